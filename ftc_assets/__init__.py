@@ -1,0 +1,1 @@
+"""UK registers, government spending and German funding programmes as one Dagster asset graph."""

@@ -1,0 +1,40 @@
+"""Failures that a user can act on. Each message is a sentence that can be shown as it is."""
+
+
+class FtcError(Exception):
+    """Something went wrong, and the message says what."""
+
+
+class FetchError(FtcError):
+    """A publisher could not be reached, or did not send what was asked for."""
+
+
+class NotFoundError(FetchError):
+    """The publisher answered that there is no such file."""
+
+
+class UnreadableFileError(FtcError):
+    """A file is not what its source publishes."""
+
+    def __init__(self, file: str, cause: str) -> None:
+        super().__init__(file, cause)
+        self.file = file
+        self.cause = cause
+
+    def __str__(self) -> str:
+        return f"{self.file} {self.cause}."
+
+
+class HeldBackError(FtcError):
+    """A load could be read, but failed its checks."""
+
+
+class StoreError(FtcError):
+    """The store cannot be used as asked."""
+
+
+class MissingExtraError(FtcError):
+    """An optional dependency is needed."""
+
+    def __init__(self, purpose: str, extra: str) -> None:
+        super().__init__(f"{purpose} needs the '{extra}' extra. In the checkout, run: pip install '.[{extra}]'")

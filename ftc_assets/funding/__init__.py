@@ -1,0 +1,1 @@
+"""The Förderdatenbank's funding programmes."""

@@ -1,0 +1,1 @@
+"""What every source goes through: snapshot, parse, check, publish."""

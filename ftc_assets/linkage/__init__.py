@@ -1,0 +1,1 @@
+"""Joins the records that describe one body."""

@@ -1,0 +1,1 @@
+"""The Dagster layer: assets, checks, schedules, sensors and IO managers."""

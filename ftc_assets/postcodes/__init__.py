@@ -1,0 +1,1 @@
+"""Places organisations by their postcodes."""

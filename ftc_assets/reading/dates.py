@@ -1,0 +1,48 @@
+"""Dates, as publishers write them and spreadsheets rewrite them."""
+
+import re
+from collections.abc import Iterable
+from datetime import date, timedelta
+from functools import lru_cache
+
+_MONTHS = ["january", "february", "march", "april", "may", "june"]
+_MONTHS += ["july", "august", "september", "october", "november", "december"]
+_MONTH_NUMBERS = {name[:length]: number for number, name in enumerate(_MONTHS, 1) for length in (3, 4, None)}
+_TIME = re.compile(r"[T ,]+\d{1,2}:\d\d.*$")
+_WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*")
+_TOKEN = re.compile(r"(\d+)(?:st|nd|rd|th)?|([a-z]+)")
+_SPREADSHEET_EPOCH = date(1899, 12, 30)
+
+
+@lru_cache(maxsize=2**17)
+def parse_date(text: str, month_first: bool = False, short_years: bool = False) -> date | None:
+    """The date, or None. A two-digit year is read only with `short_years`, as 20YY."""
+    words = _WEEKDAY.sub("", _TIME.sub("", text.strip()).lower())
+    if re.fullmatch(r"[1-7]\d{4}(\.\d+)?", words):
+        return _SPREADSHEET_EPOCH + timedelta(days=int(words[:5]))
+    if compact := re.fullmatch(r"(\d{4})(\d\d)(\d\d)(\.0)?", words):
+        words = "-".join(compact.groups()[:3])
+    tokens = [number or word for number, word in _TOKEN.findall(words)]
+    if len(tokens) != 3:
+        return None
+    if len(tokens[0]) == 4 and tokens[0].isdigit():
+        year, month, day = tokens
+    elif tokens[0].isalpha() or (month_first and tokens[1].isdigit()):
+        month, day, year = tokens
+    else:
+        day, month, year = tokens
+    if short_years and len(year) == 2:
+        year = f"20{year}"
+    try:
+        return date(int(year), _MONTH_NUMBERS.get(month) or int(month), int(day)) if len(year) == 4 else None
+    except (ValueError, OverflowError):
+        return None
+
+
+def count_orders(texts: Iterable[str], short_years: bool = False) -> tuple[int, int]:
+    """How many of the dates can be read only day first, and how many only month first."""
+    readable = [
+        (parse_date(text, False, short_years) is not None, parse_date(text, True, short_years) is not None)
+        for text in texts
+    ]
+    return readable.count((True, False)), readable.count((False, True))

@@ -1,0 +1,1 @@
+"""The UK registers, one module each."""

@@ -1,0 +1,1 @@
+"""Central government's payments over £25,000."""

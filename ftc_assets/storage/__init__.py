@@ -1,0 +1,1 @@
+"""The Parquet store, history, and the writers for other servers."""

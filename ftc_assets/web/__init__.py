@@ -1,0 +1,1 @@
+"""The read-only website and API."""
