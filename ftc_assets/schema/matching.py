@@ -1,5 +1,153 @@
-"""The matching tables."""
+"""Suppliers, the bodies that they were matched to, and what is known of those that are companies."""
 
-from ftc_assets.schema.table import Table
+import pyarrow as pa
 
-TABLES: tuple[Table, ...] = ()
+from ftc_assets.schema.table import BOOLEAN, DATE, FLOAT, INTEGER, TEXT, TEXTS, TIMESTAMP, Column, Table
+
+_POUNDS = pa.decimal128(38, 2)
+_SUPPLIER = Column("supplier", TEXT, "The supplier's name, exactly as in `payment`")
+_COMPANY_ID = Column("company_id", TEXT, "The company's org id")
+_ORIGIN = (
+    Column("birth_year", INTEGER, "Year of birth"),
+    Column("nationality", TEXT, "Nationality, as filed"),
+    Column("country_of_residence", TEXT, "Country of residence, as filed"),
+)
+_PERSON = (
+    _COMPANY_ID,
+    Column("person_id", TEXT, "Hash of the name and month of birth; the same in every company, and in both roles"),
+    Column("is_person", BOOLEAN, "False for a company or other body that holds the role"),
+    Column("role", TEXT, "Companies House's word for the role"),
+    Column("started", DATE, "When the role began"),
+    Column("ended", DATE, "When it ended; null while it lasts"),
+    *_ORIGIN,
+)
+
+SUPPLIER = Table(
+    "supplier",
+    "One row for each distinct supplier name in the payments",
+    (
+        _SUPPLIER,
+        Column("postcode", TEXT, "The postcode most often given with it"),
+        Column("payments", INTEGER, "Number of payment lines"),
+        Column("value", _POUNDS, "Total paid in sterling; other currencies are left out"),
+        Column("first_paid", DATE, "Date of the first payment"),
+        Column("last_paid", DATE, "Date of the last payment"),
+    ),
+    key=("supplier",),
+)
+
+SUPPLIER_CANDIDATE = Table(
+    "supplier_candidate",
+    "The bodies that a supplier could be, best first; one row without an id if there is none",
+    (
+        _SUPPLIER,
+        Column("rank", INTEGER, "1 for the best"),
+        Column("id", TEXT, "The body's preferred id"),
+        Column("name", TEXT, "The body's name"),
+        Column("type", TEXT, "The body's leading kind"),
+        Column("postcode", TEXT, "The body's postcode"),
+        Column("score", FLOAT, "Probability that the supplier is this body"),
+        Column("reason", TEXT, "The evidence, in words"),
+        Column("basis", TEXT, "Digest of the question, the index and the model, to tell when to ask again"),
+    ),
+    key=("supplier", "rank"),
+    internal=True,
+)
+
+SUPPLIER_MATCH = Table(
+    "supplier_match",
+    "One row for each distinct supplier, with the body that it was matched to",
+    (
+        _SUPPLIER,
+        Column("match_id", TEXT, "The body's preferred id. Only a suggestion unless `match_status` is `matched`"),
+        Column("match_name", TEXT, "The body's name"),
+        Column("match_score", FLOAT, "Probability that the match is right, from 0 to 1"),
+        Column("match_status", TEXT, "`matched`, `review` or `none`"),
+        Column("match_reason", TEXT, "The evidence, in words"),
+        Column("match_type", TEXT, "The body's `organisationTypePrimary`, or `Company`"),
+        Column("match_method", TEXT, "Who decided: `matcher`, `person` or `opencorporates`"),
+    ),
+    key=("supplier",),
+)
+
+_LOOKUP = "`found`, `empty`, `failed` or `not_asked`"
+
+SUPPLIER_COMPANY = Table(
+    "supplier_company",
+    "One row for each matched body that is a company",
+    (
+        Column("match_id", TEXT, "The body's preferred id, as in `supplier_match`"),
+        _COMPANY_ID,
+        Column("number", TEXT, "Company number, eight characters"),
+        Column("name", TEXT, "Registered name"),
+        Column("category", TEXT, "Legal form, in Companies House's words"),
+        Column("status", TEXT, "Status when it was last listed"),
+        Column("incorporated", DATE, "Date of incorporation"),
+        Column("sic_codes", TEXTS, "Standard Industrial Classification codes"),
+        Column("street_address", TEXT, "First line of the registered office", personal=True),
+        Column("town", TEXT, "Town of the registered office"),
+        Column("postcode", TEXT, "Postcode of the registered office"),
+        Column("officers_lookup", TEXT, f"Outcome of asking for its officers: {_LOOKUP}"),
+        Column("controllers_lookup", TEXT, f"Outcome of asking who controls it: {_LOOKUP}"),
+    ),
+    key=("match_id",),
+)
+
+COMPANY_OFFICER = Table(
+    "company_officer",
+    "One row for each appointment, past or present, at a company in `supplier_company`",
+    (*_PERSON, Column("occupation", TEXT, "Occupation, as filed")),
+)
+
+COMPANY_CONTROLLER = Table(
+    "company_controller",
+    "One row for each person with significant control, past or present, of a company in `supplier_company`",
+    _PERSON,
+)
+
+REGISTER_CONTROLLER_COUNT = Table(
+    "register_controller_count",
+    "Individuals now in control of any company, counted from Companies House's snapshot, once for each company",
+    (*_ORIGIN, Column("people", INTEGER, "How many")),
+)
+
+MATCH_DECISION = Table(
+    "match_decision",
+    "One row for each decision that a person made about a supplier; the latest stands",
+    (
+        _SUPPLIER,
+        Column("verdict", TEXT, "`accept`, `reject` or `undo`"),
+        Column("org_id", TEXT, "The id that was accepted"),
+        Column("decided_by", TEXT, "Who decided", personal=True),
+        Column("decided_at", TIMESTAMP, "When (UTC)"),
+    ),
+)
+
+MATCH_EVALUATION = Table(
+    "match_evaluation",
+    "How much was matched: overall, for each publisher, and to each type of body",
+    (
+        Column("scope", TEXT, "`overall`, `publisher` or `type`"),
+        Column("name", TEXT, "The publisher or the type; null for `overall`"),
+        Column("payments", INTEGER, "Payment lines: the publisher's, or else all"),
+        Column("payments_matched", INTEGER, "Of those, lines matched (for `type`, to a body of that type)"),
+        Column("payments_share", FLOAT, "The share matched, from 0 to 1"),
+        Column("value", _POUNDS, "Their total in sterling"),
+        Column("value_matched", _POUNDS, "Of that, the total matched"),
+        Column("value_share", FLOAT, "The share matched"),
+        Column("suppliers", INTEGER, "Their distinct suppliers"),
+        Column("suppliers_matched", INTEGER, "Of those, suppliers matched"),
+        Column("suppliers_share", FLOAT, "The share matched"),
+    ),
+)
+
+TABLES = (
+    SUPPLIER,
+    SUPPLIER_MATCH,
+    SUPPLIER_COMPANY,
+    COMPANY_OFFICER,
+    COMPANY_CONTROLLER,
+    REGISTER_CONTROLLER_COUNT,
+    MATCH_DECISION,
+    MATCH_EVALUATION,
+)
