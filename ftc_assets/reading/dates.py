@@ -7,21 +7,28 @@ from functools import lru_cache
 
 _MONTHS = ["january", "february", "march", "april", "may", "june"]
 _MONTHS += ["july", "august", "september", "october", "november", "december"]
-_MONTH_NUMBERS = {name[:length]: number for number, name in enumerate(_MONTHS, 1) for length in (3, 4, None)}
-_TIME = re.compile(r"[T ,]+\d{1,2}:\d\d.*$")
+MONTH_NUMBERS = {name[:length]: number for number, name in enumerate(_MONTHS, 1) for length in (3, 4, None)}
+_LONGEST_DATE = 64
+_TIME = re.compile(r"[T ,:]+\d{1,2}:\d\d.*$")
+_DOUBLED_SEPARATOR = re.compile(r"[-/.]{2}")
 _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*")
-_TOKEN = re.compile(r"(\d+)(?:st|nd|rd|th)?|([a-z]+)")
+_TOKEN = re.compile(r"([0-9]+)(?:st|nd|rd|th)?(?: of )?|([a-z]+)")
+_YEAR_FIRST = re.compile(r"([12]\d{3})(0\d|1[0-2])(\d\d)(?:\.0)?")
+_YEAR_LAST = re.compile(r"(\d\d)(\d\d)((?:19|20)\d\d)")
 _SPREADSHEET_EPOCH = date(1899, 12, 30)
 
 
 @lru_cache(maxsize=2**17)
 def parse_date(text: str, month_first: bool = False, short_years: bool = False) -> date | None:
     """The date, or None. A two-digit year is read only with `short_years`, as 20YY."""
-    words = _WEEKDAY.sub("", _TIME.sub("", text.strip()).lower())
-    if re.fullmatch(r"[1-7]\d{4}(\.\d+)?", words):
+    text = text.strip().lstrip("'")
+    if len(text) > _LONGEST_DATE or _DOUBLED_SEPARATOR.search(text):
+        return None
+    words = _WEEKDAY.sub("", _TIME.sub("", text).lower())
+    if re.fullmatch(r"[1-7]\d{4}([.,]\d+)?", words):
         return _SPREADSHEET_EPOCH + timedelta(days=int(words[:5]))
-    if compact := re.fullmatch(r"(\d{4})(\d\d)(\d\d)(\.0)?", words):
-        words = "-".join(compact.groups()[:3])
+    if compact := _YEAR_FIRST.fullmatch(words) or _YEAR_LAST.fullmatch(words):
+        words = "-".join(compact.groups())
     tokens = [number or word for number, word in _TOKEN.findall(words)]
     if len(tokens) != 3:
         return None
@@ -34,7 +41,7 @@ def parse_date(text: str, month_first: bool = False, short_years: bool = False) 
     if short_years and len(year) == 2:
         year = f"20{year}"
     try:
-        return date(int(year), _MONTH_NUMBERS.get(month) or int(month), int(day)) if len(year) == 4 else None
+        return date(int(year), MONTH_NUMBERS.get(month) or int(month), int(day)) if len(year) == 4 else None
     except (ValueError, OverflowError):
         return None
 

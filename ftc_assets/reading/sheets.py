@@ -2,22 +2,27 @@
 
 import csv
 import io
-from collections.abc import Iterable
+import re
+from collections import Counter
 from dataclasses import dataclass
-from datetime import datetime, time
-
-from python_calamine import CalamineError, CalamineWorkbook
+from itertools import islice
 
 from ftc_assets.reading.files import InputFile, Kind
+from ftc_assets.reading.workbooks import workbook_rows
 
 DELIMITERS = ",\t;|"
+
+_DECLARED_DELIMITER = re.compile(r'"?sep=([,\t;|])"?[,;]*(?=[\r\n])', re.IGNORECASE)
+_LINE_END = re.compile(r"\r\n?|\n|$")
 
 
 @dataclass(frozen=True)
 class Sheet:
     name: str
     rows: list[list[str]]
-    """Row 1 first. A date cell is ISO text and a whole number has no decimal point."""
+    """Row 1 first, down to the last that holds anything. A date cell is ISO text; a whole number has no point."""
+    cut_short: bool = False
+    """The text stops part of the way along its last row, as a broken download does."""
 
 
 def is_workbook(file: InputFile) -> bool:
@@ -27,30 +32,54 @@ def is_workbook(file: InputFile) -> bool:
 def read_sheets(file: InputFile) -> list[Sheet]:
     file.require_data()
     if is_workbook(file):
-        return _workbook_sheets(file)
+        return [Sheet(name, _without_padding(rows)) for name, rows in workbook_rows(file)]
     text = file.read_text()
-    delimiter = max(DELIMITERS, key=text[:65536].count)
-    return [Sheet("", list(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter)))]
+    if declared := _DECLARED_DELIMITER.match(text):
+        text = text[declared.end() :]
+    delimiter = declared[1] if declared else choose_delimiter(text)
+    last_line_end = _LINE_END.search(text, len(text.rstrip(f"{delimiter} \r\n\0\x1a")))
+    assert last_line_end is not None
+    rows = _without_padding(_delimited_rows(file, text[: last_line_end.end()].rstrip("\0\x1a"), delimiter))
+    cut_short = not last_line_end[0] and len(rows) > 1 and len(rows[-1]) < min(map(len, rows[-4:-1]))
+    return [Sheet("", rows, cut_short)]
 
 
-def _workbook_sheets(file: InputFile) -> list[Sheet]:
+def choose_delimiter(text: str) -> str:
+    """The delimiter that cuts the opening lines most evenly, so that commas inside values do not outvote it."""
+    opening = text[:65536]
+
+    def evenness(delimiter: str) -> int:
+        rows = islice(filter(None, csv.reader(io.StringIO(opening, newline=""), delimiter=delimiter)), 100)
+        widths = Counter(len(row) for row in rows if len(row) > 1)
+        return max((count**2 * width for width, count in widths.items()), default=0)
+
+    return max((delimiter for delimiter in DELIMITERS if delimiter in opening), key=evenness, default=",")
+
+
+def _delimited_rows(file: InputFile, text: str, delimiter: str) -> list[list[str]]:
     try:
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(file.read_bytes()))
-        return [
-            Sheet(name, _as_text(workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)))
-            for name in workbook.sheet_names
-        ]
-    except CalamineError as error:
-        raise file.unreadable(f"is a broken or incomplete workbook ({error})") from error
+        return list(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True))
+    except csv.Error:
+        return _loosely_quoted_rows(file, text, delimiter)
 
 
-def _as_text(rows: Iterable[Iterable[object]]) -> list[list[str]]:
-    return [[cell if isinstance(cell, str) else _cell_text(cell) for cell in row] for row in rows]
+def _loosely_quoted_rows(file: InputFile, text: str, delimiter: str) -> list[list[str]]:
+    """A stray quotation mark is harmless, unless it opens a cell that swallows the rows below or never ends."""
+    rows: list[list[str]] = []
+    # If the text ends inside a cell, that cell swallows this extra row too.
+    extra_row = "\n" + delimiter * 256
+    try:
+        for row in csv.reader(io.StringIO(text + extra_row, newline=""), delimiter=delimiter):
+            a_rowful = max(2, len(row) - 1)
+            if any(("\n" in cell or "\r" in cell) and cell.count(delimiter) >= a_rowful for cell in row):
+                raise file.unreadable(f"has a quotation mark on row {len(rows) + 1} that is never closed")
+            rows.append(row)
+    except csv.Error as error:
+        raise file.unreadable(f"cannot be read as a table from row {len(rows) + 1} on ({error})") from error
+    return rows
 
 
-def _cell_text(cell: object) -> str:
-    if isinstance(cell, float) and cell.is_integer():
-        return str(int(cell))
-    if isinstance(cell, datetime) and cell.time() == time():
-        return cell.date().isoformat()
-    return str(cell)
+def _without_padding(rows: list[list[str]]) -> list[list[str]]:
+    while rows and not "".join(rows[-1]).strip():
+        rows.pop()
+    return rows

@@ -1,0 +1,93 @@
+"""The cells of xls, xlsx and ODS workbooks, as text."""
+
+import io
+import re
+import struct
+import zipfile
+import zlib
+from collections.abc import Iterator
+from datetime import datetime, time
+
+import xlrd
+from python_calamine import CalamineError, CalamineWorkbook
+
+from ftc_assets.reading.files import InputFile, Kind
+
+MAX_UNPACKED_WORKBOOK_BYTES = 512 * 2**20
+MAX_SHEET_CELLS = 30_000_000
+
+_DIMENSION = re.compile(rb'<(?:\w+:)?dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
+_FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]+)(\d+)"[^>]*(?<!/)>(?!</)')
+# xlrd checks little, so damage surfaces as whichever error the bad bytes happen to cause.
+_XLS_DAMAGE = (xlrd.XLRDError, xlrd.compdoc.CompDocError, struct.error, AssertionError, LookupError, ValueError)
+_ZIP_DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, EOFError)
+
+NamedRows = tuple[str, list[list[str]]]
+
+
+def workbook_rows(file: InputFile) -> list[NamedRows]:
+    """Each sheet's name and rows."""
+    data = file.read_bytes()
+    if file.kind is Kind.XLS and "EncryptedPackage".encode("utf-16-le") in data:
+        raise file.unreadable("is a workbook that needs a password")
+    try:
+        return list(_xls_sheets(data) if file.kind is Kind.XLS else _zipped_sheets(file, data))
+    except (*_XLS_DAMAGE, *_ZIP_DAMAGE) as error:
+        raise file.unreadable(f"is a broken or incomplete workbook ({error})") from error
+
+
+def _xls_sheets(data: bytes) -> Iterator[NamedRows]:
+    book = xlrd.open_workbook(file_contents=data, logfile=io.StringIO())
+
+    def text(kind: int, value: str | float) -> str:
+        if kind == xlrd.XL_CELL_ERROR:
+            return str(xlrd.error_text_from_code.get(value, "#ERROR!"))
+        if kind == xlrd.XL_CELL_DATE and 1 <= float(value) < 2_900_000:
+            return _cell_text(xlrd.xldate_as_datetime(value, book.datemode))
+        return _cell_text(bool(value) if kind == xlrd.XL_CELL_BOOLEAN else value)
+
+    for sheet in book.sheets():
+        yield sheet.name, [list(map(text, sheet.row_types(row), sheet.row_values(row))) for row in range(sheet.nrows)]
+
+
+def _zipped_sheets(file: InputFile, data: bytes) -> Iterator[NamedRows]:
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_WORKBOOK_BYTES:
+            raise file.unreadable(f"unpacks to more than the limit of {MAX_UNPACKED_WORKBOOK_BYTES >> 20} MB")
+        sheets = [name for name in archive.namelist() if re.fullmatch(r"xl/worksheets/[^/]+\.xml", name)]
+        if any(_spans_too_many_cells(archive, name) for name in sheets):
+            raise _too_many_cells(file)
+    workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
+    for name in workbook.sheet_names:
+        sheet = workbook.get_sheet_by_name(name)
+        if sheet.end and (sheet.end[0] + 1) * (sheet.end[1] + 1) > MAX_SHEET_CELLS:
+            raise _too_many_cells(file)
+        rows = sheet.to_python(skip_empty_area=False)
+        yield name, [[cell if isinstance(cell, str) else _cell_text(cell) for cell in row] for row in rows]
+
+
+def _spans_too_many_cells(archive: zipfile.ZipFile, sheet: str) -> bool:
+    """Calamine allocates the whole rectangle around a sheet's values, so one far-off cell could exhaust memory."""
+    with archive.open(sheet) as stream:
+        declared = _DIMENSION.search(stream.read(4096))
+    if declared and _column_number(declared[1]) * int(declared[2]) <= MAX_SHEET_CELLS:
+        return False
+    cells = _FILLED_CELL.findall(archive.read(sheet))
+    width = max(map(_column_number, {letters for letters, _ in cells}), default=0)
+    return width * max((int(row) for _, row in cells), default=0) > MAX_SHEET_CELLS
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - ord("A") + 1) * int(26**place) for place, letter in enumerate(reversed(letters)))
+
+
+def _too_many_cells(file: InputFile) -> Exception:
+    return file.unreadable(f"has a sheet whose values span more than the limit of {MAX_SHEET_CELLS:,} cells")
+
+
+def _cell_text(cell: object) -> str:
+    if isinstance(cell, float) and cell.is_integer():
+        return str(int(cell))
+    if isinstance(cell, datetime) and cell.time() == time():
+        return cell.date().isoformat()
+    return str(cell)

@@ -1,0 +1,64 @@
+"""The months that a title, a file name or a cell speaks of. A month is the date of its first day."""
+
+import re
+from datetime import date
+from functools import lru_cache
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from ftc_assets.reading.dates import MONTH_NUMBERS
+
+_NAMES = "|".join(sorted(MONTH_NUMBERS, key=len, reverse=True))
+_THRESHOLD = re.compile(r"(?<!\d)(25 ?k|25[ ,]?000|500|250)(?!\d)")
+_NAMED_MONTH = re.compile(
+    rf"(?<![a-z])({_NAMES})(?![a-z])(?: ?(?:\d\d?(?:st|nd|rd|th)?,? (?=20))?(20\d\d|[0-3]\d)(?!\d))?"
+)
+_NUMBERED_MONTH = re.compile(r"(?<!\d)(?P<year>20\d\d) ?(?P<month>0[1-9]|1[0-2])(?!\d)")
+_MONTH_THEN_YEAR = re.compile(r"(?P<month>0?[1-9]|1[0-2]) (?P<year>20\d\d)")
+_YEAR = re.compile(r"(?<!\d)20[0-4]\d(?!\d)")
+
+
+class Period(NamedTuple):
+    first: date
+    last: date
+
+    def months(self) -> list[date]:
+        start, end = (month.year * 12 + month.month - 1 for month in self)
+        return [date(index // 12, index % 12 + 1, 1) for index in range(start, end + 1)]
+
+    @property
+    def sole_month(self) -> date | None:
+        return self.first if self.first == self.last else None
+
+
+def month_of(day: date) -> date:
+    return day.replace(day=1)
+
+
+@lru_cache(maxsize=4096)
+def named_period(text: str) -> Period | None:
+    """From the first month named to the last: `May 2024`, `Nov 2019 to June 2020`, `apr-sep 2010`, `2016-03`."""
+    words = _THRESHOLD.sub("#", re.sub(r"[\s_+/.-]+", " ", unquote(text[:500]).lower())).strip()
+    named = _NAMED_MONTH.findall(words)
+    years = set(_YEAR.findall(words))
+    if named and not named[-1][1] and len(years) == 1 and not re.search(r"20\d\d \d\d(?!\d)", words):
+        named[-1] = (named[-1][0], years.pop())
+    months: list[date] = []
+    for name, year in reversed(named):
+        number = MONTH_NUMBERS[name]
+        if year:
+            months.append(date(2000 + int(year) % 100, number, 1))
+        elif months:
+            months.append(date(months[-1].year - (number > months[-1].month), number, 1))
+    if months:
+        return Period(min(months), max(months))
+    numbered = _NUMBERED_MONTH.search(words) or _MONTH_THEN_YEAR.fullmatch(words)
+    # 2011-12 is a financial year more often than it is December.
+    if numbered and int(numbered["year"]) % 100 + 1 != int(numbered["month"]):
+        month = date(int(numbered["year"]), int(numbered["month"]), 1)
+        return Period(month, month)
+    return None
+
+
+def first_named_period(*texts: str | None) -> Period | None:
+    return next(filter(None, map(named_period, filter(None, texts))), None)

@@ -1,0 +1,53 @@
+"""Reads a column of amounts, and the currency of each."""
+
+import re
+from decimal import Decimal
+
+from ftc_assets.reading.money import count_decimal_marks, named_currency, parse_amount
+from ftc_assets.spending.reader.refusals import DoubtError
+
+STERLING = "GBP"
+
+_DECIMAL_POINT = re.compile(r"\.(\d{1,2}|\d{4,})(?!\d|\.)")
+_THOUSANDS_OR_DECIMALS = re.compile(r"\D*[1-9]\d{0,2}\.\d{3}\D*")
+_SCALED = re.compile(r"[£(]\s*['’,]?(000|k|m|bn)s?\b|thousand|million", re.IGNORECASE)
+_CURRENCY_WORDS = {"STERLING": STERLING, "POUND": STERLING, "POUNDS": STERLING, "STG": STERLING, "UKP": STERLING}
+_CURRENCY_WORDS |= {"EURO": "EUR", "EUROS": "EUR", "US DOLLAR": "USD", "US DOLLARS": "USD", "$": "USD"}
+
+
+def parse_column(cells: list[str]) -> list[Decimal | None]:
+    """The column as a whole shows whether its decimal mark is a point or a comma."""
+    decimal_comma = False
+    if not any(map(_DECIMAL_POINT.search, cells)):
+        only_point, only_comma = count_decimal_marks(cells)
+        decimal_comma = only_comma > only_point
+        marked = [cell for cell in cells if "." in cell and parse_amount(cell) is not None]
+        if not only_point + only_comma and marked and all(map(_THOUSANDS_OR_DECIMALS.fullmatch, marked)):
+            raise DoubtError(f"has amounts such as {marked[0]!r}, whose point could mark thousands or decimals")
+    return [parse_amount(cell, decimal_comma) if cell else None for cell in cells]
+
+
+def require_pounds_and_pence(heading: str) -> None:
+    if _SCALED.search(heading):
+        raise DoubtError(f"gives {heading.strip()!r} in thousands or millions, not to the penny")
+
+
+def currencies(cells: list[str], heading: str, stated: list[str]) -> list[str]:
+    """By the amount's own sign, else its heading, else the currency column, else sterling."""
+    signs = list(map(named_currency, cells)) if named_currency(" ".join(cells)) else [None] * len(cells)
+    of_heading = STERLING if "sterling" in heading.lower() else named_currency(heading)
+    codes = {text: _currency_code(text) for text in set(stated)}
+    defaults = [_CURRENCY_WORDS.get(of_heading or "", of_heading) or codes[text] for text in stated]
+    # Dollar signs all down a column are a slip of the spreadsheet's locale. Beside pound signs they are meant.
+    dollar = "USD" if STERLING in signs else None
+    return [(dollar if sign == "$" else sign) or default for sign, default in zip(signs, defaults, strict=True)]
+
+
+def _currency_code(text: str) -> str:
+    words = text.upper()
+    code = _CURRENCY_WORDS.get(words) or named_currency(words) or words
+    if re.fullmatch("[A-Z]{3}", code):
+        return code
+    if words.strip("-") in ("", "N/A"):
+        return STERLING
+    raise DoubtError(f"has {text!r} in its currency column, which is not a currency code")

@@ -1,0 +1,177 @@
+"""Decides which column of a table holds what. The headings propose, and the cells confirm or overrule."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from ftc_assets.spending.reader.headings import WEAK, Role, is_unnamed, meaning_of
+from ftc_assets.spending.reader.refusals import DoubtError
+from ftc_assets.spending.reader.rival_amounts import choose_amount
+from ftc_assets.spending.reader.sections import Section, is_written_date
+
+TREASURY_HEADINGS = [
+    *("Department family", "Entity", "Date", "Expense type", "Expense area", "Supplier", "Transaction number"),
+    "Amount",
+]
+_NAMED_IN_WORDS = (Role.SUPPLIER, Role.ENTITY, Role.EXPENSE_TYPE, Role.EXPENSE_AREA)
+_FIGURES = (Role.AMOUNT, Role.OTHER_FIGURE)
+
+
+@dataclass
+class Layout:
+    columns: dict[Role, int]
+    amount_heading: str = ""
+    notes: list[str] = field(default_factory=list)
+
+
+def find_layout(section: Section) -> Layout:
+    named = _named_columns(section)
+    layout = Layout({role: _best(section, role, found) for role, found in named.items() if role not in _FIGURES})
+    _place_amount(section, layout, named.get(Role.AMOUNT, []))
+    _confirm_date(section, layout)
+    _confirm_supplier(section, layout)
+    return layout
+
+
+def fits(section: Section) -> bool:
+    """Whether the cells bear out a header that was not written above them."""
+    named = _named_columns(section)
+    return (
+        any(
+            section.profile(column).numbers > 0.9 and section.profile(column).money
+            for column in named.get(Role.AMOUNT, [])
+        )
+        and any(section.profile(column).dates > 0.9 for column in named.get(Role.DATE, []))
+        and any(section.profile(column).names > 0.7 for column in named.get(Role.SUPPLIER, []))
+        and not any(section.profile(column).names > 0.5 for column in named.get(Role.TRANSACTION_NUMBER, []))
+    )
+
+
+def _named_columns(section: Section) -> dict[Role, list[int]]:
+    """The columns whose headings claim each role, best first."""
+    claims = sorted((meaning, column) for column, text in enumerate(section.headings) if (meaning := meaning_of(text)))
+    named = defaultdict(list)
+    for meaning, column in claims:
+        named[meaning.role].append(column)
+    return dict(named)
+
+
+def _best(section: Section, role: Role, columns: list[int]) -> int:
+    """Of two columns with one role, one is often empty, or holds codes where the other holds names."""
+
+    def holds_its_role(column: int) -> bool:
+        profile = section.profile(column)
+        if role is Role.DATE:
+            return profile.dates > 0.3
+        if role is Role.SUPPLIER and _rank(section, column) >= WEAK > _rank(section, columns[0]):
+            return profile.names > 0.3 and section.profile(columns[0]).filled > 0
+        return (profile.names if role in _NAMED_IN_WORDS else profile.filled) > 0.3
+
+    return next(filter(holds_its_role, columns), columns[0]) if len(columns) > 1 else columns[0]
+
+
+def _rank(section: Section, column: int) -> int:
+    meaning = meaning_of(section.heading(column))
+    return meaning.rank if meaning else WEAK
+
+
+def _place_amount(section: Section, layout: Layout, named: list[int]) -> None:
+    usable = [column for column in named if section.profile(column).numbers]
+    if not named:
+        column = _unnamed_amount(section, layout)
+        layout.notes.append(f"No heading names the amount; it was read from column {column + 1}.")
+    else:
+        column = choose_amount(section, usable) if usable else named[0]
+        layout.amount_heading = section.heading(column)
+        if shift := _header_shift(section, layout, column):
+            _follow_cells(section, layout, column, shift)
+            column += shift
+            layout.notes.append("The headings stand over the wrong columns; the cells were followed.")
+    layout.columns = {role: other for role, other in layout.columns.items() if other != column}
+    layout.columns[Role.AMOUNT] = column
+
+
+def _unnamed_amount(section: Section, layout: Layout) -> int:
+    unnamed = [column for column in range(section.width) if is_unnamed(section.heading(column))]
+    numeric = [column for column in unnamed if section.profile(column).numbers > 0.8]
+    after_reference = layout.columns.get(Role.TRANSACTION_NUMBER, -2) + 1
+    likely = [column for column in numeric if section.profile(column).money or column == after_reference]
+    if len(likely) != 1:
+        raise DoubtError(f"has no column that is clearly the amount among {_listed(section.headings)}")
+    return likely[0]
+
+
+def _header_shift(section: Section, layout: Layout, amount: int) -> int:
+    """How far from their heading the amounts really are."""
+    here = section.profile(amount)
+    if here.numbers > 0.5 and here.money:
+        return 0
+    for shift in (1, -1, 2, -2):
+        there, meaning = section.profile(amount + shift), meaning_of(section.heading(amount + shift))
+        if there.numbers < 0.8 or (meaning and meaning.role in _FIGURES):
+            continue
+        if here.numbers <= 0.5 and (there.money or (here.names > 0.5 and shift == 1 and not meaning)):
+            return shift
+        reference = layout.columns.get(Role.TRANSACTION_NUMBER)
+        names_as_references = reference is not None and section.profile(reference).names > 0.5
+        if there.money > 0.3 and (meaning or names_as_references):
+            return shift
+    return 0
+
+
+def _follow_cells(section: Section, layout: Layout, amount: int, shift: int) -> None:
+    """Move every role from the first column that is seen to be out of place."""
+    start = amount
+    supplier, day = layout.columns.get(Role.SUPPLIER), layout.columns.get(Role.DATE)
+    if supplier is not None and supplier < amount:
+        is_displaced = shift > 0 or section.profile(supplier).names < 0.3
+        if is_displaced and section.profile(supplier + shift).names > 0.3:
+            start = supplier + min(shift, 0)
+    if day is not None and section.profile(day).dates < 0.3 < section.profile(day + shift).dates:
+        start = 0
+    moved = {role: column + shift * (column >= start) for role, column in layout.columns.items()}
+    layout.columns = {role: column for role, column in moved.items() if column >= 0}
+
+
+def _confirm_date(section: Section, layout: Layout) -> None:
+    named = layout.columns.get(Role.DATE)
+    if named is not None and section.profile(named).dates:
+        return
+    taken = {layout.columns[Role.AMOUNT], layout.columns.get(Role.DESCRIPTION)}
+    dated = [
+        column
+        for column in range(section.width)
+        if column not in taken
+        and section.profile(column).dates > 0.8
+        and any(map(is_written_date, section.cells(column)))
+    ]
+    if len(dated) == 1:
+        layout.columns = {role: column for role, column in layout.columns.items() if column != dated[0]}
+        layout.columns[Role.DATE] = dated[0]
+        layout.notes.append(f"No heading stands over the dates; they were read from column {dated[0] + 1}.")
+
+
+def _confirm_supplier(section: Section, layout: Layout) -> None:
+    named, reference = layout.columns.get(Role.SUPPLIER), layout.columns.get(Role.TRANSACTION_NUMBER)
+    if named is not None and (section.profile(named).names or not section.profile(named).filled):
+        return
+    if named is not None and reference is not None and section.profile(reference).names > 0.7:
+        layout.columns |= {Role.SUPPLIER: reference, Role.TRANSACTION_NUMBER: named}
+        layout.notes.append("The supplier and transaction number stand under each other's headings.")
+        return
+    unnamed = [
+        column
+        for column in range(section.width)
+        if is_unnamed(section.heading(column)) and section.profile(column).names > 0.7
+    ]
+    beside = named + 1 if named is not None else reference - 1 if reference is not None else None
+    if beside in unnamed or (named is None and len(unnamed) == 1):
+        layout.columns[Role.SUPPLIER] = beside if beside is not None and beside in unnamed else unnamed[0]
+        layout.notes.append(
+            f"The supplier was read from column {layout.columns[Role.SUPPLIER] + 1}, which has no heading."
+        )
+    elif named is None:
+        raise DoubtError(f"has no column that is clearly the supplier among {_listed(section.headings)}")
+
+
+def _listed(headings: list[str]) -> str:
+    return ", ".join(repr(heading.strip()) for heading in headings if heading.strip())

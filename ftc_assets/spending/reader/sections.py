@@ -1,0 +1,160 @@
+"""Finds the tables on a sheet: each header, and the rows under it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import zip_longest
+
+from ftc_assets.reading.dates import parse_date
+from ftc_assets.reading.money import parse_amount
+from ftc_assets.reading.sheets import Sheet
+from ftc_assets.spending.reader.headings import WEAK, Role, meaning_of, names_another_table, words_of
+
+_VALUE = re.compile(r"[^A-Za-z\d]*\d[^A-Za-z]*")
+_MONEY_MARK = re.compile(r"[£$€]|\d[.,]\d")
+_PROFILED_ROWS = 300
+_MOST_TITLE_ROWS = 200
+
+
+@dataclass(frozen=True)
+class Profile:
+    """What a column holds, as shares of the table's rows."""
+
+    filled: float
+    numbers: float
+    money: float
+    """Numbers written as only money is: with pence, grouped thousands or a currency sign."""
+    dates: float
+    names: float
+
+
+@dataclass
+class Section:
+    sheet: str
+    headings: list[str]
+    """Empty for rows that have no header above them."""
+    numbers: list[int]
+    rows: list[list[str]]
+
+    @cached_property
+    def width(self) -> int:
+        return max(map(len, [self.headings, *self.rows]))
+
+    def heading(self, column: int) -> str:
+        return self.headings[column] if column < len(self.headings) else ""
+
+    def cells(self, column: int | None) -> list[str]:
+        if column is None or not 0 <= column < self.width:
+            return [""] * len(self.rows)
+        return [row[column].strip() if column < len(row) else "" for row in self.rows]
+
+    def profile(self, column: int) -> Profile:
+        if column not in self._profiles:
+            self._profiles[column] = _profile(
+                [row[column].strip() if 0 <= column < len(row) else "" for row in self._typical]
+            )
+        return self._profiles[column]
+
+    @cached_property
+    def _profiles(self) -> dict[int, Profile]:
+        return {}
+
+    @cached_property
+    def _typical(self) -> list[list[str]]:
+        """Rows from all down the table, leaving out notes and totals."""
+        spread = self.rows[:: len(self.rows) // _PROFILED_ROWS + 1]
+        return [row for row in spread if count_filled(row) >= 3 and _has_value(row)] or spread
+
+
+def find_sections(sheet: Sheet) -> Iterator[Section]:
+    """First the rows above any header, then each header with its rows. Empty rows are left out."""
+    numbers = [number for number, row in enumerate(sheet.rows, 1) if any(row) and "".join(row).strip()]
+    rows = [sheet.rows[number - 1] for number in numbers]
+    headings: list[str] = []
+    start = 0
+    for index, row in enumerate(rows):
+        # A first header may have a stray figure beside it. Further down, a row with a figure is a payment.
+        has_value = _has_value(row)
+        if index < start or (has_value and (headings or index > _MOST_TITLE_ROWS)):
+            continue
+        found, height = (row, 1) if has_value else _joined_header(rows, index, start)
+        if _is_header(found, least_roles=4 if has_value else 3 if headings and found != headings else 2):
+            yield Section(sheet.name, headings, numbers[start:index], rows[start:index])
+            headings, start = found, index + height
+    yield Section(sheet.name, headings, numbers[start:], rows[start:])
+
+
+def count_filled(row: list[str]) -> int:
+    return sum(1 for cell in row if cell.strip())
+
+
+def is_written_date(cell: str) -> bool:
+    """A date that could not be taken for a number, as a spreadsheet's day count could."""
+    return parse_date(cell, short_years=True) is not None and parse_amount(cell) is None
+
+
+def is_money(cell: str) -> bool:
+    return bool(_MONEY_MARK.search(cell)) and _is_number(cell)
+
+
+def _is_number(cell: str) -> bool:
+    return parse_amount(cell) is not None or parse_amount(cell, decimal_comma=True) is not None
+
+
+def _has_value(row: list[str]) -> bool:
+    return any(map(_VALUE.fullmatch, row))
+
+
+def _joined_header(rows: list[list[str]], index: int, start: int) -> tuple[list[str], int]:
+    """The row, joined to the one above or below if headings run over two; and how many rows down it reaches."""
+    row = rows[index]
+    options = [(row, 1)]
+    if count_filled(row) > 1:
+        if index > start and _could_be_half(rows[index - 1]):
+            options.append((_join(rows[index - 1], row), 1))
+        if index + 1 < len(rows) and _could_be_half(rows[index + 1]) and _roles(row):
+            options.append((_join(row, rows[index + 1]), 2))
+    return max(options, key=lambda option: len({words_of(cell) for cell in option[0] if meaning_of(cell)}))
+
+
+def _could_be_half(row: list[str]) -> bool:
+    return all(len(cell.split()) <= 3 and not re.search(r"\d|\bnil\b", cell, re.IGNORECASE) for cell in row)
+
+
+def _join(upper: list[str], lower: list[str]) -> list[str]:
+    return [f"{above.strip()} {below.strip()}".strip() for above, below in zip_longest(upper, lower, fillvalue="")]
+
+
+def _roles(row: list[str]) -> set[Role]:
+    return {meaning.role for meaning in map(meaning_of, row) if meaning and meaning.rank < WEAK}
+
+
+def _is_header(row: list[str], least_roles: int) -> bool:
+    roles = _roles(row)
+    if len(roles) < least_roles:
+        return False
+    if {Role.SUPPLIER, Role.AMOUNT} <= roles:
+        return True
+    if names_another_table(" ".join(row)):
+        return False
+    has_any_supplier = any(meaning and meaning.role is Role.SUPPLIER for meaning in map(meaning_of, row))
+    return ({Role.DATE, Role.AMOUNT} <= roles and has_any_supplier) or (
+        (len(roles) >= 4 or {Role.SUPPLIER, Role.DATE} <= roles) and bool(roles & {Role.SUPPLIER, Role.AMOUNT})
+    )
+
+
+def _profile(cells: list[str]) -> Profile:
+    filled = [cell for cell in cells if cell]
+    numbers = [cell for cell in filled if _is_number(cell)]
+    distinct_dates = {
+        cell for cell in set(filled) if parse_date(cell, short_years=True) or parse_date(cell, True, True)
+    }
+    counts = (
+        len(filled),
+        len(numbers),
+        sum(1 for cell in numbers if _MONEY_MARK.search(cell)),
+        sum(1 for cell in filled if cell in distinct_dates),
+        sum(1 for cell in filled if sum(map(str.isalpha, cell)) * 2 > len(cell)),
+    )
+    return Profile(*(count / max(len(cells), 1) for count in counts))
