@@ -9,6 +9,7 @@ from decimal import ROUND_HALF_UP, Decimal
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ftc_assets.reading.redactions import REDACTED
 from ftc_assets.schema.spending import PAYMENT
 from ftc_assets.spending.periods import month_of, named_period
 from ftc_assets.spending.reader.amounts import currencies, parse_column, require_pounds_and_pence
@@ -24,10 +25,6 @@ LINE_SCHEMA = pa.schema([field for field in PAYMENT.arrow if field.name not in (
 _PENNY = Decimal("0.01")
 _LARGEST_AMOUNT = Decimal(10) ** 12
 _COPIED = [role for role in Role if role in LINE_SCHEMA.names and role not in (Role.AMOUNT, Role.DATE, Role.CURRENCY)]
-_REDACTED = (
-    r"redact|withh?eld|name removed|named individual|personal (expense|data|information|details)|x{4}|\*{4}"
-    r"|anonymi[sz]ed|not disclosed|undisclosed|^(confidential|restricted|private individual|individual|sensitive)$"
-)
 
 
 @dataclass(frozen=True)
@@ -60,7 +57,7 @@ def read_lines(section: Section, titled_month: date | None) -> Lines:
         "month": [months[index] or usual_month for index in kept],
         "amount": [(amounts[index] or Decimal()).quantize(_PENNY, ROUND_HALF_UP) for index in kept],
         "currency": currencies(of_payments(Role.AMOUNT), layout.amount_heading, of_payments(Role.CURRENCY)),
-        "redacted": pc.match_substring_regex(columns["supplier"], _REDACTED, ignore_case=True).fill_null(False),
+        "redacted": pc.match_substring_regex(columns["supplier"], REDACTED, ignore_case=True).fill_null(False),
     }
     read = set(layout.columns.values())
     unread = [text.strip() for column, text in enumerate(section.headings) if text.strip() and column not in read]
