@@ -1,0 +1,85 @@
+"""From queries to the few entries that are worth comparing in full."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date
+
+from rapidfuzz import fuzz
+
+from ftc_assets.matching.features import Comparison, compare, nearness
+from ftc_assets.matching.index import CLOSED, OPEN, Entry, Found, NameIndex, Search
+from ftc_assets.matching.lexicon import Lexicon
+from ftc_assets.matching.readings import Part, Reading, readings
+
+_COMPARED_WITH_WHOLE, _COMPARED_WITH_PART = 10, 4
+_FURTHEST_BEHIND = 1.0
+
+
+@dataclass(frozen=True, slots=True)
+class Query:
+    name: str
+    postcode: str | None = None
+    paid_on: date | None = None
+    """When the name was first paid, which rules out companies formed later."""
+    types: Collection[str] = ()
+    """If given, only records with one of these types are considered."""
+
+
+def find_comparisons(index: NameIndex, lexicon: Lexicon, queries: Sequence[Query]) -> list[list[Comparison]]:
+    asked = [(query, readings(query.name), "".join((query.postcode or "").upper().split())) for query in queries]
+    searches = [Search(way.text, postcode, query.types) for query, ways, postcode in asked for way in ways]
+    results = iter(index.search(searches))
+    return [
+        [
+            compare(way, ways[0], entry, near, lexicon)
+            for way in ways
+            for entry, near in _shortlist(way, postcode, _in_being(next(results), query.paid_on))
+        ]
+        for query, ways, postcode in asked
+    ]
+
+
+def _in_being(found: Found, day: date | None) -> Found:
+    """Leaves out what was formed after the day, and marks as open what closed after it."""
+    if day is None:
+        return found
+    iso = day.isoformat()
+    return [
+        (entry._replace(state=OPEN) if entry.closed >= iso else entry, tally)
+        for entry, tally in found
+        if entry.formed <= iso
+    ]
+
+
+def _shortlist(reading: Reading, postcode: str, found: Found) -> Iterator[tuple[Entry, int]]:
+    near: dict[str, int] = {}
+    for entry, _ in found:
+        near[entry.body_id] = max(near.get(entry.body_id, 0), nearness(postcode, entry.postcode))
+    scored = [
+        (tally + fuzz.ratio(reading.text, entry.text) / 100 + near[entry.body_id] / 10, entry)
+        for entry, tally in found
+        if entry.text
+    ]
+    scored.sort(
+        key=lambda pair: (-pair[0], pair[1].state == CLOSED, pair[1].form != reading.form, pair[1].is_alternate)
+    )
+    holders = [entry for _, entry in scored if entry.state == OPEN and not entry.is_alternate]
+    seen = set()
+    for score, entry in scored:
+        if score < scored[0][0] - _FURTHEST_BEHIND:
+            return
+        identity = (entry.body_id, entry.spelling.upper())
+        if identity in seen or _has_passed_on(entry, holders, near):
+            continue
+        seen.add(identity)
+        yield entry, near[entry.body_id]
+        if len(seen) == (_COMPARED_WITH_WHOLE if reading.part is Part.WHOLE else _COMPARED_WITH_PART):
+            return
+
+
+def _has_passed_on(entry: Entry, holders: list[Entry], near: dict[str, int]) -> bool:
+    """Whether this is a former name, or a closed body's, that an open body no further away now goes by."""
+    return bool(entry.state == CLOSED or entry.is_alternate) and any(
+        (holder.text, holder.form) == (entry.text, entry.form) and near[holder.body_id] >= near[entry.body_id]
+        for holder in holders
+    )

@@ -1,0 +1,124 @@
+"""The one matcher: a name in, the bodies that it may be out, each with a probability and a reason."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+
+from ftc_assets.matching.candidates import Query, find_comparisons
+from ftc_assets.matching.features import SAME_POSTCODE, Comparison
+from ftc_assets.matching.index import TYPE_SEPARATOR, Entry, NameIndex
+from ftc_assets.matching.model import Contender, Model, contenders, shipped_model
+from ftc_assets.matching.reasons import explain
+from ftc_assets.matching.screening import may_be_a_person, refusal
+
+__all__ = ["Answer", "Candidate", "Matcher", "Query", "Status"]
+
+MATCHED_FROM = 0.89
+REVIEW_FROM = 0.2
+NOTHING_CLOSE = "Nothing in the register is close enough."
+
+_BATCH = 250
+_DOUBTED = 0.5
+"""The most that a candidate scores when a rule doubts it for a reason that the model cannot see."""
+_SERIOUS_RIVAL = 0.1
+
+
+class Status(StrEnum):
+    MATCHED = "matched"
+    REVIEW = "review"
+    NONE = "none"
+
+    @classmethod
+    def of(cls, score: float) -> "Status":
+        return cls.MATCHED if score >= MATCHED_FROM else cls.REVIEW if score >= REVIEW_FROM else cls.NONE
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    id: str
+    """The body's preferred id."""
+    name: str
+    score: float
+    """The probability that the query means this body."""
+    reason: str
+    types: tuple[str, ...]
+    postcode: str | None
+
+    @classmethod
+    def of(cls, entry: Entry, score: float, reason: str) -> "Candidate":
+        types = tuple(filter(None, entry.types.split(TYPE_SEPARATOR)))
+        postcode = f"{entry.postcode[:-3]} {entry.postcode[-3:]}".strip() or None
+        return cls(entry.body_id, entry.body_name, round(score, 4), reason, types, postcode)
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    candidates: tuple[Candidate, ...] = ()
+    """Best first. Weak ones are listed too; `status` says what to make of the first."""
+    refusal: str | None = None
+
+    @property
+    def status(self) -> Status:
+        return Status.of(self.candidates[0].score) if self.candidates else Status.NONE
+
+    @property
+    def best(self) -> Candidate | None:
+        """The first candidate, unless the status is `none`."""
+        return None if self.status is Status.NONE else self.candidates[0]
+
+    @property
+    def reason(self) -> str:
+        return self.best.reason if self.best else self.refusal or NOTHING_CLOSE
+
+
+class Matcher:
+    """Opens at once, changes nothing, and may be shared between threads."""
+
+    def __init__(self, index_folder: Path, model: Model | None = None) -> None:
+        self._index = NameIndex(index_folder)
+        self._model = model or shipped_model()
+
+    def match(self, queries: Sequence[Query], limit: int = 1) -> list[Answer]:
+        """An answer for each query, with at most `limit` candidates. No answer depends on the other queries."""
+        batches = (queries[start : start + _BATCH] for start in range(0, len(queries), _BATCH))
+        return [answer for batch in batches for answer in self._match_batch(batch, limit)]
+
+    def _match_batch(self, queries: Sequence[Query], limit: int) -> list[Answer]:
+        settled = [self._settle(query) for query in queries]
+        names = [query for query, answer in zip(queries, settled, strict=True) if answer is None]
+        comparisons = find_comparisons(self._index, self._model.lexicon, names)
+        contests = list(map(contenders, comparisons, self._model.likeness(comparisons)))
+        judged = zip(names, contests, self._model.probabilities(contests), strict=True)
+        return [answer or _answer(*next(judged), limit) for answer in settled]
+
+    def _settle(self, query: Query) -> Answer | None:
+        """The answer to a query that is not a name to be searched for."""
+        if reason := refusal(query.name):
+            return Answer(refusal=reason)
+        return None
+
+
+def _answer(query: Query, contest: Sequence[Contender], chances: Sequence[float], limit: int) -> Answer:
+    is_personal = may_be_a_person(query.name)
+    ranked = []
+    for contender, chance in zip(contest, chances, strict=True):
+        doubt = _doubt(contender.comparison, is_personal)
+        ranked.append((chance * _DOUBTED if doubt else chance, contender.comparison, doubt))
+    ranked.sort(key=lambda scored: -scored[0])
+    candidates = []
+    for score, comparison, doubt in ranked[:limit]:
+        rivals = (other for chance, other, _ in ranked[:2] if other is not comparison and chance >= _SERIOUS_RIVAL)
+        candidates.append(Candidate.of(comparison.entry, score, explain(comparison, next(rivals, None), doubt)))
+    return Answer(tuple(candidates))
+
+
+def _doubt(comparison: Comparison, is_personal: bool) -> str | None:
+    reading, entry = comparison.reading, comparison.entry
+    if comparison.nearness == SAME_POSTCODE:
+        return None
+    if is_personal and (entry.text != reading.text or entry.form):
+        return "the name may be a private person's"
+    if reading.form == "FOREIGN" and entry.form != "FOREIGN":
+        return "the name has a foreign legal form"
+    return None

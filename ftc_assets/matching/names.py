@@ -1,0 +1,77 @@
+"""A name reduced to what identifies it: its words, in one spelling, and its legal form."""
+
+import re
+import string
+import unicodedata
+
+from ftc_assets.matching.vocabulary import FORMS, LAST_WORD_FORMS, SILENT, SPELLINGS
+
+LONGEST = 300
+"""Characters of a name that are read. Companies House allows 160."""
+
+_BREAKS = string.punctuation + "".join(map(chr, [*range(32), 127]))
+_PUNCTUATION = str.maketrans(dict.fromkeys(_BREAKS, " ") | dict.fromkeys("'`"))
+_ACCENTS_AND_APOSTROPHES = re.compile("[\u0300-\u036f‘’ʼ\ufffd]")
+_NOT_A_LETTER = re.compile(r"[^\w'`]")
+_PHRASES = FORMS | SPELLINGS
+
+
+def _lengths_by_first_word() -> dict[str, list[int]]:
+    lengths: dict[str, set[int]] = {}
+    for words in map(str.split, _PHRASES):
+        lengths.setdefault(words[0], set()).add(len(words))
+    return {word: sorted(found, reverse=True) for word, found in lengths.items()}
+
+
+_PHRASE_LENGTHS = _lengths_by_first_word()
+
+
+def tokens(name: str) -> list[str]:
+    """The name's words as typed, in capitals and without accents or punctuation."""
+    name = name[:LONGEST]
+    if not name.isascii():
+        decomposed = unicodedata.normalize("NFKD", name.replace("´", ""))
+        name = _NOT_A_LETTER.sub(" ", _ACCENTS_AND_APOSTROPHES.sub("", decomposed))
+    return name.upper().translate(_PUNCTUATION).split()
+
+
+def normalise(name: str) -> tuple[str, str]:
+    """The name's words, singular and separated by spaces, and its legal form or an empty string."""
+    typed = _join_initials(tokens(name))
+    form = LAST_WORD_FORMS.get(typed[-1], "") if len(typed) > 1 else ""
+    if form:
+        typed.pop()
+    words: list[str] = []
+    resume = 0
+    for position, word in enumerate(typed):
+        if position < resume:
+            continue
+        for length in _PHRASE_LENGTHS.get(word, ()):
+            phrase = " ".join(typed[position : position + length])
+            if phrase in SPELLINGS:
+                words += SPELLINGS[phrase].split()
+            elif phrase in FORMS and position:
+                form = form or FORMS[phrase]
+            else:
+                continue
+            resume = position + length
+            break
+        else:
+            words.append(word)
+    return " ".join([word[:-1] if word[-1] == "S" and len(word) > 3 else word for word in words]), form
+
+
+def _join_initials(typed: list[str]) -> list[str]:
+    """Drops the silent words, and closes up runs of single letters: B & Q is BQ, and N.H.S. is NHS."""
+    words: list[str] = []
+    in_run = False
+    for word in typed:
+        if word in SILENT:
+            continue
+        is_initial = len(word) == 1 and word.isalpha()
+        if is_initial and in_run:
+            words[-1] += word
+        else:
+            words.append(word)
+        in_run = is_initial
+    return words

@@ -1,0 +1,94 @@
+"""The ways in which a typed name can be read: whole, without its ledger codes, or as one of its parts."""
+
+import html
+import re
+from collections.abc import Iterator
+from enum import IntEnum
+from typing import NamedTuple
+
+from ftc_assets.matching.names import LONGEST, normalise
+from ftc_assets.matching.vocabulary import GUESSES
+
+_MOST_READINGS = 6
+_BYTE_ESCAPE = re.compile(r"\\x[0-9a-f]{2}", re.IGNORECASE)
+_LEDGER_MARKS = re.compile(
+    r"""
+      \b (?:use\s+)? [a-z]{0,3} \d{5,} [a-z]? \b
+    | \b (?:do\s+not\s+use | bacs | chaps | cis | gbp | usd | eur | euro\ account | gbs(?:\ re)?) \b
+    | \*+ [^*]* \*+
+    | (?<=[a-z]{4}) \d{3,} \b
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+_ALIAS = re.compile(
+    r"\b(?:t\s?/\s?as?|t-a|trading\s+as|formerly(?:\s+known\s+as)?|previously|also\s+known\s+as|aka|dba)\b"
+    r"|(?:(?<=ltd)|(?<=limited)|(?<=plc))\.?\s+ta\b",
+    re.IGNORECASE,
+)
+_ASIDE = re.compile(r"\([^)]*\)?|\[[^\]]*\]?")
+_BREAK = re.compile(r"\s[-–]\s?|[-–]\s|\b(?:c/o|a/c|re)\s|[/:;,|]", re.IGNORECASE)
+_UP_TO_FORM = re.compile(
+    r".+?\b(?:ltd|limited|plc|llp|cic|council|nhs\s+(?:foundation\s+trust|trust|ft))\b", re.IGNORECASE
+)
+
+
+class Part(IntEnum):
+    """Which part of the typed name a reading is."""
+
+    WHOLE = 0
+    LEGAL_NAME = 1
+    OPENING = 2
+    TRADING_NAME = 3
+    ASIDE = 4
+
+
+class Reading(NamedTuple):
+    typed: str
+    text: str
+    form: str
+    part: Part
+
+
+def readings(name: str) -> list[Reading]:
+    """The distinct readings of a name, the whole of it first."""
+    found: dict[str, Reading] = {}
+    for typed, part in _parts(_BYTE_ESCAPE.sub("", html.unescape(name[:LONGEST]))):
+        text, form = normalise(typed)
+        for meaning in _meanings(text):
+            if len(meaning) > (1 if part is Part.WHOLE else 2):
+                found.setdefault(meaning, Reading(typed.strip(" -–,.([])"), meaning, form, part))
+    return list(found.values())[:_MOST_READINGS]
+
+
+def opening(name: str) -> str:
+    """The normalised words of a name up to its first bracket, dash or slash."""
+    return normalise(_BREAK.split(name.partition("(")[0], 1)[0])[0]
+
+
+def _parts(name: str) -> Iterator[tuple[str, Part]]:
+    yield name, Part.WHOLE
+    name = _LEDGER_MARKS.sub(" ", name)
+    yield name, Part.WHOLE
+    legal_name, *trading_names = _ALIAS.split(name)
+    yield legal_name, Part.LEGAL_NAME
+    if up_to_form := _UP_TO_FORM.match(legal_name):
+        yield up_to_form.group(), Part.LEGAL_NAME
+    first, *rest = _BREAK.split(plain := _ASIDE.sub(" ", legal_name))
+    yield plain, Part.OPENING
+    yield first, Part.OPENING
+    for trading_name in trading_names:
+        yield trading_name, Part.TRADING_NAME
+    for aside in [*rest, *_ASIDE.findall(legal_name)]:
+        if len(aside.split()) > 1:
+            yield aside, Part.ASIDE
+
+
+def _meanings(text: str) -> list[str]:
+    words = text.split()
+    guessed = [
+        normalise(" ".join([*words[:position], meaning, *words[position + 1 :]]))[0]
+        for position, word in enumerate(words)
+        if len(words) > 1
+        for meaning in GUESSES.get(word, ())
+    ]
+    return [text, *guessed]

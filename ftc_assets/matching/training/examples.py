@@ -1,0 +1,47 @@
+"""Labelled queries, and queries made from the register to teach what the labelled ones seldom show."""
+
+import random
+import re
+import zlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import pyarrow as pa
+
+from ftc_assets.matching.candidates import Query
+
+_HELD_OUT_ONE_IN = 4
+_LIMITED = re.compile(r" (LIMITED|LTD\.?)$", re.IGNORECASE)
+_LEDGER_WIDTHS = (25, 30, 35, 40)
+
+
+@dataclass(frozen=True)
+class Example:
+    query: Query
+    right_ids: frozenset[str]
+    """Empty when the body is not in the register."""
+    is_held_out: bool = False
+    is_made_up: bool = False
+
+
+def labelled(rows: Sequence[dict[str, str]]) -> list[Example]:
+    return [
+        Example(
+            Query(row["name"], row.get("postcode")),
+            frozenset(filter(None, row["gold_ids"].split(";"))),
+            is_held_out=zlib.crc32(row["query_id"].encode()) % _HELD_OUT_ONE_IN == 0,
+        )
+        for row in rows
+    ]
+
+
+def made_up(records: pa.Table, count: int) -> Iterator[Example]:
+    """Companies' names as ledgers hold them: respelt, without their legal form, or cut off."""
+    chance = random.Random(0)
+    named = zip(records["name"].to_pylist(), records["id"].to_pylist(), records["body_id"].to_pylist(), strict=True)
+    companies = [(name, body_id or own_id) for name, own_id, body_id in named if _LIMITED.search(name)]
+    for name, body_id in chance.sample(companies, min(count, len(companies))):
+        typed = _LIMITED.sub(chance.choice([" LTD", " LIMITED", " LTD", " LIMITED", ""]), name)
+        if chance.random() < 0.5:
+            typed = typed[: chance.choice(_LEDGER_WIDTHS)]
+        yield Example(Query(typed), frozenset([body_id]), is_made_up=True)
