@@ -1,1 +1,28 @@
-"""The `ftc` command."""
+"""The `ftc` command. Each command imports what it needs when it runs, so that the others start quickly."""
+
+import typer
+
+from ftc_assets.cli import history, pipeline, sources, tables
+from ftc_assets.cli.common import explained
+
+app = typer.Typer(
+    help="Who is this UK organisation, what has government paid it, and what funding is on offer?",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for command in (
+    pipeline.run,
+    pipeline.ui,
+    sources.add,
+    sources.parse,
+    sources.status,
+    tables.sql,
+    tables.export,
+    history.changes,
+):
+    app.command()(explained(command))
+
+
+def main() -> None:
+    app()

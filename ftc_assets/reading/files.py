@@ -45,6 +45,12 @@ class InputFile:
     name: str
     """What the publisher or the user calls it, for messages and for telling a source's files apart."""
     member: str | None = None
+    zip_name: str = ""
+
+    @property
+    def outer_name(self) -> str:
+        """The name of what was downloaded or added: the zip's, for a member of one."""
+        return self.zip_name or self.name
 
     @classmethod
     def at(cls, path: Path) -> "InputFile":
@@ -123,7 +129,7 @@ class InputFile:
             return [self]
         if not members:
             raise self.unreadable("is an empty zip")
-        return [InputFile(self.path, PurePosixPath(member).name, member) for member in members]
+        return [InputFile(self.path, PurePosixPath(member).name, member, self.name) for member in members]
 
     def require_data(self) -> None:
         """Refuse what publishers send in place of data."""

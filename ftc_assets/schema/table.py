@@ -3,9 +3,12 @@
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
+from typing import TYPE_CHECKING
 
-import pandas as pd
 import pyarrow as pa
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 TEXT = pa.string()
 TEXTS = pa.list_(TEXT)
@@ -47,7 +50,7 @@ VALIDITY = (
 )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Table:
     name: str
     description: str
@@ -82,9 +85,9 @@ class Table:
             return [self]
         return list({stored.name: stored for table in self.reads for stored in table.stored_as}.values())
 
-    def conform(self, data: pa.Table | pd.DataFrame) -> pa.Table:
+    def conform(self, data: "pa.Table | pd.DataFrame") -> pa.Table:
         """The data with exactly the declared columns and types. A column that it lacks is null."""
-        if isinstance(data, pd.DataFrame):
+        if not isinstance(data, pa.Table):
             data = pa.table({name: pa.array(data[name], from_pandas=True) for name in data.columns})
         if undeclared := set(data.column_names) - set(self.names):
             raise ValueError(f"{self.name} does not declare {sorted(undeclared)}")

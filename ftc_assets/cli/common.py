@@ -1,0 +1,78 @@
+"""What the commands share: their common options, the store, and errors as sentences."""
+
+import sys
+from collections.abc import Callable
+from datetime import date
+from enum import StrEnum
+from functools import wraps
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from ftc_assets.errors import FtcError
+
+if TYPE_CHECKING:
+    from ftc_assets.storage.store import Store
+
+
+class Format(StrEnum):
+    TABLE = "table"
+    CSV = "csv"
+    JSON = "json"
+
+
+Sample = Annotated[bool, typer.Option("--sample", help="Use the invented sample, which has a store of its own.")]
+OutputFormat = Annotated[Format, typer.Option("--format", case_sensitive=False, help="How to print the answer.")]
+
+
+def explained(command: Callable[..., None]) -> Callable[..., None]:
+    """Ends the command with a sentence and exit code 1 where it would have ended with a traceback."""
+
+    @wraps(command)
+    def guarded(*args: Any, **kwargs: Any) -> None:
+        try:
+            command(*args, **kwargs)
+        except BrokenPipeError:
+            raise
+        except FtcError as error:
+            fail(str(error))
+        except OSError as error:
+            fail(f"{error.filename}: {error.strerror}." if error.filename else f"{error}.")
+
+    return guarded
+
+
+def tell(message: str) -> None:
+    """Print something other than the answer."""
+    print(printable(message), file=sys.stderr)
+
+
+def fail(*messages: str) -> None:
+    for message in messages:
+        tell(message)
+    raise typer.Exit(1)
+
+
+def printable(text: str) -> str:
+    """Without the control characters through which a publisher's text could command a terminal."""
+    return "".join(character if character.isprintable() or character == "\n" else " " for character in text)
+
+
+def open_store(sample: bool) -> "Store":
+    """The store to read from, with a hint if there is nothing in it."""
+    from ftc_assets.settings import Settings
+    from ftc_assets.storage.store import Store
+
+    store = Store.open(Settings.load(sample))
+    if not store.manifest().datasets:
+        hint = "Run `ftc run --sample` first." if store.sample else "Run `ftc run` first, or add --sample."
+        tell(f"The store at {store.url} is empty. {hint}")
+    return store
+
+
+def day_of(text: str) -> date:
+    from ftc_assets.reading.dates import parse_date
+
+    if day := parse_date(text):
+        return day
+    raise FtcError(f"'{text}' is not a date. Write it as 2026-12-31.")

@@ -1,0 +1,52 @@
+"""Prints rows as a table, CSV or JSON."""
+
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from decimal import Decimal
+from itertools import islice
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from ftc_assets.cli.common import Format, printable, tell
+from ftc_assets.storage.exports import as_text, to_json, write_csv
+
+MOST_TABLE_ROWS = 1000
+
+
+def console() -> Console:
+    """A pipe or file has no width, so nothing sent to one is wrapped."""
+    return Console(highlight=False, markup=False, emoji=False, width=None if sys.stdout.isatty() else 10_000)
+
+
+def print_rows(names: Sequence[str], rows: Iterable[Sequence[object]], form: Format = Format.TABLE) -> None:
+    if form is Format.CSV:
+        write_csv(names, rows, sys.stdout)
+    elif form is Format.JSON:
+        sys.stdout.write("[")
+        for number, row in enumerate(rows):
+            sys.stdout.write(",\n" * bool(number) + to_json(dict(zip(names, row, strict=True))))
+        print("]")
+    else:
+        _print_table(names, list(islice(rows, MOST_TABLE_ROWS + 1)))
+
+
+def print_records(records: Sequence[Mapping[str, object]], form: Format = Format.TABLE) -> None:
+    if records or form is Format.JSON:
+        print_rows(list(records[0]) if records else [], [list(record.values()) for record in records], form)
+    else:
+        tell("Nothing was found.")
+
+
+def _print_table(names: Sequence[str], rows: list[Sequence[object]]) -> None:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for position, name in enumerate(names):
+        numeric = any(type(row[position]) in (int, float, Decimal) for row in rows)
+        table.add_column(Text(printable(name)), justify="right" if numeric else "left", overflow="fold")
+    for row in rows[:MOST_TABLE_ROWS]:
+        table.add_row(*(Text(printable(as_text(value))) for value in row))
+    console().print(table)
+    if len(rows) > MOST_TABLE_ROWS:
+        tell(f"These are the first {MOST_TABLE_ROWS:,} rows. Use --format csv or json for all of them.")

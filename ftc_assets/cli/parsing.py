@@ -1,0 +1,49 @@
+"""Parses a snapshot source's files for `ftc parse`."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from ftc_assets.cli.common import tell
+from ftc_assets.errors import FtcError
+from ftc_assets.ingestion.load import Load
+from ftc_assets.ingestion.loader import format_faults, parsed
+from ftc_assets.ingestion.parts import sort_into_parts
+from ftc_assets.ingestion.source import Source
+from ftc_assets.reading.files import InputFile
+from ftc_assets.schema.table import VALIDITY
+from ftc_assets.settings import Settings
+from ftc_assets.storage.exports import to_json
+
+_OF_THE_STORE = {"scrape_id", "stand_in", *(column.name for column in VALIDITY)}
+
+
+def print_parsed(source: Source, paths: Sequence[Path]) -> None:
+    try:
+        files, strays = sort_into_parts(source.parts, [(InputFile.at(path), None) for path in paths])
+        with TemporaryDirectory() as scratch, parsed(source, files, Settings.load(), Path(scratch)) as load:
+            for row in load.rejected.to_pylist():
+                tell(f"{source.name}: {row['file']} row {row['row']} was set aside: {row['reason']}")
+            for note in load.notes:
+                tell(f"{source.name}: {note}")
+            if faults := format_faults(source, load):
+                raise FtcError(f"{'; '.join(faults)}.")
+            for batch in _records(source, load):
+                kept = batch.select([name for name in batch.schema.names if name not in _OF_THE_STORE])
+                sys.stdout.writelines(f"{to_json(record)}\n" for record in kept.to_pylist())
+        if strays:
+            raise FtcError(f"{', '.join(stray.name for stray in strays)} is not one of this source's files.")
+    except FtcError as error:
+        raise FtcError(f"{source.name}: {error}") from error
+
+
+def _records(source: Source, load: Load) -> Iterator[pa.RecordBatch]:
+    table = source.tables[0]
+    if table.bulk:
+        yield from pq.ParquetFile(load.result_file(table)).iter_batches(10_000)
+    else:
+        yield from load.result(table).to_batches(10_000)

@@ -1,0 +1,60 @@
+"""`ftc add`, `ftc parse` and `ftc status`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ftc_assets.cli.common import Format, OutputFormat, Sample, open_store, printable, tell
+from ftc_assets.errors import FtcError
+
+SourceName = Annotated[str, typer.Argument(metavar="SOURCE", help="The source's name, as `ftc status` lists it.")]
+Files = Annotated[list[Path], typer.Argument(metavar="FILE...", help="The publisher's files, zipped or not.")]
+
+
+def add(source_name: SourceName, files: Files, sample: Sample = False) -> None:
+    """Store files saved by hand as the source's newest snapshot, for sites that refuse scripts."""
+    from ftc_assets.catalogue import find_source
+    from ftc_assets.ingestion.snapshots import add_files
+    from ftc_assets.ingestion.source import Source
+    from ftc_assets.settings import Settings
+    from ftc_assets.storage.store import Store
+
+    source, store = find_source(source_name), Store.open(Settings.load(sample))
+    _require_files(files)
+    if isinstance(source, Source):
+        add_files(store, source, files)
+    tell(f"Stored {len(files)} file(s). Build them with: ftc run {source.name} --offline")
+
+
+def parse(source_name: SourceName, files: Files) -> None:
+    """Print the files' records as JSON Lines, and store nothing."""
+    from ftc_assets.catalogue import find_source
+    from ftc_assets.cli.parsing import print_parsed
+    from ftc_assets.ingestion.source import Source
+
+    source = find_source(source_name)
+    _require_files(files)
+    if isinstance(source, Source):
+        print_parsed(source, files)
+
+
+def status(form: OutputFormat = Format.TABLE, sample: Sample = False) -> None:
+    """For each source: its records, the date and origin of its data, whether it is stale, and its last error."""
+    from ftc_assets.catalogue import SOURCES
+    from ftc_assets.cli.output import print_records
+    from ftc_assets.cli.summary import print_statuses
+    from ftc_assets.ingestion.status import Status
+
+    manifest = open_store(sample).manifest()
+    statuses = [Status.of(source, manifest) for source in SOURCES.values()]
+    if form is not Format.TABLE:
+        return print_records([status.as_record() for status in statuses], form)
+    print_statuses(statuses)
+    for failure in manifest.failures.values():
+        print(printable(f"\n{failure.at:%Y-%m-%d %H:%M} {failure.message}"))
+
+
+def _require_files(files: list[Path]) -> None:
+    if missing := [str(file) for file in files if not file.is_file()]:
+        raise FtcError(f"There is no file called {', '.join(missing)}.")

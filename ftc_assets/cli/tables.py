@@ -1,0 +1,37 @@
+"""`ftc sql` and `ftc export`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ftc_assets.cli.common import Format, OutputFormat, Sample, open_store, tell
+
+
+def sql(
+    query: Annotated[str, typer.Argument(help="DuckDB SQL. SHOW TABLES lists the tables.")],
+    form: OutputFormat = Format.TABLE,
+    sample: Sample = False,
+) -> None:
+    """Query the published tables."""
+    from ftc_assets.analysis.tables import run_query
+    from ftc_assets.cli.output import print_rows
+
+    with run_query(open_store(sample), query) as (names, rows):
+        print_rows(names, rows, form)
+
+
+def export(
+    table: Annotated[str, typer.Argument(help="The table's name.")],
+    file: Annotated[Path, typer.Argument(help="Ends in .csv, .xlsx, .ods, .jsonl or .parquet.")],
+    where: Annotated[str | None, typer.Option(help="Only the rows that meet this SQL condition.")] = None,
+    include_personal: Annotated[
+        bool, typer.Option("--include-personal", help="Include telephone, email and street address.")
+    ] = False,
+    sample: Sample = False,
+) -> None:
+    """Save a table as a file. Contact details, which can be someone's home, are left out unless asked for."""
+    from ftc_assets.analysis.tables import export_table
+
+    export_table(open_store(sample), table, file, where, include_personal)
+    tell(f"Wrote {file}")

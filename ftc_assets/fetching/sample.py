@@ -1,0 +1,64 @@
+"""The sample's stand-in for the publishers: invented files, and the URLs that they answer."""
+
+import io
+import re
+import tomllib
+import zipfile
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from urllib.parse import unquote
+
+SAMPLE_FOLDER = Path(__file__).parent.parent / "sample"
+
+
+@dataclass(frozen=True)
+class Reply:
+    """One `[[reply]]` of a `replies.toml`."""
+
+    url: str
+    """With its query, if that matters. `*` stands for any text."""
+    file: Path
+    zip: bool = False
+    """Send the file, or the folder's content, zipped."""
+    method: str = "GET"
+    main: bool = False
+    """This is the source's main data file."""
+
+    def answers(self, method: str, url: str) -> bool:
+        pattern = ".*".join(map(re.escape, unquote(self.url).partition("://")[2].split("*")))
+        address = unquote(url).partition("://")[2]
+        return method == self.method and re.fullmatch(rf"{pattern}(\?.*)?", address) is not None
+
+    def body(self) -> bytes:
+        if not self.zip:
+            return self.file.read_bytes()
+        if self.file.is_file():
+            return zipped({self.file.name: self.file.read_bytes()})
+        files = sorted(path for path in self.file.rglob("*") if path.is_file())
+        return zipped({path.relative_to(self.file).as_posix(): path.read_bytes() for path in files})
+
+
+def zipped(members: dict[str, bytes]) -> bytes:
+    """The same members always give the same bytes."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, content in members.items():
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()
+
+
+@cache
+def replies() -> dict[str, list[Reply]]:
+    """Each source's replies, by the name of its sample folder."""
+    return {
+        listing.parent.name: [
+            Reply(**{**entry, "file": listing.parent / entry["file"]})
+            for entry in tomllib.loads(listing.read_text("utf-8"))["reply"]
+        ]
+        for listing in sorted(SAMPLE_FOLDER.glob("*/replies.toml"))
+    }
+
+
+def find_reply(method: str, url: str) -> Reply | None:
+    return next((reply for listed in replies().values() for reply in listed if reply.answers(method, url)), None)

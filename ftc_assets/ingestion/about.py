@@ -1,0 +1,57 @@
+"""Who publishes a source, on what terms, and how often."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+
+@dataclass(frozen=True)
+class Licence:
+    name: str
+    url: str
+
+
+@dataclass(frozen=True)
+class Cadence:
+    cron: str
+    """When its schedule runs, in UTC."""
+    interval: timedelta
+    """It is due this long after its last good fetch."""
+    rechecks: bool = False
+    """Its schedule ignores caches, as `--fresh` does."""
+
+    @property
+    def stale_after(self) -> timedelta:
+        return self.interval + min(max(self.interval, timedelta(days=2)), timedelta(days=14))
+
+
+OGL = Licence(
+    "Open Government Licence v3.0", "https://www.nationalarchives.gov.uk/doc/open-government-licence/version/3/"
+)
+CC_BY = Licence("Creative Commons Attribution 4.0", "https://creativecommons.org/licenses/by/4.0/")
+CC0 = Licence("Creative Commons CC0 1.0", "https://creativecommons.org/publicdomain/zero/1.0/")
+ODBL = Licence("Open Database Licence 1.0", "https://opendatacommons.org/licenses/odbl/1-0/")
+
+DAILY = Cadence("0 7 * * *", timedelta(days=1))
+WEEKLY = Cadence("0 7 * * 1", timedelta(days=7))
+MONTHLY = Cadence("0 7 9 * *", timedelta(days=31))
+
+
+@dataclass(frozen=True, kw_only=True)
+class About:
+    name: str
+    """What users call it on the command line."""
+    title: str
+    description: str
+    publisher: str
+    website: str
+    licence: Licence
+    cadence: Cadence
+    group: str = "registers"
+    credit: str = ""
+    """The words that the licence asks for, if naming the publisher and the licence is not enough."""
+    known_as: str = ""
+    """Its value in `source` columns, where that is not its name."""
+
+    @property
+    def identifier(self) -> str:
+        return self.known_as or self.name

@@ -1,0 +1,131 @@
+"""Runs one step. Whatever goes wrong becomes a recorded sentence, and stops no other step."""
+
+import logging
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
+from dataclasses import dataclass, replace
+
+import duckdb
+
+from ftc_assets import clock
+from ftc_assets.errors import FetchError, FtcError, HeldBackError, UnreadableFileError
+from ftc_assets.ingestion.code import code_version
+from ftc_assets.ingestion.provenance import record_failed_scrape
+from ftc_assets.ingestion.step import Options, Run, Step
+from ftc_assets.settings import Settings
+from ftc_assets.storage.draft import Draft
+from ftc_assets.storage.manifest import Failure, fingerprint
+from ftc_assets.storage.store import SupersededError
+
+log = logging.getLogger(__name__)
+_RACES_ALLOWED = 5
+
+
+@dataclass(frozen=True)
+class Outcome:
+    summary: str | None = None
+    """What was published, if anything was."""
+    error: str | None = None
+
+
+class Attempt:
+    """`build`, then `publish`. Neither raises: `outcome` says how they went."""
+
+    def __init__(self, step: Step, run: Run) -> None:
+        self.step = step
+        self.run = run
+        self.draft: Draft | None = None
+        self.outcome = Outcome()
+        self._overtaken = False
+
+    @property
+    def needs_publishing(self) -> bool:
+        return self.draft is not None or self._overtaken
+
+    def build(self) -> None:
+        with self._contained():
+            try:
+                self._build()
+            except SupersededError:
+                self._overtaken = True
+
+    def publish(self) -> None:
+        with self._contained():
+            try:
+                self._publish()
+            except SupersededError:
+                self._overtaken = True
+            if self._overtaken:
+                self._rebuild_and_publish()
+            if self.draft and self.draft.failure:
+                raise FtcError(self.draft.failure)
+
+    def _build(self) -> None:
+        step, run = self.step, self.run
+        stamp = fingerprint(step.inputs(run), code_version(step.build)) if step.inputs else None
+        current = stamp == run.previous.fingerprint and not run.options.fresh and step.name not in run.manifest.failures
+        self.draft = None
+        if not current and (draft := step.build(run)):
+            self.draft = replace(draft, fingerprint=stamp) if stamp else draft
+        elif step.name in run.manifest.failures and not step.downloads:
+            run.store.set_failure(step.name, None)
+
+    def _publish(self) -> None:
+        if self.draft:
+            self.run.publish(self.draft)
+            self.outcome = Outcome(self.run.settings.redact(self.draft.summary))
+            log.info("%s: %s", self.step.name, self.outcome.summary)
+
+    def _rebuild_and_publish(self) -> None:
+        """Another run has published this dataset first, so build again on top of what it published."""
+        for races_left in reversed(range(_RACES_ALLOWED)):
+            self.run.manifest = self.run.store.manifest()
+            with suppress(SupersededError) if races_left else nullcontext():
+                self._build()
+                return self._publish()
+
+    @contextmanager
+    def _contained(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            step, run = self.step, self.run
+            message = run.settings.redact(_explain(step, error))
+            self.draft = None
+            self.outcome = replace(self.outcome, error=message)
+            log.debug("%s", run.settings.redact(traceback.format_exc()))
+            # A full disk may be the very failure, and then it cannot be recorded.
+            with suppress(OSError):
+                run.store.set_failure(step.name, Failure(source=step.source, at=clock.now(), message=message))
+                if step.source:
+                    held_back = isinstance(error, HeldBackError | UnreadableFileError)
+                    record_failed_scrape(run, step.source, "held_back" if held_back else "failed", message)
+
+
+def run_step(step: Step, settings: Settings, options: Options) -> Outcome:
+    with Run.open(step.name, settings, options) as run:
+        attempt = Attempt(step, run)
+        attempt.build()
+        attempt.publish()
+        return attempt.outcome
+
+
+def _explain(step: Step, error: Exception) -> str:
+    subject = step.source or step.name
+    kept = "What was published before is unchanged."
+    by_hand = f"Try again later, or save the files by hand and run `ftc add {step.source} FILE...`."
+    advice = f"{kept} {by_hand}" if step.source else kept
+    match error:
+        case HeldBackError():
+            return f"{subject} is held back: {error}"
+        case UnreadableFileError():
+            return f"{subject} is held back: {error} {advice}"
+        case FetchError():
+            return f"{subject} failed: {error} {advice}"
+        case FtcError():
+            return f"{subject} failed: {error}"
+        case OSError() | duckdb.IOException():
+            return f"{subject} failed: a file could not be read or written ({error}). {kept}"
+        case _:
+            return f"{subject} failed on an unexpected {type(error).__name__}: {error}. {kept} The log has the details."

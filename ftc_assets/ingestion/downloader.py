@@ -1,0 +1,91 @@
+"""What a source's `download` function works with."""
+
+from collections.abc import Iterable
+from pathlib import Path, PurePosixPath
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+from ftc_assets import clock
+from ftc_assets.errors import NotFoundError
+from ftc_assets.fetching.snapshot import Snapshot, SnapshotFile
+from ftc_assets.ingestion.parts import Part
+from ftc_assets.ingestion.step import Run
+from ftc_assets.storage.store import sha256_of
+
+
+class Downloader:
+    """Collects the files of one snapshot. Use `http` for pages that only lead to them."""
+
+    def __init__(self, run: Run, earlier: list[Snapshot], shared: dict[str, SnapshotFile]) -> None:
+        """`shared` holds, by URL, files that another source has only just fetched."""
+        self.run = run
+        self.http = run.http
+        self.settings = run.settings
+        self.absent: list[str] = []
+        self._stored = [file for snapshot in earlier for file in snapshot.files]
+        self._shared = shared
+        self._fetched: list[tuple[SnapshotFile, Path | None]] = []
+
+    def fetch(
+        self, url: str, part: Part | None = None, *, name: str = "", optional: bool = False, **options: Any
+    ) -> None:
+        """Add the file at the URL. Leave out `part` for a zip of several. `options` are `Client.download`'s."""
+        self.fetch_first([url], part, name=name, optional=optional, **options)
+
+    def fetch_first(
+        self, urls: Iterable[str], part: Part | None = None, *, name: str = "", optional: bool = False, **options: Any
+    ) -> None:
+        """Add the first that exists. An optional part may be absent, and then keeps its last values."""
+        missing = []
+        for url in urls:
+            try:
+                return self._fetch(url, part, name, options)
+            except NotFoundError as error:
+                missing.append(error)
+        if not optional:
+            others = f" So did the {len(missing) - 1} other places tried." if len(missing) > 1 else ""
+            raise NotFoundError(f"{missing[0]}{others}")
+        self.absent.append(part.name if part else name)
+
+    def attach(self, path: Path, url: str, part: Part | None = None) -> None:
+        """Add a file that was put together in `run.scratch` from several requests."""
+        file = SnapshotFile(
+            name=path.name,
+            key="",
+            sha256=sha256_of(path),
+            size=path.stat().st_size,
+            fetched_at=clock.now(),
+            url=self.settings.redact(url),
+            part=part.name if part else None,
+        )
+        self._fetched.append((file, path))
+
+    def store_files(self) -> list[SnapshotFile]:
+        """Move what was fetched into the store. Bytes that are there already are not stored twice."""
+        keys = {file.sha256: file.key for file in self._stored}
+        files = []
+        for file, path in self._fetched:
+            if path and file.sha256 not in keys:
+                keys[file.sha256] = self.run.store.stage(self.run.name, path)
+            files.append(file.model_copy(update={"key": file.key or keys[file.sha256]}))
+        return files
+
+    def _fetch(self, url: str, part: Part | None, name: str, options: dict[str, Any]) -> None:
+        shown = self.settings.redact(url)
+        known: dict[str, Any] = {"part": part.name if part else None}
+        repeatable = not options.keys() & {"method", "params", "data"}
+        if repeatable and shown in self._shared:
+            self._fetched.append((self._shared[shown].model_copy(update=known), None))
+            return
+
+        before = next((file for file in reversed(self._stored) if file.url == shown), None)
+        conditional = repeatable and not self.run.options.fresh
+        name = name or unquote(PurePosixPath(urlsplit(url).path).name) or "download"
+        target = self.run.scratch / str(len(self._fetched)) / PurePosixPath(name).name[-100:]
+        target.parent.mkdir(exist_ok=True)
+        download = self.http.download(url, target, before.validators if before and conditional else None, **options)
+        if download:
+            file = SnapshotFile(name=name, key="", fetched_at=clock.now(), url=shown, **known, **vars(download))
+            self._fetched.append((file, target))
+        elif before:
+            self._fetched.append((before.model_copy(update={**known, "fetched_at": clock.now()}), None))

@@ -1,0 +1,160 @@
+"""What a source's `parse` function works with: its files going in, and its tables coming out."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any, Self
+from uuid import uuid4
+
+import pandas as pd
+import pyarrow as pa
+
+from ftc_assets.ingestion.about import About
+from ftc_assets.ingestion.checks import Profile
+from ftc_assets.ingestion.parts import Part
+from ftc_assets.reading.files import InputFile
+from ftc_assets.reading.rows import FILE, PROBLEM, ROW, Rows
+from ftc_assets.reading.tables import read_rows
+from ftc_assets.reading.values import as_mask
+from ftc_assets.schema.provenance import REJECTED_ROW
+from ftc_assets.schema.table import Table
+from ftc_assets.settings import Settings
+from ftc_assets.storage.bulk import BulkWriter, without_repeats
+
+
+class Load(ExitStack):
+    """One reading of a source's files. It measures what is read and emitted, for the checks."""
+
+    def __init__(
+        self, about: About, files: Mapping[str, list[InputFile]], settings: Settings, scratch: Path, scrape_id: str = ""
+    ) -> None:
+        super().__init__()
+        self.about = about
+        self.settings = settings
+        self.scratch = scratch
+        self.scrape_id = scrape_id
+        self.profiles: dict[str, Profile] = {}
+        self.notes: list[str] = []
+        self.doubts: list[str] = []
+        """Reasons to hold the load back that `--force` may overrule."""
+        self.edition = ""
+        """Set by a source that has several routes to the same records. A change of route makes no versions."""
+        self._files = files
+        self._emitted: dict[Table, list[pa.Table]] = {}
+        self._streams: dict[Table, BulkWriter] = {}
+        self._rejected: dict[tuple[str, str, int], dict[str, Any]] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def files(self, part: Part) -> list[InputFile]:
+        return self._files.get(part.name, [])
+
+    def read(self, part: Part) -> Rows:
+        """All the part's rows; none if it is absent."""
+        pieces = list(self.batches(part))
+        return Rows.concat(pieces) if pieces else Rows.build("", part.layout.columns if part.layout else (), {}, [])
+
+    def batches(self, part: Part) -> Iterator[Rows]:
+        if part.layout is None:
+            raise ValueError(f"{part.name} has no layout")
+        for file in self.files(part):
+            for rows in read_rows(file, part.layout, self.scratch):
+                yield self.measured(part.name, file.name, rows)
+
+    def measured(self, name: str, file: str, rows: Rows) -> Rows:
+        """Count rows towards the profile of that name. `read` and `batches` do so for the rows that they give."""
+        profile = self.profiles.setdefault(name, Profile(file=file))
+        if profile.file != file:
+            profile.file = f"the {name} data"
+        profile.records += len(rows)
+        profile.columns.update({column: int(rows[column].count()) for column in sorted(rows.present)})
+        rows.part = name
+        return rows
+
+    def sound(self, rows: Rows) -> Rows:
+        """The rows with nothing wrong. The others are set aside."""
+        self._set_aside(rows, pd.DataFrame(index=rows.index))
+        return rows.only(~rows.faulty)
+
+    def emit(self, table: Table, columns: Mapping[str, Any], rows: Rows) -> None:
+        """Add a row to the table for each sound one of `rows`. A column is a Series, or one value for all.
+
+        The first row for a key wins, so emit the more trusted part first.
+        """
+        stamps = {"source": self.about.identifier, "spider": self.about.name, "scrape_id": self.scrape_id}
+        stamps = {name: value for name, value in stamps.items() if name in table.names}
+        frame = pd.DataFrame({**stamps, **columns}, index=rows.index, copy=False)
+        for name in table.key:
+            rows.reject(frame[name].isna(), f"has no valid {name}")
+        if table.key and not table.bulk:
+            _reject_conflicts(table, frame, rows)
+        self._set_aside(rows, frame, *table.key[:1])
+        if rows.faulty.any():
+            frame = frame[~as_mask(rows.faulty)]
+        conformed = table.conform(frame)
+        if profile := self.profiles.get(rows.part):
+            profile.active += int(frame["active"].sum()) if "active" in frame else 0
+            profile.fields.update({name: len(frame) - conformed[name].null_count for name in columns})
+        if table.bulk:
+            self._stream(table).write(conformed)
+        else:
+            self._emitted.setdefault(table, []).append(conformed)
+
+    def result(self, table: Table) -> pa.Table:
+        """What was emitted to a table that fits in memory, one row for each key."""
+        rows = pa.concat_tables(self._emitted.get(table) or [table.arrow.empty_table()])
+        if table.key:
+            repeated = rows.select(table.key).to_pandas().duplicated().to_numpy()
+            rows = rows.filter(~repeated) if repeated.any() else rows
+        return rows
+
+    def result_file(self, table: Table) -> Path:
+        """What was emitted to a bulk table, one row for each key."""
+        stream = self._stream(table)
+        stream.close()
+        return without_repeats(table, stream.path)
+
+    def count(self, table: Table) -> int:
+        return self._stream(table).rows if table.bulk else sum(map(len, self._emitted.get(table, [])))
+
+    @property
+    def rejected(self) -> pa.Table:
+        return pa.Table.from_pylist(list(self._rejected.values()), REJECTED_ROW.arrow)
+
+    def _stream(self, table: Table) -> BulkWriter:
+        if table not in self._streams:
+            self._streams[table] = BulkWriter(table, self.scratch / f"{table.name}-{uuid4().hex[:6]}.parquet")
+            self.callback(self._streams[table].close)
+        return self._streams[table]
+
+    def _set_aside(self, rows: Rows, frame: pd.DataFrame, key: str = "id") -> None:
+        faulty = as_mask(rows.faulty)
+        if not faulty.any():
+            return
+        labels = frame[faulty].reindex(columns=[key, "name"]).astype(object)
+        details = pd.concat([rows.frame.loc[faulty, [FILE, ROW, PROBLEM]], labels.where(labels.notna(), None)], axis=1)
+        for file, row, reason, record_id, name in details.itertuples(index=False):
+            if (rows.part, file, row) in self._rejected:
+                continue
+            self._rejected[rows.part, file, row] = {
+                "source": self.about.name,
+                "file": file,
+                "row": row,
+                "id": record_id,
+                "name": name,
+                "reason": reason,
+                "scrape_id": self.scrape_id,
+            }
+            if profile := self.profiles.get(rows.part):
+                profile.set_aside += 1
+                profile.first_reason = profile.first_reason or f"row {row}, {reason}"
+
+
+def _reject_conflicts(table: Table, frame: pd.DataFrame, rows: Rows) -> None:
+    sound = frame[~as_mask(rows.faulty)]
+    sharing = sound[sound.duplicated(list(table.key), keep=False)]
+    if len(sharing):
+        conflicting = sharing.duplicated(list(table.key)) & ~sharing.map(repr).duplicated()
+        reason = f"repeats an earlier row's {' and '.join(table.key)} with different values"
+        rows.reject(conflicting.reindex(rows.index, fill_value=False), reason)

@@ -1,0 +1,64 @@
+"""Which stored files a load is built from: the newest snapshot's, and for a part that it lacks, the last good ones."""
+
+from contextlib import suppress
+from itertools import groupby
+
+from pydantic import BaseModel
+
+from ftc_assets.errors import UnreadableFileError
+from ftc_assets.fetching.snapshot import Snapshot, SnapshotFile
+from ftc_assets.ingestion.parts import sort_into_parts
+from ftc_assets.ingestion.source import Source
+from ftc_assets.reading.files import InputFile
+from ftc_assets.storage.store import Store
+
+
+class Chosen(BaseModel, frozen=True):
+    file: SnapshotFile
+    name: str
+    member: str | None = None
+
+
+class Selection(BaseModel, frozen=True):
+    parts: dict[str, list[Chosen]] = {}
+    unused: list[str] = []
+
+    @property
+    def files(self) -> list[SnapshotFile]:
+        return list({chosen.file.key: chosen.file for part in self.parts.values() for chosen in part}.values())
+
+    @property
+    def content(self) -> dict[str, list[tuple[str, str | None]]]:
+        return {name: [(chosen.file.sha256, chosen.member) for chosen in part] for name, part in self.parts.items()}
+
+    def inputs(self, store: Store) -> dict[str, list[InputFile]]:
+        return {
+            name: [InputFile(store.local(c.file.key), c.name, c.member, c.file.name) for c in part]
+            for name, part in self.parts.items()
+        }
+
+
+def select(source: Source, snapshot: Snapshot, store: Store, last_good: Selection) -> Selection:
+    # Each `ftc add` since the last run is a layer, and a later layer's parts replace an earlier one's.
+    by_command = groupby(snapshot.files, lambda file: file.fetched_at if snapshot.origin == "added" else None)
+    *earlier, newest = [list(files) for _, files in by_command] or [[]]
+    selection = last_good
+    for files in earlier:
+        with suppress(UnreadableFileError):
+            selection = _overlay(source, files, store, selection)
+    return _overlay(source, newest, store, selection)
+
+
+def _overlay(source: Source, files: list[SnapshotFile], store: Store, below: Selection) -> Selection:
+    stored = {(store.local(file.key), file.name): file for file in files}
+    found, strays = sort_into_parts(
+        source.parts, [(InputFile(path, name), file.part) for (path, name), file in stored.items()]
+    )
+    chosen = {
+        part: [Chosen(file=stored[m.path, m.outer_name], name=m.name, member=m.member) for m in members]
+        for part, members in found.items()
+    }
+    rivals = {part.name for part in source.parts if part.replaces and part.replaces in chosen}
+    rivals |= {part.replaces for part in source.parts if part.name in chosen}
+    carried = {part: files for part, files in below.parts.items() if part not in rivals}
+    return Selection(parts={**carried, **chosen}, unused=[stray.name for stray in strays])

@@ -1,0 +1,118 @@
+"""A source's snapshots: when to take one, adding one by hand, and which to keep."""
+
+import shutil
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from ftc_assets import clock
+from ftc_assets.errors import FtcError
+from ftc_assets.fetching.snapshot import Origin, Snapshot, SnapshotFile
+from ftc_assets.ingestion.downloader import Downloader
+from ftc_assets.ingestion.source import Source
+from ftc_assets.ingestion.step import Run
+from ftc_assets.storage.draft import Draft
+from ftc_assets.storage.manifest import Dataset, Manifest
+from ftc_assets.storage.store import Store, sha256_of
+
+
+def snapshots_in(dataset: Dataset) -> list[Snapshot]:
+    """Oldest first."""
+    return [Snapshot.model_validate(snapshot) for snapshot in dataset.state.get("snapshots", [])]
+
+
+def download(source: Source, run: Run) -> Draft | None:
+    snapshots = snapshots_in(run.previous)
+    if run.options.offline and not run.settings.sample:
+        if not snapshots and source.name in run.options.named:
+            raise FtcError(f"it has no stored snapshot. Run it without --offline, or use `ftc add {source.name} FILE`.")
+        return None
+    if snapshots and _stands(source, snapshots[-1], run):
+        return None
+
+    downloader = Downloader(run, snapshots, _just_fetched_by_others(run))
+    source.download(downloader)
+    taken = _taken(downloader.store_files(), "download", snapshots)
+    if snapshots and snapshots[-1].origin == "download" and snapshots[-1].content == taken.content:
+        taken = taken.model_copy(update={"taken_at": snapshots.pop().taken_at})
+        summary = "the publisher's files are unchanged"
+    else:
+        summary = f"fetched {len(taken.files)} file(s), {sum(file.size for file in taken.files) / 1e6:,.1f} MB"
+    if downloader.absent:
+        summary += f"; not on offer: {', '.join(downloader.absent)}"
+    return _draft(summary, [*_worth_keeping(source, snapshots, run), taken])
+
+
+def add_files(store: Store, source: Source, paths: Sequence[Path]) -> None:
+    """Make the files the source's newest snapshot, together with any added since it was last run."""
+    store.prepare()
+    added_at = clock.now()
+    files = [keep_copy(store, source.name, path, added_at) for path in paths]
+
+    def extend(previous: Dataset) -> Draft:
+        snapshots = snapshots_in(previous)
+        waiting = snapshots.pop().files if snapshots and _awaits_run(source, snapshots[-1], store.manifest()) else []
+        return _draft("added by hand", [*snapshots, _taken([*waiting, *files], "added", snapshots)], source.name)
+
+    store.update(source.download_step, extend)
+
+
+def keep_copy(store: Store, source: str, path: Path, at: datetime) -> SnapshotFile:
+    """Copy a user's file into the store for good."""
+    with store.scratch() as scratch:
+        copy = Path(shutil.copyfile(path, scratch / path.name))
+        sha256, size = sha256_of(copy), copy.stat().st_size
+        return SnapshotFile(name=path.name, key=store.keep(source, copy), sha256=sha256, size=size, fetched_at=at)
+
+
+def _stands(source: Source, newest: Snapshot, run: Run) -> bool:
+    """Whether to build from the newest snapshot without asking the publisher."""
+    if _awaits_run(source, newest, run.manifest):
+        return True
+    if run.options.fresh or source.load_step in run.manifest.failures:
+        return False
+    age = clock.now() - newest.confirmed_at
+    if newest.origin == "added":
+        return age < source.cadence.interval
+    return run.name not in run.manifest.failures and age < timedelta(hours=run.settings.cache_hours)
+
+
+def _awaits_run(source: Source, snapshot: Snapshot, manifest: Manifest) -> bool:
+    load, failure = manifest.dataset(source.load_step).load, manifest.failures.get(source.load_step)
+    tried_at = max(load.fetched_at if load else datetime.min, failure.at if failure else datetime.min)
+    return snapshot.origin == "added" and tried_at < snapshot.taken_at
+
+
+def _just_fetched_by_others(run: Run) -> dict[str, SnapshotFile]:
+    troubled = {failure.source for failure in run.manifest.failures.values()}
+    cached_since = clock.now() - timedelta(hours=run.settings.cache_hours)
+    shared: dict[str, SnapshotFile] = {}
+    for name, dataset in run.manifest.datasets.items():
+        distrusted = run.options.fresh or troubled & {name.partition("/")[0], run.name.partition("/")[0]}
+        since = run.options.started_at if distrusted else min(cached_since, run.options.started_at)
+        for snapshot in snapshots_in(dataset)[-1:] if name != run.name else []:
+            shared |= {file.url: file for file in snapshot.files if file.url and file.fetched_at >= since}
+    return shared
+
+
+def _taken(files: list[SnapshotFile], origin: Origin, earlier: list[Snapshot]) -> Snapshot:
+    # History needs each snapshot to be later than the last, even if the clock has been put back.
+    at = max([clock.now(), *(snapshot.confirmed_at + timedelta(microseconds=1) for snapshot in earlier)])
+    return Snapshot(files=files, origin=origin, taken_at=at, confirmed_at=at)
+
+
+def _worth_keeping(source: Source, superseded: list[Snapshot], run: Run) -> list[Snapshot]:
+    load = run.manifest.dataset(source.load_step).load
+    downloads = [snapshot for snapshot in reversed(superseded) if snapshot.origin == "download"]
+    surplus = downloads[run.settings.keep_downloads :]
+    return [s for s in superseded if s not in surplus or (load and s.taken_at <= load.fetched_at <= s.confirmed_at)]
+
+
+def _draft(summary: str, snapshots: list[Snapshot], added_for: str | None = None) -> Draft:
+    return Draft(
+        summary,
+        files={file.key: file.key for snapshot in snapshots for file in snapshot.files},
+        state={"snapshots": [snapshot.model_dump(mode="json") for snapshot in snapshots]},
+        added_for=added_for,
+        readers_linger=False,
+    )

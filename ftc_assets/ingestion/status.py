@@ -1,0 +1,46 @@
+"""How each source stands, from the manifest alone."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from ftc_assets import clock
+from ftc_assets.ingestion.about import About
+from ftc_assets.storage.manifest import Failure, LoadSummary, Manifest
+
+
+@dataclass(frozen=True)
+class Status:
+    about: About
+    load: LoadSummary | None
+    failure: Failure | None
+    added_at: datetime | None
+    """When files were added that no run has tried yet."""
+
+    @classmethod
+    def of(cls, about: About, manifest: Manifest) -> "Status":
+        datasets = manifest.datasets.values()
+        loaded = next((dataset for dataset in datasets if dataset.load and dataset.load.source == about.name), None)
+        failures = [failure for failure in manifest.failures.values() if failure.source == about.name]
+        tried_at = max([loaded.published_at if loaded else datetime.min, *(failure.at for failure in failures)])
+        added = [d.published_at for d in datasets if d.added_for == about.name and d.published_at > tried_at]
+        latest_failure = max(failures, key=lambda failure: failure.at, default=None)
+        return cls(about, loaded.load if loaded else None, latest_failure, max(added, default=None))
+
+    @property
+    def due(self) -> bool:
+        return self.load is None or clock.now() - self.load.fetched_at >= self.about.cadence.interval
+
+    @property
+    def stale(self) -> bool:
+        return self.load is not None and clock.now() - self.load.fetched_at > self.about.cadence.stale_after
+
+    def as_record(self) -> dict[str, object]:
+        return {
+            "source": self.about.name,
+            "records": self.load.records if self.load else None,
+            "data_date": self.load.changed_at.date() if self.load else None,
+            "last_fetched": self.load.fetched_at.replace(microsecond=0) if self.load else None,
+            "origin": self.load.origin if self.load else None,
+            "stale": self.stale,
+            "last_error": self.failure.message if self.failure else None,
+        }

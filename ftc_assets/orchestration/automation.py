@@ -1,0 +1,123 @@
+"""Schedules and sensors. They start switched off unless FTC_AUTOMATION is set."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import UTC, datetime, timedelta
+
+import dagster as dg
+
+from ftc_assets import clock
+from ftc_assets.catalogue import SOURCES, STEPS
+from ftc_assets.ingestion.about import About
+from ftc_assets.ingestion.status import Status
+from ftc_assets.orchestration.assets import HEALTH, key_of
+from ftc_assets.settings import Settings
+from ftc_assets.storage.manifest import Manifest, fingerprint
+from ftc_assets.storage.store import Store
+
+# A run that was killed outright stays "started" for ever, and must not block its source for ever.
+_LONGEST_RUN = timedelta(hours=36)
+_UNFINISHED = [
+    dg.DagsterRunStatus.QUEUED,
+    dg.DagsterRunStatus.NOT_STARTED,
+    dg.DagsterRunStatus.STARTING,
+    dg.DagsterRunStatus.STARTED,
+]
+
+
+def own_assets(sources: Iterable[str]) -> dg.AssetSelection:
+    wanted = set(sources)
+    return dg.AssetSelection.assets(*(key_of(step.name) for step in STEPS if step.source in wanted), HEALTH)
+
+
+def _shared_assets() -> dg.AssetSelection:
+    """Whatever draws on more than one source, and all that follows from it."""
+    owners = {step.name: step.source for step in STEPS}
+    own = [step for step in STEPS if step.source and all(owners[name] == step.source for name in step.after)]
+    return dg.AssetSelection.all() - dg.AssetSelection.assets(*(key_of(step.name) for step in own))
+
+
+EVERYTHING = dg.define_asset_job("everything", description="Every source, and all that depends on them.")
+SHARED_TABLES = dg.define_asset_job("shared_tables", _shared_assets(), description="What draws on several sources.")
+SOURCE_JOBS = {
+    name: dg.define_asset_job(f"update_{name}", own_assets([name]), description=f"Update {source.title}.")
+    for name, source in SOURCES.items()
+}
+
+
+def schedules(settings: Settings) -> list[dg.ScheduleDefinition]:
+    status = dg.DefaultScheduleStatus.RUNNING if settings.automation else dg.DefaultScheduleStatus.STOPPED
+    return [_schedule(source, status) for source in SOURCES.values()]
+
+
+def sensors(settings: Settings) -> list[dg.SensorDefinition]:
+    status = dg.DefaultSensorStatus.RUNNING if settings.automation else dg.DefaultSensorStatus.STOPPED
+    return [
+        dg.sensor(jobs=list(SOURCE_JOBS.values()), minimum_interval_seconds=900, default_status=status)(daily_sources),
+        dg.sensor(job=SHARED_TABLES, minimum_interval_seconds=120, default_status=status)(changed_sources),
+    ]
+
+
+def daily_sources(context: dg.SensorEvaluationContext) -> Iterator[dg.RunRequest]:
+    """Runs each source that is due or stale, at most once a day, and each for which files were added."""
+    manifest, running = _manifest(), _running_sources(context.instance)
+    for source in SOURCES.values():
+        status = Status.of(source, manifest)
+        if source.name not in running and (status.added_at or status.due):
+            yield _request(source, f"{source.name}:{status.added_at or clock.now().date()}")
+
+
+def changed_sources(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipReason:
+    """Rebuilds the shared tables once a burst of changes is over, and daily, so that servers catch up after outages."""
+    if _unfinished_runs(context.instance):
+        return dg.SkipReason("A run is in progress.")
+    manifest, today = _manifest(), clock.now().date()
+    datasets = [manifest.dataset(step.name) for step in STEPS if step.source]
+    if not any(dataset.load for dataset in datasets):
+        return dg.SkipReason("No source has been loaded.")
+    decisions = Store.open(Settings.load()).folder.keys("decisions")
+    state = fingerprint([dataset.version for dataset in datasets if dataset.load], decisions, today)
+    return dg.RunRequest(run_key=state, partition_key=today.isoformat())
+
+
+def _schedule(source: About, status: dg.DefaultScheduleStatus) -> dg.ScheduleDefinition:
+    def request(context: dg.ScheduleEvaluationContext) -> dg.RunRequest | dg.SkipReason:
+        if source.name in _running_sources(context.instance):
+            return dg.SkipReason(f"{source.name} is already running.")
+        return _request(source, fresh=source.cadence.rechecks)
+
+    return dg.ScheduleDefinition(
+        name=f"{source.name}_schedule",
+        description=f"Updates {source.title} at its publisher's pace.",
+        job=SOURCE_JOBS[source.name],
+        cron_schedule=source.cadence.cron,
+        execution_timezone="UTC",
+        execution_fn=request,
+        default_status=status,
+    )
+
+
+def _request(source: About, run_key: str | None = None, fresh: bool = False) -> dg.RunRequest:
+    return dg.RunRequest(
+        run_key,
+        job_name=SOURCE_JOBS[source.name].name,
+        partition_key=clock.now().date().isoformat(),
+        run_config={"resources": {"options": {"config": {"fresh": fresh}}}},
+    )
+
+
+def _manifest() -> Manifest:
+    return Store.open(Settings.load()).manifest()
+
+
+def _unfinished_runs(instance: dg.DagsterInstance) -> Sequence[dg.DagsterRun]:
+    return instance.get_runs(dg.RunsFilter(statuses=_UNFINISHED, created_after=datetime.now(UTC) - _LONGEST_RUN))
+
+
+def _running_sources(instance: dg.DagsterInstance) -> set[str]:
+    running: set[str] = set()
+    for run in _unfinished_runs(instance):
+        if run.asset_selection:
+            running |= {step.source for step in STEPS if step.source and key_of(step.name) in run.asset_selection}
+        elif run.job_name != SHARED_TABLES.name:
+            running |= {name for name, job in SOURCE_JOBS.items() if job.name == run.job_name} or set(SOURCES)
+    return running

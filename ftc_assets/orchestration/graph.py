@@ -1,0 +1,33 @@
+"""Puts the assets, resources and automation together."""
+
+from typing import Any
+
+import dagster as dg
+
+from ftc_assets.catalogue import STEPS
+from ftc_assets.orchestration import automation
+from ftc_assets.orchestration.assets import health_asset, step_asset
+from ftc_assets.orchestration.executors import executor
+from ftc_assets.orchestration.options import RunOptions
+from ftc_assets.orchestration.parquet_io import ParquetIOManager
+from ftc_assets.settings import Settings
+
+
+def assets(settings: Settings) -> list[dg.AssetsDefinition]:
+    loads = {step.source: step for step in reversed(STEPS) if step.source and step.writes and not step.downloads}
+    return [*(step_asset(step, reports_freshness=step in loads.values()) for step in STEPS), health_asset(STEPS)]
+
+
+def resources(settings: Settings) -> dict[str, Any]:
+    return {"options": RunOptions(), "parquet": ParquetIOManager()}
+
+
+def definitions(settings: Settings) -> dg.Definitions:
+    return dg.Definitions(
+        assets=assets(settings),
+        resources=resources(settings),
+        jobs=[automation.EVERYTHING, automation.SHARED_TABLES, *automation.SOURCE_JOBS.values()],
+        schedules=automation.schedules(settings),
+        sensors=automation.sensors(settings),
+        executor=executor(settings),
+    )

@@ -1,0 +1,206 @@
+"""Streams a CSV or tab-separated file, of any size, as batches of rows."""
+
+import codecs
+import csv
+import io
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import islice
+from typing import IO, Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+
+from ftc_assets.reading.files import HEAD_BYTES, InputFile, decode
+from ftc_assets.reading.layout import MAX_TITLE_ROWS, Layout
+from ftc_assets.reading.rows import ROW, Rows
+from ftc_assets.reading.sheets import DELIMITERS
+
+LARGEST_SAVED_BYTES = 100 * 2**20
+"""People may have saved a file up to this size again, in any encoding. A larger one must be UTF-8."""
+_BATCH_ROWS = 200_000
+_BLOCK_BYTES = 4 * 2**20
+_MAX_RAGGED_ROWS = 100_000
+
+
+@dataclass(frozen=True)
+class Shape:
+    delimiter: str
+    quoted: bool
+    header: list[str]
+    found: dict[str, int]
+    rows_above: int
+    bytes_above: int
+
+    def cells(self, line: str) -> list[str]:
+        return next(_reader([line], self.delimiter, self.quoted), [])
+
+
+def find_shape(opening: str, layout: Layout) -> Shape:
+    """The separator and header that give the most of the wanted columns."""
+    lines = list(islice(io.StringIO(opening, newline=""), 4 * MAX_TITLE_ROWS))
+    shapes = []
+    for delimiter in DELIMITERS:
+        quoted = layout.quoted or delimiter != "\t" or opening.startswith('"')
+        reader = _reader(lines, delimiter, quoted)
+        rows, lines_read = [], [0]
+        for row in islice(reader, MAX_TITLE_ROWS):
+            rows.append(row)
+            lines_read.append(reader.line_num)
+        index, found = layout.find_header(rows)
+        above, header = index + 1, rows[index] if rows else []
+        if layout.positions and layout.missing(found):
+            above = next((n for n, row in enumerate(rows) if len(row) >= len(layout.positions) and any(row)), -1)
+            if above < 0:
+                continue
+            header = [*layout.positions, *[""] * (len(rows[above]) - len(layout.positions))]
+            found = layout.locate(header)
+        size = len("".join(lines[: lines_read[min(above, len(rows))]]).encode())
+        shapes.append(Shape(delimiter, quoted, header, found, above, size))
+    return max(shapes, key=lambda shape: len(shape.found), default=Shape(",", True, [], {}, 0, 0))
+
+
+def read_delimited(file: InputFile, layout: Layout) -> Iterator[Rows]:
+    with _as_utf8(file) as stream:
+        shape = find_shape(stream.read(HEAD_BYTES).decode(errors="ignore").removeprefix("\ufeff"), layout)
+        layout.require(file, shape.found)
+        stream.seek(0)
+        mark = len(codecs.BOM_UTF8) * (stream.read(3) == codecs.BOM_UTF8)
+        stream.seek(mark + shape.bytes_above)
+        try:
+            yield from _Batches(file, layout, shape, stream)
+        except pa.ArrowInvalid as error:
+            raise file.unreadable(f"could not be read as UTF-8 rows ({str(error)[:200]})") from error
+
+
+def _reader(lines: list[str], delimiter: str, quoted: bool) -> Any:
+    return csv.reader(lines, delimiter=delimiter, quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE)
+
+
+@contextmanager
+def _as_utf8(file: InputFile) -> Iterator[IO[bytes]]:
+    if file.size <= LARGEST_SAVED_BYTES:
+        yield io.BytesIO(decode(file.read_bytes()).replace("\0", "").encode())
+    else:
+        with file.open() as stream:
+            yield stream
+
+
+class _Watched(io.RawIOBase):
+    """Remembers how the stream ended, to tell a file that was cut short."""
+
+    def __init__(self, stream: IO[bytes]) -> None:
+        self._stream = stream
+        self.last_byte = b""
+
+    def readable(self) -> bool:
+        return True
+
+    def read(self, size: int = -1) -> bytes:
+        data = self._stream.read(size)
+        self.last_byte = data[-1:] or self.last_byte
+        return data
+
+
+class _Batches:
+    """pyarrow reads the regular rows. Those with too few or too many cells are mended or marked, one by one."""
+
+    def __init__(self, file: InputFile, layout: Layout, shape: Shape, stream: IO[bytes]) -> None:
+        self._file, self._layout, self._shape = file, layout, shape
+        self._stream = _Watched(stream)
+        self._ragged: deque[tuple[int, str]] = deque()
+        self._next_number = 1
+        self._names = [str(position) for position in range(len(shape.header))]
+
+    def __iter__(self) -> Iterator[Rows]:
+        waiting: list[pa.RecordBatch] = []
+        for batch in self._open():
+            if sum(map(len, waiting)) >= _BATCH_ROWS:
+                yield self._rows(waiting, last=False)
+                waiting = []
+            waiting.append(batch)
+        yield self._rows(waiting, last=True)
+
+    def _open(self) -> Iterator[pa.RecordBatch]:
+        wanted = [self._names[position] for position in set(self._shape.found.values())]
+        try:
+            yield from pyarrow.csv.open_csv(
+                self._stream,
+                pyarrow.csv.ReadOptions(column_names=self._names, block_size=_BLOCK_BYTES, use_threads=False),
+                pyarrow.csv.ParseOptions(
+                    delimiter=self._shape.delimiter,
+                    quote_char='"' if self._shape.quoted else False,
+                    newlines_in_values=self._shape.quoted,
+                    ignore_empty_lines=False,
+                    invalid_row_handler=self._note_ragged,
+                ),
+                pyarrow.csv.ConvertOptions(
+                    include_columns=wanted,
+                    column_types=dict.fromkeys(wanted, pa.large_string()),
+                    null_values=[""],
+                    strings_can_be_null=True,
+                ),
+            )
+        except pa.ArrowInvalid:
+            if self._stream.last_byte:
+                raise
+
+    def _note_ragged(self, row: Any) -> str:
+        self._ragged.append((row.number, row.text))
+        return "skip" if len(self._ragged) <= _MAX_RAGGED_ROWS else "error"
+
+    def _rows(self, batches: list[pa.RecordBatch], last: bool) -> Rows:
+        count = sum(map(len, batches))
+        skipped = [number for number, _ in self._ragged]
+        numbers = np.arange(self._next_number, self._next_number + count + len(skipped))
+        numbers = numbers[~np.isin(numbers, skipped)][:count]
+        self._next_number = int(numbers[-1]) + 1 if count else self._next_number
+        ragged = []
+        while self._ragged and (last or self._ragged[0][0] < self._next_number):
+            ragged.append(self._ragged.popleft())
+
+        cells = {
+            column: pa.chunked_array([batch[str(position)] for batch in batches], pa.large_string()).combine_chunks()
+            for column, position in self._shape.found.items()
+        }
+        regular = Rows.build(self._file.name, self._layout.columns, cells, numbers + self._shape.rows_above)
+        if not ragged:
+            return regular
+        rows = Rows.concat([regular, self._mended(ragged)])
+        rows.frame = rows.frame.sort_values(ROW, ignore_index=True)
+        return rows
+
+    def _mended(self, ragged: list[tuple[int, str]]) -> Rows:
+        header, width = self._shape.header, len(self._shape.header)
+        named = max(position for position, name in enumerate(header) if name.strip()) + 1
+        numbers: list[int] = []
+        records: list[list[str]] = []
+        previous = 0
+        for number, line in ragged:
+            cells = self._shape.cells(line)
+            continues = not self._shape.quoted and records and number == previous + 1
+            if continues and cells and len(records[-1]) + len(cells) - 1 <= width:
+                records[-1][-1:] = [f"{records[-1][-1]} {cells[0]}", *cells[1:]]
+            elif any(cell.strip() for cell in cells):
+                numbers.append(number)
+                records.append(cells)
+            previous = number
+
+        problems = [
+            None
+            if len(cells) >= named and not any(cell.strip() for cell in cells[width:])
+            else f"has {len(cells)} cells where the header has {named}"
+            for cells in records
+        ]
+        ends_file = records and previous >= self._next_number and self._stream.last_byte not in b"\r\n"
+        if ends_file and 1 < len(records[-1]) < named:
+            raise self._file.unreadable(f"is cut short: it ends inside row {numbers[-1] + self._shape.rows_above}")
+        columns = {
+            column: pa.array([cells[at] if at < len(cells) else None for cells in records], pa.large_string())
+            for column, at in self._shape.found.items()
+        }
+        shown = [number + self._shape.rows_above for number in numbers]
+        return Rows.build(self._file.name, self._layout.columns, columns, shown, pa.array(problems, pa.large_string()))

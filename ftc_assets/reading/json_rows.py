@@ -1,0 +1,69 @@
+"""Reads JSON: a whole document, or a large array of flat records as rows."""
+
+import codecs
+import json
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+
+import duckdb
+import pyarrow as pa
+
+from ftc_assets.reading.delimited import LARGEST_SAVED_BYTES
+from ftc_assets.reading.files import InputFile, decode
+from ftc_assets.reading.layout import Layout
+from ftc_assets.reading.rows import Rows
+
+
+def read_json(file: InputFile) -> Any:
+    file.require_data()
+    try:
+        return json.loads(file.read_text())
+    except (ValueError, RecursionError) as error:
+        raise file.unreadable(f"is not valid JSON, or is cut short ({error})") from error
+
+
+def first_keys(file: InputFile) -> list[str] | None:
+    """The keys of the array's first record; None if the array is empty."""
+    records = decode(file.head).strip().removeprefix("[").lstrip()
+    if records == "]":
+        return None
+    try:
+        return list(json.JSONDecoder().raw_decode(records)[0])
+    except (ValueError, TypeError, RecursionError) as error:
+        raise file.unreadable("is not a JSON array of records, or is cut short") from error
+
+
+def read_json_rows(file: InputFile, layout: Layout, scratch: Path) -> Iterator[Rows]:
+    keys = first_keys(file)
+    if keys is None:
+        yield Rows.from_records(file.name, layout.columns, [])
+        return
+    found = layout.locate(keys)
+    layout.require(file, found)
+    plain = _unpack(file, scratch / uuid4().hex)
+    try:
+        with duckdb.connect(config={"autoinstall_known_extensions": False}) as database:
+            database.execute("SET enable_progress_bar = false; SET arrow_large_buffer_size = true")
+            types = {keys[position]: "VARCHAR" for position in found.values()}
+            table = database.read_json(str(plain), format="array", columns=types).to_arrow_table()
+    except duckdb.InvalidInputException as error:
+        cause = str(error).replace(f' in file "{plain}"', "").splitlines()[0].partition(": ")[2]
+        raise file.unreadable(f"is not valid JSON, or is cut short ({cause[:200]})") from error
+    finally:
+        plain.unlink()
+    cells = {column: table[keys[position]].cast(pa.large_string()) for column, position in found.items()}
+    yield Rows.build(file.name, layout.columns, cells, range(1, len(table) + 1))
+
+
+def _unpack(file: InputFile, target: Path) -> Path:
+    """DuckDB reads from disk, and only UTF-8 with no byte-order mark."""
+    if file.size <= LARGEST_SAVED_BYTES:
+        target.write_bytes(file.read_text().encode())
+        return target
+    with file.open() as stream, target.open("wb") as plain:
+        plain.write(stream.read(3).removeprefix(codecs.BOM_UTF8))
+        shutil.copyfileobj(stream, plain, 2**20)
+    return target

@@ -1,0 +1,131 @@
+"""Rows of text from a source's file. Each remembers where it came from and what, if anything, is wrong with it."""
+
+import datetime
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+from ftc_assets.reading.dates import count_orders, parse_date
+from ftc_assets.reading.money import parse_amount
+from ftc_assets.reading.values import Values, as_mask, each_distinct, to_series, trimmed, without
+
+FILE, SHEET, ROW, PROBLEM = "_file", "_sheet", "_row", "_problem"
+_LARGEST_INTEGER = 2**63 - 1
+
+
+@dataclass
+class Rows:
+    """`rows["Name"]` is a column of trimmed text, null where blank, and all null if the file lacks the column."""
+
+    frame: pd.DataFrame
+    present: frozenset[str]
+    """The columns that the file has."""
+    part: str = ""
+
+    @classmethod
+    def build(
+        cls,
+        file: str,
+        wanted: Iterable[str],
+        cells: Mapping[str, pa.Array | pa.ChunkedArray],
+        numbers: Sequence[int] | Any,
+        problems: pa.Array | pa.ChunkedArray | None = None,
+        sheet: str = "",
+    ) -> "Rows":
+        index = pd.RangeIndex(len(numbers))
+        nothing = pa.nulls(len(index), pa.large_string())
+        columns = {name: trimmed(cells.get(name, nothing)) for name in wanted}
+        columns[PROBLEM] = nothing if problems is None else problems
+        frame = pd.DataFrame({name: to_series(column, index) for name, column in columns.items()}, copy=False)
+        for name, label in ((FILE, file), (SHEET, sheet)):
+            frame[name] = pd.Categorical([label]).repeat(len(index))
+        frame[ROW] = pd.array(numbers, dtype="int64")
+        return cls(frame, frozenset(cells))
+
+    @classmethod
+    def from_records(cls, file: str, columns: Sequence[str], records: Sequence[Mapping[str, object]]) -> "Rows":
+        """For a parser that has picked flat records out of a nested file itself."""
+        cells = {
+            name: pa.array([None if r.get(name) is None else str(r[name]) for r in records], pa.large_string())
+            for name in columns
+        }
+        return cls.build(file, columns, cells, range(1, len(records) + 1))
+
+    @classmethod
+    def concat(cls, pieces: Sequence["Rows"]) -> "Rows":
+        if len(pieces) == 1:
+            return pieces[0]
+        frame = pd.concat([piece.frame for piece in pieces], ignore_index=True)
+        return cls(frame, frozenset().union(*(piece.present for piece in pieces)), pieces[0].part)
+
+    def __len__(self) -> int:
+        return len(self.frame)
+
+    def __getitem__(self, column: str) -> Values:
+        return self.frame[column]
+
+    @property
+    def index(self) -> "pd.Index[Any]":
+        return self.frame.index
+
+    @property
+    def faulty(self) -> "pd.Series[bool]":
+        return self.frame[PROBLEM].notna()
+
+    def only(self, condition: "pd.Series[Any]") -> "Rows":
+        mask = as_mask(condition)
+        return Rows(self.frame.copy(deep=False) if mask.all() else self.frame[mask], self.present, self.part)
+
+    def where(self, condition: "pd.Series[Any]") -> "Rows":
+        """The rows that meet the condition, and the faulty ones, which cannot be trusted not to."""
+        return self.only(self.faulty | as_mask(condition))
+
+    def ranked(self, *merits: Values) -> "Rows":
+        """The rows from highest to lowest by the first merit, then by the next."""
+        ranking = pd.concat(merits, axis="columns", ignore_index=True)
+        order = ranking.sort_values(list(ranking.columns), ascending=False, kind="stable").index
+        return Rows(self.frame.loc[order], self.present, self.part)
+
+    def reject(self, condition: "pd.Series[Any]", reason: "str | Values") -> None:
+        """Mark rows to be set aside. A row's first reason stands."""
+        mask = as_mask(condition)
+        if mask.any():
+            self.frame[PROBLEM] = self.frame[PROBLEM].mask(mask & ~self.faulty, reason)
+
+    def checked(self, column: str, cleaned: Values, expected: str, required: bool = False) -> Values:
+        """`cleaned`, after marking the rows whose value in the column was lost in cleaning it."""
+        lost = cleaned.isna() & self[column].notna()
+        if lost.any():
+            self.reject(lost, f"{column} is not {expected}: '" + self[column].str.slice(0, 60) + "'")
+        if required:
+            self.reject(self[column].isna(), f"{column} is empty")
+        return cleaned
+
+    def blank(self, *placeholders: str, columns: Iterable[str] | None = None) -> None:
+        """Treat these words as empty, in the given columns or in all."""
+        for column in self.present if columns is None else columns:
+            self.frame[column] = without(self[column], *placeholders)
+
+    def date(self, column: str, filler: datetime.date | None = None) -> Values:
+        """Day first, unless the column shows that a spreadsheet rewrote it month first. `filler` means no date."""
+        dates = each_distinct(self[column], parse_date, pa.date32())
+        if self[column][dates.isna()].nunique() > 1:
+            day_first, month_first = count_orders(self[column].dropna().unique())
+            if month_first > max(1, day_first):
+                dates = each_distinct(self[column], lambda text: parse_date(text, month_first=True), pa.date32())
+        self.checked(column, dates, "a date with a four-digit year")
+        return dates.mask(as_mask(dates == filler)) if filler else dates
+
+    def pounds(self, column: str) -> Values:
+        """A sum of money, to the nearest pound."""
+        return self.checked(column, each_distinct(self[column], _whole_pounds, pa.int64()), "a sum of money")
+
+
+def _whole_pounds(text: str) -> int | None:
+    whole = text.removesuffix(".0")
+    amount = Decimal(whole) if whole.isdecimal() else parse_amount(text)
+    return None if amount is None or abs(amount) > _LARGEST_INTEGER else round(amount)

@@ -1,0 +1,121 @@
+"""Cleaners for whole columns. Each takes and gives a Series, and keeps its index."""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+Values: TypeAlias = "pd.Series[Any]"
+
+POSTCODE = r"(?:[A-Z]{1,2}\d[A-Z\d]?|GIR|NPT)\d[A-Z]{2}"
+_NO_TEXT = pa.scalar(None, pa.large_string())
+
+
+def to_arrow(values: Values) -> pa.Array:
+    array = pa.array(values, from_pandas=True)
+    return array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
+
+
+def to_text(values: Values) -> pa.Array:
+    return to_arrow(values).cast(pa.large_string())
+
+
+def to_series(array: pa.Array | pa.ChunkedArray, index: "pd.Index[Any]") -> Values:
+    is_text = pa.types.is_string(array.type) or pa.types.is_large_string(array.type)
+    series: Values = pd.Series(array, dtype="str" if is_text else pd.ArrowDtype(array.type), index=index)
+    return series
+
+
+def trimmed(text: pa.Array) -> pa.Array:
+    """Without surrounding white space, and null where nothing is left."""
+    if text.null_count == len(text):
+        return text
+    text = pc.utf8_trim_whitespace(text)
+    blank = pc.equal(pc.binary_length(text), 0)
+    return pc.if_else(blank, pa.scalar(None, text.type), text) if pc.any(blank).as_py() else text
+
+
+def one_line(values: Values) -> Values:
+    """With each run of white space made one space."""
+    text = to_text(values)
+    untidy = pc.fill_null(pc.match_substring_regex(text, r"  |[\t\r\n\x{a0}]"), False)
+    if pc.any(untidy).as_py():
+        text = pc.replace_with_mask(text, untidy, pc.replace_substring_regex(text.filter(untidy), r"[\s\x{a0}]+", " "))
+    return to_series(text, values.index)
+
+
+def is_any(values: Values, *words: str) -> "pd.Series[bool]":
+    """Whether each value is one of the words, in any letter case."""
+    return values.str.lower().isin([word.lower() for word in words])
+
+
+def without(values: Values, *placeholders: str) -> Values:
+    return values.mask(is_any(values, *placeholders))
+
+
+def lookup(values: Values, meanings: dict[str, str]) -> Values:
+    """What each value stands for, in any letter case; null for a value that is not listed."""
+    return each_distinct(values, {word.lower(): meaning for word, meaning in meanings.items()}.get, lower=True)
+
+
+def each_distinct(
+    values: Values, convert: Callable[[str], object], kind: pa.DataType | None = None, lower: bool = False
+) -> Values:
+    """Apply a Python function once to each distinct value, to give text or values of another kind."""
+    encoded = to_text(values).dictionary_encode()
+    distinct = pc.utf8_lower(encoded.dictionary) if lower else encoded.dictionary
+    converted = pa.array([convert(value) for value in distinct.to_pylist()], kind or pa.large_string())
+    return to_series(converted.take(encoded.indices), values.index)
+
+
+def matched(values: Values, by: Values, for_keys: Values) -> Values:
+    """For each of `for_keys`, the first of the values whose `by` is that key, or null."""
+    positions = pc.index_in(to_text(for_keys), to_text(by), skip_nulls=True)
+    return to_series(to_arrow(values).take(positions), for_keys.index)
+
+
+def extract(values: Values, pattern: str) -> Values:
+    """The text of the pattern's one group, which must be named, or null where it does not match."""
+    return to_series(trimmed(pc.struct_field(pc.extract_regex(to_text(values), pattern), 0)), values.index)
+
+
+def joined(*columns: Values, separator: str = ", ") -> Values:
+    """The values of each row that are not null, as one text."""
+    between = pa.scalar(separator, pa.large_string())
+    text = to_text(columns[0])
+    for column in map(to_text, columns[1:]):
+        text = pc.coalesce(pc.binary_join_element_wise(text, column, between), text, column)
+    return to_series(text, columns[0].index)
+
+
+def postcode(values: Values) -> Values:
+    """A UK postcode in capitals with one space, or null."""
+    compact = pc.replace_substring(pc.ascii_upper(to_text(values)), " ", "")
+    valid = pc.match_substring_regex(compact, f"^{POSTCODE}$")
+    spaced = pc.binary_replace_slice(pc.if_else(valid, compact, _NO_TEXT), -3, -3, " ")
+    return to_series(spaced, values.index)
+
+
+def url(values: Values) -> Values:
+    """An http or https URL, or null. Publishers often leave out the scheme."""
+    text = pc.replace_substring_regex(to_text(values), r"(?i)^(?:http(s?)(?::/*|;?//+))+", r"http\1://")
+    text = pc.replace_substring_regex(text, r"^httpS", "https")
+    nothing, scheme = pa.scalar("", pa.large_string()), pa.scalar("http://", pa.large_string())
+    has_scheme = pc.match_substring_regex(text, "^https?://")
+    text = pc.binary_join_element_wise(pc.if_else(has_scheme, nothing, scheme), text, nothing)
+    valid = pc.match_substring_regex(text, r"^https?://[\pL\d][\pL\d._-]*\.[\pL\d-]{2,}\.?(:\d+)?([/?#]\S*)?$")
+    return to_series(pc.if_else(valid, text, _NO_TEXT), values.index)
+
+
+def when(condition: "pd.Series[bool]", text: str) -> Values:
+    """The text where the condition holds, and null elsewhere."""
+    chosen = pc.if_else(to_arrow(condition), pa.scalar(text, pa.large_string()), _NO_TEXT)
+    return to_series(chosen, condition.index)
+
+
+def as_mask(condition: Values) -> NDArray[np.bool_]:
+    return np.asarray(condition.to_numpy(dtype=bool, na_value=False))

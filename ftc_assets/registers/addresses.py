@@ -1,0 +1,47 @@
+"""Splits an address that a register gives as free lines or as one text."""
+
+from ftc_assets.reading import values
+from ftc_assets.reading.values import Values
+
+_POSTCODE = r"[A-Za-z]{1,2}\d[A-Za-z\d]? ?\d[A-Za-z]{2}"
+_COUNTRIES = "England|Wales|Scotland|Northern Ireland|N\\.? ?Ireland|(?:Republic of )?Ireland|United Kingdom|UK"
+_COUNTIES = "|".join(
+    [
+        r"Co(?:unty |\.? |\.)[a-z]+",
+        r"(?:[a-z]+ )*[a-z-]+shire",
+        r"(?:(?:East|West|Mid|North|South|Vale of) )?(?:Sussex|Midlands|Lothian|Glamorgan|Somerset)",
+        "Greater (?:London|Manchester)|Tyne (?:and|&) Wear|Isle of Wight",
+        "Avon|Cleveland|Cornwall|Cumbria|Devon|Dorset|Essex|Kent|Merseyside|Middlesex|Norfolk|Northumberland",
+        "Rutland|Suffolk|Surrey|Bucks|Berks|Hants|Herts|Lancs|Lincs|Middx|Northants|Notts|Oxon|Staffs|Wilts",
+        "Anglesey|Ceredigion|Clwyd|Dyfed|Gwent|Gwynedd|Powys",
+        "Angus|Argyll|Caithness|Fife|Highland|Midlothian|Moray|Orkney|Shetland|Sutherland|Fermanagh|Tyrone",
+    ]
+)
+
+
+def address_fields(address: Values) -> dict[str, Values]:
+    """The address fields of a comma-separated address. Its lines have no fixed roles, so this goes by what they say.
+
+    A postcode, a country and a county are taken from its end, if they are there. The last line left is the town.
+    """
+    rest = address.str.replace(r"\s*[,\r\n][\s,]*", ", ", regex=True).str.strip(", ")
+    fields: dict[str, Values] = {}
+    for name, pattern in (
+        ("addressCountry", _COUNTRIES),
+        ("postalCode", _POSTCODE),
+        ("addressCountry", _COUNTRIES),
+        ("addressRegion", _COUNTIES),
+    ):
+        separator = "[, ]+" if name == "postalCode" else ", "
+        found, rest = _take_ending(rest, separator, pattern)
+        fields[name] = fields[name].fillna(found) if name in fields else found
+    fields["addressLocality"], rest = _take_ending(rest, ", ", r"[^,\d][^,]*")
+    return {**fields, "streetAddress": rest.mask(rest == "")}
+
+
+def _take_ending(text: Values, separator: str, pattern: str) -> tuple[Values, Values]:
+    ending = rf"(?i){separator}(?:{pattern})$"
+    has_it = text.str.contains(ending)
+    matching = text.where(has_it)
+    rest = matching.str.replace(ending, "", regex=True)
+    return values.extract(matching, rf"(?i){separator}(?P<found>{pattern})$"), rest.fillna(text)

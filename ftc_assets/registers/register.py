@@ -1,0 +1,59 @@
+"""What all registers share: the record that they map to, and the links that they may state."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from ftc_assets.ingestion.load import Load
+from ftc_assets.ingestion.source import Source
+from ftc_assets.reading import lists, values
+from ftc_assets.reading.identifiers import org_id
+from ftc_assets.reading.rows import Rows
+from ftc_assets.reading.values import Values
+from ftc_assets.schema.organisations import REGISTER_LINK, REGISTER_RECORD
+from ftc_assets.schema.table import Table
+
+_ONE_LINE = ("name", "streetAddress", "addressLocality", "addressRegion", "addressCountry", "telephone", "parent")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Register(Source):
+    tables: tuple[Table, ...] = (REGISTER_RECORD, REGISTER_LINK)
+
+
+def emit_organisations(load: Load, rows: Rows, **fields: Any) -> None:
+    """Emit a record for each row. The fields are columns of `organisation`, each a Series or one value for all.
+
+    Postcodes, URLs, spacing and lists are cleaned here. `orgIDs` need only hold ids other than the record's own and
+    its company's. `organisationTypePrimary` defaults to the first type. `stand_in=True` marks records whose id
+    another register issues.
+    """
+    record = pd.DataFrame(fields, index=rows.index, copy=False)
+    for name in record.columns.intersection(list(_ONE_LINE)):
+        record[name] = values.one_line(record[name])
+    for name, clean in (("postalCode", values.postcode), ("url", values.url)):
+        if name in record:
+            record[name] = clean(record[name])
+    if "alternateName" in record:
+        record["alternateName"] = lists.distinct(record["alternateName"], other_than=record["name"])
+
+    ids = [record["id"]]
+    ids += [org_id("GB-COH", record["companyNumber"])] if "companyNumber" in record else []
+    ids += [record["orgIDs"]] if "orgIDs" in record else []
+    record["orgIDs"] = lists.distinct(lists.listed(*ids))
+    record["organisationType"] = lists.distinct(record["organisationType"])
+    defaults = {
+        "alternateName": lists.empty(rows.index),
+        "organisationTypePrimary": lists.first(record["organisationType"]),
+        "stand_in": False,
+    }
+    rows.reject(record["name"].isna(), "has no name")
+    load.emit(REGISTER_RECORD, {**defaults, **{str(name): column for name, column in record.items()}}, rows)
+
+
+def emit_links(load: Load, rows: Rows, a: Values, b: Values, relationship: "Values | str", **fields: Any) -> None:
+    """Emit a link for each row: `a` is the same as `b`, is succeeded by it (`successor`), or is its `parent`."""
+    rows.reject(a.isna() | b.isna(), "lacks one of its two ids")
+    columns = {"organisation_id_a": a, "organisation_id_b": b, "relationship": relationship, **fields}
+    load.emit(REGISTER_LINK, columns, rows.where(a != b))

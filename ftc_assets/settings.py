@@ -1,0 +1,75 @@
+"""Every setting, read from the environment or a `.env` file."""
+
+import re
+from typing import Any
+from urllib.parse import quote, unquote, urlsplit
+
+from pydantic import Field, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from ftc_assets.errors import FtcError
+
+_URL_CREDENTIALS = re.compile(r"(?<=://)[^/\s]+(?=@)")
+_SECRET_PARAMETER = re.compile(r"(?i)([?&](?:api_?)?(?:token|key|password|secret)=)[^&\s'\"]+")
+_SHORTEST_SECRET = 6
+
+
+def _setting(default: Any, variable: str, description: str, **limits: Any) -> Any:
+    return Field(default, validation_alias=variable, description=description, **limits)
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_file=".env", extra="ignore", env_ignore_empty=True, frozen=True)
+
+    home: str = _setting("data", "FTC_HOME", "The store: a folder or an `s3://` URL")
+    sample: bool = _setting(False, "FTC_SAMPLE", "Use the invented sample, in its own store, as `--sample` does")
+    automation: bool = _setting(False, "FTC_AUTOMATION", "Start the schedules and sensors switched on")
+    keep_downloads: int = _setting(2, "FTC_KEEP_DOWNLOADS", "Superseded downloads to keep for each source", ge=0)
+
+    mirror: str | None = _setting(None, "FTC_MIRROR", "Send `https://host/path` to this URL plus `/host/path`")
+    cache_hours: float = _setting(3, "FTC_CACHE_HOURS", "Do not repeat a download within this time", ge=0)
+    obey_robots: bool = _setting(False, "FTC_OBEY_ROBOTS", "Refuse URLs that a site's robots.txt disallows")
+    requests_per_second: float = _setting(8, "FTC_REQUESTS_PER_SECOND", "Pace for each host", gt=0)
+    http_timeout: float = _setting(300, "FTC_HTTP_TIMEOUT", "Seconds of silence before a request fails", gt=0)
+    http_retries: int = _setting(3, "FTC_HTTP_RETRIES", "Further tries after a request fails", ge=0)
+
+    # Registers
+
+    # Postcodes
+
+    # Spending
+
+    # Matching
+    ch_api_key: SecretStr | None = _setting(None, "FTC_CH_API_KEY", "Companies House API key")
+    opencorporates_token: SecretStr | None = _setting(None, "FTC_OPENCORPORATES_TOKEN", "OpenCorporates API token")
+
+    # Funding
+    funding_bucket: str | None = _setting(None, "FTC_FUNDING_BUCKET", "S3 bucket that also gets the funding zips")
+
+    # Other servers
+
+    @classmethod
+    def load(cls, sample: bool = False) -> "Settings":
+        try:
+            settings = cls()
+        except ValidationError as error:
+            causes = "; ".join(f"{problem['loc'][0]}: {problem['msg']}" for problem in error.errors())
+            raise FtcError(f"A setting is wrong. {causes}.") from None
+        return settings.model_copy(update={"sample": True}) if sample else settings
+
+    @property
+    def store_url(self) -> str:
+        return f"{self.home.rstrip('/')}/sample" if self.sample else self.home
+
+    def redact(self, text: str) -> str:
+        """The text with every key and password blanked out."""
+        text = _SECRET_PARAMETER.sub(r"\1***", _URL_CREDENTIALS.sub("***", text))
+        for _, value in self:
+            if isinstance(value, SecretStr):
+                secret = value.get_secret_value()
+                if "://" in secret:
+                    secret = urlsplit(secret).password or secret
+                if len(secret) >= _SHORTEST_SECRET:
+                    for spelling in (secret, quote(secret, safe=""), unquote(secret)):
+                        text = text.replace(spelling, "***")
+        return text

@@ -1,0 +1,107 @@
+"""The store as a DuckDB database: a view for each table, over the Parquet files that the manifest names."""
+
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+
+import duckdb
+import pyarrow as pa
+
+from ftc_assets.schema import TABLES
+from ftc_assets.schema.table import Table
+from ftc_assets.storage.manifest import Manifest
+from ftc_assets.storage.store import Store
+
+_SQL_TYPES = {
+    pa.string(): "VARCHAR",
+    pa.int32(): "INTEGER",
+    pa.int64(): "BIGINT",
+    pa.float64(): "DOUBLE",
+    pa.bool_(): "BOOLEAN",
+    pa.date32(): "DATE",
+    pa.timestamp("us"): "TIMESTAMP",
+}
+
+
+def engine(memory_limit: str | None = None) -> duckdb.DuckDBPyConnection:
+    """An empty in-memory database that downloads no extensions, and spills to disk past its memory limit."""
+    spill = Path(tempfile.gettempdir(), f"ftc-assets-{uuid4().hex}")
+    config: dict[str, str | bool | int | float | list[str]] = {
+        "autoinstall_known_extensions": False,
+        "temp_directory": str(spill),
+    }
+    if memory_limit:
+        config["memory_limit"] = memory_limit
+    database = duckdb.connect(config=config)
+    database.execute("SET enable_progress_bar = false; SET parquet_metadata_cache = true; SET TimeZone = 'UTC'")
+    return database
+
+
+def connect(
+    store: Store,
+    tables: Iterable[Table] | None = None,
+    manifest: Manifest | None = None,
+    memory_limit: str | None = None,
+) -> duckdb.DuckDBPyConnection:
+    """The tables (by default all) as they stand in one manifest (by default the current one)."""
+    manifest = manifest or store.manifest()
+    database = engine(memory_limit)
+    created: set[str] = set()
+
+    def create(table: Table) -> None:
+        if table.name in created:
+            return
+        created.add(table.name)
+        for needed in table.reads:
+            create(needed)
+        rows = table.query or parquet_rows(table, [store.local(file.key) for file in manifest.files_of(table)])
+        database.execute(f"CREATE VIEW {quoted(table.name)} AS SELECT {column_list(table.names)} FROM ({rows})")
+
+    for table in TABLES.values() if tables is None else tables:
+        create(table)
+    return database
+
+
+def records(database: duckdb.DuckDBPyConnection, query: str, **parameters: object) -> list[dict[str, Any]]:
+    """The query's rows as dictionaries. It names its parameters as `$name`."""
+    answer = database.execute(query, parameters)
+    names = [column[0] for column in answer.description]
+    return [dict(zip(names, row, strict=True)) for row in answer.fetchall()]
+
+
+def parquet_rows(table: Table, files: list[Path]) -> str:
+    """SQL for the files' rows. A column that was declared after a file was written is null."""
+    nulls = ", ".join(f"NULL::{sql_type(column.type)} AS {quoted(column.name)}" for column in table.columns)
+    no_rows = f"SELECT {nulls} WHERE false"
+    if not files:
+        return no_rows
+    paths = ", ".join(literal(_unglobbed(file)) for file in files)
+    return f"{no_rows} UNION ALL BY NAME FROM read_parquet([{paths}], union_by_name = true, hive_partitioning = false)"
+
+
+def sql_type(arrow: pa.DataType) -> str:
+    if pa.types.is_list(arrow):
+        return f"{sql_type(arrow.value_type)}[]"
+    if pa.types.is_struct(arrow):
+        return f"STRUCT({', '.join(f'{quoted(field.name)} {sql_type(field.type)}' for field in arrow)})"
+    if pa.types.is_decimal(arrow):
+        return f"DECIMAL({arrow.precision}, {arrow.scale})"
+    return _SQL_TYPES[arrow]
+
+
+def quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def literal(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
+
+
+def column_list(names: Iterable[str]) -> str:
+    return ", ".join(map(quoted, names))
+
+
+def _unglobbed(file: Path) -> str:
+    return "".join(f"[{character}]" if character in "*?[" else character for character in str(file))

@@ -1,0 +1,35 @@
+"""People's decisions. Each is a file of its own that nothing rewrites or prunes; a later one overrules an earlier."""
+
+from typing import TypeVar
+from uuid import uuid4
+
+from pydantic import BaseModel, ValidationError
+
+from ftc_assets import clock
+from ftc_assets.errors import StoreError
+from ftc_assets.storage.store import Store
+
+Decision = TypeVar("Decision", bound=BaseModel)
+
+
+def record_decision(store: Store, kind: str, decision: BaseModel) -> None:
+    store.prepare()
+    with store.scratch() as scratch:
+        file = scratch / "decision.json"
+        file.write_text(decision.model_dump_json(indent=2), encoding="utf-8")
+        store.folder.put(file, f"decisions/{kind}/{clock.now():%Y%m%dT%H%M%S.%f}-{uuid4().hex[:8]}.json")
+
+
+def decision_keys(store: Store, kind: str) -> list[str]:
+    """Oldest first. The list changes whenever a decision is made, so it serves in a fingerprint."""
+    return [key for key in store.folder.keys(f"decisions/{kind}") if key.endswith(".json")]
+
+
+def read_decisions(store: Store, kind: str, model: type[Decision]) -> list[Decision]:
+    decisions = []
+    for key in decision_keys(store, kind):
+        try:
+            decisions.append(model.model_validate_json(store.local(key).read_bytes()))
+        except ValidationError as error:
+            raise StoreError(f"{store.url}/{key} is not a valid decision: {error.errors()[0]['msg']}.") from error
+    return decisions

@@ -1,0 +1,37 @@
+"""What a step hands to the store to be published."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import pyarrow as pa
+
+from ftc_assets.schema.table import Table
+from ftc_assets.storage.manifest import LoadSummary, TableFile
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Piece: TypeAlias = "pa.Table | pd.DataFrame | Path | TableFile"
+"""Rows in memory, a Parquet file in scratch space, or a file that is in the store already."""
+
+
+@dataclass(frozen=True)
+class Draft:
+    """The whole of a dataset's next version: whatever it leaves out is dropped."""
+
+    summary: str
+    """A few words on what was done, for the log and the Dagster UI."""
+    fingerprint: str = ""
+    tables: Mapping[Table, Sequence[Piece]] = field(default_factory=dict)
+    files: Mapping[str, Path | str] = field(default_factory=dict)
+    """By name: a file in scratch space, or the key of one that is in the store already."""
+    state: Mapping[str, Any] = field(default_factory=dict)
+    """Whatever the step wants to remember, as JSON. It is kept in the manifest, so it must be small."""
+    load: LoadSummary | None = None
+    added_for: str | None = None
+    failure: str | None = None
+    """What went wrong with a part of the work. The rest is published, and the step still counts as failed."""
+    readers_linger: bool = True
+    """Keep the files that this version drops for two more versions, for readers who have them open."""

@@ -1,0 +1,120 @@
+"""The history engine, for any table with a key.
+
+A table's `latest` rows are the newest version of every record ever seen; a record that has gone keeps its last
+version there, closed. Versions that were replaced never change again, so they are only ever appended.
+"""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from ftc_assets.schema.table import Table
+from ftc_assets.storage.database import column_list, engine, quoted
+
+_ABSENT = -1
+
+
+@dataclass(frozen=True)
+class Advance:
+    latest: pa.Table
+    replaced: pa.Table
+    new: int
+    changed: int
+    gone: int
+
+    def __bool__(self) -> bool:
+        return bool(self.new or self.changed or self.gone)
+
+
+@dataclass(frozen=True)
+class _Pairing:
+    """For each row of `latest`: where its record is among the rows seen, and whether their content is equal."""
+
+    position: NDArray[np.int64]
+    equal: NDArray[np.bool_]
+    current: NDArray[np.bool_]
+
+    @property
+    def seen(self) -> NDArray[np.bool_]:
+        return np.asarray(self.position != _ABSENT)
+
+
+def advance(
+    table: Table,
+    latest: pa.Table,
+    seen: pa.Table,
+    at: datetime,
+    previously_at: datetime | None = None,
+    unknown: pa.Table | None = None,
+) -> Advance:
+    """Record one complete observation, made `at`, of a table that was last observed `previously_at`.
+
+    `unknown` holds the keys of records that could not be read this time. They are left as they were.
+    """
+    pairing = _pair(table, latest, seen)
+    unchanged = pairing.current & pairing.equal
+    replaced = pairing.seen & ~unchanged
+    gone = pairing.current & ~pairing.seen
+    if unknown is not None and gone.any():
+        gone &= ~_pair(table, latest, unknown, compare=False).seen
+
+    opened = np.ones(len(seen), dtype=bool)
+    opened[pairing.position[unchanged]] = False
+    pieces = [
+        latest.filter(~replaced & ~gone),
+        _stamp(latest.filter(gone), valid_to=at, last_seen=previously_at),
+        _stamp(seen if opened.all() else seen.filter(opened), valid_from=at),
+    ]
+    closed = [
+        _stamp(latest.filter(replaced & pairing.current), valid_to=at),
+        latest.filter(replaced & ~pairing.current),
+    ]
+    return Advance(
+        latest=_by_key(table, pieces),
+        replaced=pa.concat_tables(closed),
+        new=int(opened.sum() - replaced.sum()),
+        changed=int(replaced.sum()),
+        gone=int(gone.sum()),
+    )
+
+
+def restate(table: Table, latest: pa.Table, reread: pa.Table) -> pa.Table:
+    """Put a new reading of the last observation in place of the old one, so that the difference makes no version."""
+    pairing = _pair(table, latest, reread, compare=False)
+    affected = pairing.current & pairing.seen
+    stamps, content = latest.filter(affected), reread.take(pairing.position[affected])
+    columns = [(content if column.compared else stamps)[column.name] for column in table.columns]
+    return _by_key(table, [latest.filter(~affected), pa.table(columns, schema=table.arrow)])
+
+
+def _pair(table: Table, latest: pa.Table, seen: pa.Table, compare: bool = True) -> _Pairing:
+    position = np.full(len(latest), _ABSENT)
+    equal = np.zeros(len(latest), dtype=bool)
+    if len(latest) and len(seen):
+        compared = [quoted(column.name) for column in table.columns if column.compared and compare]
+        same = " AND ".join(f"old.{name} IS NOT DISTINCT FROM new.{name}" for name in compared) or "false"
+        with engine() as database:
+            for name, rows in (("old", latest), ("new", seen)):
+                database.register(name, rows.append_column("_row", pa.array(np.arange(len(rows)))))
+            pairs = database.sql(
+                f"SELECT old._row AS old, new._row AS new, {same} AS equal "
+                f"FROM old JOIN new USING ({column_list(table.key)})"
+            ).fetchnumpy()
+        position[pairs["old"]] = pairs["new"]
+        equal[pairs["old"]] = pairs["equal"]
+    return _Pairing(position, equal, latest["valid_to"].is_null().to_numpy(zero_copy_only=False).astype(bool))
+
+
+def _stamp(rows: pa.Table, **times: datetime | None) -> pa.Table:
+    for name, time in times.items():
+        index = rows.schema.get_field_index(name)
+        rows = rows.set_column(index, name, pa.repeat(pa.scalar(time, rows.schema[index].type), len(rows)))
+    return rows
+
+
+def _by_key(table: Table, pieces: list[pa.Table]) -> pa.Table:
+    """In key order, so that a look-up by key reads one row group."""
+    return pa.concat_tables(pieces).sort_by([(name, "ascending") for name in table.key])

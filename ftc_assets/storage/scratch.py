@@ -1,0 +1,34 @@
+"""Temporary folders that clear themselves away, even after their process was killed."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from uuid import uuid4
+
+from filelock import FileLock, Timeout
+
+
+@contextmanager
+def scratch_folder(parent: Path) -> Iterator[Path]:
+    folder = parent / uuid4().hex
+    with _claim(folder):
+        folder.mkdir()
+        yield folder
+
+
+def clear_abandoned(parent: Path) -> None:
+    for folder in parent.glob("*/"):
+        with suppress(Timeout), _claim(folder):
+            pass
+
+
+@contextmanager
+def _claim(folder: Path) -> Iterator[None]:
+    lock = folder.with_suffix(".lock")
+    with FileLock(lock, timeout=0, thread_local=False):
+        try:
+            yield
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
+    lock.unlink(missing_ok=True)

@@ -1,0 +1,62 @@
+import os
+import re
+import shutil
+
+import pytest
+from filelock import FileLock
+from hypothesis import HealthCheck, settings
+
+from ftc_assets.settings import Settings
+from ftc_assets_tests.support.driver import Ftc
+from ftc_assets_tests.support.publishers import Publishers
+
+settings.register_profile(
+    "quick", derandomize=True, max_examples=30, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("quick")
+
+# A developer's own stores, keys and proxies must be out of the tests' reach.
+for variable in list(os.environ):
+    if re.match(r"(?i)(FTC_(?!TEST_)|PC_|ES_|MONGO_|DB_URI|DAGSTER_|AWS_|(http|https|all)_proxy)", variable):
+        del os.environ[variable]
+os.environ |= {"AWS_EC2_METADATA_DISABLED": "true", "DAGSTER_DISABLE_TELEMETRY": "1"}
+Settings.model_config["env_file"] = None
+
+
+@pytest.fixture(autouse=True)
+def _in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def publishers():
+    server = Publishers()
+    yield server
+    server.close()
+
+
+@pytest.fixture
+def ftc(tmp_path, publishers):
+    """An empty store, whose requests go to `publishers`."""
+    return Ftc(tmp_path / "store", publishers.url)
+
+
+@pytest.fixture(scope="session")
+def sample(tmp_path_factory, worker_id):
+    """The whole sample, built once for all tests. They must not change it."""
+    shared = tmp_path_factory.getbasetemp()
+    shared = shared if worker_id == "master" else shared.parent
+    driver = Ftc(shared / "sample-store")
+    driver.env["FTC_SAMPLE"] = "1"
+    with FileLock(shared / "sample-store.lock"):
+        if not driver.home.exists():
+            driver.build()
+    return driver
+
+
+@pytest.fixture
+def sample_copy(sample, tmp_path):
+    """A copy of the built sample that a test may change."""
+    driver = Ftc(shutil.copytree(sample.home, tmp_path / "sample-copy"))
+    driver.env["FTC_SAMPLE"] = "1"
+    return driver
