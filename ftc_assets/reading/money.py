@@ -1,6 +1,7 @@
 """Sums of money, exactly."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from decimal import Decimal
 
@@ -22,7 +23,7 @@ def parse_amount(text: str, decimal_comma: bool = False) -> Decimal | None:
         text = text.translate(_SWAP_MARKS)
     if _PLAIN.fullmatch(text):
         return Decimal(text)
-    bare = _CURRENCY.sub("", _GARBLED_POUND.sub("", text)).translate(_DASHES).upper()
+    bare = _CURRENCY.sub("", unicodedata.normalize("NFKC", _GARBLED_POUND.sub("", text))).translate(_DASHES).upper()
     signed = _SIGNED.fullmatch(" ".join(bare.split()).lstrip("'=").strip('"'))
     if signed is None or signed.lastgroup is None:
         return None

@@ -36,10 +36,7 @@ def fits(section: Section) -> bool:
     """Whether the cells bear out a header that was not written above them."""
     named = _named_columns(section)
     return (
-        any(
-            section.profile(column).numbers > 0.9 and section.profile(column).money
-            for column in named.get(Role.AMOUNT, [])
-        )
+        any(section.profile(column).numbers > 0.9 for column in named.get(Role.AMOUNT, []))
         and any(section.profile(column).dates > 0.9 for column in named.get(Role.DATE, []))
         and any(section.profile(column).names > 0.7 for column in named.get(Role.SUPPLIER, []))
         and not any(section.profile(column).names > 0.5 for column in named.get(Role.TRANSACTION_NUMBER, []))

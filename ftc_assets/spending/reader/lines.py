@@ -97,7 +97,7 @@ def _check_rows(
         if amount is not None and abs(amount) >= _LARGEST_AMOUNT:
             raise DoubtError(f"has {text!r} as the amount on row {number}, which is too large to be a payment")
         if amount is None and (has_date or count_filled(row) > 3):
-            if any(map(str.isdigit, text)) and len(re.findall("[A-Za-z]", text)) <= 7:
+            if any(map(str.isdigit, text)) and not text.startswith("#") and sum(map(str.isalpha, text)) <= 7:
                 raise DoubtError(f"has {text!r} as the amount on row {number}, which is not clearly a number")
             slipped = any(
                 is_money(row[other]) and section.profile(other).money < 0.2 for other in beside if other < len(row)

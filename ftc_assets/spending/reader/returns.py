@@ -10,23 +10,24 @@ import pyarrow.compute as pc
 from ftc_assets.reading.files import InputFile, Kind
 from ftc_assets.reading.sheets import Sheet, read_sheets
 from ftc_assets.spending.periods import Period, first_named_period
-from ftc_assets.spending.reader.headings import Role, meaning_of, names_another_table
+from ftc_assets.spending.reader.headings import names_another_table
 from ftc_assets.spending.reader.layout import TREASURY_HEADINGS, fits
 from ftc_assets.spending.reader.lines import LINE_SCHEMA, Lines, read_lines
+from ftc_assets.spending.reader.nil_returns import require_nil_return, says_nil
 from ftc_assets.spending.reader.refusals import DoubtError, NotSpendingError
-from ftc_assets.spending.reader.sections import Section, count_filled, find_sections, is_money, is_written_date
-from ftc_assets.spending.reader.totals import NIL
-
-__all__ = ["LINE_SCHEMA", "MAX_FILE_BYTES", "SpendingReturn", "read_return"]
+from ftc_assets.spending.reader.sections import (
+    Section,
+    count_filled,
+    find_sections,
+    is_money,
+    is_number,
+    is_written_date,
+)
 
 MAX_FILE_BYTES = 64 * 2**20
 
 _NOT_TABLES = {Kind.PDF: "a PDF", Kind.MARKUP: "a web page or other markup", Kind.JSON: "JSON"}
-_ERROR_CELL = re.compile(r"#(REF|VALUE|N/A|NAME|DIV|NUM|NULL|ERROR)")
-_ABOUT_SPENDING = re.compile(
-    r"spend|expenditure|25,?000|25 ?k|transaction|payment|invoice|supplier|entity|nil return", re.IGNORECASE
-)
-_MOST_NIL_ROWS = 30
+_MOST_ROWS_OF_NOTES = 30
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ def read_return(file: InputFile, title: str = "") -> SpendingReturn:
     _require_whole(file, sheets)
     tables = _without_summaries([lines for lines in tables if len(lines.table)], notes)
     if not tables:
-        _require_nil_return(file, sections)
+        require_nil_return(file, sections)
         return SpendingReturn(LINE_SCHEMA.empty_table(), period)
     return SpendingReturn(
         pa.concat_tables(lines.table for lines in tables),
@@ -100,19 +101,20 @@ def _title_text(section: Section) -> str:
     return " ".join(cell for cell in cells if not re.search(r"\b(run|published|produced|printed)\b", cell.lower()))
 
 
-def _looks_like_payment(row: list[str]) -> bool:
-    return count_filled(row) >= 4 and any(map(is_money, row)) and any(map(is_written_date, row))
+def _looks_like_payment(row: list[str], among_titles: bool) -> bool:
+    has_amount = any(map(is_money if among_titles else is_number, row))
+    return has_amount and count_filled(row) >= 3 + among_titles and any(map(is_written_date, row))
 
 
 def _with_borrowed_header(section: Section, headed: list[Section], notes: list[str]) -> Section:
     """Payments with no header above them follow another in the file, or else the Treasury's order of columns."""
-    first = next((index for index, row in enumerate(section.rows) if _looks_like_payment(row)), None)
+    among_titles = not headed or any(other.sheet == section.sheet for other in headed)
+    first = next((index for index, row in enumerate(section.rows) if _looks_like_payment(row, among_titles)), None)
     if first is None:
-        if not headed or len(section.rows) <= _MOST_NIL_ROWS or any(other.sheet == section.sheet for other in headed):
-            return section
-        notes.append(f"Sheet {section.sheet!r} has no table of payments, and was left out.")
+        if not among_titles and len(section.rows) > _MOST_ROWS_OF_NOTES:
+            notes.append(f"Sheet {section.sheet!r} has no table of payments, and was left out.")
         return section
-    above = [row for row in section.rows[:first] if count_filled(row) >= 4]
+    above = [row for row in section.rows[:first] if count_filled(row) >= 3 and not any(map(is_written_date, row))]
     if above and names_another_table(" ".join(chain(*above))):
         return section
     for headings in () if above else (*(other.headings for other in headed), TREASURY_HEADINGS):
@@ -126,15 +128,11 @@ def _with_borrowed_header(section: Section, headed: list[Section], notes: list[s
 
 
 def _has_entries(section: Section) -> bool:
-    return any(count_filled(row) > 1 and re.search(r"\d", "".join(row)) and not _says_nil(row) for row in section.rows)
+    def is_entry(row: list[str]) -> bool:
+        figures = [cell for cell in row if re.search(r"\d", cell) and not is_written_date(cell)]
+        return any(is_number(cell) and cell.strip("£0. ") for cell in figures) or (bool(figures) and not says_nil(row))
 
-
-def _says_nil(row: list[str]) -> bool:
-    return (
-        any(NIL.search(cell.strip()) for cell in row)
-        and not any(is_money(cell) and cell.strip("£0. ") for cell in row)
-        and count_filled(row) <= 5
-    )
+    return any(count_filled(row) > 1 and is_entry(row) for row in section.rows)
 
 
 def _require_whole(file: InputFile, sheets: list[Sheet]) -> None:
@@ -162,37 +160,3 @@ def _without_summaries(tables: list[Lines], notes: list[str]) -> list[Lines]:
     if len(kept) < len(tables):
         notes.append("A table that sums up the payments was left out.")
     return kept
-
-
-def _require_nil_return(file: InputFile, sections: list[Section]) -> None:
-    """With no payments, a file is a nil return if it says so, or if its table is simply empty."""
-    rows = [row for section in sections for row in section.rows]
-    headed = [section for section in sections if section.headings]
-    text = " ".join(chain(*(section.headings for section in headed), *rows[:_MOST_NIL_ROWS]))
-    entries = [
-        (section, number, row) for section in headed for number, row in zip(section.numbers, section.rows, strict=True)
-    ]
-    if any(_ERROR_CELL.match(cell) for row in rows for cell in row):
-        raise NotSpendingError(file.name, "holds spreadsheet errors in place of payments")
-    for section, number, row in entries:
-        if not any(NIL.search(cell.strip()) for cell in row) and (
-            _names_supplier(section, row) or any(is_money(cell) and cell.strip("£0. ") for cell in row)
-        ):
-            raise file.unreadable(f"has entries, from row {number} on, but none that can be read as a payment")
-    says_nil = len(rows) <= _MOST_NIL_ROWS and any(map(_says_nil, rows))
-    is_about_spending = (
-        _ABOUT_SPENDING.search(text) or (len(rows) <= 3 and _ABOUT_SPENDING.search(file.name)) or len(rows) == 1
-    )
-    if not (headed or (says_nil and is_about_spending and not names_another_table(text))):
-        raise NotSpendingError(
-            file.name, "has no table with a supplier and an amount, and does not say that it is a nil return"
-        )
-
-
-def _names_supplier(section: Section, row: list[str]) -> bool:
-    under_supplier = (
-        cell
-        for heading, cell in zip(section.headings, row, strict=False)
-        if (meaning := meaning_of(heading)) and meaning.role is Role.SUPPLIER
-    )
-    return any(cell.strip(" -0").lower() not in ("", "n/a", "na") for cell in under_supplier)

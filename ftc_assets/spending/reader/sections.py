@@ -13,6 +13,7 @@ from ftc_assets.spending.reader.headings import WEAK, Role, meaning_of, names_an
 
 _VALUE = re.compile(r"[^A-Za-z\d]*\d[^A-Za-z]*")
 _MONEY_MARK = re.compile(r"[£$€]|\d[.,]\d")
+_ESSENTIAL = {Role.DATE, Role.SUPPLIER, Role.AMOUNT}
 _PROFILED_ROWS = 300
 _MOST_TITLE_ROWS = 200
 
@@ -95,10 +96,10 @@ def is_written_date(cell: str) -> bool:
 
 
 def is_money(cell: str) -> bool:
-    return bool(_MONEY_MARK.search(cell)) and _is_number(cell)
+    return bool(_MONEY_MARK.search(cell)) and is_number(cell)
 
 
-def _is_number(cell: str) -> bool:
+def is_number(cell: str) -> bool:
     return parse_amount(cell) is not None or parse_amount(cell, decimal_comma=True) is not None
 
 
@@ -115,7 +116,12 @@ def _joined_header(rows: list[list[str]], index: int, start: int) -> tuple[list[
             options.append((_join(rows[index - 1], row), 1))
         if index + 1 < len(rows) and _could_be_half(rows[index + 1]) and _roles(row):
             options.append((_join(row, rows[index + 1]), 2))
-    return max(options, key=lambda option: len({words_of(cell) for cell in option[0] if meaning_of(cell)}))
+    return max(options, key=lambda option: _clarity(option[0]))
+
+
+def _clarity(headings: list[str]) -> tuple[int, int]:
+    meanings = {words_of(heading): meaning for heading in headings if (meaning := meaning_of(heading))}
+    return len(_roles(headings) & _ESSENTIAL), len(meanings)
 
 
 def _could_be_half(row: list[str]) -> bool:
@@ -138,15 +144,14 @@ def _is_header(row: list[str], least_roles: int) -> bool:
         return True
     if names_another_table(" ".join(row)):
         return False
-    has_any_supplier = any(meaning and meaning.role is Role.SUPPLIER for meaning in map(meaning_of, row))
-    return ({Role.DATE, Role.AMOUNT} <= roles and has_any_supplier) or (
-        (len(roles) >= 4 or {Role.SUPPLIER, Role.DATE} <= roles) and bool(roles & {Role.SUPPLIER, Role.AMOUNT})
-    )
+    if any(meaning and meaning.role is Role.SUPPLIER for meaning in map(meaning_of, row)) and Role.DATE in roles:
+        return len(roles & _ESSENTIAL) >= 2
+    return len(roles) >= 4 and bool(roles & {Role.SUPPLIER, Role.AMOUNT})
 
 
 def _profile(cells: list[str]) -> Profile:
     filled = [cell for cell in cells if cell]
-    numbers = [cell for cell in filled if _is_number(cell)]
+    numbers = [cell for cell in filled if is_number(cell)]
     distinct_dates = {
         cell for cell in set(filled) if parse_date(cell, short_years=True) or parse_date(cell, True, True)
     }

@@ -1,124 +1,119 @@
 """Tells payments from the totals and subtotals among them."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from decimal import Decimal
+from functools import cached_property
 
+from ftc_assets.spending.reader.nil_returns import says_nil
 from ftc_assets.spending.reader.refusals import DoubtError
-from ftc_assets.spending.reader.sections import Section
+from ftc_assets.spending.reader.sections import Section, is_number
 
-NIL = re.compile(
-    r"\bnil+\b|^none$|\bnothing to (report|publish|declare|disclose)|\bno (\w+ ){0,3}"
-    r"(spend|spending|payments?|transactions?|expenditure|invoices?|items?|returns?|data|entries)\b",
-    re.IGNORECASE,
-)
 _TOTAL_WORD = re.compile(r"total|\bsum\b|\b(carried|brought) forward|\b[bc]/fwd\b", re.IGNORECASE)
 # Narrower than the word, as Total is also an oil company and begins many other names.
 _TOTAL_LABEL = re.compile(
     r"\W*((grand|sub|overall|monthly|report)\W?)?(totals?|sum)"
-    r"(\W+(for|of|spend|spending|payments?|paid|expenditure|amount|value|over|invoices|transactions)\b.*)?\W*|.*\stotal\W*",
+    r"(\W+(for|of|spend|spending|payments?|paid|expenditure|amount|value|over|invoices|transactions)\b.*)?\W*"
+    r"|.*\stotal\W*",
     re.IGNORECASE,
 )
 _WORDS = re.compile(r"[^\W\d_]{2}")
 _ROUNDING = Decimal("0.05")
+_LONGEST_SUBTOTAL = 500
+_WIDE_TABLE = 6
+
+
+class _RunningSum:
+    def __init__(self) -> None:
+        self._total = Decimal()
+        self._before_each: list[Decimal] = []
+
+    def add(self, amount: Decimal) -> None:
+        self._before_each.append(self._total)
+        self._total += amount
+
+    def has_run(self, amount: Decimal, least_rows: int) -> bool:
+        """Whether the amount is the sum of all the payments so far, or of the last so many."""
+        if len(self._before_each) < least_rows:
+            return False
+        starts = [Decimal(), *self._before_each[-_LONGEST_SUBTOTAL : (1 - least_rows) or None]]
+        return any(abs(self._total - start - amount) <= _ROUNDING for start in starts)
 
 
 @dataclass
-class _Sums:
-    """The running total after each payment, so that any run of payments down to here can be recognised."""
+class _Row:
+    """A row with an amount that is not plainly a payment."""
 
-    total: Decimal = Decimal()
-    earlier: list[Decimal] = field(default_factory=list)
+    cells: list[str]
+    amount: Decimal
+    supplier: str
+    dated: bool
+    table_has_dates: bool
+    above: _RunningSum
 
-    def add(self, amount: Decimal) -> None:
-        self.earlier.append(self.total)
-        self.total += amount
+    @cached_property
+    def labels(self) -> list[str]:
+        return [cell.strip() for cell in self.cells if _WORDS.search(cell) and not is_number(cell)]
 
-    def ends_a_run(self, amount: Decimal, least_rows: int) -> bool:
-        """Whether the amount is the sum of all the payments so far, or of the last few hundred or fewer."""
-        starts = self.earlier[: len(self.earlier) - least_rows + 1][:1] + self.earlier[-500 : (1 - least_rows) or None]
-        return any(abs(self.total - start - amount) <= _ROUNDING for start in starts)
+    def is_nil_return(self) -> bool:
+        return not self.amount and says_nil([self.supplier] if self.supplier else self.labels)
+
+    def is_total(self) -> bool:
+        says_total = any(map(_TOTAL_LABEL.fullmatch, self.labels))
+        if self.dated:
+            is_bare = not self.supplier and len(self.labels) <= 1 + says_total
+            return (says_total and is_bare) or ((says_total or is_bare) and self._adds_up())
+        if not self.supplier:
+            return len(self.labels) <= 1 or says_total or self._adds_up()
+        if says_total:
+            return self.table_has_dates or len(self.labels) == 1 or self.above.has_run(self.amount, 1)
+        if _TOTAL_WORD.search(self.supplier):
+            return self._adds_up() or (self.table_has_dates and len(self.labels) == 1)
+        is_count = self.supplier.isdigit() and not self.labels
+        return self.table_has_dates and (is_count or (len(self.labels) == 1 and self._adds_up()))
+
+    def is_unexplained(self) -> bool:
+        """One label, which does not say total, beside an amount that is the sum of nothing."""
+        return (
+            len(self.labels) == 1
+            and not (self.dated or _TOTAL_WORD.search(self.labels[0]) or self.above.has_run(self.amount, 1))
+            and bool(self.amount)
+        )
+
+    def _adds_up(self) -> bool:
+        return self.above.has_run(self.amount, 2)
 
 
 def payment_rows(
     section: Section, amounts: list[Decimal | None], suppliers: list[str], dated: list[bool], notes: list[str]
 ) -> list[int]:
     """The indexes of the rows that are payments."""
-    sums = _Sums()
+    above = _RunningSum()
     payments: list[int] = []
     has_dates = any(dated)
-    last = max((index for index, amount in enumerate(amounts) if amount is not None and suppliers[index]), default=-1)
+    plain = [
+        bool(amount and name and (day or not has_dates))
+        for amount, name, day in zip(amounts, suppliers, dated, strict=True)
+    ]
+    last_plain = max((index for index, is_plain in enumerate(plain) if is_plain), default=-1)
     for index, (amount, supplier) in enumerate(zip(amounts, suppliers, strict=True)):
         if amount is None:
             continue
-        if not (amount and supplier and (dated[index] or not has_dates)) or _TOTAL_WORD.search(supplier):
-            row = _Row(section.rows[index], amount, supplier, dated[index], has_dates)
+        if not plain[index] or _TOTAL_WORD.search(supplier):
+            row = _Row(section.rows[index], amount, supplier, dated[index], has_dates, above)
+            # Among payments, a lone label could be a payment's. Below them, a lone name could be a total's.
+            below = index > last_plain and len(section.headings) >= _WIDE_TABLE
+            if payments and row.is_unexplained() and (below if supplier else index < last_plain):
+                raise DoubtError(
+                    f"has only a label and an amount on row {section.numbers[index]}, "
+                    "which could be a payment or a total"
+                )
             if row.is_nil_return():
                 continue
-            if row.is_total(sums):
-                if amount and not sums.ends_a_run(amount, 1) and amount != _sum_below(amounts, index):
-                    notes.append(
-                        f"Row {section.numbers[index]} gives a total of {amount:,.2f} that its rows do not add up to."
-                    )
-                elif row.labels and not any(map(_TOTAL_WORD.search, row.labels)) and not sums.ends_a_run(amount, 2):
-                    notes.append(
-                        f"Row {section.numbers[index]} repeats the amount above it, and was taken for a subtotal."
-                    )
-                if payments and index < last and row.could_be_payment(sums):
-                    raise DoubtError(
-                        f"has an amount on row {section.numbers[index]} with no date or supplier, "
-                        "which could be a payment or a total"
-                    )
+            if row.is_total():
+                if payments and amount and not above.has_run(amount, 1):
+                    notes.append(f"Row {section.numbers[index]} has a total that its rows do not add up to.")
                 continue
-        sums.add(amount)
+        above.add(amount)
         payments.append(index)
     return payments
-
-
-def _sum_below(amounts: list[Decimal | None], index: int) -> Decimal | None:
-    """For a total that heads its rows."""
-    return sum(filter(None, amounts[index + 1 :]), Decimal()) if index < 3 else None
-
-
-@dataclass
-class _Row:
-    cells: list[str]
-    amount: Decimal
-    supplier: str
-    dated: bool
-    table_has_dates: bool
-
-    @property
-    def labels(self) -> list[str]:
-        return [
-            cell.strip()
-            for cell in self.cells
-            if _WORDS.search(cell) and not re.fullmatch(r"\W*(GBP)?[\W\d]*(GBP)?", cell)
-        ]
-
-    def is_nil_return(self) -> bool:
-        return not self.amount and bool(
-            NIL.search(self.supplier) if self.supplier else any(map(NIL.search, self.labels))
-        )
-
-    def is_total(self, sums: _Sums) -> bool:
-        labels = self.labels
-        says_total = any(map(_TOTAL_LABEL.fullmatch, labels))
-        adds_up = sums.ends_a_run(self.amount, 2)
-        if self.dated:
-            is_bare = len(labels) <= 1 + says_total and not (self.supplier and len(self.cells) <= 4)
-            return (says_total and (adds_up or (is_bare and not self.supplier))) or (
-                is_bare and adds_up and not self.supplier
-            )
-        if not self.supplier:
-            return len(labels) <= 1 or says_total or adds_up
-        if says_total:
-            return self.table_has_dates or len(labels) == 1 or sums.ends_a_run(self.amount, 1)
-        if _TOTAL_WORD.search(self.supplier):
-            return adds_up or (self.table_has_dates and len(labels) == 1)
-        is_count = self.supplier.isdigit() and not labels
-        return self.table_has_dates and (is_count or (len(labels) == 1 and adds_up))
-
-    def could_be_payment(self, sums: _Sums) -> bool:
-        unexplained = not any(map(_TOTAL_WORD.search, self.labels)) and not sums.ends_a_run(self.amount, 1)
-        return bool(self.labels and self.amount) and unexplained
