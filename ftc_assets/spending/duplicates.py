@@ -20,6 +20,7 @@ COUNTS = -1
 """In place of a superseding file's position, for a line that counts."""
 
 _UNKNOWN = 0
+_MONTH, _DAY = 0, 1
 _BEYOND_COINCIDENCE = 5
 _STRAY_SHARE = 0.1
 
@@ -42,6 +43,7 @@ class Issue:
     lines: Numbers
     """One row for each `Line`."""
     url: str | None = None
+    checksum: str | None = None
 
 
 def fingerprints(payments: pa.Table) -> Numbers:
@@ -74,8 +76,12 @@ def fingerprints(payments: pa.Table) -> Numbers:
 def find_superseded(issues: Sequence[Issue]) -> list[Numbers]:
     """For each line of each file, oldest file first, the position of the file that supersedes it, or `COUNTS`."""
     verdicts = [np.full(len(issue.lines), COUNTS) for issue in issues]
+    first_with: dict[str, int] = {}
+    for position, issue in enumerate(issues):
+        if issue.checksum and first_with.setdefault(issue.checksum, position) != position:
+            verdicts[position][:] = first_with[issue.checksum]
     for later, related in sorted(_related_files(issues).items()):
-        for earlier in _with_their_successors(related, verdicts):
+        for earlier in sorted(_with_their_successors(related, verdicts) - {later}):
             old = _counting(issues[earlier], verdicts[earlier], beside=issues[later])
             new = _counting(issues[later], verdicts[later], beside=issues[earlier])
             same_address = issues[later].url is not None and issues[later].url == issues[earlier].url
@@ -112,18 +118,18 @@ def _related_files(issues: Sequence[Issue]) -> dict[int, set[int]]:
 
 def _kinship_keys(lines: Numbers) -> tuple[Numbers, Numbers]:
     month, day, supplier, pence, reference, _ = lines.T
-    same_payment = ((month * 100_003 + day) * 1_000_000_007) ^ (supplier + (abs(pence) + 50) // 100 * 998_244_353)
+    same_payment = (day * 1_000_000_007) ^ (supplier + (abs(pence) + 50) // 100 * 998_244_353)
     return same_payment, np.where(reference == _UNKNOWN, _UNKNOWN, reference + month)
 
 
-def _with_their_successors(files: set[int], verdicts: list[Numbers]) -> list[int]:
+def _with_their_successors(files: set[int], verdicts: list[Numbers]) -> set[int]:
     """The files that now hold these files' lines."""
     found, waiting = set(files), list(files)
     while waiting:
         successors = set(np.unique(verdicts[waiting.pop()]).tolist()) - found - {COUNTS}
         found |= successors
         waiting += successors
-    return sorted(file for file in found if (verdicts[file] == COUNTS).any())
+    return {file for file in found if (verdicts[file] == COUNTS).any()}
 
 
 Lines = dict[int, Line]
@@ -137,9 +143,12 @@ def _counting(issue: Issue, verdict: Numbers, beside: Issue) -> Lines:
     """The lines that still count. Of a yearly file beside a monthly one, only that month's matter."""
     wanted = verdict == COUNTS
     if _dwarfs(issue, beside):
-        wanted &= np.isin(issue.lines[:, 0], beside.lines[:, 0])
-    indexes = np.flatnonzero(wanted)
-    return dict(zip(indexes.tolist(), map(Line._make, issue.lines[indexes].tolist()), strict=True))
+        wanted &= np.isin(issue.lines[:, _MONTH], beside.lines[:, _MONTH])
+    lines = issue.lines[wanted]
+    if not beside.lines[:, _MONTH].any():
+        # The other may be this same file, under a name that does not give the month.
+        lines[lines[:, _DAY] == _UNKNOWN, _MONTH] = _UNKNOWN
+    return dict(zip(np.flatnonzero(wanted).tolist(), map(Line._make, lines.tolist()), strict=True))
 
 
 def _pair_off(old: Lines, new: Lines, key: Callable[[Line], Hashable]) -> dict[int, int]:

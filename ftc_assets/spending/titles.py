@@ -7,6 +7,7 @@ STANDARD_THRESHOLD = 25_000
 
 _SPENDING = re.compile(r"spend|expenditure|payment|transaction|invoice")
 _STANDARD_THRESHOLD = re.compile(r"(?<!\d)25 ?(000|k)(?!\d)")
+_CORRECTION = re.compile(r"\b(revised|correct(ed|ion)|amended|amd|re ?issued?|republished|updated|v[2-9])\b")
 _OTHER_KINDS = re.compile(
     r"(?<![a-z])(gpc|e ?pcs|cards?|hospitality|gifts?|travel|meetings?|prompt payments?|workforce|organogram"
     r"|salar(y|ies)|expenses|exceptions?|moratori\w+|spend(ing)? (approvals?|controls?))(?![a-z])"
@@ -22,8 +23,15 @@ def announces_return(title: str, threshold: int = STANDARD_THRESHOLD) -> bool:
 
 def is_another_kind(*titles: str) -> bool:
     """For a title among returns. The £25,000 threshold outweighs the rest, as real returns have been named GPC."""
-    words = _words(" ".join(titles))
-    return bool(_OTHER_KINDS.search(words)) and not _STANDARD_THRESHOLD.search(words)
+    return bool(_OTHER_KINDS.search(_words(" ".join(titles)))) and not names_standard_threshold(*titles)
+
+
+def names_standard_threshold(*titles: str) -> bool:
+    return bool(_STANDARD_THRESHOLD.search(_words(" ".join(titles))))
+
+
+def announces_correction(*titles: str) -> bool:
+    return bool(_CORRECTION.search(_words(" ".join(titles))))
 
 
 def speaks_of_spending(title: str) -> bool:

@@ -38,6 +38,7 @@ class SpendingReturn:
     """The months that the file's title or name speaks of."""
     unread_columns: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    is_card_statement: bool = False
 
 
 def read_return(file: InputFile, title: str = "") -> SpendingReturn:
@@ -70,6 +71,7 @@ def read_return(file: InputFile, title: str = "") -> SpendingReturn:
         period,
         list(dict.fromkeys(chain.from_iterable(lines.unread_columns for lines in tables))),
         list(dict.fromkeys(chain(notes, *(lines.notes for lines in tables))))[:20],
+        all(re.search("merchant", lines.supplier_heading, re.IGNORECASE) for lines in tables),
     )
 
 

@@ -1,0 +1,115 @@
+"""GOV.UK's search and content APIs."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+from urllib.parse import urljoin, urlsplit
+
+from ftc_assets.errors import NotFoundError
+from ftc_assets.fetching.client import Client
+from ftc_assets.spending.discovery.links import Link, Page, file_name, is_web_address, utc_time
+
+SITE = "https://www.gov.uk"
+_MOST_RESULTS_A_PAGE = 1500
+
+Content = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Lead:
+    """A page to look at, with what is known of it beforehand."""
+
+    url: str
+    title: str = ""
+    updated: datetime | None = None
+    searched: bool = False
+
+
+def is_page(url: str) -> bool:
+    parts = urlsplit(url)
+    return parts.netloc in ("www.gov.uk", "gov.uk") and "/uploads/" not in parts.path and "." not in file_name(url)
+
+
+def page_url(address: str) -> str:
+    """One spelling for each page."""
+    url = urljoin(SITE, address)
+    return SITE + urlsplit(url).path.rstrip("/") if is_page(url) else url
+
+
+def search(client: Client, organisation: str) -> Iterator[Lead]:
+    query = {
+        "filter_organisations": organisation,
+        "filter_content_store_document_type": "transparency",
+        "fields": "title,link,public_timestamp",
+        "order": "public_timestamp",
+        "count": _MOST_RESULTS_A_PAGE,
+    }
+    start = 0
+    while True:
+        reply = client.json(f"{SITE}/api/search.json", params=query | {"start": start})
+        for result in reply["results"]:
+            updated = utc_time(result.get("public_timestamp"))
+            yield Lead(page_url(result["link"]), result.get("title") or "", updated, searched=True)
+        start += len(reply["results"])
+        if not reply["results"] or start >= reply["total"]:
+            return
+
+
+def content(client: Client, url: str) -> Content:
+    item: Content = client.json(f"{SITE}/api/content{urlsplit(url).path}")
+    if item["schema_name"] == "gone" and not moved_to(item, url):
+        raise NotFoundError(f"{url} has been taken down.")
+    return item
+
+
+def moved_to(item: Content, url: str) -> str | None:
+    """Where a page that redirects, or is gone, sends its readers. Both answer 200."""
+    if item["schema_name"] == "redirect":
+        routes = item["redirects"]
+        route = next((route for route in routes if route.get("path") == urlsplit(url).path), routes[0])
+        return page_url(route["destination"])
+    alternative = item["schema_name"] == "gone" and (item.get("details") or {}).get("alternative_path")
+    return page_url(alternative) if alternative else None
+
+
+def members(item: Content) -> list[Lead]:
+    documents = item.get("links", {}).get("documents", []) if item["schema_name"] == "document_collection" else []
+    return [
+        Lead(page_url(document["base_path"]), document.get("title") or "", utc_time(document.get("public_updated_at")))
+        for document in documents
+        if document.get("base_path")
+    ]
+
+
+def owners(item: Content) -> set[str]:
+    organisations = item.get("links", {}).get("primary_publishing_organisation", [])
+    return {organisation["base_path"].rpartition("/")[2] for organisation in organisations}
+
+
+def publication(item: Content, lead: Lead, previous: Page | None) -> Page:
+    updated = utc_time(item.get("public_updated_at"))
+    attachments = {
+        urljoin(SITE, attachment["url"].strip()): attachment
+        for attachment in item.get("details", {}).get("attachments", [])
+        if attachment.get("attachment_type", "file") == "file" and attachment.get("url")
+    }
+    known = {link.url: link for link in previous.links} if previous else {}
+    # A page that was updated and gained no file must have had one replaced where it stood.
+    replaced_in_place = previous is not None and previous.updated != updated and attachments.keys() <= known.keys()
+
+    def link(url: str, attachment: Content) -> Link:
+        size = f"{attachment.get('file_size')} bytes"
+        if url in known and known[url].revision.startswith(size) and not replaced_in_place:
+            return known[url]
+        title = attachment.get("title") or ""
+        return Link(url=url, title=title, published=updated, revision=f"{size} at {updated}")
+
+    links = known | {url: link(url, attachment) for url, attachment in attachments.items() if is_web_address(url)}
+    return Page(
+        title=item.get("title") or "",
+        updated=updated,
+        links=tuple(links.values()),
+        withdrawn=bool(item.get("withdrawn_notice")),
+        searched=lead.searched,
+    )

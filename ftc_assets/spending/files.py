@@ -1,0 +1,125 @@
+"""Puts files into the store: those that publishers list, and those that a user brings."""
+
+from collections import Counter
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from datetime import timedelta
+from pathlib import Path
+from uuid import uuid4
+
+from ftc_assets import clock
+from ftc_assets.errors import FetchError, FtcError, TooLargeError
+from ftc_assets.fetching.client import Client
+from ftc_assets.ingestion.snapshots import keep_copy
+from ftc_assets.ingestion.step import Run
+from ftc_assets.settings import Settings
+from ftc_assets.spending.listing import ListedFile, all_publishers, is_offline, listed_files
+from ftc_assets.spending.publishers import choose_publishers, find_publisher, known_publishers, plain
+from ftc_assets.spending.reader import MAX_FILE_BYTES, require_within_limit
+from ftc_assets.spending.records import SOURCE_NAME, Additions, Address, Downloads, HeldFile, Listings, checkpoints
+from ftc_assets.storage.draft import Draft
+from ftc_assets.storage.manifest import Dataset
+from ftc_assets.storage.store import Store
+
+_DOWNLOADS_AT_ONCE = 4
+_DEAD_AFTER = timedelta(days=30)
+"""A link that has failed for this long is tried again only in a full re-check."""
+
+
+def download_files(run: Run) -> Draft | None:
+    if is_offline(run):
+        return None
+    downloads = Downloads.of(run)
+    chosen = {publisher.id for publisher in choose_publishers(all_publishers(run), run.options.publishers)}
+    due = [
+        (listed, downloads.addresses.get(listed.link.url))
+        for listed in listed_files(Listings.of(run), downloads)
+        if listed.publisher in chosen and listed.is_wanted and (run.options.fresh or _is_due(listed, downloads))
+    ]
+    tally: Counter[str] = Counter()
+    with checkpoints(run, downloads) as checkpoint, ThreadPoolExecutor(_DOWNLOADS_AT_ONCE) as pool:
+        tasks = {pool.submit(_fetch, run.http, run.store, run.scratch, *request): request[0] for request in due}
+        try:
+            for task in as_completed(tasks):
+                address, file = task.result()
+                downloads.addresses[tasks[task].link.url] = address
+                if file:
+                    downloads.files[file.id] = file
+                tally["could not be fetched" if address.error else "new or changed" if file else "unchanged"] += 1
+                checkpoint()
+        finally:
+            pool.shutdown(cancel_futures=True)
+    summary = ", ".join(f"{count:,} file(s) {outcome}" for outcome, count in tally.items())
+    return Draft(summary or "no file is new", files=downloads.saved_in(run.scratch))
+
+
+def _is_due(listed: ListedFile, downloads: Downloads) -> bool:
+    last = downloads.addresses.get(listed.link.url)
+    if last is None or last.revision != listed.link.revision:
+        return True
+    return last.failing_since is not None and clock.now() - last.failing_since < _DEAD_AFTER
+
+
+def _fetch(
+    client: Client, store: Store, scratch: Path, listed: ListedFile, last: Address | None
+) -> tuple[Address, HeldFile | None]:
+    """How the request went, and the file if its bytes are new."""
+    link, now = listed.link, clock.now()
+    last = last or Address(publisher=listed.publisher, revision="")
+    address = Address(publisher=listed.publisher, revision=link.revision, sha256=last.sha256, validators=last.validators)
+    target = scratch / f"{uuid4().hex}{Path(link.name).suffix[:8]}"
+    try:
+        # A file that changed twice within a second has the same Last-Modified, so a known change is not asked about.
+        validators = last.validators if last.revision == link.revision or link.guessed else None
+        download = client.download(link.url, target, validators, limit=MAX_FILE_BYTES)
+        if download is None:
+            return address, None
+        address = address.model_copy(update={"sha256": download.sha256, "validators": download.validators})
+        if download.sha256 == last.sha256:
+            return address, None
+        return address, HeldFile(
+            publisher=listed.publisher,
+            name=link.name,
+            key=store.keep(SOURCE_NAME, target),
+            sha256=download.sha256,
+            size=download.size,
+            fetched=now,
+            published=now if last.sha256 else link.published or now,
+            url=link.url,
+            title=link.title,
+            page_url=listed.page_url,
+            page_title=listed.page.title,
+        )
+    except FetchError as error:
+        failure = {"error": str(error), "failing_since": last.failing_since or now}
+        return address.model_copy(update=failure | {"too_large": isinstance(error, TooLargeError)}), None
+    finally:
+        target.unlink(missing_ok=True)
+
+
+def add_files(settings: Settings, paths: Sequence[Path], publisher_name: str) -> str:
+    """Add the files to the publisher's others, and return the publisher's id."""
+    if not plain(publisher_name):
+        raise FtcError("Say who published the files, with --publisher NAME.")
+    for path in paths:
+        require_within_limit(path.name, path.stat().st_size)
+    store, now = Store.open(settings), clock.now()
+    added = Additions.load(store, store.prepare().dataset(Additions.dataset))
+    known = find_publisher(known_publishers(settings), publisher_name)
+    earlier = (file.publisher for file in added.files.values() if plain(file.publisher) == plain(publisher_name))
+    publisher = known.id if known else next(earlier, publisher_name.strip())
+    copies = [keep_copy(store, SOURCE_NAME, path, now) for path in paths]
+    files = [
+        HeldFile(publisher=publisher, fetched=now, published=now, **copy.model_dump(include={"name", "key", "sha256", "size"}))
+        for copy in copies
+    ]
+    with store.scratch() as scratch:
+
+        def extended(previous: Dataset) -> Draft:
+            additions = Additions.load(store, previous)
+            for file in files:
+                additions.files.setdefault(file.id, file)
+            return Draft("added by hand", files=additions.saved_in(scratch), added_for=SOURCE_NAME)
+
+        store.update(Additions.dataset, extended)
+    return publisher
