@@ -13,6 +13,10 @@ class NotFoundError(FetchError):
     """The publisher answered that there is no such file."""
 
 
+class TooLargeError(FetchError):
+    """The publisher's file is past the limit for its kind."""
+
+
 class UnreadableFileError(FtcError):
     """A file is not what its source publishes."""
 

@@ -18,7 +18,7 @@ from protego import Protego
 from pyrate_limiter import Limiter, Rate
 from requests.exceptions import ChunkedEncodingError
 
-from ftc_assets.errors import FetchError, NotFoundError
+from ftc_assets.errors import FetchError, NotFoundError, TooLargeError
 from ftc_assets.fetching.progress import download_bar
 from ftc_assets.fetching.transports import transport_for
 from ftc_assets.settings import Settings
@@ -128,7 +128,7 @@ class Client:
             for chunk in reply.iter_content(2**18):
                 size += len(chunk)
                 if max(size, promised) > limit:
-                    raise self._failure(url, f"is larger than the limit of {limit >> 20} MB")
+                    raise TooLargeError(self._settings.redact(f"{url} is larger than the limit of {limit >> 20} MB."))
                 file.write(chunk)
                 checksum.update(chunk)
                 advance(len(chunk))
