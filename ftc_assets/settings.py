@@ -1,6 +1,7 @@
 """Every setting, read from the environment or a `.env` file."""
 
 import re
+from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote, urlsplit
 
@@ -38,6 +39,7 @@ class Settings(BaseSettings):
     # Postcodes
 
     # Spending
+    spending_publishers: Path | None = _setting(None, "FTC_SPENDING_PUBLISHERS", "A TOML file of more publishers")
 
     # Matching
     ch_api_key: SecretStr | None = _setting(None, "FTC_CH_API_KEY", "Companies House API key")

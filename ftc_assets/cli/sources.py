@@ -12,7 +12,12 @@ SourceName = Annotated[str, typer.Argument(metavar="SOURCE", help="The source's 
 Files = Annotated[list[Path], typer.Argument(metavar="FILE...", help="The publisher's files, zipped or not.")]
 
 
-def add(source_name: SourceName, files: Files, sample: Sample = False) -> None:
+def add(
+    source_name: SourceName,
+    files: Files,
+    publisher: Annotated[str, typer.Option(help="For spending: who published the files, by any name.")] = "",
+    sample: Sample = False,
+) -> None:
     """Store files saved by hand as the source's newest snapshot, for sites that refuse scripts."""
     from ftc_assets.catalogue import find_source
     from ftc_assets.ingestion.snapshots import add_files
@@ -23,7 +28,13 @@ def add(source_name: SourceName, files: Files, sample: Sample = False) -> None:
     source, store = find_source(source_name), Store.open(Settings.load(sample))
     _require_files(files)
     if isinstance(source, Source):
+        if publisher:
+            raise FtcError("--publisher is only for spending files.")
         add_files(store, source, files)
+    else:
+        from ftc_assets.spending.files import add_files as add_spending_files
+
+        tell(f"The publisher is {add_spending_files(Settings.load(sample), files, publisher)}.")
     tell(f"Stored {len(files)} file(s). Build them with: ftc run {source.name} --offline")
 
 
@@ -31,12 +42,15 @@ def parse(source_name: SourceName, files: Files) -> None:
     """Print the files' records as JSON Lines, and store nothing."""
     from ftc_assets.catalogue import find_source
     from ftc_assets.cli.parsing import print_parsed
+    from ftc_assets.cli.spending import print_payments
     from ftc_assets.ingestion.source import Source
 
     source = find_source(source_name)
     _require_files(files)
     if isinstance(source, Source):
         print_parsed(source, files)
+    else:
+        print_payments(files)
 
 
 def status(form: OutputFormat = Format.TABLE, sample: Sample = False) -> None:
@@ -45,12 +59,15 @@ def status(form: OutputFormat = Format.TABLE, sample: Sample = False) -> None:
     from ftc_assets.cli.output import print_records
     from ftc_assets.cli.summary import print_statuses
     from ftc_assets.ingestion.status import Status
+    from ftc_assets.spending.coverage import coverage_summary
 
     manifest = open_store(sample).manifest()
     statuses = [Status.of(source, manifest) for source in SOURCES.values()]
     if form is not Format.TABLE:
         return print_records([status.as_record() for status in statuses], form)
     print_statuses(statuses)
+    if coverage := coverage_summary(manifest):
+        print(f"\n{coverage}")
     for failure in manifest.failures.values():
         print(printable(f"\n{failure.at:%Y-%m-%d %H:%M} {failure.message}"))
 

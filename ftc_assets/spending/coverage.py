@@ -57,4 +57,7 @@ def coverage_summary(manifest: Manifest) -> str | None:
 
 
 def _tally(counts: Counter[str]) -> str:
-    return ", ".join(f"{count:,} {name}" for name, count in sorted(counts.items(), key=lambda item: (-item[1], item[0]))) or "none"
+    return (
+        ", ".join(f"{count:,} {name}" for name, count in sorted(counts.items(), key=lambda item: (-item[1], item[0])))
+        or "none"
+    )

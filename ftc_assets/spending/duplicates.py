@@ -52,7 +52,7 @@ def fingerprints(payments: pa.Table) -> Numbers:
         bare = pc.replace_substring_regex(pc.ascii_upper(coded.dictionary), r"^0+|\.0+$|[^A-Z0-9]", "")
         words = bare.to_numpy(zero_copy_only=False)
         hashed = np.where(words == "", _UNKNOWN, pd.util.hash_array(words, categorize=False).view(np.int64))
-        return hashed[np.asarray(coded.indices)]
+        return hashed.take(np.asarray(coded.indices, dtype=np.int64))
 
     def day_numbers(dates: pa.ChunkedArray) -> Numbers:
         return np.asarray(dates.cast(pa.int32()).fill_null(_UNKNOWN), dtype=np.int64)

@@ -66,7 +66,9 @@ def _fetch(
     """How the request went, and the file if its bytes are new."""
     link, now = listed.link, clock.now()
     last = last or Address(publisher=listed.publisher, revision="")
-    address = Address(publisher=listed.publisher, revision=link.revision, sha256=last.sha256, validators=last.validators)
+    address = Address(
+        publisher=listed.publisher, revision=link.revision, sha256=last.sha256, validators=last.validators
+    )
     target = scratch / f"{uuid4().hex}{Path(link.name).suffix[:8]}"
     try:
         # A file that changed twice within a second has the same Last-Modified, so a known change is not asked about.
@@ -110,7 +112,12 @@ def add_files(settings: Settings, paths: Sequence[Path], publisher_name: str) ->
     publisher = known.id if known else next(earlier, publisher_name.strip())
     copies = [keep_copy(store, SOURCE_NAME, path, now) for path in paths]
     files = [
-        HeldFile(publisher=publisher, fetched=now, published=now, **copy.model_dump(include={"name", "key", "sha256", "size"}))
+        HeldFile(
+            publisher=publisher,
+            fetched=now,
+            published=now,
+            **copy.model_dump(include={"name", "key", "sha256", "size"}),
+        )
         for copy in copies
     ]
     with store.scratch() as scratch:

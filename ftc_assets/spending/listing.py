@@ -39,7 +39,7 @@ def list_files(run: Run) -> Draft | None:
     listings = Listings.of(run)
     if is_offline(run):
         if SOURCE_NAME in run.options.named and not (Downloads.of(run).files or Additions.of(run).files):
-            raise FtcError("it has no stored files. Run it without --offline, or use `ftc add spending FILE --publisher NAME`.")
+            raise FtcError("it has no stored files. Run it without --offline, or use `ftc add spending FILE`.")
         return None
     publishers = all_publishers(run)
     organisations = {slug for publisher in publishers for slug in publisher.organisations}
@@ -56,11 +56,11 @@ def list_files(run: Run) -> Draft | None:
     return Draft(
         f"{found:,} file(s) listed by {len(chosen)} publisher(s)",
         files=listings.saved_in(run.scratch),
-        failure=_failure(looked_at, found),
+        failure=_failure(looked_at, has_files=bool(found or Additions.of(run).files)),
     )
 
 
-def _failure(looked_at: dict[str, Listing], found: int) -> str | None:
+def _failure(looked_at: dict[str, Listing], has_files: bool) -> str | None:
     failed = {publisher: listing.failures[0] for publisher, listing in looked_at.items() if listing.failures}
     if failed:
         causes = " ".join(f"{publisher}: {cause}" for publisher, cause in list(failed.items())[:3])
@@ -69,7 +69,7 @@ def _failure(looked_at: dict[str, Listing], found: int) -> str | None:
             "Their earlier files stay, and `spending_publisher.problems` has every cause."
         )
     dead_ends = [cause for listing in looked_at.values() for cause in listing.dead_ends]
-    return f"no file was found for any publisher. {dead_ends[0]}" if dead_ends and not found else None
+    return f"no file was found for any publisher. {dead_ends[0]}" if dead_ends and not has_files else None
 
 
 def listed_files(listings: Listings, downloads: Downloads) -> Iterator[ListedFile]:

@@ -98,7 +98,9 @@ def _read(job: Job) -> tuple[Reading, pa.Table]:
     except Exception as error:
         # Among thousands of files from everywhere, one that trips a library must not hold back the rest.
         cause = error.cause if isinstance(error, UnreadableFileError) else f"could not be read ({error!r})"
-        outcome: Literal["not_spending", "unreadable"] = "not_spending" if isinstance(error, NotSpendingError) else "unreadable"
+        outcome: Literal["not_spending", "unreadable"] = (
+            "not_spending" if isinstance(error, NotSpendingError) else "unreadable"
+        )
         return Reading(outcome=outcome, reason=f"It {cause}.", period=listed_period), no_lines
     if found.is_card_statement and job.listed and not names_standard_threshold(job.title, job.file.name):
         return Reading(outcome="not_spending", reason="It lists card payments to merchants."), no_lines
@@ -119,5 +121,9 @@ def _covered(months: pa.ChunkedArray, titled: Period | None) -> Period | None:
     if titled and sum(counts[month] for month in titled.months()) > counts.total() / 2:
         return titled
     fullest = max(counts.values(), default=0)
-    main = [month for month, count in counts.items() if count >= fullest * _MAIN_MONTH_SHARE and month >= _FIRST_LIKELY_MONTH]
+    main = [
+        month
+        for month, count in counts.items()
+        if count >= fullest * _MAIN_MONTH_SHARE and month >= _FIRST_LIKELY_MONTH
+    ]
     return Period(min(main), max(main)) if main else titled

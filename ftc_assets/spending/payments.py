@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from ftc_assets.ingestion.code import code_version
 from ftc_assets.ingestion.step import Run
@@ -38,7 +38,7 @@ class Account(BaseModel):
 class Accounts(Record):
     dataset = "spending/payments"
     code: str = ""
-    by_publisher: dict[str, Account] = {}
+    by_publisher: dict[str, Account] = Field(default_factory=dict)
 
 
 def update_accounts(run: Run, held: Sequence[HeldFile]) -> tuple[Accounts, int]:

@@ -5,11 +5,11 @@ from decimal import Decimal
 
 import pytest
 import xlsxwriter
-from ftc_assets.fetching.sample import zipped
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from ftc_assets.errors import UnreadableFileError
+from ftc_assets.fetching.sample import zipped
 from ftc_assets.reading.files import InputFile
 from ftc_assets.spending.reader import MAX_FILE_BYTES, NotSpendingError, read_return
 from ftc_assets_tests.spending.files import HEADER, as_csv, as_ods, as_xlsx, payment
@@ -116,7 +116,7 @@ LAYOUTS = {
     "rows without amounts": (
         "Date,Supplier,Amount\n3/4/24,Acme Ltd,1200\n4/4/24,B, - \n5/4/24,C,#DIV/0!\n15/4/24,Brill,-60.6\nNotes: none"
     ),
-    "stray quotation mark": 'Date,Supplier,Amount,Description\n3/4/24,Acme Ltd,1200,"Pro" screens\n15/4/24,Brill,-60.6,24" screen',
+    "stray quotation mark": 'Date,Supplier,Amount,Item\n3/4/24,Acme Ltd,1200,"A" set\n15/4/24,Brill,-60.6,24" TV',
 }
 
 

@@ -59,7 +59,9 @@ class Crawl:
             self._leads.append(replace(lead, url=destination))
         elif members := govuk.members(item):
             self._leads.extend(member for member in members if not is_another_kind(member.title))
-        elif is_another_kind(item.get("title") or "") or (lead.searched and govuk.owners(item) & self._other_organisations):
+        elif is_another_kind(item.get("title") or "") or (
+            lead.searched and govuk.owners(item) & self._other_organisations
+        ):
             self._listing.pages[lead.url] = Page(updated=lead.updated)
         else:
             self._listing.pages[lead.url] = govuk.publication(item, lead, self._listing.pages.get(lead.url))

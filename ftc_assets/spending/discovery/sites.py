@@ -66,7 +66,11 @@ def _own_page(client: Client, url: str) -> Page:
         if is_web_address(address := urldefrag(urljoin(url, href)).url)
         and (is_spreadsheet(address) or _NAMES_A_FORMAT.search(text))
     ]
-    returns = [link for link in links if any(speaks_of_spending(text) or named_period(text) for text in (link.title, link.name))]
+    returns = [
+        link
+        for link in links
+        if any(speaks_of_spending(text) or named_period(text) for text in (link.title, link.name))
+    ]
     if not returns:
         raise NotFoundError(f"{url} links to no spreadsheet whose title names spending or a month.")
     return Page(title=page.title.get_text(strip=True) if page.title else "", links=tuple(returns))

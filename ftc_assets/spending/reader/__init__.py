@@ -2,6 +2,6 @@
 
 from ftc_assets.spending.reader.lines import LINE_SCHEMA
 from ftc_assets.spending.reader.refusals import NotSpendingError
-from ftc_assets.spending.reader.returns import MAX_FILE_BYTES, SpendingReturn, read_return
+from ftc_assets.spending.reader.returns import MAX_FILE_BYTES, SpendingReturn, read_return, require_within_limit
 
-__all__ = ["LINE_SCHEMA", "MAX_FILE_BYTES", "NotSpendingError", "SpendingReturn", "read_return"]
+__all__ = ["LINE_SCHEMA", "MAX_FILE_BYTES", "NotSpendingError", "SpendingReturn", "read_return", "require_within_limit"]

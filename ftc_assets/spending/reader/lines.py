@@ -62,7 +62,9 @@ def read_lines(section: Section, titled_month: date | None) -> Lines:
     }
     read = set(layout.columns.values())
     unread = [text.strip() for column, text in enumerate(section.headings) if text.strip() and column not in read]
-    return Lines(pa.table(columns, schema=LINE_SCHEMA), section.heading(layout.columns[Role.SUPPLIER]), unread, layout.notes)
+    return Lines(
+        pa.table(columns, schema=LINE_SCHEMA), section.heading(layout.columns[Role.SUPPLIER]), unread, layout.notes
+    )
 
 
 def _signed(amounts: list[Decimal | None], indicators: list[str]) -> list[Decimal | None]:

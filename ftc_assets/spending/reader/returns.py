@@ -7,6 +7,7 @@ from itertools import chain
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ftc_assets.errors import UnreadableFileError
 from ftc_assets.reading.files import InputFile, Kind
 from ftc_assets.reading.sheets import Sheet, read_sheets
 from ftc_assets.spending.periods import Period, first_named_period
@@ -28,6 +29,7 @@ MAX_FILE_BYTES = 64 * 2**20
 
 _NOT_TABLES = {Kind.PDF: "a PDF", Kind.MARKUP: "a web page or other markup", Kind.JSON: "JSON"}
 _MOST_ROWS_OF_NOTES = 30
+_MOST_MEMBERS = 200
 
 
 @dataclass(frozen=True)
@@ -41,12 +43,12 @@ class SpendingReturn:
     is_card_statement: bool = False
 
 
-def read_return(file: InputFile, title: str = "") -> SpendingReturn:
+def read_return(file: InputFile, listed_period: Period | None = None) -> SpendingReturn:
     """Raises `NotSpendingError` for another kind of file, and `UnreadableFileError` for one that is in any doubt."""
     sheets = _sheets(file)
     sections = [section for sheet in sheets for section in find_sections(sheet)]
     headed = [section for section in sections if section.headings]
-    period = first_named_period(_title_text(sections[0]) if sections else None, title, file.name)
+    period = first_named_period(*map(_title_text, sections[:1])) or listed_period or first_named_period(file.name)
     tables: list[Lines] = []
     notes: list[str] = []
     for section in sections:
@@ -75,14 +77,18 @@ def read_return(file: InputFile, title: str = "") -> SpendingReturn:
     )
 
 
+def require_within_limit(name: str, size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise UnreadableFileError(name, f"is larger than the limit of {MAX_FILE_BYTES >> 20} MB for a spending file")
+
+
 def _sheets(file: InputFile) -> list[Sheet]:
     """The files in a zip are read as the sheets of one workbook."""
-    too_large = f"the limit of {MAX_FILE_BYTES >> 20} MB for a spending file"
-    if file.size > MAX_FILE_BYTES:
-        raise file.unreadable(f"is larger than {too_large}")
+    require_within_limit(file.name, file.size)
     members = file.unpacked()
-    if sum(member.size for member in members) > MAX_FILE_BYTES:
-        raise file.unreadable(f"unpacks to more than {too_large}")
+    if len(members) > _MOST_MEMBERS:
+        raise file.unreadable(f"is a zip of more than the limit of {_MOST_MEMBERS} files")
+    require_within_limit(file.name, sum(member.size for member in members))
     if any(member.member == "word/document.xml" for member in members):
         raise NotSpendingError(file.name, "is a Word document, not a spreadsheet")
     tabular = [member for member in members if member.kind not in _NOT_TABLES]
