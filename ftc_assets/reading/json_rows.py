@@ -25,6 +25,19 @@ def read_json(file: InputFile) -> Any:
         raise file.unreadable(f"is not valid JSON, or is cut short ({error})") from error
 
 
+def read_json_records(file: InputFile) -> list[dict[str, Any]]:
+    """A JSON array of records, or JSON Lines, that is small enough to hold in memory."""
+    text = file.read_text().strip()
+    try:
+        is_array = text.startswith("[")
+        records = json.loads(text) if is_array else [json.loads(line) for line in text.split("\n") if line.strip()]
+    except (ValueError, RecursionError) as error:
+        raise file.unreadable(f"is not valid JSON, or is cut short ({error})") from error
+    if not all(isinstance(record, dict) for record in records):
+        raise file.unreadable("is not a list of records")
+    return list(records)
+
+
 def first_keys(file: InputFile) -> list[str] | None:
     """The keys of the array's first record; None if the array is empty."""
     records = decode(file.head).strip().removeprefix("[").lstrip()

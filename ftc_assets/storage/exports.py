@@ -21,16 +21,19 @@ _MAX_CELL_CHARACTERS = 32_767
 _FORMULA = re.compile(r"[=@\t\r]|[+-](?![\d,.]*$)")
 
 
-def export(rows: pa.RecordBatchReader, path: Path) -> None:
-    """The format follows the file's ending. An existing file is replaced only by a complete one."""
-    writer = WRITERS.get(path.suffix.lower())
-    if writer is None:
+def require_writable(path: Path) -> None:
+    if path.suffix.lower() not in WRITERS:
         raise FtcError(f"{path} must end in one of {', '.join(WRITERS)}.")
     if not path.parent.is_dir():
         raise FtcError(f"{path} cannot be written, because there is no folder {path.parent}.")
+
+
+def export(rows: pa.RecordBatchReader, path: Path) -> None:
+    """The format follows the file's ending. An existing file is replaced only by a complete one."""
+    require_writable(path)
     partial = path.with_name(f".{uuid4().hex}{path.suffix}")
     try:
-        writer(rows, partial)
+        WRITERS[path.suffix.lower()](rows, partial)
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
