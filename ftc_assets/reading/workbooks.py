@@ -59,7 +59,7 @@ def _zipped_sheets(file: InputFile, data: bytes) -> Iterator[NamedRows]:
             raise _too_many_cells(file)
     workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
     for name in workbook.sheet_names:
-        sheet = workbook.get_sheet_by_name(name)
+        sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
         if sheet.end and (sheet.end[0] + 1) * (sheet.end[1] + 1) > MAX_SHEET_CELLS:
             raise _too_many_cells(file)
         rows = sheet.to_python(skip_empty_area=False)

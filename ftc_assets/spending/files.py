@@ -1,10 +1,12 @@
 """Puts files into the store: those that publishers list, and those that a user brings."""
 
 from collections import Counter
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from collections.abc import Callable, Collection, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
+from queue import Empty, SimpleQueue
 from uuid import uuid4
 
 from ftc_assets import clock
@@ -25,6 +27,9 @@ _DOWNLOADS_AT_ONCE = 4
 _DEAD_AFTER = timedelta(days=30)
 """A link that has failed for this long is tried again only in a full re-check."""
 
+Fetched = tuple[Address, HeldFile | None]
+"""How a request went, and the file if its bytes are new."""
+
 
 def download_files(run: Run) -> Draft | None:
     if is_offline(run):
@@ -40,17 +45,29 @@ def download_files(run: Run) -> Draft | None:
     with checkpoints(run, downloads) as checkpoint, ThreadPoolExecutor(_DOWNLOADS_AT_ONCE) as pool:
         tasks = {pool.submit(_fetch, run.http, run.store, run.scratch, *request): request[0] for request in due}
         try:
-            for task in as_completed(tasks):
+            for task in _as_finished(tasks, checkpoint):
                 address, file = task.result()
                 downloads.addresses[tasks[task].link.url] = address
                 if file:
                     downloads.files[file.id] = file
                 tally["could not be fetched" if address.error else "new or changed" if file else "unchanged"] += 1
-                checkpoint()
         finally:
             pool.shutdown(cancel_futures=True)
     summary = ", ".join(f"{count:,} file(s) {outcome}" for outcome, count in tally.items())
     return Draft(summary or "no file is new", files=downloads.saved_in(run.scratch))
+
+
+def _as_finished(tasks: Collection[Future[Fetched]], checkpoint: Callable[[], None]) -> Iterator[Future[Fetched]]:
+    """Checkpoints go on while a slow download is awaited, so that it does not put the finished ones at risk."""
+    finished: SimpleQueue[Future[Fetched]] = SimpleQueue()
+    for task in tasks:
+        task.add_done_callback(finished.put)
+    waiting = len(tasks)
+    while waiting:
+        checkpoint()
+        with suppress(Empty):
+            yield finished.get(timeout=0.5)
+            waiting -= 1
 
 
 def _is_due(listed: ListedFile, downloads: Downloads) -> bool:
@@ -60,10 +77,7 @@ def _is_due(listed: ListedFile, downloads: Downloads) -> bool:
     return last.failing_since is not None and clock.now() - last.failing_since < _DEAD_AFTER
 
 
-def _fetch(
-    client: Client, store: Store, scratch: Path, listed: ListedFile, last: Address | None
-) -> tuple[Address, HeldFile | None]:
-    """How the request went, and the file if its bytes are new."""
+def _fetch(client: Client, store: Store, scratch: Path, listed: ListedFile, last: Address | None) -> Fetched:
     link, now = listed.link, clock.now()
     last = last or Address(publisher=listed.publisher, revision="")
     address = Address(
