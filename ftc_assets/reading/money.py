@@ -11,9 +11,10 @@ _CURRENCY = re.compile(rf"US\$|[£€¥₹$]|(?<![A-Z])(?:{_CODES})(?![A-Z])", r
 # What a pound sign turns into when a file is saved in one code page and opened in another.
 _GARBLED_POUND = re.compile(r"ï¿½|[ÂÃ‚¬œúŁ\x9c\ufffd]|\?(?=\d)")
 _DASHES = str.maketrans("−–—", "---")
-_PLAIN = re.compile(r"-?[0-9]{1,30}(\.[0-9]+)?")
+_USUAL = re.compile(r"-?£?(?:[0-9]{1,30}|[1-9][0-9]{0,2}(?:,[0-9]{3})+)(?:\.[0-9]+)?")
 _SIGNED = re.compile(r"\(-?(?P<bracketed>.+)\)|-(?P<leading>.+)|(?P<trailing>.+?)(?:-|CR)|\+?(?P<debit>.+?)(?:DR)?")
 _POINT_NUMBER = re.compile(r"([1-9]\d{0,2}([, '’]\d{3})+|\d{1,30})(\.\d*)?(E[-+]?\d\d?)?|\.\d+", re.ASCII)
+_LONGEST_AMOUNT = 64
 _SWAP_MARKS = str.maketrans(",.", ".,")
 
 
@@ -21,8 +22,10 @@ def parse_amount(text: str, decimal_comma: bool = False) -> Decimal | None:
     """The amount, or None. Brackets, a minus sign at either end or `CR` make it negative."""
     if decimal_comma:
         text = text.translate(_SWAP_MARKS)
-    if _PLAIN.fullmatch(text):
-        return Decimal(text)
+    if _USUAL.fullmatch(text):
+        return Decimal(text.replace(",", "").replace("£", ""))
+    if len(text) > _LONGEST_AMOUNT or not any(map(str.isdigit, text)):
+        return None
     bare = _CURRENCY.sub("", unicodedata.normalize("NFKC", _GARBLED_POUND.sub("", text))).translate(_DASHES).upper()
     signed = _SIGNED.fullmatch(" ".join(bare.split()).lstrip("'=").strip('"'))
     if signed is None or signed.lastgroup is None:

@@ -34,10 +34,12 @@ def require_pounds_and_pence(heading: str) -> None:
 
 def currencies(cells: list[str], heading: str, stated: list[str]) -> list[str]:
     """By the amount's own sign, else its heading, else the currency column, else sterling."""
-    signs = list(map(named_currency, cells)) if named_currency(" ".join(cells)) else [None] * len(cells)
+    marks = [cell.strip("0123456789,.-() ") for cell in cells]
+    sign_of = {mark: named_currency(mark) for mark in set(marks)}
+    signs = [sign_of[mark] for mark in marks]
     of_heading = STERLING if "sterling" in heading.lower() else named_currency(heading)
-    codes = {text: _currency_code(text) for text in set(stated)}
-    defaults = [_CURRENCY_WORDS.get(of_heading or "", of_heading) or codes[text] for text in stated]
+    codes = {text: _currency_code(of_heading or text) for text in set(stated)}
+    defaults = [codes[text] for text in stated]
     # Dollar signs all down a column are a slip of the spreadsheet's locale. Beside pound signs they are meant.
     dollar = "USD" if STERLING in signs else None
     return [(dollar if sign == "$" else sign) or default for sign, default in zip(signs, defaults, strict=True)]

@@ -48,7 +48,7 @@ def read_lines(section: Section, titled_month: date | None) -> Lines:
     usual_month = _usual_month(months) or titled_month
 
     def of_payments(role: Role) -> list[str]:
-        return [cells[role][index] for index in kept]
+        return cells[role] if len(kept) == len(amounts) else list(map(cells[role].__getitem__, kept))
 
     columns = {str(role): pa.array([text or None for text in of_payments(role)], pa.string()) for role in _COPIED}
     columns |= {

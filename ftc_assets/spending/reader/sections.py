@@ -1,7 +1,7 @@
 """Finds the tables on a sheet: each header, and the rows under it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import zip_longest
@@ -14,20 +14,38 @@ from ftc_assets.spending.reader.headings import WEAK, Role, meaning_of, names_an
 _VALUE = re.compile(r"[^A-Za-z\d]*\d[^A-Za-z]*")
 _MONEY_MARK = re.compile(r"[£$€]|\d[.,]\d")
 _ESSENTIAL = {Role.DATE, Role.SUPPLIER, Role.AMOUNT}
-_PROFILED_ROWS = 300
+_PROFILED_ROWS = 100
 _MOST_TITLE_ROWS = 200
 
 
-@dataclass(frozen=True)
+@dataclass
 class Profile:
     """What a column holds, as shares of the table's rows."""
 
-    filled: float
-    numbers: float
-    money: float
-    """Numbers written as only money is: with pence, grouped thousands or a currency sign."""
-    dates: float
-    names: float
+    cells: list[str]
+
+    @cached_property
+    def filled(self) -> float:
+        return self._share(bool)
+
+    @cached_property
+    def numbers(self) -> float:
+        return self._share(is_number)
+
+    @cached_property
+    def money(self) -> float:
+        return self._share(is_money)
+
+    @cached_property
+    def dates(self) -> float:
+        return self._share(lambda cell: bool(parse_date(cell, False, True) or parse_date(cell, True, True)))
+
+    @cached_property
+    def names(self) -> float:
+        return self._share(lambda cell: sum(map(str.isalpha, cell)) * 2 > len(cell))
+
+    def _share(self, test: Callable[[str], bool]) -> float:
+        return sum(map(test, filter(None, self.cells))) / max(len(self.cells), 1)
 
 
 @dataclass
@@ -52,7 +70,7 @@ class Section:
 
     def profile(self, column: int) -> Profile:
         if column not in self._profiles:
-            self._profiles[column] = _profile(
+            self._profiles[column] = Profile(
                 [row[column].strip() if 0 <= column < len(row) else "" for row in self._typical]
             )
         return self._profiles[column]
@@ -87,7 +105,7 @@ def find_sections(sheet: Sheet) -> Iterator[Section]:
 
 
 def count_filled(row: list[str]) -> int:
-    return sum(1 for cell in row if cell.strip())
+    return sum(map(bool, map(str.strip, row)))
 
 
 def is_written_date(cell: str) -> bool:
@@ -96,6 +114,7 @@ def is_written_date(cell: str) -> bool:
 
 
 def is_money(cell: str) -> bool:
+    """A number written as only money is: with pence, grouped thousands or a currency sign."""
     return bool(_MONEY_MARK.search(cell)) and is_number(cell)
 
 
@@ -104,7 +123,7 @@ def is_number(cell: str) -> bool:
 
 
 def _has_value(row: list[str]) -> bool:
-    return any(map(_VALUE.fullmatch, row))
+    return any(map(_VALUE.fullmatch, reversed(row)))
 
 
 def _joined_header(rows: list[list[str]], index: int, start: int) -> tuple[list[str], int]:
@@ -147,19 +166,3 @@ def _is_header(row: list[str], least_roles: int) -> bool:
     if any(meaning and meaning.role is Role.SUPPLIER for meaning in map(meaning_of, row)) and Role.DATE in roles:
         return len(roles & _ESSENTIAL) >= 2
     return len(roles) >= 4 and bool(roles & {Role.SUPPLIER, Role.AMOUNT})
-
-
-def _profile(cells: list[str]) -> Profile:
-    filled = [cell for cell in cells if cell]
-    numbers = [cell for cell in filled if is_number(cell)]
-    distinct_dates = {
-        cell for cell in set(filled) if parse_date(cell, short_years=True) or parse_date(cell, True, True)
-    }
-    counts = (
-        len(filled),
-        len(numbers),
-        sum(1 for cell in numbers if _MONEY_MARK.search(cell)),
-        sum(1 for cell in filled if cell in distinct_dates),
-        sum(1 for cell in filled if sum(map(str.isalpha, cell)) * 2 > len(cell)),
-    )
-    return Profile(*(count / max(len(cells), 1) for count in counts))

@@ -95,11 +95,12 @@ def payment_rows(
         bool(amount and name and (day or not has_dates))
         for amount, name, day in zip(amounts, suppliers, dated, strict=True)
     ]
+    suspects = set(filter(_TOTAL_WORD.search, set(suppliers)))
     last_plain = max((index for index, is_plain in enumerate(plain) if is_plain), default=-1)
     for index, (amount, supplier) in enumerate(zip(amounts, suppliers, strict=True)):
         if amount is None:
             continue
-        if not plain[index] or _TOTAL_WORD.search(supplier):
+        if not plain[index] or supplier in suspects:
             row = _Row(section.rows[index], amount, supplier, dated[index], has_dates, above)
             # Among payments, a lone label could be a payment's. Below them, a lone name could be a total's.
             below = index > last_plain and len(section.headings) >= _WIDE_TABLE
