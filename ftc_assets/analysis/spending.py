@@ -1,0 +1,138 @@
+"""Who paid whom. Every total is a sum over `payment`, and has a row for each currency."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from duckdb import DuckDBPyConnection
+
+from ftc_assets.analysis.listing import Listing
+from ftc_assets.schema.linkage import LINKED_ORGANISATION
+from ftc_assets.schema.matching import SUPPLIER_MATCH
+from ftc_assets.schema.spending import PAYMENT, SPENDING_COVERAGE, SPENDING_FILE, SPENDING_PUBLISHER
+from ftc_assets.storage.database import literal, records
+
+SPENDING_TABLES = (PAYMENT, SPENDING_FILE, SPENDING_COVERAGE, SPENDING_PUBLISHER, SUPPLIER_MATCH, LINKED_ORGANISATION)
+"""The tables that these queries read."""
+
+Grouping = Literal["publisher", "supplier", "year", "quarter", "month"]
+
+_PERIODS = {"year": "year(month)", "quarter": "date_trunc('quarter', month)::DATE", "month": "month"}
+_MATCHED = "(SELECT supplier, match_id, match_name FROM supplier_match WHERE match_status = 'matched')"
+_PUBLISHERS = "(SELECT publisher, name AS publisher_name FROM spending_publisher)"
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Which payments. Each field that is given narrows it."""
+
+    body: str | None = None
+    """Any id of the body that was paid. Only suppliers whose status is `matched` count as that body."""
+    publisher: str | None = None
+    supplier: str | None = None
+    year: int | None = None
+    file_id: str | None = None
+
+
+EVERYTHING = Selection()
+
+
+def body_suppliers(database: DuckDBPyConnection, org_id: str) -> list[dict[str, Any]]:
+    """The names under which the body was paid, whichever of its ids each was matched to, with the evidence."""
+    linked = records(database, "SELECT linked_ids FROM linked_organisation WHERE org_id = $id", id=org_id)
+    ids = ", ".join(map(literal, linked[0]["linked_ids"])) if linked else "NULL"
+    return records(
+        database,
+        f"FROM supplier_match WHERE match_status = 'matched' AND match_id IN ($id, {ids}) ORDER BY supplier",
+        id=org_id,
+    )
+
+
+def totals(database: DuckDBPyConnection, *by: Grouping, of: Selection = EVERYTHING) -> Listing:
+    """`currency`, `amount` and `payments` for each group: in order of time, then sterling first, then largest first.
+
+    A publisher comes with `publisher_name`, and a supplier with `match_id` and `match_name`. A period is null for
+    payments with no date. `totals(database, "year", "publisher", of=Selection(body=id))` is what a body was paid.
+    """
+    condition, parameters = _condition(database, of)
+    groups = "".join(f"{_PERIODS.get(name, name)} AS {name}, " for name in by)
+    names = {"publisher": "publisher, publisher_name", "supplier": "supplier, match_id, match_name"}
+    periods, parties = [name for name in by if name in _PERIODS], [name for name in by if name not in _PERIODS]
+    return Listing(
+        database,
+        f"""
+        SELECT {"".join(f"{names.get(name, name)}, " for name in by)} currency, amount, payments
+        FROM (
+            SELECT {groups} currency, sum(amount) AS amount, count(*) AS payments
+            FROM payment WHERE {condition} GROUP BY ALL
+        )
+        {f"LEFT JOIN {_PUBLISHERS} USING (publisher)" if "publisher" in by else ""}
+        {f"LEFT JOIN {_MATCHED} USING (supplier)" if "supplier" in by else ""}
+        ORDER BY {", ".join([*periods, "currency <> 'GBP'", "currency", "amount DESC", *parties])}
+        """,
+        parameters,
+    )
+
+
+def payments(database: DuckDBPyConnection, of: Selection = EVERYTHING) -> Listing:
+    """Payment lines, latest month first, each with the file, sheet and row that it came from and the file's URL."""
+    condition, parameters = _condition(database, of)
+    return Listing(
+        database,
+        f"""
+        SELECT
+            date, month, publisher, supplier, amount, currency, expense_type, description,
+            file, sheet, "row", url, file_id
+        FROM (FROM payment WHERE {condition}) LEFT JOIN (SELECT file_id, url FROM spending_file) USING (file_id)
+        ORDER BY month DESC, date DESC, file_id, sheet, "row"
+        """,
+        parameters,
+    )
+
+
+def publishers(database: DuckDBPyConnection, publisher: str | None = None) -> list[dict[str, Any]]:
+    """Each publisher, with the span of its files and how many months in it are missing or unreadable (`gaps`)."""
+    return records(
+        database,
+        """
+        FROM spending_publisher
+        LEFT JOIN (
+            SELECT
+                publisher, min(month) AS first_month, max(month) AS last_month, count(*) AS months,
+                count(*) FILTER (status IN ('missing', 'unreadable')) AS gaps
+            FROM spending_coverage GROUP BY publisher
+        ) USING (publisher)
+        WHERE $publisher IS NULL OR publisher = $publisher
+        ORDER BY name, publisher
+        """,
+        publisher=publisher,
+    )
+
+
+def coverage(database: DuckDBPyConnection, publisher: str | None = None) -> Listing:
+    """Whether each month has `payments`, is a `nil` return, or is `missing` or `unreadable`."""
+    query = "FROM spending_coverage WHERE $publisher IS NULL OR publisher = $publisher ORDER BY publisher, month"
+    return Listing(database, query, {"publisher": publisher})
+
+
+def files(database: DuckDBPyConnection, publisher: str | None = None, file_id: str | None = None) -> Listing:
+    """Spending files and what became of each, latest first."""
+    return Listing(
+        database,
+        """
+        FROM spending_file
+        WHERE ($publisher IS NULL OR publisher = $publisher) AND ($file_id IS NULL OR file_id = $file_id)
+        ORDER BY last_month DESC, file, file_id
+        """,
+        {"publisher": publisher, "file_id": file_id},
+    )
+
+
+def _condition(database: DuckDBPyConnection, selection: Selection) -> tuple[str, dict[str, object]]:
+    given = {name: value for name, value in vars(selection).items() if value is not None and name != "body"}
+    conditions = [f"{_PERIODS.get(name, name)} = ${name}" for name in given]
+    if selection.body is not None:
+        # With the names spelt out, DuckDB skips the row groups that have none of them.
+        names = {f"name{n}": row["supplier"] for n, row in enumerate(body_suppliers(database, selection.body))}
+        conditions.append(f"supplier IN ({', '.join(f'${key}' for key in names)})" if names else "false")
+        given |= names
+    return " AND ".join(conditions) or "true", given
