@@ -49,6 +49,17 @@ class Settings(BaseSettings):
     funding_bucket: str | None = _setting(None, "FTC_FUNDING_BUCKET", "S3 bucket that also gets the funding zips")
 
     # Other servers
+    workspace: Path = _setting(
+        Path("~/.cache/ftc-assets"), "FTC_WORKSPACE", "For a store on S3: local copies, logs and scratch space"
+    )
+    aws_endpoint_url: str | None = _setting(None, "AWS_ENDPOINT_URL", "An S3 server other than Amazon's")
+    aws_region: str | None = _setting(None, "AWS_DEFAULT_REGION", "The bucket's region")
+    aws_access_key_id: str | None = _setting(None, "AWS_ACCESS_KEY_ID", "S3 key, unless a profile or role gives one")
+    aws_secret_access_key: SecretStr | None = _setting(None, "AWS_SECRET_ACCESS_KEY", "That key's secret")
+    aws_session_token: SecretStr | None = _setting(None, "AWS_SESSION_TOKEN", "That key's token, if it is temporary")
+    aws_ec2_metadata_disabled: bool = _setting(
+        True, "AWS_EC2_METADATA_DISABLED", "Set to `false` to use an EC2 instance's role"
+    )
 
     @classmethod
     def load(cls, sample: bool = False) -> "Settings":

@@ -9,6 +9,7 @@ from hypothesis import HealthCheck, settings
 from ftc_assets.settings import Settings
 from ftc_assets_tests.support.driver import Ftc
 from ftc_assets_tests.support.publishers import Publishers
+from ftc_assets_tests.support.s3 import S3Server
 
 settings.register_profile(
     "quick", derandomize=True, max_examples=30, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -33,6 +34,19 @@ def publishers():
     server = Publishers()
     yield server
     server.close()
+
+
+@pytest.fixture(scope="session")
+def s3_server():
+    server = S3Server()
+    yield server
+    server.close()
+
+
+@pytest.fixture
+def bucket(s3_server, tmp_path):
+    """An empty bucket. Add its `env` to a driver's."""
+    return s3_server.new_bucket(tmp_path / "workspace")
 
 
 @pytest.fixture

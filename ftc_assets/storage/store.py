@@ -42,6 +42,10 @@ class Store:
     def open(cls, settings: Settings) -> "Store":
         """Creates nothing until something is written."""
         url = settings.store_url
+        if url.startswith("s3://"):
+            from ftc_assets.storage.s3 import S3Folder
+
+            return cls(S3Folder(url, settings), url, settings.sample)
         if "://" in url:
             raise StoreError(f"FTC_HOME must be a folder or an s3:// URL, not {settings.redact(url)}.")
         return cls(LocalFolder(Path(url)), url, settings.sample)
