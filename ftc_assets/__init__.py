@@ -3,6 +3,9 @@
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from os import PathLike
+
+    import pandas as pd
     from duckdb import DuckDBPyConnection
 
 
@@ -13,3 +16,19 @@ def connect(sample: bool = False) -> "DuckDBPyConnection":
     from ftc_assets.storage.store import Store
 
     return database.connect(Store.open(Settings.load(sample)))
+
+
+def match(
+    frame: "pd.DataFrame",
+    column: str,
+    postcode_column: str | None = None,
+    date_column: str | None = None,
+    register: "str | PathLike[str] | None" = None,
+    sample: bool = False,
+) -> "pd.DataFrame":
+    """A copy of the frame with the five `match_` columns that `ftc match` adds, whose options these are."""
+    from pathlib import Path
+
+    from ftc_assets.matching.own_data import match_frame
+
+    return match_frame(frame, (column, postcode_column, date_column), Path(register) if register else None, sample)

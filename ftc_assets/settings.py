@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 from urllib.parse import quote, unquote, urlsplit
 
 from pydantic import Field, SecretStr, ValidationError
@@ -42,6 +42,11 @@ class Settings(BaseSettings):
     spending_publishers: Path | None = _setting(None, "FTC_SPENDING_PUBLISHERS", "A TOML file of more publishers")
 
     # Matching
+    match_mode: Literal["automated_safe", "manual_verification"] = _setting(
+        "automated_safe", "FTC_MATCH_MODE", "Which of centgovspend's rules judge OpenCorporates' scores"
+    )
+    lookups_per_run: int = _setting(2000, "FTC_LOOKUPS_PER_RUN", "Most look-ups that a run makes in each API", ge=1)
+    psc_snapshot: bool = _setting(False, "FTC_PSC_SNAPSHOT", "Read the bulk file of persons with significant control")
     ch_api_key: SecretStr | None = _setting(None, "FTC_CH_API_KEY", "Companies House API key")
     opencorporates_token: SecretStr | None = _setting(None, "FTC_OPENCORPORATES_TOKEN", "OpenCorporates API token")
 

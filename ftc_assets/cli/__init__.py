@@ -2,7 +2,7 @@
 
 import typer
 
-from ftc_assets.cli import history, pipeline, sources, tables
+from ftc_assets.cli import history, matching, pipeline, review, sources, tables
 from ftc_assets.cli.common import explained
 
 app = typer.Typer(
@@ -20,6 +20,8 @@ for command in (
     tables.sql,
     tables.export,
     history.changes,
+    matching.match,
+    review.review,
 ):
     app.command()(explained(command))
 

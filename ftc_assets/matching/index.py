@@ -1,5 +1,9 @@
-"""A stored name index. Its files are mapped into memory, so it opens at once and threads can share it."""
+"""A stored name index. The file is mapped into memory, so it opens at once and threads can share it.
 
+It holds the entries as text, then the arrays of `SECTIONS`, then a line of JSON that says where each lies.
+"""
+
+import hashlib
 import json
 import mmap
 from collections.abc import Collection, Sequence
@@ -9,10 +13,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ftc_assets.errors import StoreError
+from ftc_assets.matching import vocabulary
 from ftc_assets.matching.keys import ROW_BITS, Hashes, Positions, name_keys, whole_keys
 
-POSTINGS, SUMMARY = "postings.bin", "index.json"
-ENTRY_FILES = ENTRIES, OFFSETS, SIZES, TYPES = "entries.txt", "offsets.bin", "sizes.bin", "types.bin"
+SECTIONS = {"offsets": np.int64, "sizes": np.uint8, "types": np.uint32, "postings": np.uint64}
+FORMAT = f"1-{hashlib.sha256(vocabulary.SOURCE.encode()).hexdigest()[:12]}"
+"""Names are filed as the vocabulary spells them, so an index is good only with the one that built it."""
 OPEN, CLOSED = "o", "c"
 FIELD_SEPARATOR, TYPE_SEPARATOR = "\x1f", "|"
 
@@ -61,15 +68,17 @@ def postcode_label(postcode: str) -> str:
 
 
 class NameIndex:
-    def __init__(self, folder: Path) -> None:
-        summary = json.loads((folder / SUMMARY).read_text(encoding="utf-8"))
-        self.size: int = summary["names"]
+    def __init__(self, path: Path) -> None:
+        with path.open("rb") as file:
+            self._entries = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        summary = json.loads(self._entries[self._entries.rfind(b"\n") :])
+        if summary["format"] != FORMAT:
+            raise StoreError("The name index was built by another version of ftc-assets. Run `ftc run --offline`.")
         self._type_sets: list[str] = summary["type_sets"]
-        self._entries = _mapped(folder / ENTRIES)
-        self._postings = np.frombuffer(_mapped(folder / POSTINGS), np.uint64)
-        self._offsets = np.frombuffer(_mapped(folder / OFFSETS), np.int64)
-        self._sizes = np.frombuffer(_mapped(folder / SIZES), np.uint8)
-        self._types = np.frombuffer(_mapped(folder / TYPES), np.uint32)
+        self._offsets, self._sizes, self._types, self._postings = (
+            np.frombuffer(self._entries, kind, **summary[section]) for section, kind in SECTIONS.items()
+        )
+        self.size = len(self._sizes)
 
     def with_id(self, record_id: str) -> Entry | None:
         (start,), (count,) = self._ranges(whole_keys([" ".join(id_label(record_id).split())]))
@@ -142,8 +151,3 @@ def _labels(search: Search) -> list[str]:
         if end - start < len(words) and (start == 0 or end - start > 1)
     ]
     return [search.text, *runs, *([postcode_label(search.postcode)] if search.postcode else [])]
-
-
-def _mapped(path: Path) -> mmap.mmap | bytes:
-    with path.open("rb") as file:
-        return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if path.stat().st_size else b""

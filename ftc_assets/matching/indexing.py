@@ -1,10 +1,11 @@
-"""Writes a name index from a stream of records, in memory that does not grow with the register."""
+"""Writes a name index from a stream of records, holding only a batch or a shard of it in memory."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
-from typing import BinaryIO
+from tempfile import TemporaryFile
+from typing import IO
 
 import numpy as np
 import pyarrow as pa
@@ -34,26 +35,23 @@ RECORD = Table(
 )
 
 _BATCH_ROWS = 50_000
+_ALIGNMENT = 8
 _SHARDS = 32
 _SHARD_STARTS = np.arange(1, _SHARDS, dtype=np.uint64) * np.uint64(2**64 // _SHARDS)
 
 
-def build_index(records: Iterable[pa.Table | pa.RecordBatch], folder: Path) -> int:
-    """Fills `folder` from batches with the columns of `RECORD`, and returns the number of names."""
-    folder.mkdir(parents=True, exist_ok=True)
-    shard_paths = [folder / f"shard-{number}" for number in range(_SHARDS)]
+def build_index(records: Iterable[pa.Table | pa.RecordBatch], path: Path) -> int:
+    """Writes the index of batches with the columns of `RECORD`, and returns the number of names."""
     with ExitStack() as stack:
-        files = {name: stack.enter_context((folder / name).open("wb")) for name in index.ENTRY_FILES}
-        writer = _Writer(files, [stack.enter_context(path.open("wb")) for path in shard_paths])
+        target = stack.enter_context(path.open("wb"))
+
+        def spool() -> IO[bytes]:
+            return stack.enter_context(TemporaryFile(dir=path.parent))
+
+        writer = _Writer(target, spool)
         for batch in _in_batches(records):
             writer.add(batch)
-    with (folder / index.POSTINGS).open("wb") as postings:
-        for path in shard_paths:
-            shard = np.sort(np.fromfile(path, np.uint64))
-            shard[np.diff(shard, prepend=~shard[:1]) != 0].tofile(postings)
-            path.unlink()
-    summary = {"names": writer.rows, "type_sets": list(writer.type_sets)}
-    (folder / index.SUMMARY).write_text(json.dumps(summary), encoding="utf-8")
+        writer.finish()
     return writer.rows
 
 
@@ -65,12 +63,13 @@ def _in_batches(records: Iterable[pa.Table | pa.RecordBatch]) -> Iterator[pa.Tab
 
 
 class _Writer:
-    def __init__(self, files: Mapping[str, BinaryIO], shards: list[BinaryIO]) -> None:
+    def __init__(self, target: IO[bytes], spool: Callable[[], IO[bytes]]) -> None:
         self.rows = 0
-        self.type_sets: dict[str, int] = {}
-        self._files = files
-        self._shards = shards
-        np.zeros(1, np.int64).tofile(files[index.OFFSETS])
+        self._target = target
+        self._type_sets: dict[str, int] = {}
+        self._offsets, self._sizes, self._types = spool(), spool(), spool()
+        self._shards = [spool() for _ in range(_SHARDS)]
+        self._offsets.write(np.zeros(1, np.int64).data)
 
     def add(self, records: pa.Table) -> None:
         others = records["alternate_names"].chunk(0)
@@ -100,16 +99,31 @@ class _Writer:
         self._write_keys(texts, of_record["record_id"].to_pylist(), fields["postcode"].to_pylist())
         self.rows += len(owners)
 
+    def finish(self) -> None:
+        summary: dict[str, object] = {"format": index.FORMAT, "type_sets": list(self._type_sets)}
+        spools = ([self._offsets], [self._sizes], [self._types], self._shards)
+        for (section, kind), parts in zip(index.SECTIONS.items(), spools, strict=True):
+            self._target.write(bytes(-self._target.tell() % _ALIGNMENT))
+            place = summary[section] = {"offset": self._target.tell(), "count": 0}
+            for part in parts:
+                part.seek(0)
+                values = np.frombuffer(part.read(), kind)
+                part.close()
+                values = _sorted_set(values) if parts is self._shards else values
+                self._target.write(values.data)
+                place["count"] += len(values)
+        self._target.write(f"\n{json.dumps(summary)}".encode())
+
     def _write_entries(self, fields: dict[str, pa.Array], types: pa.ChunkedArray) -> None:
         columns = [pa.chunked_array(fields[name]).combine_chunks() for name in index.STORED_FIELDS]
         lines = pc.binary_join_element_wise(*columns, index.FIELD_SEPARATOR)
         ends = np.cumsum(pc.binary_length(lines).to_numpy(), dtype=np.int64)
-        (ends + self._files[index.ENTRIES].tell()).tofile(self._files[index.OFFSETS])
-        self._files[index.ENTRIES].write(lines.buffers()[2][: ends[-1]])
-        pc.count_substring(fields["text"], " ").to_numpy().astype(np.uint8).tofile(self._files[index.SIZES])
+        self._offsets.write((ends + self._target.tell()).data)
+        self._target.write(lines.buffers()[2][: ends[-1]])
+        self._sizes.write(pc.count_substring(fields["text"], " ").to_numpy().astype(np.uint8).data)
         encoded = pc.dictionary_encode(types.combine_chunks())
-        codes = [self.type_sets.setdefault(types, len(self.type_sets)) for types in encoded.dictionary.to_pylist()]
-        np.array(codes, np.uint32)[encoded.indices.to_numpy()].tofile(self._files[index.TYPES])
+        codes = [self._type_sets.setdefault(types, len(self._type_sets)) for types in encoded.dictionary.to_pylist()]
+        self._types.write(np.array(codes, np.uint32)[encoded.indices.to_numpy()].data)
 
     def _write_keys(self, texts: tuple[str, ...], ids: list[str], postcodes: list[str]) -> None:
         keys, owners = name_keys(texts)
@@ -118,7 +132,13 @@ class _Writer:
         rows = np.concatenate([owners, np.arange(len(ids)), placed]) + self.rows
         postings: Hashes = np.sort(np.concatenate([keys, whole_keys(labels)]) | rows.astype(np.uint64))
         for shard, part in zip(self._shards, np.split(postings, postings.searchsorted(_SHARD_STARTS)), strict=True):
-            part.tofile(shard)
+            shard.write(part.data)
+
+
+def _sorted_set(values: Hashes) -> Hashes:
+    values = np.sort(values)
+    distinct: Hashes = values[np.diff(values, prepend=~values[:1]) != 0]
+    return distinct
 
 
 def _plain(values: pa.Array) -> pa.Array:

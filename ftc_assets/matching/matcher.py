@@ -1,7 +1,9 @@
 """The one matcher: a name in, the bodies that it may be out, each with a probability and a reason."""
 
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import date
 from enum import StrEnum
 from pathlib import Path
 
@@ -11,14 +13,16 @@ from ftc_assets.matching.index import TYPE_SEPARATOR, Entry, NameIndex
 from ftc_assets.matching.model import Contender, Model, contenders, shipped_model
 from ftc_assets.matching.reasons import explain
 from ftc_assets.matching.screening import may_be_a_person, refusal
+from ftc_assets.reading.typed_ids import possible_ids
 
 __all__ = ["Answer", "Candidate", "Matcher", "Query", "Status"]
 
-MATCHED_FROM = 0.89
+MATCHED_FROM = 0.88
 REVIEW_FROM = 0.2
 NOTHING_CLOSE = "Nothing in the register is close enough."
 
 _BATCH = 250
+_MAY_BE_AN_ID = re.compile(r"(?=.*[\d_-])\S{1,80}")
 _DOUBTED = 0.5
 """The most that a candidate scores when a rule doubts it for a reason that the model cannot see."""
 _SERIOUS_RIVAL = 0.1
@@ -44,12 +48,18 @@ class Candidate:
     reason: str
     types: tuple[str, ...]
     postcode: str | None
+    formed: date | None
+
+    @property
+    def type(self) -> str | None:
+        return self.types[0] if self.types else None
 
     @classmethod
     def of(cls, entry: Entry, score: float, reason: str) -> "Candidate":
         types = tuple(filter(None, entry.types.split(TYPE_SEPARATOR)))
         postcode = f"{entry.postcode[:-3]} {entry.postcode[-3:]}".strip() or None
-        return cls(entry.body_id, entry.body_name, round(score, 4), reason, types, postcode)
+        formed = date.fromisoformat(entry.formed) if entry.formed else None
+        return cls(entry.body_id, entry.body_name, round(score, 4), reason, types, postcode, formed)
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,28 +85,49 @@ class Answer:
 class Matcher:
     """Opens at once, changes nothing, and may be shared between threads."""
 
-    def __init__(self, index_folder: Path, model: Model | None = None) -> None:
-        self._index = NameIndex(index_folder)
+    def __init__(self, index: Path, model: Model | None = None) -> None:
+        self._index = NameIndex(index)
         self._model = model or shipped_model()
 
-    def match(self, queries: Sequence[Query], limit: int = 1) -> list[Answer]:
+    def match(self, queries: Sequence[Query], limit: int = 1, look_up_ids: bool = True) -> list[Answer]:
         """An answer for each query, with at most `limit` candidates. No answer depends on the other queries."""
         batches = (queries[start : start + _BATCH] for start in range(0, len(queries), _BATCH))
-        return [answer for batch in batches for answer in self._match_batch(batch, limit)]
+        return [answer for batch in batches for answer in self._match_batch(batch, limit, look_up_ids)]
 
-    def _match_batch(self, queries: Sequence[Query], limit: int) -> list[Answer]:
-        settled = [self._settle(query) for query in queries]
+    def body(self, org_id: str) -> Candidate | None:
+        """The body that has exactly this id."""
+        entry = self._index.with_id(org_id)
+        return entry and Candidate.of(entry, 1.0, f"It has the id {entry.record_id}.")
+
+    def bodies_with(self, typed: str) -> list[Candidate]:
+        """The bodies that an id or a number may mean, however it is spelt."""
+        as_typed = self.body(typed.strip()) if _MAY_BE_AN_ID.fullmatch(typed.strip()) else None
+        bodies = [as_typed] if as_typed else filter(None, map(self.body, possible_ids(typed)))
+        return list({body.id: body for body in bodies}.values())
+
+    def _match_batch(self, queries: Sequence[Query], limit: int, look_up_ids: bool) -> list[Answer]:
+        settled = [(look_up_ids and self._by_id(query, limit)) or _refused(query) for query in queries]
         names = [query for query, answer in zip(queries, settled, strict=True) if answer is None]
         comparisons = find_comparisons(self._index, self._model.lexicon, names)
         contests = list(map(contenders, comparisons, self._model.likeness(comparisons)))
         judged = zip(names, contests, self._model.probabilities(contests), strict=True)
         return [answer or _answer(*next(judged), limit) for answer in settled]
 
-    def _settle(self, query: Query) -> Answer | None:
-        """The answer to a query that is not a name to be searched for."""
-        if reason := refusal(query.name):
-            return Answer(refusal=reason)
-        return None
+    def _by_id(self, query: Query, limit: int) -> Answer | None:
+        bodies = [
+            body for body in self.bodies_with(query.name) if not query.types or set(body.types) & set(query.types)
+        ]
+        if len(bodies) > 1:
+            reason = f"The number could be {' or '.join(body.id for body in bodies)}."
+            bodies = [replace(body, score=round(1 / len(bodies), 4), reason=reason) for body in bodies]
+        if bodies:
+            return Answer(tuple(bodies[:limit]))
+        return Answer(refusal="No body has this id or number.") if possible_ids(query.name) else None
+
+
+def _refused(query: Query) -> Answer | None:
+    reason = refusal(query.name)
+    return Answer(refusal=reason) if reason else None
 
 
 def _answer(query: Query, contest: Sequence[Contender], chances: Sequence[float], limit: int) -> Answer:

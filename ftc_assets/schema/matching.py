@@ -64,7 +64,7 @@ SUPPLIER_MATCH = Table(
         Column("match_score", FLOAT, "Probability that the match is right, from 0 to 1"),
         Column("match_status", TEXT, "`matched`, `review` or `none`"),
         Column("match_reason", TEXT, "The evidence, in words"),
-        Column("match_type", TEXT, "The body's `organisationTypePrimary`, or `Company`"),
+        Column("match_type", TEXT, "The body's `organisationTypePrimary`, or else `Registered Company`"),
         Column("match_method", TEXT, "Who decided: `matcher`, `person` or `opencorporates`"),
     ),
     key=("supplier",),
@@ -141,6 +141,43 @@ MATCH_EVALUATION = Table(
     ),
 )
 
+_OUTCOME = (
+    Column("error", TEXT, "Why the last try failed, if it did; `results` is then from the try before"),
+    Column("asked_at", TIMESTAMP, "When it was last tried (UTC)"),
+)
+
+SECOND_OPINION = Table(
+    "second_opinion",
+    "OpenCorporates' answer for each supplier that it was asked about",
+    (
+        _SUPPLIER,
+        Column("results", pa.list_(pa.struct([("id", TEXT), ("name", TEXT), ("score", FLOAT)])), "Best first"),
+        *_OUTCOME,
+    ),
+    key=("supplier",),
+    internal=True,
+)
+
+PEOPLE_LOOKUP = Table(
+    "people_lookup",
+    "The Companies House API's answer for each list of people that it was asked for",
+    (
+        Column("path", TEXT, "The company's number and the list's name"),
+        Column("results", pa.list_(pa.struct(list(COMPANY_OFFICER.arrow))), "The people"),
+        *_OUTCOME,
+    ),
+    key=("path",),
+    internal=True,
+)
+
+REGISTER_CONTROLLER = Table(
+    "register_controller",
+    "Every company's persons with significant control, from Companies House's snapshot",
+    _PERSON,
+    bulk=True,
+    internal=True,
+)
+
 TABLES = (
     SUPPLIER,
     SUPPLIER_MATCH,
@@ -150,4 +187,8 @@ TABLES = (
     REGISTER_CONTROLLER_COUNT,
     MATCH_DECISION,
     MATCH_EVALUATION,
+    SUPPLIER_CANDIDATE,
+    SECOND_OPINION,
+    PEOPLE_LOOKUP,
+    REGISTER_CONTROLLER,
 )

@@ -1,10 +1,12 @@
 """Labelled queries, and queries made from the register to teach what the labelled ones seldom show."""
 
+import csv
 import random
 import re
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
 import pyarrow as pa
 
@@ -24,7 +26,9 @@ class Example:
     is_made_up: bool = False
 
 
-def labelled(rows: Sequence[dict[str, str]]) -> list[Example]:
+def read_labelled(path: Path) -> list[Example]:
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        rows = list(csv.DictReader(file))
     return [
         Example(
             Query(row["name"], row.get("postcode")),

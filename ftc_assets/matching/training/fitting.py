@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import count, repeat
 from typing import Any
 
 import lightgbm
@@ -26,12 +27,15 @@ from ftc_assets.matching.model import (
 from ftc_assets.matching.training.examples import Example
 from ftc_assets.matching.trees import MOST_LEAVES, Floats, Forest, Tree
 
+Comparisons = Sequence[Sequence[Comparison]]
+
 _FOLDS = 4
 _NETWORKS = 4
 _DIGITS = 4
 _JUDGED = 2
 _MADE_UP_WEIGHT = 0.3
 _HIDDEN_WEIGHT = 0.15
+_CROWDED_WEIGHT = 0.4
 _TREES = {"objective": "binary", "verbose": -1, "num_threads": 1, "max_bin": 63, "lambda_l2": 5, "deterministic": True}
 _LIKENESS_TREES = {"num_iterations": 300, "learning_rate": 0.07, "num_leaves": MOST_LEAVES, "feature_fraction": 0.3}
 _JUDGE_TREES = {
@@ -55,15 +59,21 @@ class _Rows:
         return _Rows(self.features[chosen], self.is_right[chosen], self.weights[chosen], self.examples[chosen])
 
 
-def fit(examples: Sequence[Example], comparisons: Sequence[Sequence[Comparison]]) -> dict[str, Any]:
-    """The parts of a model, but for its words."""
-    pairs = _rows(feature_rows(comparisons), examples, [(n, 1.0, group) for n, group in enumerate(comparisons)])
-    likeness = _unseen(pairs, lambda rows: Forest(_fit_likeness(rows), list(FEATURES)))
-    contests = list(_contests(examples, list(map(contenders, comparisons, in_groups(likeness, comparisons)))))
+def fit(examples: Sequence[Example], plain: Comparisons, crowded: Comparisons) -> dict[str, Any]:
+    """The parts of a model, but for its words, from each example's comparisons in the register and in a padded one."""
+    pairs, crowded_pairs = (
+        _rows(feature_rows(groups), examples, [(n, 1.0, group) for n, group in enumerate(groups)])
+        for groups in (plain, crowded)
+    )
+    likeness, crowded_likeness = _unseen(lambda rows: Forest(_fit_likeness(rows), list(FEATURES)), pairs, crowded_pairs)
+    contests = [
+        *_contests(examples, list(map(contenders, plain, in_groups(likeness, plain)))),
+        *zip(count(), repeat(_CROWDED_WEIGHT), map(contenders, crowded, in_groups(crowded_likeness, crowded))),
+    ]
     groups = [(n, weight, [each.comparison for each in contest]) for n, weight, contest in contests]
     ranks = np.concatenate([np.arange(len(contest)) for _, _, contest in contests])
     judged = _rows(contest_rows([contest for _, _, contest in contests]), examples, groups)[ranks < _JUDGED]
-    odds = _unseen(judged, lambda rows: Judge(_fit_judge(rows)))
+    (odds,) = _unseen(lambda rows: Judge(_fit_judge(rows)), judged)
     real = (judged.weights == 1) & (ranks[ranks < _JUDGED] == 0)
     calibration = LogisticRegression(C=100).fit(odds[real, None], judged.is_right[real])
     return {
@@ -97,11 +107,14 @@ def _rows(
     return _Rows(features, *map(np.array, zip(*labels, strict=True)))
 
 
-def _unseen(rows: _Rows, learn: Callable[[_Rows], Forest | Judge]) -> Floats:
-    odds = np.zeros(len(rows.examples))
+def _unseen(learn: Callable[[_Rows], Forest | Judge], *sets: _Rows) -> list[Floats]:
+    """Log-odds for every row of each set, from a learner that saw only other examples' rows, of the first set."""
+    odds = [np.zeros(len(rows.examples)) for rows in sets]
     for fold in range(_FOLDS):
-        aside = rows.examples % _FOLDS == fold
-        odds[aside] = learn(rows[~aside]).log_odds(rows.features[aside])
+        learner = learn(sets[0][sets[0].examples % _FOLDS != fold])
+        for rows, results in zip(sets, odds, strict=True):
+            aside = rows.examples % _FOLDS == fold
+            results[aside] = learner.log_odds(rows.features[aside])
     return odds
 
 

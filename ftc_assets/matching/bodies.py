@@ -1,0 +1,83 @@
+"""Builds the store's name index: every organisation and company, with linked records as one body."""
+
+from ftc_assets.ingestion.step import Run
+from ftc_assets.matching.indexing import build_index
+from ftc_assets.matching.stored import INDEX_FILE
+from ftc_assets.schema.linkage import LINKED_ORGANISATION, OTHER_NAME
+from ftc_assets.schema.organisations import COMPANY, ORGANISATION
+from ftc_assets.storage.draft import Draft
+from ftc_assets.storage.store import sha256_of
+
+READS = (ORGANISATION, COMPANY, LINKED_ORGANISATION, OTHER_NAME)
+
+_RECORDS = """
+    CREATE TEMP VIEW record AS
+    SELECT
+        id,
+        organisation.name,
+        list_sort(list_distinct(list_concat(alternateName, previous_names, other_names))) AS alternate_names,
+        postalCode AS postcode,
+        active,
+        incorporated,
+        coalesce(incorporated, dateRegistered) AS began,
+        coalesce(dateRemoved, lastSeen) AS closed,
+        list_prepend(organisationTypePrimary, organisationType) AS types
+    FROM organisation
+    LEFT JOIN company USING (id)
+    LEFT JOIN (SELECT org_id AS id, list(name) AS other_names FROM other_name GROUP BY id) USING (id)
+    UNION ALL
+    SELECT
+        id,
+        name,
+        previous_names,
+        postcode,
+        last_seen IS NULL AND dissolved IS NULL,
+        incorporated,
+        incorporated,
+        coalesce(dissolved, last_seen::DATE),
+        ['Registered Company', category]
+    FROM company ANTI JOIN organisation USING (id)
+"""
+
+# A charity can be older than its company, so a body is ruled out only if all its records are known to be too young.
+_MEMBERS = """
+    CREATE TEMP TABLE member AS
+    WITH body AS (
+        SELECT
+            preferred_id,
+            if(count(incorporated) > 0 AND count(began) = count(*), min(began), NULL) AS formed,
+            max(closed) AS closed,
+            flatten(list(types ORDER BY id <> preferred_id, id)) AS types
+        FROM record JOIN (SELECT org_id AS id, preferred_id FROM linked_organisation) USING (id)
+        WHERE preferred_id IN (SELECT preferred_id FROM linked_organisation WHERE org_id <> preferred_id)
+        GROUP BY preferred_id
+    )
+    SELECT org_id AS id, name AS body_name, active, body.* FROM linked_organisation JOIN body USING (preferred_id)
+"""
+
+_INDEXED = """
+    SELECT
+        id,
+        name,
+        alternate_names,
+        preferred_id AS body_id,
+        body_name,
+        postcode,
+        coalesce(member.active, record.active) AS active,
+        if(preferred_id IS NULL, incorporated, formed) AS formed,
+        coalesce(member.closed, record.closed) AS closed,
+        list_filter(kinds, lambda kind, place: list_position(kinds, kind) = place AND kind IS NOT NULL) AS types
+    FROM record FULL JOIN member USING (id), (SELECT coalesce(member.types, record.types) AS kinds)
+    ORDER BY id
+"""
+_BATCH_ROWS = 50_000
+
+
+def build_name_index(run: Run) -> Draft | None:
+    if not any(run.manifest.files_of(table) for table in (ORGANISATION, COMPANY)):
+        return None
+    database = run.connect(*READS, memory_limit="1GB")
+    database.execute(f"{_RECORDS}; {_MEMBERS}")
+    path = run.scratch / INDEX_FILE
+    names = build_index(database.sql(_INDEXED).to_arrow_reader(_BATCH_ROWS), path)
+    return Draft(f"{names:,} names", files={INDEX_FILE: path}, state={"sha256": sha256_of(path)})

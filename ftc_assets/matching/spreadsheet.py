@@ -1,0 +1,89 @@
+"""A user's own table, in any format, with every row and column kept."""
+
+import io
+from dataclasses import dataclass
+from difflib import get_close_matches
+from itertools import zip_longest
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from ftc_assets.reading.files import InputFile, Kind
+from ftc_assets.reading.json_rows import read_json_records
+from ftc_assets.reading.layout import MAX_TITLE_ROWS, fold
+from ftc_assets.reading.sheets import Sheet, read_sheets
+from ftc_assets.storage.exports import as_text
+
+_PARQUET_SIGNATURE = b"PAR1"
+
+
+@dataclass(frozen=True)
+class Spreadsheet:
+    file: InputFile
+    table: pa.Table
+    first_row: int = 1
+    """The number that the first row of `table` has in the file."""
+
+    def find(self, name: str) -> pa.ChunkedArray | None:
+        """The column with this heading or, failing that, with one that differs only in case and punctuation."""
+        headings = self.table.column_names
+        found = [n for n, heading in enumerate(headings) if heading == name]
+        found = found or [n for n, heading in enumerate(headings) if fold(heading) == fold(name) != ""]
+        if len(found) > 1:
+            raise self.file.unreadable(f"has {len(found)} columns called '{name}'; rename all but one")
+        return self.table.column(found[0]) if found else None
+
+    def column(self, name: str) -> pa.ChunkedArray:
+        if (found := self.find(name)) is None:
+            headings = [heading for heading in self.table.column_names if heading.strip()]
+            close = get_close_matches(name, headings, n=1)
+            hint = f"did you mean '{close[0]}'" if close else f"its columns are {', '.join(headings[:30])[:500]}"
+            raise self.file.unreadable(f"has no column called '{name}' ({hint})")
+        return found
+
+
+def read_spreadsheet(path: Path, headings: tuple[str, ...], sheet: str | None = None) -> Spreadsheet:
+    """The table whose header has most of these headings. Title rows above the header are left out."""
+    file, *others = InputFile.at(path).unpacked()
+    if others:
+        raise InputFile.at(path).unreadable("is a zip of several files; unpack the one to be matched")
+    if file.head.startswith(_PARQUET_SIGNATURE):
+        try:
+            return Spreadsheet(file, pq.read_table(file.path if file.member is None else io.BytesIO(file.read_bytes())))
+        except pa.ArrowException as error:
+            raise file.unreadable(f"is a broken or incomplete Parquet file ({error})") from error
+    if file.kind is Kind.JSON:
+        records = read_json_records(file)
+        keys = dict.fromkeys(key for record in records for key in record)
+        return Spreadsheet(file, pa.table({key: [as_text(record.get(key)) for record in records] for key in keys}))
+    chosen, header = _find_header(file, _sheets(file, sheet), {fold(heading) for heading in headings})
+    columns = list(zip_longest(*chosen.rows[header:], fillvalue=""))
+    table = pa.table([pa.array(cells[1:], pa.string()) for cells in columns], [cells[0] for cells in columns])
+    return Spreadsheet(file, table, header + 2)
+
+
+def _sheets(file: InputFile, name: str | None) -> list[Sheet]:
+    sheets = [sheet for sheet in read_sheets(file) if sheet.rows]
+    if not sheets:
+        raise file.unreadable("is empty")
+    if chosen := [sheet for sheet in sheets if name is None or fold(sheet.name) == fold(name)]:
+        return chosen
+    raise file.unreadable(f"has no sheet called '{name}'")
+
+
+def _find_header(file: InputFile, sheets: list[Sheet], wanted: set[str]) -> tuple[Sheet, int]:
+    def merit(sheet: Sheet, number: int) -> tuple[int, int]:
+        cells = [fold(cell) for cell in sheet.rows[number] if cell.strip()]
+        return len(wanted.intersection(cells)), min(len(cells), 2)
+
+    headers = [
+        (sheet, max(range(min(len(sheet.rows), MAX_TITLE_ROWS)), key=lambda number: merit(sheet, number)))
+        for sheet in sheets
+    ]
+    best = max(merit(*header)[0] for header in headers)
+    fitting = [header for header in headers if merit(*header)[0] == best]
+    if best and len(fitting) > 1:
+        names = ", ".join(f"'{sheet.name}'" for sheet, _ in fitting)
+        raise file.unreadable(f"has the column on several sheets ({names}); choose one with --sheet")
+    return fitting[0]
