@@ -6,12 +6,16 @@ import os
 import random
 import tempfile
 import time
+import warnings
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
+from typing import Literal
 
 import duckdb
 import pandas as pd
+from python_calamine import CalamineError
 
 from benchmarks.timing import SHARED, Timing, ftc, report, timed
 from ftc_assets.errors import UnreadableFileError
@@ -25,10 +29,10 @@ HEADER = ["Department family", "Entity", "Date", "Expense type", "Expense area",
 PANDAS_READ = "import sys, pathlib, pandas\nfor path in pathlib.Path(sys.argv[1]).glob('*/*'): pandas.read_csv(path)"
 
 
-def with_pandas(path: Path) -> None:
-    with suppress(ValueError):
+def with_pandas(path: Path, engine: Literal["calamine"] | None = None) -> None:
+    with suppress(ValueError, CalamineError), warnings.catch_warnings(action="ignore"):
         if is_workbook(InputFile.at(path)):
-            pd.read_excel(path, sheet_name=None)
+            pd.read_excel(path, sheet_name=None, engine=engine)
         else:
             pd.read_csv(path, encoding="latin-1", on_bad_lines="skip", low_memory=False)
 
@@ -51,6 +55,7 @@ def read_corpus() -> None:
         return print("The corpus of real files is not here.")
     floor = time_reading(with_pandas, paths)
     report(f"pandas reads {len(paths)} real files", floor)
+    report("pandas with calamine", time_reading(partial(with_pandas, engine="calamine"), paths), floor)
     report("the reader reads them", time_reading(with_the_reader, paths), floor)
 
 

@@ -19,6 +19,7 @@ ROWS = [
     payment(15, "Harbour, Lane & Co", "1250000.00", "1002"),
     payment(22, "Total Gas & Power", "-2500.25", "1003"),
 ]
+WEEK = [payment(day, "Acme", "10.50") for day in range(1, 8)]
 TWO_PAYMENTS = [(date(2024, 4, 3), "Acme Ltd", Decimal("1200.00")), (date(2024, 4, 15), "Brill", Decimal("-60.60"))]
 
 
@@ -47,7 +48,7 @@ SAVED_AS = {
     "old Mac lines": lambda rows: as_csv(rows, lineterminator="\r"),
     "xlsx": as_xlsx,
     "ods": as_ods,
-    "zip": lambda rows: zipped({"april.csv": as_csv(rows), "guide.pdf": b"%PDF-1.4"}),
+    "zip": lambda rows: zipped({"april.csv": as_csv(rows), "april.ods": as_ods(rows), "guide.pdf": b"%PDF-1.4"}),
     "csv padded with a million rows": lambda rows: as_csv(rows) + b",,,,,\r\n" * 1_000_000,
     "ods padded with a million rows": lambda rows: as_ods(rows, padding=1_048_000),
 }
@@ -144,6 +145,8 @@ DOUBTS = {
     "under no header": "Dyddiad,Cyflenwr,Disgrifiad,Swm\n3/4/24,Acme,Rhent,100.50",
     "none that can be read": "Date,Supplier,Amount\n3/4/24,Acme,\n4/4/24,Brill,",
     "too large to be a payment": "Date,Supplier,Amount\n3/4/24,Acme,4.72E+21",
+    "takes in amounts with no date": "Date,Supplier,Amount\n3/4/24,Acme,100\n,,55\n,Total,155",
+    "same payments on two sheets": as_xlsx(Draft=[HEADER, *WEEK], Final=[HEADER, *WEEK[1:]]),
     "is empty": "",
     "broken or incomplete": as_xlsx([HEADER, *ROWS])[:900],
 }
@@ -165,6 +168,7 @@ def test_a_file_in_doubt_is_refused_with_the_cause(read, cause, content):
         "Entity,Date,Supplier,Amount\nFen Agency,30/04/2024,N/A,-\n,,Total,0\n",
         "Entity,Date,Supplier,Amount\nThere were no payments over £25k in April 2024,,,\n",
         'Fen Agency\n"There was no expenditure over £25,000 in April 2024."',
+        'Spend over,"£25,000"\nNo transactions this month',
         "Nil",
     ],
 )
@@ -222,6 +226,11 @@ def test_the_title_settles_dates_that_work_either_way(read):
     text = "Date,Supplier,Amount\n04/03/2024,Acme,1\n04/09/2024,Brill,2"
     assert columns(read(text, "april-2024.csv"), "date") == [(date(2024, 4, 3),), (date(2024, 4, 9),)]
     assert columns(read(text), "date") == [(date(2024, 3, 4),), (date(2024, 9, 4),)]
+
+
+def test_a_reference_with_a_point_is_not_taken_for_the_amount(read):
+    text = "Date,Supplier,Transaction number,Amount\n3/4/24,Acme,5.1E+09,30000\n4/4/24,Brill,1001.1,26000"
+    assert read(text).payments["amount"].to_pylist() == [30000, 26000]
 
 
 def test_columns_that_were_not_read_are_reported(read):

@@ -44,8 +44,8 @@ class Crawl:
             lead = self._leads.popleft()
             if lead.url not in self._seen and not self._is_unchanged(lead):
                 with self._recording(lead.url):
-                    self._seen.add(lead.url)
-                    self._visit_govuk(lead) if govuk.is_page(lead.url) else self._visit_elsewhere(lead)
+                    visit = self._visit_govuk if govuk.is_page(lead.url) else self._visit_elsewhere
+                    visit(lead)
                 yield
             self._seen.add(lead.url)
 

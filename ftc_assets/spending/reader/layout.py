@@ -110,7 +110,7 @@ def _header_shift(section: Section, layout: Layout, amount: int) -> int:
             return shift
         reference = layout.columns.get(Role.TRANSACTION_NUMBER)
         names_as_references = reference is not None and section.profile(reference).names > 0.5
-        if there.money > 0.3 and (meaning or names_as_references):
+        if there.pence > 0.3 and (meaning or names_as_references):
             return shift
     return 0
 

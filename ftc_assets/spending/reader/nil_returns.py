@@ -4,9 +4,11 @@ import re
 from itertools import chain
 
 from ftc_assets.reading.files import InputFile
+from ftc_assets.reading.money import parse_amount
 from ftc_assets.spending.reader.headings import Role, meaning_of, names_another_table
 from ftc_assets.spending.reader.refusals import NotSpendingError
 from ftc_assets.spending.reader.sections import Section, is_money
+from ftc_assets.spending.titles import STANDARD_THRESHOLD
 
 _NIL = re.compile(
     r"\bnil+\b|^none$|\bnothing to (report|publish|declare|disclose)|\bno (\w+ ){0,3}"
@@ -47,13 +49,18 @@ def _is_entry(headings: list[str], row: list[str]) -> bool:
         for heading, cell in zip(headings, row, strict=False)
         if (meaning := meaning_of(heading)) and meaning.role is Role.SUPPLIER
     }
-    has_money = any(is_money(cell) and cell.strip("£0. ") for cell in row)
-    return has_money or (bool(suppliers - _NO_SUPPLIER) and not says_nil(row))
+    has_money = any(is_money(cell) and parse_amount(cell) != 0 for cell in row)
+    return (has_money or bool(suppliers - _NO_SUPPLIER)) and not says_nil(row)
 
 
 def _is_nil_statement(file: InputFile, rows: list[list[str]]) -> bool:
-    if len(rows) > _MOST_ROWS or not any(map(says_nil, rows)) or any(map(is_money, chain(*rows))):
+    if len(rows) > _MOST_ROWS or not any(map(says_nil, rows)) or any(map(_is_a_sum, chain(*rows))):
         return False
     text = " ".join(chain(*rows))
     is_about_spending = len(rows) == 1 or _ABOUT_SPENDING.search(f"{text} {file.name if len(rows) <= 3 else ''}")
     return bool(is_about_spending) and not names_another_table(text)
+
+
+def _is_a_sum(cell: str) -> bool:
+    """Other than nothing, or the threshold that a title gives."""
+    return is_money(cell) and parse_amount(cell) not in (0, 250, 500, STANDARD_THRESHOLD)

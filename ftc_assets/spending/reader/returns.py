@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from itertools import chain
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from ftc_assets.errors import UnreadableFileError
 from ftc_assets.reading.files import InputFile, Kind
@@ -16,6 +15,7 @@ from ftc_assets.spending.reader.layout import TREASURY_HEADINGS, fits
 from ftc_assets.spending.reader.lines import LINE_SCHEMA, Lines, read_lines
 from ftc_assets.spending.reader.nil_returns import require_nil_return, says_nil
 from ftc_assets.spending.reader.refusals import DoubtError, NotSpendingError
+from ftc_assets.spending.reader.restatements import without_restatements
 from ftc_assets.spending.reader.sections import (
     Section,
     count_filled,
@@ -64,7 +64,10 @@ def read_return(file: InputFile, listed_period: Period | None = None) -> Spendin
                 raise NotSpendingError(file.name, "is another kind of table, not a list of payments") from doubt
             raise file.unreadable(f"{doubt}{f' (sheet {section.sheet!r})' if len(sheets) > 1 else ''}") from doubt
     _require_whole(file, sheets)
-    tables = _without_summaries([lines for lines in tables if len(lines.table)], notes)
+    try:
+        tables = without_restatements([lines for lines in tables if len(lines.table)], notes)
+    except DoubtError as doubt:
+        raise file.unreadable(str(doubt)) from doubt
     if not tables:
         require_nil_return(file, sections)
         return SpendingReturn(LINE_SCHEMA.empty_table(), period)
@@ -147,24 +150,3 @@ def _require_whole(file: InputFile, sheets: list[Sheet]) -> None:
     for sheet in sheets:
         if sheet.cut_short and any(map(is_written_date, sheet.rows[-1])):
             raise file.unreadable(f"stops part of the way along row {len(sheet.rows)}, so it seems to be incomplete")
-
-
-def _without_summaries(tables: list[Lines], notes: list[str]) -> list[Lines]:
-    """A pivot table gives the same money again, by supplier and without dates."""
-    dated = [lines.table for lines in tables if lines.table["date"].null_count < len(lines.table)]
-    if not dated or len(dated) == len(tables):
-        return tables
-    details = pa.concat_tables(dated)
-    sums = {pc.sum(table["amount"]).as_py() for table in (*dated, details)}
-    by_supplier = details.group_by("supplier").aggregate([("amount", "sum")])
-    supplier_sums = set(zip(by_supplier["supplier"].to_pylist(), by_supplier["amount_sum"].to_pylist(), strict=True))
-
-    def is_summary(table: pa.Table) -> bool:
-        rows = zip(table["supplier"].to_pylist(), table["amount"].to_pylist(), strict=True)
-        is_undated = table["date"].null_count == len(table)
-        return is_undated and (pc.sum(table["amount"]).as_py() in sums or supplier_sums.issuperset(rows))
-
-    kept = [lines for lines in tables if not is_summary(lines.table)]
-    if len(kept) < len(tables):
-        notes.append("A table that sums up the payments was left out.")
-    return kept

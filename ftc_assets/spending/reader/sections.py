@@ -13,9 +13,11 @@ from ftc_assets.spending.reader.headings import WEAK, Role, meaning_of, names_an
 
 _VALUE = re.compile(r"[^A-Za-z\d]*\d[^A-Za-z]*")
 _MONEY_MARK = re.compile(r"[£$€]|\d[.,]\d")
+_PENCE = re.compile(r"£|\d[.,]\d\d\D*$|\d,\d{3}")
 _ESSENTIAL = {Role.DATE, Role.SUPPLIER, Role.AMOUNT}
 _PROFILED_ROWS = 100
 _MOST_TITLE_ROWS = 200
+_MOST_COLUMNS = 512
 
 
 @dataclass
@@ -35,6 +37,11 @@ class Profile:
     @cached_property
     def money(self) -> float:
         return self._share(is_money)
+
+    @cached_property
+    def pence(self) -> float:
+        """Money that could not be a reference such as 1001.1 or 4.72E+21."""
+        return self._share(lambda cell: bool(_PENCE.search(cell)) and is_number(cell))
 
     @cached_property
     def dates(self) -> float:
@@ -89,7 +96,7 @@ class Section:
 def find_sections(sheet: Sheet) -> Iterator[Section]:
     """First the rows above any header, then each header with its rows. Empty rows are left out."""
     numbers = [number for number, row in enumerate(sheet.rows, 1) if any(row) and "".join(row).strip()]
-    rows = [sheet.rows[number - 1] for number in numbers]
+    rows = [sheet.rows[number - 1][:_MOST_COLUMNS] for number in numbers]
     headings: list[str] = []
     start = 0
     for index, row in enumerate(rows):

@@ -14,7 +14,7 @@ _TOTAL_WORD = re.compile(r"total|\bsum\b|\b(carried|brought) forward|\b[bc]/fwd\
 _TOTAL_LABEL = re.compile(
     r"\W*((grand|sub|overall|monthly|report)\W?)?(totals?|sum)"
     r"(\W+(for|of|spend|spending|payments?|paid|expenditure|amount|value|over|invoices|transactions)\b.*)?\W*"
-    r"|.*\stotal\W*",
+    r"|.*\stotal\W*|(no\.?|number|count) of .*|count\W*",
     re.IGNORECASE,
 )
 _WORDS = re.compile(r"[^\W\d_]{2}")
@@ -90,6 +90,7 @@ def payment_rows(
     """The indexes of the rows that are payments."""
     above = _RunningSum()
     payments: list[int] = []
+    left_out = Decimal()
     has_dates = any(dated)
     plain = [
         bool(amount and name and (day or not has_dates))
@@ -101,19 +102,20 @@ def payment_rows(
         if amount is None:
             continue
         if not plain[index] or supplier in suspects:
+            number = section.numbers[index]
             row = _Row(section.rows[index], amount, supplier, dated[index], has_dates, above)
             # Among payments, a lone label could be a payment's. Below them, a lone name could be a total's.
             below = index > last_plain and len(section.headings) >= _WIDE_TABLE
             if payments and row.is_unexplained() and (below if supplier else index < last_plain):
-                raise DoubtError(
-                    f"has only a label and an amount on row {section.numbers[index]}, "
-                    "which could be a payment or a total"
-                )
+                raise DoubtError(f"has only a label and an amount on row {number}, which could be a payment or a total")
             if row.is_nil_return():
                 continue
             if row.is_total():
-                if payments and amount and not above.has_run(amount, 1):
-                    notes.append(f"Row {section.numbers[index]} has a total that its rows do not add up to.")
+                if amount and not above.has_run(amount, 1):
+                    if left_out and above.has_run(amount - left_out, 1):
+                        raise DoubtError(f"has a total on row {number} that takes in amounts with no date or supplier")
+                    left_out += amount
+                    notes += [f"Row {number} has a total that its rows do not add up to."] if payments else []
                 continue
         above.add(amount)
         payments.append(index)
