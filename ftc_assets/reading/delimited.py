@@ -176,6 +176,7 @@ class _Batches:
     def _mended(self, ragged: list[tuple[int, str]]) -> Rows:
         header, width = self._shape.header, len(self._shape.header)
         named = max(position for position, name in enumerate(header) if name.strip()) + 1
+        named = max(self._shape.found.values()) + 1 if self._layout.spare_headings else named
         numbers: list[int] = []
         records: list[list[str]] = []
         previous = 0

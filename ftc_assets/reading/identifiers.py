@@ -4,7 +4,7 @@ import pyarrow.compute as pc
 
 from ftc_assets.reading.values import Values, to_series, to_text
 
-_PLACEHOLDER_COMPANY_NUMBERS = ["00000000", "01234567", "12345678", "99999999", "NI000000", "NI999999"]
+PLACEHOLDER_COMPANY_NUMBERS = ["00000000", "01234567", "12345678", "99999999", "NI000000", "NI999999"]
 
 
 def digits(values: Values, width: int = 0, prefix: str = "") -> Values:
@@ -30,7 +30,7 @@ def company_number(values: Values) -> Values:
 def stated_company_number(values: Values) -> Values:
     """A company number that another register quotes. Fillers, which would chain strangers together, are null."""
     numbers = company_number(values)
-    return numbers.mask(numbers.isin(_PLACEHOLDER_COMPANY_NUMBERS))
+    return numbers.mask(numbers.isin(PLACEHOLDER_COMPANY_NUMBERS))
 
 
 def org_id(scheme: str, numbers: Values) -> Values:

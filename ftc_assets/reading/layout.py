@@ -25,6 +25,8 @@ class Layout:
     """For a file with no header, the name of every column in order."""
     quoted: bool = True
     """False if the publisher's tab-separated file gives quotation marks no meaning."""
+    spare_headings: bool = False
+    """The header may end with cells that have nothing under them, so a row need only reach the last wanted column."""
     sheets: str = ""
     """A pattern for the names of the sheets to read together. By default, the first sheet that has the columns."""
 

@@ -71,6 +71,17 @@ def records(database: duckdb.DuckDBPyConnection, query: str, **parameters: objec
     return [dict(zip(names, row, strict=True)) for row in answer.fetchall()]
 
 
+def save_for_look_ups(
+    database: duckdb.DuckDBPyConnection, table: Table, query: str, folder: Path, group_rows: int = 8192
+) -> Path:
+    """Write the query's rows in small groups, so that a look-up by the column that they are sorted on reads few."""
+    file = folder / f"{table.name}.parquet"
+    columns = ", ".join(f"{quoted(c.name)}::{sql_type(c.type)} AS {quoted(c.name)}" for c in table.columns)
+    options = f"FORMAT parquet, ROW_GROUP_SIZE {group_rows}, WRITE_BLOOM_FILTER false"
+    database.execute(f"COPY (SELECT {columns} FROM ({query})) TO {literal(str(file))} ({options})")
+    return file
+
+
 def parquet_rows(table: Table, files: list[Path]) -> str:
     """SQL for the files' rows. A column that was declared after a file was written is null."""
     nulls = ", ".join(f"NULL::{sql_type(column.type)} AS {quoted(column.name)}" for column in table.columns)
