@@ -1,6 +1,6 @@
 """Which ids belong to one body, how bodies are related, and the schemes that ids come from."""
 
-from ftc_assets.schema.organisations import REGISTER_LINK
+from ftc_assets.schema.organisations import COMPANY, REGISTER_LINK
 from ftc_assets.schema.table import BOOLEAN, INTEGER, TEXT, TEXTS, Column, Table
 
 PREFERRED_SCHEMES = (
@@ -46,6 +46,19 @@ OTHER_NAME = Table(
     "A name that a body is known by, though its register does not give it",
     (Column("org_id", TEXT, "An org id"), Column("name", TEXT, "The name")),
     internal=True,
+)
+
+COMPANY_STANDING = Table(
+    "company_standing",
+    "Each company, and whether it is live",
+    (*COMPANY.columns, Column("active", BOOLEAN, "Whether Companies House lists it as live")),
+    internal=True,
+    reads=(COMPANY,),
+    query="""
+        SELECT *, last_seen IS NULL AND dissolved IS NULL
+            AND coalesce(lower(status), '') NOT IN ('dissolved', 'converted / closed') AS active
+        FROM company
+    """,
 )
 
 _QUALITY_POINTS = {
