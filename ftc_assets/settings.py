@@ -37,6 +37,13 @@ class Settings(BaseSettings):
     # Registers
 
     # Postcodes
+    postcode_product: Literal["NSPL", "ONSPD"] = _setting("NSPL", "FTC_POSTCODE_PRODUCT", "`NSPL` or `ONSPD`")
+    ni_postcodes: bool = _setting(False, "FTC_NI_POSTCODES", "Use Northern Irish postcodes, under their own licence")
+    pc_url: str | None = _setting(None, "PC_URL", "Ask this API, with `{}` for the postcode, in place of the ONS file")
+    pc_field: str = _setting("postalCode", "PC_FIELD", "The column of `organisation` that holds the postcode")
+    pc_fields_to_add: str = _setting(
+        "cty,laua,ward,ctry,rgn,pcon,ttwa,lsoa,msoa", "PC_FIELDS_TO_ADD", "The kinds of area to put in `location`"
+    )
 
     # Spending
     spending_publishers: Path | None = _setting(None, "FTC_SPENDING_PUBLISHERS", "A TOML file of more publishers")
