@@ -9,7 +9,7 @@ from ftc_assets.schema.spending import SPENDING_FILE, SPENDING_PUBLISHER
 from ftc_assets.spending.discovery.links import Listing
 from ftc_assets.spending.listing import ListedFile, listed_files
 from ftc_assets.spending.payments import Account, Accounts
-from ftc_assets.spending.periods import Period, first_named_period
+from ftc_assets.spending.periods import Period, listed_period
 from ftc_assets.spending.publishers import Publisher
 from ftc_assets.spending.records import Address, Downloads, HeldFile, Listings, file_id
 
@@ -73,7 +73,7 @@ def _later_events(file: HeldFile, listed: dict[str, ListedFile], downloads: Down
 
 def _absent_row(listed: ListedFile, address: Address | None) -> Row:
     link = listed.link
-    period = first_named_period(link.title, link.name, listed.page.title)
+    period = listed_period(link.title, link.name, listed.page.title)
     if link.is_another_kind:
         outcome, reason, period = "not_spending", "Its title names another kind of table, so it was not fetched.", None
     elif link.is_document:

@@ -5,7 +5,6 @@ import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from datetime import date
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -16,14 +15,13 @@ from pydantic import BaseModel
 from ftc_assets.errors import UnreadableFileError
 from ftc_assets.reading.files import InputFile
 from ftc_assets.schema.spending import PAYMENT_LINE
-from ftc_assets.spending.periods import Period, first_named_period
+from ftc_assets.spending.periods import Period, is_likely, listed_period
 from ftc_assets.spending.reader import LINE_SCHEMA, NotSpendingError, read_return
 from ftc_assets.spending.titles import names_standard_threshold
 
 _BATCH_BYTES = 2 * 2**20
 _BYTES_WORTH_A_WORKER = 4 * 2**20
 _MAIN_MONTH_SHARE = 0.15
-_FIRST_LIKELY_MONTH = date(2005, 1, 1)
 
 
 class Job(NamedTuple):
@@ -89,10 +87,10 @@ def _read_batch(jobs: list[Job], target: Path) -> Batch:
 
 
 def _read(job: Job) -> tuple[Reading, pa.Table]:
-    listed_period = first_named_period(job.title, job.file.name, job.page_title)
+    titled = listed_period(job.title, job.file.name, job.page_title)
     no_lines = LINE_SCHEMA.empty_table()
     try:
-        found = read_return(job.file, listed_period)
+        found = read_return(job.file, titled)
     except OSError:
         raise
     except Exception as error:
@@ -101,7 +99,7 @@ def _read(job: Job) -> tuple[Reading, pa.Table]:
         outcome: Literal["not_spending", "unreadable"] = (
             "not_spending" if isinstance(error, NotSpendingError) else "unreadable"
         )
-        return Reading(outcome=outcome, reason=f"It {cause}.", period=listed_period), no_lines
+        return Reading(outcome=outcome, reason=f"It {cause}.", period=titled), no_lines
     if found.is_card_statement and job.listed and not names_standard_threshold(job.title, job.file.name):
         return Reading(outcome="not_spending", reason="It lists card payments to merchants."), no_lines
     reading = Reading(
@@ -121,9 +119,5 @@ def _covered(months: pa.ChunkedArray, titled: Period | None) -> Period | None:
     if titled and sum(counts[month] for month in titled.months()) > counts.total() / 2:
         return titled
     fullest = max(counts.values(), default=0)
-    main = [
-        month
-        for month, count in counts.items()
-        if count >= fullest * _MAIN_MONTH_SHARE and month >= _FIRST_LIKELY_MONTH
-    ]
+    main = [month for month, count in counts.items() if count >= fullest * _MAIN_MONTH_SHARE and is_likely(month)]
     return Period(min(main), max(main)) if main else titled

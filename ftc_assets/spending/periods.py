@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from ftc_assets import clock
 from ftc_assets.reading.dates import MONTH_NUMBERS
 
 _NAMES = "|".join(sorted(MONTH_NUMBERS, key=len, reverse=True))
@@ -16,6 +17,7 @@ _NAMED_MONTH = re.compile(
 _NUMBERED_MONTH = re.compile(r"(?<!\d)(?P<year>20\d\d) ?(?P<month>0[1-9]|1[0-2])(?!\d)")
 _MONTH_THEN_YEAR = re.compile(r"(?P<month>0?[1-9]|1[0-2]) (?P<year>20\d\d)")
 _YEAR = re.compile(r"(?<!\d)20[0-4]\d(?!\d)")
+_FIRST_LIKELY_YEAR = 2005
 
 
 class Period(NamedTuple):
@@ -35,12 +37,18 @@ def month_of(day: date) -> date:
     return day.replace(day=1)
 
 
+def is_likely(month: date) -> bool:
+    """Whether a return could be for this month."""
+    return _FIRST_LIKELY_YEAR <= month.year <= clock.now().year + 1
+
+
 @lru_cache(maxsize=4096)
 def named_period(text: str) -> Period | None:
     """From the first month named to the last: `May 2024`, `Nov 2019 to June 2020`, `apr-sep 2010`, `2016-03`."""
     words = _THRESHOLD.sub("#", re.sub(r"[\s_+/.-]+", " ", unquote(text[:500]).lower())).strip()
-    named = _NAMED_MONTH.findall(words)
     years = set(_YEAR.findall(words))
+    # Beside a full year, two digits after a month are a day, as in `1 April - 30 June 2011`.
+    named = [(name, "" if years and len(year) == 2 else year) for name, year in _NAMED_MONTH.findall(words)]
     if named and not named[-1][1] and len(years) == 1 and not re.search(r"20\d\d \d\d(?!\d)", words):
         named[-1] = (named[-1][0], years.pop())
     months: list[date] = []
@@ -51,14 +59,20 @@ def named_period(text: str) -> Period | None:
         elif months:
             months.append(date(months[-1].year - (number > months[-1].month), number, 1))
     if months:
-        return Period(min(months), max(months))
+        return Period(min(months), max(months)) if all(map(is_likely, months)) else None
     numbered = _NUMBERED_MONTH.search(words) or _MONTH_THEN_YEAR.fullmatch(words)
     # 2011-12 is a financial year more often than it is December.
     if numbered and int(numbered["year"]) % 100 + 1 != int(numbered["month"]):
         month = date(int(numbered["year"]), int(numbered["month"]), 1)
-        return Period(month, month)
+        return Period(month, month) if is_likely(month) else None
     return None
 
 
 def first_named_period(*texts: str | None) -> Period | None:
     return next(filter(None, map(named_period, filter(None, texts))), None)
+
+
+def listed_period(title: str, file_name: str, page_title: str) -> Period | None:
+    """A page can lend its file a month or a year, but not a range, of which the file may be any part."""
+    with_page = named_period(f"{title} {page_title}")
+    return first_named_period(title, file_name) or (with_page if with_page and with_page.sole_month else None)

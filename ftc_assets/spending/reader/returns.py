@@ -43,12 +43,12 @@ class SpendingReturn:
     is_card_statement: bool = False
 
 
-def read_return(file: InputFile, listed_period: Period | None = None) -> SpendingReturn:
+def read_return(file: InputFile, listed_as: Period | None = None) -> SpendingReturn:
     """Raises `NotSpendingError` for another kind of file, and `UnreadableFileError` for one that is in any doubt."""
     sheets = _sheets(file)
     sections = [section for sheet in sheets for section in find_sections(sheet)]
     headed = [section for section in sections if section.headings]
-    period = first_named_period(*map(_title_text, sections[:1])) or listed_period or first_named_period(file.name)
+    period = first_named_period(*map(_title_text, sections[:1])) or listed_as or first_named_period(file.name)
     tables: list[Lines] = []
     notes: list[str] = []
     for section in sections:
