@@ -25,4 +25,4 @@ class Listing:
         return records(self.database, f"{self.query} LIMIT {limit:d} OFFSET {offset:d}", **self.parameters)
 
     def batches(self) -> pa.RecordBatchReader:
-        return self.database.execute(self.query, self.parameters).to_arrow_reader(BATCH_ROWS)
+        return self.database.sql(self.query, params=self.parameters).to_arrow_reader(BATCH_ROWS)

@@ -48,6 +48,12 @@ def match_cells(
     return pa.Table.from_pylist([row._asdict() for row in rows], MATCH_SCHEMA)
 
 
+def with_matches(table: pa.Table, matches: pa.Table) -> pa.Table:
+    """The table with the `match_` columns at the end, in place of any that it had."""
+    kept = table.select([number for number, heading in enumerate(table.column_names) if heading not in Match._fields])
+    return pa.table(kept.columns + matches.columns, kept.column_names + matches.column_names)
+
+
 def _text(cell: object) -> str:
     return "" if cell is None else str(cell).strip()
 

@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 
 from ftc_assets.errors import FtcError
-from ftc_assets.matching.columns import Match, match_cells
+from ftc_assets.matching.columns import match_cells, with_matches
 from ftc_assets.matching.decisions import decided_matches
 from ftc_assets.matching.own_register import matcher_for
 from ftc_assets.matching.spreadsheet import read_spreadsheet
@@ -20,12 +20,9 @@ Columns = tuple[str, str | None, str | None]
 
 
 def match_file(path: Path, columns: Columns, sheet: str | None, register: Path | None, sample: bool) -> pa.Table:
-    """The file's table with the `match_` columns at the end, in place of any that it had."""
     spreadsheet = read_spreadsheet(path, tuple(filter(None, columns)), sheet)
     matches = _match(lambda heading: spreadsheet.column(heading).to_pylist(), columns, register, sample)
-    table = spreadsheet.table
-    kept = table.select([number for number, heading in enumerate(table.column_names) if heading not in Match._fields])
-    return pa.table(kept.columns + matches.columns, kept.column_names + matches.column_names)
+    return with_matches(spreadsheet.table, matches)
 
 
 def match_frame(frame: pd.DataFrame, columns: Columns, register: Path | None, sample: bool) -> pd.DataFrame:

@@ -1,11 +1,14 @@
 """Writes rows as a file to hand to someone. Text stays text: no cell can become a formula."""
 
+import codecs
 import csv
+import io
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date, datetime
 from decimal import Decimal
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any
 from uuid import uuid4
@@ -18,6 +21,7 @@ from ftc_assets.errors import FtcError
 MAX_XLSX_ROWS = 1_048_575
 MAX_ODS_CELLS = 2_000_000
 _MAX_CELL_CHARACTERS = 32_767
+_ROWS_IN_A_PIECE = 500
 _FORMULA = re.compile(r"[=@\t\r]|[+-](?![\d,.]*$)")
 
 
@@ -45,9 +49,14 @@ def to_json(value: object, indent: int | None = None) -> str:
 
 def write_csv(names: Sequence[str], rows: Iterable[Sequence[object]], stream: IO[str]) -> None:
     """A cell that a spreadsheet would run as a formula gets an apostrophe in front."""
-    writer = csv.writer(stream, lineterminator="\n")
-    writer.writerow(map(_csv_cell, names))
-    writer.writerows(map(_csv_cell, row) for row in rows)
+    stream.writelines(_csv_pieces(names, rows))
+
+
+def csv_bytes(rows: pa.RecordBatchReader, for_excel: bool = True) -> Iterator[bytes]:
+    """Without a byte-order mark Excel garbles accents; with one, a script may misread the first heading."""
+    if for_excel:
+        yield codecs.BOM_UTF8
+    yield from map(str.encode, _csv_pieces(rows.schema.names, _tuples(rows)))
 
 
 def as_text(value: object) -> str:
@@ -64,6 +73,13 @@ def _json_value(value: object) -> object:
     return as_text(value)
 
 
+def _csv_pieces(names: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[str]:
+    lines = (map(_csv_cell, row) for row in chain([names], rows))
+    while some := list(islice(lines, _ROWS_IN_A_PIECE)):
+        csv.writer(piece := io.StringIO(), lineterminator="\n").writerows(some)
+        yield piece.getvalue()
+
+
 def _csv_cell(value: object) -> str:
     if isinstance(value, str):
         return f"'{value}" if _FORMULA.match(value) and len(value) > 1 else value
@@ -76,9 +92,8 @@ def _tuples(rows: pa.RecordBatchReader) -> Iterator[tuple[Any, ...]]:
 
 
 def _csv(rows: pa.RecordBatchReader, path: Path) -> None:
-    # Without the byte-order mark, Excel garbles accents.
-    with path.open("w", encoding="utf-8-sig", newline="") as stream:
-        write_csv(rows.schema.names, _tuples(rows), stream)
+    with path.open("wb") as stream:
+        stream.writelines(csv_bytes(rows))
 
 
 def _json_lines(rows: pa.RecordBatchReader, path: Path) -> None:
