@@ -64,6 +64,8 @@ class Table:
     query: str | None = None
     """SQL that derives this table from the tables in `reads`. A table without it is stored."""
     reads: tuple["Table", ...] = ()
+    indexes: tuple["Table", ...] = ()
+    """The tables that this is an index of. Once one of them is rewritten, it reads as empty until it is rebuilt."""
 
     @cached_property
     def arrow(self) -> pa.Schema:

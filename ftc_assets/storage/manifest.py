@@ -10,6 +10,8 @@ from pydantic import BaseModel
 from ftc_assets.schema.table import Table
 
 FORMAT_VERSION = 1
+INDEXED_VERSION = "indexed_version"
+"""In the state of a dataset that holds an index: the `version_of` the tables that it was built from."""
 
 
 def fingerprint(*inputs: object) -> str:
@@ -84,6 +86,7 @@ class Manifest(BaseModel):
             for stored in table.stored_as
             for _, dataset in sorted(self.datasets.items())
             for file in dataset.tables.get(stored.name, [])
+            if not stored.indexes or dataset.state.get(INDEXED_VERSION) == self.version_of(*stored.indexes)
         ]
 
     def version_of(self, *tables: Table) -> str:

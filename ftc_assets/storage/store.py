@@ -191,6 +191,11 @@ def sha256_of(file: Path) -> str:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
+def key_filters(table: Table) -> dict[str, dict[str, float]]:
+    """A Bloom filter on the key, so that a look-up reads one row group though the rows are in no order."""
+    return {name: {"ndv": ROW_GROUP_ROWS, "fpp": 0.001} for name in table.key[:1]}
+
+
 def _table_file(table: Table, piece: Piece, scratch: Path, stage: Callable[[Path], str]) -> TableFile:
     if isinstance(piece, TableFile):
         return piece
@@ -198,7 +203,9 @@ def _table_file(table: Table, piece: Piece, scratch: Path, stage: Callable[[Path
         file = piece
     else:
         file = scratch / f"{table.name}.parquet"
-        pq.write_table(table.conform(piece), file, row_group_size=ROW_GROUP_ROWS)
+        pq.write_table(
+            table.conform(piece), file, row_group_size=ROW_GROUP_ROWS, bloom_filter_options=key_filters(table)
+        )
     return TableFile(rows=pq.read_metadata(file).num_rows, key=stage(file))
 
 
