@@ -2,7 +2,7 @@
 
 import typer
 
-from ftc_assets.cli import history, matching, pipeline, review, sources, tables
+from ftc_assets.cli import history, identity, matching, pipeline, review, sources, tables
 from ftc_assets.cli.common import explained
 
 app = typer.Typer(
@@ -19,6 +19,9 @@ for command in (
     sources.status,
     tables.sql,
     tables.export,
+    identity.show,
+    identity.search,
+    identity.link,
     history.changes,
     matching.match,
     review.review,

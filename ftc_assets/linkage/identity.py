@@ -14,20 +14,17 @@ from ftc_assets.schema.linkage import (
     DOUBTFUL_LINK,
     LINKED_ORGANISATION,
     ORGANISATION_LINKS,
-    PREFERRED_SCHEMES,
+    scheme_rank,
 )
 from ftc_assets.schema.organisations import COMPANY, ORGANISATION_HISTORY, REGISTER_LINK, REGISTER_RECORD
 from ftc_assets.schema.table import BOOLEAN, TEXT
-from ftc_assets.storage.database import literal, save_for_look_ups
+from ftc_assets.storage.database import save_for_look_ups
 from ftc_assets.storage.decisions import decision_keys
 from ftc_assets.storage.draft import Draft
 
 MOST_IDS_EXPECTED = 10
 READS = (REGISTER_RECORD, REGISTER_LINK, COMPANY)
 _IS_ORG_ID = r"'[A-Z]{2}-[A-Z]+-\S+'"
-_SCHEME_RANK = f"""
-    coalesce(list_position([{", ".join(map(literal, PREFERRED_SCHEMES))}], regexp_extract(id, '^[^-]+-[^-]+')), 99)
-"""
 
 _STATED = f"""
     CREATE TEMP TABLE stated AS
@@ -91,7 +88,9 @@ _BODIES = f"""
             SELECT id, name, active FROM company_standing SEMI JOIN unrecorded USING (id)
         ) USING (id)
     ),
-    ranked AS (SELECT *, coalesce(leader, id) AS body, {_SCHEME_RANK} AS rank FROM known LEFT JOIN cluster USING (id))
+    ranked AS (
+        SELECT *, coalesce(leader, id) AS body, {scheme_rank("id")} AS rank FROM known LEFT JOIN cluster USING (id)
+    )
     SELECT
         list_transform(list_sort(list((rank, id))), lambda pair: pair[2]) AS linked_ids,
         arg_min(name, (rank, NOT active, id)) AS name,

@@ -2,9 +2,12 @@
 
 from ftc_assets.ingestion.step import Step
 from ftc_assets.ingestion.steps import source_steps
-from ftc_assets.linkage import identity, links, orgid
+from ftc_assets.linkage import identity, indexing, links, orgid
+from ftc_assets.postcodes import steps as postcodes
 from ftc_assets.registers.listing import REGISTERS
 from ftc_assets.schema.linkage import DOUBTFUL_LINK, LINKED_ORGANISATION, ORGANISATION_LINKS
+from ftc_assets.schema.organisations import COMPANY, ORGANISATION_PLACE
+from ftc_assets.schema.search import BODY_ENTRY, COMPANY_ENTRY
 
 SOURCES = (links.SOURCE, orgid.SOURCE)
 
@@ -17,5 +20,26 @@ IDENTITY = Step(
     writes=(ORGANISATION_LINKS, LINKED_ORGANISATION, DOUBTFUL_LINK),
     inputs=identity.inputs,
 )
+COMPANY_SEARCH = Step(
+    "linkage/company_search",
+    "The index through which search finds a company by any of its names.",
+    indexing.index_companies,
+    "linkage",
+    after=tuple(register.load_step for register in REGISTERS if COMPANY in register.tables),
+    inputs=lambda run: run.manifest.version_of(*COMPANY_ENTRY.indexes),
+)
+SEARCH = Step(
+    "linkage/search",
+    "The index through which search finds a body by any name in any of its records.",
+    indexing.index_bodies,
+    "linkage",
+    after=(
+        IDENTITY.name,
+        COMPANY_SEARCH.name,
+        *(step.name for step in postcodes.STEPS if ORGANISATION_PLACE in step.writes),
+    ),
+    inputs=lambda run: run.manifest.version_of(*BODY_ENTRY.indexes),
+)
 
-STEPS = (*(step for source in SOURCES for step in source_steps(source)), IDENTITY)
+AFTER_A_DECISION = (IDENTITY, COMPANY_SEARCH, SEARCH)
+STEPS = (*(step for source in SOURCES for step in source_steps(source)), *AFTER_A_DECISION)

@@ -9,6 +9,21 @@ PREFERRED_SCHEMES = (
 )
 """A body goes by its id in the earliest of these. Up to GB-COH, this is Find that Charity's order."""
 
+_LAST_RANK = len(PREFERRED_SCHEMES) + 1
+
+
+def rank_of(org_id: str) -> int:
+    """Where the id's scheme comes in the order of preference, from 1."""
+    scheme = "-".join(org_id.split("-")[:2])
+    return PREFERRED_SCHEMES.index(scheme) + 1 if scheme in PREFERRED_SCHEMES else _LAST_RANK
+
+
+def scheme_rank(column: str) -> str:
+    """`rank_of` in SQL."""
+    cases = " ".join(f"WHEN {column} ^@ '{scheme}-' THEN {n}" for n, scheme in enumerate(PREFERRED_SCHEMES, 1))
+    return f"CASE {cases} ELSE {_LAST_RANK} END"
+
+
 ORGANISATION_LINKS = Table(
     "organisation_links",
     "One row for each link between two ids and each source that states it. Only `same_as` joins records",

@@ -1,0 +1,52 @@
+"""Prints what `ftc show` has found."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ftc_assets.cli.common import Format, printable
+from ftc_assets.cli.output import print_records, print_rows
+from ftc_assets.storage.exports import as_text
+
+_SAID_ELSEWHERE = {"id", "location", "orgIDs", "spider", "scrape_id", "active", "organisationTypePrimary"}
+_RELATIVES = ("parents", "children", "successors", "predecessors")
+
+
+def print_profiles(profiles: Sequence[Mapping[str, Any]], form: Format) -> None:
+    if form is Format.JSON:
+        print_records(profiles, form)
+    elif form is Format.CSV:
+        print_records([{"preferred_id": one["id"], **record} for one in profiles for record in one["records"]], form)
+    else:
+        for number, profile in enumerate(profiles):
+            print("\n" * bool(number), end="")
+            _print_profile(profile)
+
+
+def _print_profile(profile: Mapping[str, Any]) -> None:
+    state = {True: "active", False: "closed", None: "no record" if profile["on"] else "in no loaded register"}
+    when = f" on {profile['on']}" if profile["on"] else ""
+    print(printable(f"{profile['name'] or 'Unknown name'} ({profile['id']}), {state[profile['active']]}{when}"))
+    print(printable(f"Ids: {', '.join(profile['ids'])}"))
+    for record in profile["records"]:
+        print()
+        fields = [(name, as_text(_plain(value))) for name, value in record.items() if name not in _SAID_ELSEWHERE]
+        print_rows(["Record", record["id"]], [field for field in fields if field[1]])
+    _section("Links", profile["links"], "organisation_id_a", "organisation_id_b", "source")
+    for kind in _RELATIVES:
+        _section(kind.capitalize(), profile[kind], "id", "name", "active", "description", "date", "source")
+        if kind in profile["unlisted"]:
+            print(f"The table organisation_links has {profile['unlisted'][kind]:,} more.")
+    _section("Areas", [area for area in profile["areas"] if area["geoCode"]], "geoCodeType", "geoCode", "name")
+    _section("Changes", profile["changes"], "at", "id", "change", "fields")
+    paid = [{**row, "publisher": row["publisher_name"] or row["publisher"]} for row in profile["paid"]]
+    _section("Paid by government", paid, "year", "publisher", "currency", "amount", "payments")
+
+
+def _section(title: str, rows: Sequence[Mapping[str, Any]], *columns: str) -> None:
+    if rows:
+        print(f"\n{title}")
+        print_rows(columns, [[_plain(row[column]) for column in columns] for row in rows])
+
+
+def _plain(value: object) -> object:
+    return "; ".join(filter(None, value)) if isinstance(value, list) else value

@@ -1,0 +1,46 @@
+"""Stores the search index."""
+
+from pathlib import Path
+
+from duckdb import DuckDBPyConnection
+
+from ftc_assets.ingestion.step import Run
+from ftc_assets.linkage import name_index
+from ftc_assets.schema.search import BODY_ENTRY, BODY_WORD, COMPANY_ENTRY, COMPANY_WORD, COVERED_COMPANY
+from ftc_assets.schema.table import Table
+from ftc_assets.storage.database import parquet_rows, save_for_look_ups
+from ftc_assets.storage.draft import Draft
+from ftc_assets.storage.manifest import INDEXED_VERSION
+
+_ENTRIES_IN_A_GROUP, _WORDS_IN_A_GROUP = 4096, 65_536
+
+
+def index_companies(run: Run) -> Draft:
+    database = run.connect(*COMPANY_ENTRY.indexes)
+    files = _index(run, database, COMPANY_ENTRY, name_index.company_entries(), COMPANY_WORD)
+    return _draft(run, database, COMPANY_ENTRY, files, "companies")
+
+
+def index_bodies(run: Run) -> Draft:
+    database = run.connect(*BODY_ENTRY.indexes)
+    files = _index(run, database, BODY_ENTRY, name_index.body_entries(), BODY_WORD)
+    files[COVERED_COMPANY] = save_for_look_ups(
+        database, COVERED_COMPANY, name_index.COVERED_COMPANIES, run.scratch, _WORDS_IN_A_GROUP
+    )
+    return _draft(run, database, BODY_ENTRY, files, "bodies")
+
+
+def _index(run: Run, database: DuckDBPyConnection, entries: Table, query: str, words: Table) -> dict[Table, Path]:
+    file = save_for_look_ups(database, entries, query, run.scratch, _ENTRIES_IN_A_GROUP)
+    database.execute(f"CREATE VIEW {entries.name} AS {parquet_rows(entries, [file])}")
+    sorted_words = name_index.words_of(entries.name)
+    return {entries: file, words: save_for_look_ups(database, words, sorted_words, run.scratch, _WORDS_IN_A_GROUP)}
+
+
+def _draft(run: Run, database: DuckDBPyConnection, entries: Table, files: dict[Table, Path], noun: str) -> Draft:
+    ((count,),) = database.execute(f"SELECT count(*) FROM {entries.name}").fetchall()
+    return Draft(
+        f"the names of {count:,} {noun}",
+        tables={table: [file] for table, file in files.items()},
+        state={INDEXED_VERSION: run.manifest.version_of(*entries.indexes)},
+    )

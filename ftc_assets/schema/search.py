@@ -1,0 +1,59 @@
+"""The index behind search by name. Companies have their own, which changes monthly and is far larger."""
+
+import pyarrow as pa
+
+from ftc_assets.schema.linkage import COMPANY_STANDING, LINKED_ORGANISATION, OTHER_NAME
+from ftc_assets.schema.organisations import ORGANISATION
+from ftc_assets.schema.table import BOOLEAN, INTEGER, TEXT, TEXTS, Column, Table
+
+_NUMBER = pa.int32()
+_ENTRY = (
+    Column("entry", _NUMBER, "Its place in this table"),
+    Column("id", TEXT, "The preferred id"),
+    Column("names", TEXTS, "The present name, then all others"),
+    Column("active", BOOLEAN, "Whether it is live"),
+    Column("type", TEXT, "The leading kind of body"),
+    Column("town", TEXT, "Town"),
+    Column("postcode", TEXT, "Postcode"),
+)
+_WORD = (
+    Column("word", TEXT, "A word, without accents or capitals. The rows are in this order"),
+    _ENTRY[0],
+    Column("name_number", _NUMBER, "Which of the entry's names has it, from 1"),
+    Column("position", _NUMBER, "Where in that name, from 1"),
+    Column("length", _NUMBER, "How many words that name has"),
+    _ENTRY[3],
+)
+
+COMPANY_ENTRY = Table(
+    "company_entry", "What search shows of each company", _ENTRY, internal=True, indexes=(COMPANY_STANDING,)
+)
+COMPANY_WORD = Table("company_word", "The words of companies' names", _WORD, internal=True, indexes=(COMPANY_STANDING,))
+
+_OF_BODIES = (ORGANISATION, LINKED_ORGANISATION, OTHER_NAME, COMPANY_STANDING, COMPANY_ENTRY)
+BODY_ENTRY = Table(
+    "body_entry",
+    "What search shows of each body that has a register record, and filters it by. Live and large bodies come first",
+    (
+        *_ENTRY,
+        Column("register", TEXT, "The register of its leading record"),
+        Column("income", INTEGER, "Its latest income, in pounds"),
+        Column("types", TEXTS, "Every kind of body that any of its records gives"),
+        Column("type_slugs", TEXTS, "The same, as in registered-charity"),
+        Column("registers", TEXTS, "Every register that has it, by `spider` and by `source`"),
+        Column("postcodes", TEXTS, "All its records' postcodes"),
+        Column("areas", TEXTS, "The GSS codes of all its records' areas"),
+    ),
+    internal=True,
+    indexes=_OF_BODIES,
+)
+BODY_WORD = Table("body_word", "The words of bodies' names", _WORD, internal=True, indexes=_OF_BODIES)
+COVERED_COMPANY = Table(
+    "covered_company",
+    "The company entries that a body's entry stands for",
+    _ENTRY[:1],
+    internal=True,
+    indexes=_OF_BODIES,
+)
+
+TABLES = (COMPANY_ENTRY, COMPANY_WORD, BODY_ENTRY, BODY_WORD, COVERED_COMPANY)
