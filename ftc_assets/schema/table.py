@@ -57,6 +57,8 @@ class Table:
     columns: tuple[Column, ...]
     key: tuple[str, ...] = ()
     keeps: Keeps = Keeps.NOTHING
+    digest: str | None = None
+    """A column that sums up a row's content, so that it alone decides whether there is a new version."""
     bulk: bool = False
     """Too large to hold in memory, so a load streams it to disk."""
     internal: bool = False

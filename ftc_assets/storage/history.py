@@ -94,7 +94,8 @@ def _pair(table: Table, latest: pa.Table, seen: pa.Table, compare: bool = True) 
     position = np.full(len(latest), _ABSENT)
     equal = np.zeros(len(latest), dtype=bool)
     if len(latest) and len(seen):
-        compared = [quoted(column.name) for column in table.columns if column.compared and compare]
+        deciding = [table.digest] if table.digest else [column.name for column in table.columns if column.compared]
+        compared = [quoted(name) for name in deciding if compare]
         same = " AND ".join(f"old.{name} IS NOT DISTINCT FROM new.{name}" for name in compared) or "false"
         with engine() as database:
             for name, rows in (("old", latest), ("new", seen)):
