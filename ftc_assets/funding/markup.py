@@ -1,0 +1,89 @@
+"""Cleans the publisher's text and HTML, so that a change of layout alone is no change of content."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable
+from html import escape, unescape
+from typing import Any, TypeAlias
+from urllib.parse import urljoin
+
+from lxml import etree
+
+Element: TypeAlias = Any
+
+_BLOCKS = "blockquote|br|caption|d[dlt]|div|h[1-6r]|li|[ou]l|p|table|t[dhr]|tbody|tfoot|thead"
+_KEPT_TAG = re.compile(f"{_BLOCKS}|a|abbr|b|em|i|img|strong|su[bp]|u")
+_KEPT_ATTRIBUTES = {"abbr": ("title",), "img": ("alt",), "ol": ("start",)} | dict.fromkeys(
+    ("td", "th"), ("colspan", "rowspan")
+)
+_SPACED_BLOCK = re.compile(rf" ?(</?(?:{_BLOCKS})\b[^>]*>) ?")
+_LINE_END = re.compile(rf"</(?:{_BLOCKS})>|<br>")
+_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\u200b\ufeff]")
+_TAG = re.compile(r"<[^>]*>")
+_FOLLOWABLE = re.compile(r"(?i)(https?|ftp|mailto|tel):")
+
+
+def one_line(text: str | None) -> str | None:
+    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text or "")).split()) or None
+
+
+def parse_html(html: str) -> Element | None:
+    return etree.fromstring(html.encode(), etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True))
+
+
+def text_of(element: Element | None) -> str | None:
+    """Paragraphs and line breaks part words, and inline tags do not."""
+    if element is None:
+        return None
+    return one_line(plain_text(etree.tostring(element, encoding="unicode", method="html", with_tail=False)))
+
+
+def plain_text(html: str) -> str:
+    """With a line for each paragraph."""
+    lines = unescape(_TAG.sub("", _SPACED_BLOCK.sub("\n", html))).split("\n")
+    return "\n".join(filter(None, map(str.strip, lines)))
+
+
+def absolute(href: str | None, base: str) -> str | None:
+    """None for what is no address, such as a script."""
+    try:
+        url = href if href and href.startswith(("https://", "http://")) else href and urljoin(base, href.strip())
+    except ValueError:
+        return None
+    return one_line(url) if url and _FOLLOWABLE.match(url) else None
+
+
+def clean_html(container: Element, resolve: Callable[[str], str | None]) -> str | None:
+    """What the element holds, with nothing but structure, emphasis and links. None if it has no text."""
+    etree.strip_elements(container, "script", "style", "svg", with_tail=False)
+    unwanted = set()
+    for element in container.iterdescendants():
+        if element.tag == "div" or not _KEPT_TAG.fullmatch(element.tag):
+            element.tag = "p" if element.tag == "div" and _is_paragraph(element) else "span"
+            unwanted.add("span")
+        if element.attrib:
+            _keep_attributes(element, resolve)
+    etree.strip_tags(container, *unwanted)
+    if not any(map(one_line, container.itertext())):
+        return None
+    children = (etree.tostring(child, encoding="unicode", method="html") for child in container)
+    html = one_line(escape(container.text or "", quote=False) + "".join(children)) or ""
+    return _LINE_END.sub("\\g<0>\n", _SPACED_BLOCK.sub(r"\1", html))
+
+
+def wrapped(sections: Iterable[str | None]) -> str | None:
+    html = "".join(filter(None, sections))
+    return f'<div class="rich--text">{html}</div>' if html else None
+
+
+def _is_paragraph(div: Element) -> bool:
+    return not any(child.tag != "br" and re.fullmatch(_BLOCKS, child.tag) for child in div.iterdescendants())
+
+
+def _keep_attributes(element: Element, resolve: Callable[[str], str | None]) -> None:
+    kept = {name: element.get(name) for name in _KEPT_ATTRIBUTES.get(element.tag, ())}
+    if address := {"a": "href", "img": "src"}.get(element.tag):
+        target = element.get(address) or element.get("xlink:href")
+        kept[address] = target and resolve(target)
+    element.attrib.clear()
+    element.attrib.update({name: value for name, given in kept.items() if (value := one_line(given))})
