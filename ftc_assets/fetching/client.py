@@ -51,6 +51,7 @@ class Client:
         self._session.mount("https://", transport)
         self._session.mount("http://", transport)
         self._limiters: dict[str, Limiter] = {}
+        self._intervals: dict[str, float] = {}
         self._robots: dict[str, Protego] = {}
         self._lock = threading.RLock()
 
@@ -60,9 +61,13 @@ class Client:
             limiter.close()
 
     def pace(self, url: str, requests: int, seconds: float) -> None:
-        """Send this URL's host at most so many requests in any such time. The first pace set for a host stands."""
+        """Send this URL's host at most so many requests in any such time. The slowest pace set for a host stands."""
         with self._lock:
-            if (host := urlsplit(url).netloc) not in self._limiters:
+            host = urlsplit(url).netloc
+            if seconds / requests > self._intervals.get(host, 0):
+                self._intervals[host] = seconds / requests
+                if host in self._limiters:
+                    self._limiters[host].close()
                 self._limiters[host] = Limiter(Rate(requests, max(1, round(seconds * 1000))), buffer_ms=1)
 
     def robots(self, url: str) -> Protego:
