@@ -19,7 +19,8 @@ from ftc_assets.schema.table import VALIDITY
 from ftc_assets.settings import Settings
 from ftc_assets.storage.exports import to_json
 
-_OF_THE_STORE = {"scrape_id", "stand_in", *(column.name for column in VALIDITY)}
+_STAMPS = ("scrape_id", "stand_in", "reader", "first_reader", "first_checksum")
+_OF_THE_STORE = {*_STAMPS, *(column.name for column in VALIDITY)}
 
 
 def print_parsed(source: Source, paths: Sequence[Path]) -> None:

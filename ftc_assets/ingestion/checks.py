@@ -19,6 +19,8 @@ class Profile(BaseModel):
     set_aside: int = 0
     first_reason: str = ""
     active: int = 0
+    most_lost: int | None = None
+    """Set by a parser whose source is known to shrink by fewer records than the usual share."""
     columns: Counter[str] = Field(default_factory=Counter)
     """For each mapped column that the file has, its values."""
     fields: Counter[str] = Field(default_factory=Counter)
@@ -42,7 +44,7 @@ def losses(before: Mapping[str, Profile], now: Mapping[str, Profile]) -> Iterato
 
 
 def _losses(before: Profile, now: Profile) -> Iterator[str]:
-    if before.records - now.records > _allowance(before.records):
+    if before.records - now.records > min(_allowance(before.records), now.most_lost or before.records):
         yield f"shrank from {before.records:,} records to {now.records:,}"
     if missing := [column for column in before.columns if column not in now.columns]:
         yield f"lacks the column {', '.join(map(repr, missing))}, which the last good load had"

@@ -20,6 +20,8 @@ class Part:
     """Its columns, if it is a table. They identify a file that was renamed."""
     marker: str = ""
     """A pattern that is found in its first lines, to identify it where columns cannot."""
+    members: str = ""
+    """For a zip that is read as a whole: a pattern that is found in the path of one of its members."""
     replaces: str = ""
     """The name of a part that holds the same records in another form. Only the later of the two is used."""
 
@@ -35,7 +37,9 @@ def sort_into_parts(
     strays: list[InputFile] = []
     for file, fetched_as in files:
         members = file.unpacked()
-        if fetched_as and len(members) == 1:
+        if whole := _by_members(parts, members):
+            recognised = [(whole.name, file)]
+        elif fetched_as and len(members) == 1:
             recognised = [(fetched_as, members[0])]
         else:
             recognised = [(part.name, member) for member in members if (part := _recognise(parts, member))]
@@ -54,6 +58,11 @@ def sort_into_parts(
 
 def _recognise(parts: Sequence[Part], file: InputFile) -> Part | None:
     return _by_name(parts, file) or _by_marker(parts, file) or _by_columns(parts, file)
+
+
+def _by_members(parts: Sequence[Part], members: Sequence[InputFile]) -> Part | None:
+    paths = [file.member for file in members if file.member]
+    return next((part for part in parts if part.members and any(re.search(part.members, p) for p in paths)), None)
 
 
 def _by_name(parts: Sequence[Part], file: InputFile) -> Part | None:
