@@ -2,7 +2,7 @@
 
 import typer
 
-from ftc_assets.cli import history, identity, matching, pipeline, review, sources, tables
+from ftc_assets.cli import history, identity, matching, pipeline, report, review, sources, tables
 from ftc_assets.cli.common import explained
 
 app = typer.Typer(
@@ -25,6 +25,7 @@ for command in (
     history.changes,
     matching.match,
     review.review,
+    report.report,
 ):
     app.command()(explained(command))
 

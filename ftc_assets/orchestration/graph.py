@@ -4,6 +4,7 @@ from typing import Any
 
 import dagster as dg
 
+from ftc_assets.analysis.report.step import REPORT
 from ftc_assets.catalogue import STEPS
 from ftc_assets.orchestration import automation
 from ftc_assets.orchestration.assets import health_asset, step_asset
@@ -15,7 +16,8 @@ from ftc_assets.settings import Settings
 
 def assets(settings: Settings) -> list[dg.AssetsDefinition]:
     loads = {step.source: step for step in reversed(STEPS) if step.source and step.writes and not step.downloads}
-    return [*(step_asset(step, reports_freshness=step in loads.values()) for step in STEPS), health_asset(STEPS)]
+    steps = (*STEPS, REPORT)
+    return [*(step_asset(step, reports_freshness=step in loads.values()) for step in steps), health_asset(steps)]
 
 
 def resources(settings: Settings) -> dict[str, Any]:

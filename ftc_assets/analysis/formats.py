@@ -1,0 +1,43 @@
+"""Values as the report and the website show them."""
+
+import re
+from datetime import date
+from decimal import Decimal
+
+from markupsafe import Markup, escape
+
+_SYMBOLS = {"GBP": "£", "EUR": "€"}
+_MAGNITUDES = ((10**9, "bn"), (10**6, "m"), (10**3, "k"), (1, ""))
+
+
+def money(amount: Decimal | int, currency: str = "GBP") -> str:
+    """Exact: a decimal keeps its pence."""
+    return _signed(amount, currency, f"{abs(amount):,}")
+
+
+def rough_money(amount: Decimal, currency: str = "GBP") -> str:
+    unit, suffix = next((step for step in _MAGNITUDES if abs(amount) >= step[0] * Decimal("0.9995")), _MAGNITUDES[-1])
+    size = abs(amount) / unit
+    return _signed(amount, currency, f"{size:.{int(size < 10 and unit > 1)}f}{suffix}")
+
+
+def counted(count: int, singular: str, plural: str = "") -> str:
+    return f"{count:,} {singular if count == 1 else plural or f'{singular}s'}"
+
+
+def day(value: date) -> str:
+    return f"{value.day} {value:%b %Y}"
+
+
+def month(value: date) -> str:
+    return f"{value:%b %Y}"
+
+
+def with_code(sentence: str) -> Markup:
+    """One of our messages, with what it has in backticks set as code."""
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(sentence))))
+
+
+def _signed(amount: Decimal | int, currency: str, digits: str) -> str:
+    symbol = _SYMBOLS.get(currency) or f"{currency}\N{NO-BREAK SPACE}"
+    return f"{'−' if amount < 0 else ''}{symbol}{digits}"

@@ -1,0 +1,71 @@
+"""The totals that every section of the report divides up, so that each adds up to the same sum."""
+
+from collections.abc import Callable, Collection
+from decimal import Decimal
+
+import pyarrow as pa
+import pyarrow.compute as pc
+from duckdb import DuckDBPyConnection
+from markupsafe import Markup
+
+from ftc_assets.analysis import spending
+from ftc_assets.analysis.formats import rough_money
+from ftc_assets.analysis.listing import Listing
+from ftc_assets.analysis.report import charts
+from ftc_assets.analysis.report.content import Row
+
+MOST_BARS = 12
+LARGEST_FIRST = "currency <> 'GBP', currency, amount DESC"
+
+
+class Ledger:
+    """Its database has the table `paid`: what each publisher paid each supplier in each currency."""
+
+    def __init__(self, database: DuckDBPyConnection) -> None:
+        self.database = database
+        database.register("paid", self.table(spending.totals(database, "publisher", "supplier")))
+        self.totals = self.table(spending.totals(database))
+        self.pounds: Decimal = next((row["amount"] for row in sterling(self.totals)), Decimal(0))
+        self.payments: int = sum(self.totals["payments"].to_pylist())
+        self.any_matched = self.has("paid WHERE match_id IS NOT NULL")
+
+    def table(self, rows: Listing | str) -> pa.Table:
+        query, parameters = (rows, {}) if isinstance(rows, str) else (rows.query, dict(rows.parameters))
+        return self.database.sql(query, params=parameters).to_arrow_table()
+
+    def row(self, query: str) -> Row:
+        row: Row = self.table(query).to_pylist()[0]
+        return row
+
+    def has(self, rows: str) -> bool:
+        return bool(self.row(f"SELECT EXISTS (FROM {rows}) AS any")["any"])
+
+    def divided_by(self, column: str, value: str, joins: str = "") -> pa.Table:
+        """The totals for each value of an expression over `paid` and what is joined to it."""
+        return self.table(
+            f"""
+            FROM (
+                SELECT {value} AS {column}, currency, sum(amount) AS amount, sum(paid.payments)::BIGINT AS payments
+                FROM paid {joins} GROUP BY ALL
+            )
+            ORDER BY {LARGEST_FIRST}, {column}
+            """
+        )
+
+
+def sterling(table: pa.Table, most: int | None = None) -> list[Row]:
+    return list(table.filter(pc.equal(table["currency"], "GBP")).slice(0, most).to_pylist())
+
+
+def largest(
+    title: str, table: pa.Table, label: Callable[[Row], str], leftovers: Collection[str] = (), most: int = MOST_BARS
+) -> Markup | None:
+    """The largest sterling amounts as bars. Rows labelled as `leftovers` come last, in grey."""
+    rows = sterling(table, None if leftovers else most)
+    ranked = [row for row in rows if label(row) not in leftovers][:most]
+    items = [
+        charts.Bar(label(row), float(row["amount"]), rough_money(row["amount"]), colour)
+        for colour, some in ((charts.TEAL, ranked), (charts.GREY, [row for row in rows if label(row) in leftovers]))
+        for row in some
+    ]
+    return charts.bars(title, items)

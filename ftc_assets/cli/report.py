@@ -1,0 +1,25 @@
+"""`ftc report`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ftc_assets.cli.common import Sample
+
+
+def report(
+    output: Annotated[
+        Path, typer.Option("--output", "-o", help="A folder, or a name ending in .html. CSV files go beside the page.")
+    ] = Path("report"),
+    sample: Sample = False,
+) -> None:
+    """Write the spending report: one HTML file with charts, and the tables behind them as CSV."""
+    from ftc_assets.analysis.report.content import PAGE
+    from ftc_assets.analysis.report.step import save_report
+    from ftc_assets.settings import Settings
+    from ftc_assets.storage.store import Store
+
+    page = output if output.suffix.lower() in (".html", ".htm") else output / PAGE
+    save_report(Store.open(Settings.load(sample)), page)
+    print(page)
