@@ -21,7 +21,7 @@ _RECORDS = """
         incorporated,
         coalesce(incorporated, dateRegistered) AS began,
         coalesce(dateRemoved, lastSeen) AS closed,
-        list_prepend(organisationTypePrimary, organisationType) AS types
+        list_prepend(coalesce(organisationTypePrimary, ''), organisationType) AS types
     FROM organisation
     LEFT JOIN company USING (id)
     LEFT JOIN (SELECT org_id AS id, list(name) AS other_names FROM other_name GROUP BY id) USING (id)
@@ -35,7 +35,7 @@ _RECORDS = """
         incorporated,
         incorporated,
         coalesce(dissolved, last_seen::DATE),
-        ['Registered Company', category]
+        ['Registered Company', coalesce(category, '')]
     FROM company ANTI JOIN organisation USING (id)
 """
 
@@ -66,8 +66,8 @@ _INDEXED = """
         coalesce(member.active, record.active) AS active,
         if(preferred_id IS NULL, incorporated, formed) AS formed,
         coalesce(member.closed, record.closed) AS closed,
-        list_filter(kinds, lambda kind, place: list_position(kinds, kind) = place AND kind IS NOT NULL) AS types
-    FROM record FULL JOIN member USING (id), (SELECT coalesce(member.types, record.types) AS kinds)
+        coalesce(member.types, record.types) AS types
+    FROM record FULL JOIN member USING (id)
     ORDER BY id
 """
 _BATCH_ROWS = 50_000

@@ -12,7 +12,7 @@ from ftc_assets.matching.lexicon import Lexicon
 from ftc_assets.matching.readings import Part, Reading, readings
 
 _COMPARED_WITH_WHOLE, _COMPARED_WITH_PART = 10, 4
-_FURTHEST_BEHIND = 1.0
+_FURTHEST_BEHIND = 0.9
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +31,7 @@ def find_comparisons(index: NameIndex, lexicon: Lexicon, queries: Sequence[Query
     results = iter(index.search(searches))
     return [
         [
-            compare(way, ways[0], entry, near, lexicon)
+            compare(way, entry, near, lexicon)
             for way in ways
             for entry, near in _shortlist(way, postcode, _in_being(next(results), query.paid_on))
         ]

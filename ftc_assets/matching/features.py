@@ -115,7 +115,7 @@ def nearness(ours: str, theirs: str) -> int:
     return int(ours[:2].rstrip("0123456789") == theirs[:2].rstrip("0123456789"))
 
 
-def compare(reading: Reading, whole: Reading, entry: Entry, near: int, lexicon: Lexicon) -> Comparison:
+def compare(reading: Reading, entry: Entry, near: int, lexicon: Lexicon) -> Comparison:
     our_words, their_words = reading.text.split(), entry.text.split()
     left = align(our_words, their_words)
     ours = _side(our_words, left.ours, reading.form, lexicon)
@@ -142,7 +142,7 @@ def compare(reading: Reading, whole: Reading, entry: Entry, near: int, lexicon: 
         shared_heaviest=max(shared, default=0),
         shared_overlap=sum(shared) / (sum(shared) + ours.left_weight + theirs.left_weight),
         shared_whole=their_letters in our_letters or our_letters in their_letters,
-        shared_with_query=min(1, len(reading.text) / len(whole.text)),
+        shared_with_query=reading.share,
         left_in_all=ours.left_weight + theirs.left_weight,
         left_beyond_filler=ours.left_beyond_filler + theirs.left_beyond_filler,
         left_on_both_sides=min(ours.left_weight, theirs.left_weight),

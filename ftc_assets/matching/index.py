@@ -26,7 +26,8 @@ FIELD_SEPARATOR, TYPE_SEPARATOR = "\x1f", "|"
 _ROW_MASK = (np.uint64(1) << ROW_BITS) - np.uint64(1)
 _ROWS_READ = 3000
 """Rows tallied for one search. Keys are taken rarest first, so a search costs the same in any size of register."""
-_FOUND = 32
+_FOUND = 24
+_LEAST_SHARE = 0.25
 _SPAN_WORDS = 12
 _WHOLE_NAME_BONUS = 20.0
 _COST_OF_A_WORD = 1.5
@@ -60,11 +61,11 @@ class Search(NamedTuple):
 
 
 def id_label(record_id: str) -> str:
-    return f"#{record_id.upper()}"
+    return f"#{record_id.upper()}".replace("\n", " ")
 
 
 def postcode_label(postcode: str) -> str:
-    return f"@{postcode}"
+    return f"@{postcode}".replace("\n", " ")
 
 
 class NameIndex:
@@ -81,7 +82,7 @@ class NameIndex:
         self.size = len(self._sizes)
 
     def with_id(self, record_id: str) -> Entry | None:
-        (start,), (count,) = self._ranges(whole_keys([" ".join(id_label(record_id).split())]))
+        (start,), (count,) = self._ranges(whole_keys([id_label(record_id)]))
         entries = self._read(self._rows(self._postings[start : start + count]))
         return next((entry for entry in entries if entry.record_id.upper() == record_id.upper()), None)
 
@@ -119,9 +120,10 @@ class NameIndex:
             wanted = np.array([not set(search.types).isdisjoint(s.split(TYPE_SEPARATOR)) for s in self._type_sets])
             keep = wanted[self._types[rows]]
             rows, tallies = rows[keep], tallies[keep]
-        best = np.argsort(_COST_OF_A_WORD * self._sizes[rows] - tallies, kind="stable")[:_FOUND]
-        shares = tallies[best] / tallies.max(initial=1.0)
-        return list(zip(self._read(rows[best]), shares.tolist(), strict=True))
+        shares = tallies / tallies.max(initial=1.0)
+        near = np.flatnonzero(shares >= _LEAST_SHARE)
+        best = near[np.argsort(_COST_OF_A_WORD * self._sizes[rows[near]] - tallies[near], kind="stable")[:_FOUND]]
+        return list(zip(self._read(rows[best]), shares[best].tolist(), strict=True))
 
     def _ranges(self, keys: Hashes) -> tuple[Positions, Positions]:
         starts = self._postings.searchsorted(keys)

@@ -142,5 +142,5 @@ def _sorted_set(values: Hashes) -> Hashes:
 
 
 def _plain(values: pa.Array) -> pa.Array:
-    """Text without nulls, nor the control characters that separate stored fields."""
-    return pc.replace_substring_regex(pc.fill_null(values.cast(TEXT), ""), r"[\x00-\x1f]", " ")
+    """Text without nulls, nor the character that separates stored fields."""
+    return pc.replace_substring(pc.fill_null(values.cast(TEXT), ""), index.FIELD_SEPARATOR, " ")

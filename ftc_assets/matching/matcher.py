@@ -56,7 +56,7 @@ class Candidate:
 
     @classmethod
     def of(cls, entry: Entry, score: float, reason: str) -> "Candidate":
-        types = tuple(filter(None, entry.types.split(TYPE_SEPARATOR)))
+        types = tuple(dict.fromkeys(filter(None, entry.types.split(TYPE_SEPARATOR))))
         postcode = f"{entry.postcode[:-3]} {entry.postcode[-3:]}".strip() or None
         formed = date.fromisoformat(entry.formed) if entry.formed else None
         return cls(entry.body_id, entry.body_name, round(score, 4), reason, types, postcode, formed)

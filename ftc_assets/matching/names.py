@@ -24,6 +24,7 @@ def _lengths_by_first_word() -> dict[str, list[int]]:
 
 
 _PHRASE_LENGTHS = _lengths_by_first_word()
+_PHRASE_STARTS = frozenset(_PHRASE_LENGTHS)
 
 
 def tokens(name: str) -> list[str]:
@@ -41,6 +42,14 @@ def normalise(name: str) -> tuple[str, str]:
     form = LAST_WORD_FORMS.get(typed[-1], "") if len(typed) > 1 else ""
     if form:
         typed.pop()
+    if len(typed) > 1 and typed[-1] in FORMS and _PHRASE_STARTS.isdisjoint(typed[:-1]):
+        words, form = typed[:-1], form or FORMS[typed[-1]]
+    else:
+        words, form = _respell(typed, form)
+    return " ".join([word[:-1] if word[-1] == "S" and len(word) > 3 else word for word in words]), form
+
+
+def _respell(typed: list[str], form: str) -> tuple[list[str], str]:
     words: list[str] = []
     resume = 0
     for position, word in enumerate(typed):
@@ -58,7 +67,7 @@ def normalise(name: str) -> tuple[str, str]:
             break
         else:
             words.append(word)
-    return " ".join([word[:-1] if word[-1] == "S" and len(word) > 3 else word for word in words]), form
+    return words, form
 
 
 def _join_initials(typed: list[str]) -> list[str]:

@@ -17,6 +17,10 @@ _LEDGER_MARKS = re.compile(
     | \b (?:do\s+not\s+use | bacs | chaps | cis | gbp | usd | eur | euro\ account | gbs(?:\ re)?) \b
     | \*+ [^*]* \*+
     | (?<=[a-z]{4}) \d{3,} \b
+    | \s [a-z]{1,3} \d{3,4} \s*$
+    | \( \s* \d+ \s* \) \s*$
+    | ^ \w{3} \s [a-z] \s? :
+    | \s c/o \s .*
     """,
     re.IGNORECASE | re.VERBOSE,
 )
@@ -25,8 +29,10 @@ _ALIAS = re.compile(
     r"|(?:(?<=ltd)|(?<=limited)|(?<=plc))\.?\s+ta\b",
     re.IGNORECASE,
 )
-_ASIDE = re.compile(r"\([^)]*\)?|\[[^\]]*\]?")
-_BREAK = re.compile(r"\s[-–]\s?|[-–]\s|\b(?:c/o|a/c|re)\s|[/:;,|]", re.IGNORECASE)
+# Brackets that come before the legal form are part of the registered name.
+_ASIDE = re.compile(r"[(\[](?!.*[)\]]\s*(?:ltd|limited|plc|llp)\b)[^)\]]*[)\]]?", re.IGNORECASE)
+_BRACKETED_WORD = re.compile(r"\(([A-Za-z]{3,8})\)\s*$")
+_BREAK = re.compile(r"\s[-–]\s?|[-–]\s|\b(?:a/c|re)\s|[/:;,|]", re.IGNORECASE)
 _UP_TO_FORM = re.compile(
     r".+?\b(?:ltd|limited|plc|llp|cic|council|nhs\s+(?:foundation\s+trust|trust|ft))\b", re.IGNORECASE
 )
@@ -47,16 +53,21 @@ class Reading(NamedTuple):
     text: str
     form: str
     part: Part
+    share: float
+    """How much of the name this is, once ledger codes are set aside."""
 
 
 def readings(name: str) -> list[Reading]:
     """The distinct readings of a name, the whole of it first."""
     found: dict[str, Reading] = {}
+    whole_length = 1
     for typed, part in _parts(_BYTE_ESCAPE.sub("", html.unescape(name[:LONGEST]))):
         text, form = normalise(typed)
+        whole_length = len(text) if part is Part.WHOLE else whole_length
+        share = min(1, len(text) / max(1, whole_length))
         for meaning in _meanings(text):
             if len(meaning) > (1 if part is Part.WHOLE else 2):
-                found.setdefault(meaning, Reading(typed.strip(" -–,.([])"), meaning, form, part))
+                found.setdefault(meaning, Reading(typed.strip(" -–,.([])"), meaning, form, part, share))
     return list(found.values())[:_MOST_READINGS]
 
 
@@ -69,6 +80,10 @@ def _parts(name: str) -> Iterator[tuple[str, Part]]:
     yield name, Part.WHOLE
     name = _LEDGER_MARKS.sub(" ", name)
     yield name, Part.WHOLE
+    if (bracketed := _BRACKETED_WORD.search(name)) and _abbreviates(bracketed[1], name[: bracketed.start()]):
+        name = name[: bracketed.start()]
+        yield name, Part.WHOLE
+        yield bracketed[1], Part.TRADING_NAME
     legal_name, *trading_names = _ALIAS.split(name)
     yield legal_name, Part.LEGAL_NAME
     if up_to_form := _UP_TO_FORM.match(legal_name):
@@ -81,6 +96,12 @@ def _parts(name: str) -> Iterator[tuple[str, Part]]:
     for aside in [*rest, *_ASIDE.findall(legal_name)]:
         if len(aside.split()) > 1:
             yield aside, Part.ASIDE
+
+
+def _abbreviates(short: str, name: str) -> bool:
+    """Whether its letters all occur in the name in order, as those of DfE and Ofgem do."""
+    letters = iter(name.upper())
+    return len(name.split()) > 2 and all(letter in letters for letter in short.upper())
 
 
 def _meanings(text: str) -> list[str]:

@@ -14,6 +14,14 @@ from ftc_assets.matching.candidates import Query
 
 _HELD_OUT_ONE_IN = 4
 _LIMITED = re.compile(r" (LIMITED|LTD\.?)$", re.IGNORECASE)
+_COUNCIL_STYLES = {
+    "METROPOLITAN BOROUGH": ("{} Council", "{} Borough Council", "Metropolitan Borough of {}"),
+    "BOROUGH": ("{} Council", "{} BC", "Borough of {}", "{} District Council", "{} Metropolitan Borough Council"),
+    "DISTRICT": ("{} Council", "{} DC", "{} Borough Council"),
+    "CITY": ("{} Council", "{} CC", "City of {}", "City of {} Council"),
+    "COUNTY": ("{} Council", "{} CC"),
+}
+_COUNCIL = re.compile(rf"(?P<place>.+?) (?P<rank>{'|'.join(_COUNCIL_STYLES)}) Council", re.IGNORECASE)
 _LEDGER_WIDTHS = (25, 30, 35, 40)
 
 
@@ -40,12 +48,17 @@ def read_labelled(path: Path) -> list[Example]:
 
 
 def made_up(records: pa.Table, count: int) -> Iterator[Example]:
-    """Companies' names as ledgers hold them: respelt, without their legal form, or cut off."""
+    """Names as ledgers hold them: companies' respelt, without their legal form or cut off, and councils' restyled."""
     chance = random.Random(0)
     named = zip(records["name"].to_pylist(), records["id"].to_pylist(), records["body_id"].to_pylist(), strict=True)
-    companies = [(name, body_id or own_id) for name, own_id, body_id in named if _LIMITED.search(name)]
+    bodies = [(name, body_id or own_id) for name, own_id, body_id in named]
+    companies = [(name, body_id) for name, body_id in bodies if _LIMITED.search(name)]
     for name, body_id in chance.sample(companies, min(count, len(companies))):
         typed = _LIMITED.sub(chance.choice([" LTD", " LIMITED", " LTD", " LIMITED", ""]), name)
         if chance.random() < 0.5:
             typed = typed[: chance.choice(_LEDGER_WIDTHS)]
         yield Example(Query(typed), frozenset([body_id]), is_made_up=True)
+    for name, body_id in bodies:
+        if council := _COUNCIL.fullmatch(name):
+            style = chance.choice(_COUNCIL_STYLES[council["rank"].upper()])
+            yield Example(Query(style.format(council["place"])), frozenset([body_id]), is_made_up=True)
