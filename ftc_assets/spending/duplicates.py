@@ -8,6 +8,7 @@ it. Otherwise it is a supplement, and only the lines that it repeats are set asi
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import permutations
 from typing import NamedTuple
 
 import numpy as np
@@ -22,7 +23,7 @@ COUNTS = -1
 _UNKNOWN = 0
 _MONTH, _DAY = 0, 1
 _BEYOND_COINCIDENCE = 5
-_STRAY_SHARE = 0.1
+_STRAY_SHARE = 0.05
 
 Numbers = NDArray[np.int64]
 
@@ -85,9 +86,7 @@ def find_superseded(issues: Sequence[Issue]) -> list[Numbers]:
             old = _counting(issues[earlier], verdicts[earlier], beside=issues[later])
             new = _counting(issues[later], verdicts[later], beside=issues[earlier])
             same_address = issues[later].url is not None and issues[later].url == issues[earlier].url
-            is_like_for_like = not _dwarfs(issues[earlier], issues[later]) and not _dwarfs(
-                issues[later], issues[earlier]
-            )
+            is_like_for_like = not any(_dwarfs(*pair) for pair in permutations((issues[earlier], issues[later])))
             replaced, repeated = _compare(old, new, same_address, is_like_for_like)
             verdicts[earlier][replaced] = later
             verdicts[later][repeated] = earlier
