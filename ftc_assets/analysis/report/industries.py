@@ -9,7 +9,7 @@ from markupsafe import Markup
 from ftc_assets.analysis.formats import rough_money
 from ftc_assets.analysis.report import charts
 from ftc_assets.analysis.report.content import HOW_TO_MATCH, NOT_MATCHED, Figure, Section
-from ftc_assets.analysis.report.ledger import LARGEST_FIRST, MOST_BARS, Ledger, largest, sterling
+from ftc_assets.analysis.report.ledger import LARGEST_FIRST, MOST_BARS, Ledger, breakdown, sterling
 
 SECTIONS = (
     ("A", 1, 3, "Agriculture, forestry and fishing"),
@@ -95,12 +95,11 @@ def industries(ledger: Ledger) -> Section:
                 "spend-by-sic-section",
                 "Spend by SIC section",
                 overall,
-                largest(
+                breakdown(
                     "Spend by SIC section",
                     overall,
                     lambda row: " · ".join(filter(None, [row["sic_section"], row["industry"]])),
                     [NOT_MATCHED, _NO_CODE, _NO_COMPANY],
-                    most=len(SECTIONS),
                 ),
                 "In sterling.",
             ),

@@ -9,12 +9,13 @@ from duckdb import DuckDBPyConnection
 from markupsafe import Markup
 
 from ftc_assets.analysis import spending
-from ftc_assets.analysis.formats import rough_money
+from ftc_assets.analysis.formats import counted, rough_money
 from ftc_assets.analysis.listing import Listing
 from ftc_assets.analysis.report import charts
 from ftc_assets.analysis.report.content import Row
 
 MOST_BARS = 12
+_MOST_CLASSES = 14
 LARGEST_FIRST = "currency <> 'GBP', currency, amount DESC"
 
 
@@ -57,15 +58,19 @@ def sterling(table: pa.Table, most: int | None = None) -> list[Row]:
     return list(table.filter(pc.equal(table["currency"], "GBP")).slice(0, most).to_pylist())
 
 
-def largest(
-    title: str, table: pa.Table, label: Callable[[Row], str], leftovers: Collection[str] = (), most: int = MOST_BARS
-) -> Markup | None:
-    """The largest sterling amounts as bars. Rows labelled as `leftovers` come last, in grey."""
-    rows = sterling(table, None if leftovers else most)
-    ranked = [row for row in rows if label(row) not in leftovers][:most]
-    items = [
-        charts.Bar(label(row), float(row["amount"]), rough_money(row["amount"]), colour)
-        for colour, some in ((charts.TEAL, ranked), (charts.GREY, [row for row in rows if label(row) in leftovers]))
-        for row in some
-    ]
-    return charts.bars(title, items)
+def largest(title: str, table: pa.Table, label: Callable[[Row], str]) -> Markup | None:
+    return charts.bars(title, [_bar(label(row), row["amount"]) for row in sterling(table, MOST_BARS)])
+
+
+def breakdown(title: str, table: pa.Table, label: Callable[[Row], str], leftovers: Collection[str]) -> Markup | None:
+    """All the sterling. What could not be classed would dwarf the rest, so those `leftovers` have no bars."""
+    amounts = [(label(row), row["amount"]) for row in sterling(table)]
+    classed = [(name, amount) for name, amount in amounts if name not in leftovers]
+    below = [_bar(name, amount) for name, amount in amounts if name in leftovers]
+    if smaller := [amount for _, amount in classed[_MOST_CLASSES:]]:
+        below.insert(0, _bar(counted(len(smaller), "other"), sum(smaller, Decimal(0))))
+    return charts.bars(title, [_bar(*pair) for pair in classed[:_MOST_CLASSES]], below=below)
+
+
+def _bar(label: str, amount: Decimal) -> charts.Bar:
+    return charts.Bar(label, float(amount), rough_money(amount))

@@ -1,8 +1,8 @@
 """When the money was paid and by whom, with the gaps in the files beside each total."""
 
+import math
 from datetime import date
 from decimal import Decimal
-from itertools import accumulate
 
 import pyarrow as pa
 
@@ -12,7 +12,9 @@ from ftc_assets.analysis.report import charts
 from ftc_assets.analysis.report.content import Figure, Row, Section
 from ftc_assets.analysis.report.ledger import MOST_BARS, Ledger, sterling
 
+_MOST_LABELS = 6
 _MOST_QUARTERS = 100
+_LONGEST_VOID = 4
 _STRAY_SHARE = 0.001
 _GAP = "status IN ('missing', 'unreadable')"
 _LEGEND = {"No known gap": charts.TEAL, "Some months' files are missing or unreadable": charts.AMBER}
@@ -42,45 +44,53 @@ def _by_quarter(ledger: Ledger) -> Figure:
     )
     rows = sterling(table)
     drawn = _without_strays([row for row in rows if row["quarter"]])
-    by_number = {_number(row["quarter"]): row for row in drawn}
-    items = (
-        [_column(number, by_number.get(number)) for number in range(min(by_number), max(by_number) + 1)]
-        if drawn
-        else []
-    )
     note = "Calendar quarters, in sterling."
     if rest := [row for row in rows if row not in drawn]:
         lines, pounds = sum(row["payments"] for row in rest), sum(row["amount"] for row in rest)
         note += f" The chart leaves out {counted(lines, 'payment')} ({money(pounds)}) with no date or a far-off one."
-    chart = charts.columns("Spend by quarter", items, _LEGEND, lambda tick: rough_money(Decimal(f"{tick:.2f}")))
+    chart = charts.columns("Spend by quarter", _columns(drawn), _LEGEND, _tick)
     return Figure("spend-by-quarter", "Spend by quarter", table, chart, note)
 
 
 def _without_strays(quarters: list[Row]) -> list[Row]:
-    """One mistyped year must not stretch the axis over a century."""
-    running = list(accumulate(row["payments"] for row in quarters))
-    if not running:
+    """One mistyped year must not stretch the axis over a century, so only a real share of payments bridges a void."""
+    runs: list[list[Row]] = []
+    for row in quarters:
+        if not runs or _number(row) - _number(runs[-1][-1]) > _LONGEST_VOID:
+            runs.append([])
+        runs[-1].append(row)
+    if not runs:
         return []
-    middle = next(row for row, count in zip(quarters, running, strict=True) if count * 2 >= running[-1])
-    few = running[-1] * _STRAY_SHARE
-    return [
-        row
-        for row, count in zip(quarters, running, strict=True)
-        if count > few
-        and running[-1] - count + row["payments"] > few
-        and abs(_number(row["quarter"]) - _number(middle["quarter"])) < _MOST_QUARTERS
+    sizes = [sum(row["payments"] for row in run) for run in runs]
+    centre = _number(runs[sizes.index(max(sizes))][0])
+    real = [
+        at
+        for at, run in enumerate(runs)
+        if sizes[at] >= max(sizes) * _STRAY_SHARE and abs(_number(run[0]) - centre) < _MOST_QUARTERS
     ]
+    return [row for run in runs[real[0] : real[-1] + 1] for row in run]
 
 
-def _number(quarter: date) -> int:
+def _number(row: Row) -> int:
+    quarter: date = row["quarter"]
     return quarter.year * 4 + quarter.month // 3
 
 
-def _column(number: int, row: Row | None) -> charts.Bar:
-    label = f"{number // 4} Q{number % 4 + 1}"
-    if row is None:
-        return charts.Bar(label, 0, "")
-    return charts.Bar(label, float(row["amount"]), rough_money(row["amount"]), _colour(row))
+def _columns(quarters: list[Row]) -> list[charts.Bar]:
+    """A column for every quarter, paid or not. Where there are many, only the starts of some years are labelled."""
+    paid = {_number(row): row for row in quarters}
+    numbers = range(min(paid), max(paid) + 1) if paid else range(0)
+    roomy, years_apart = len(numbers) <= _MOST_LABELS, math.ceil(len(numbers) / 4 / _MOST_LABELS)
+    columns = []
+    for number in numbers:
+        row, (year, quarter) = paid.get(number, {"amount": Decimal(0), "gaps": 0}), divmod(number, 4)
+        label = f"{year} Q{quarter + 1}" if roomy else "" if quarter or year % years_apart else str(year)
+        columns.append(charts.Bar(label, float(row["amount"]), rough_money(row["amount"]) * roomy, _colour(row)))
+    return columns
+
+
+def _tick(pounds: float) -> str:
+    return rough_money(Decimal(f"{pounds:.2f}")).replace(".0", "")
 
 
 def _colour(row: Row) -> str:

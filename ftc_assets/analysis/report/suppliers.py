@@ -3,10 +3,10 @@
 from operator import itemgetter
 
 from ftc_assets.analysis import spending
-from ftc_assets.analysis.formats import counted, money
+from ftc_assets.analysis.formats import counted, money, rough_money
 from ftc_assets.analysis.report import charts
 from ftc_assets.analysis.report.content import HOW_TO_MATCH, NOT_MATCHED, Figure, Section
-from ftc_assets.analysis.report.ledger import LARGEST_FIRST, MOST_BARS, Ledger, largest
+from ftc_assets.analysis.report.ledger import LARGEST_FIRST, MOST_BARS, Ledger, breakdown, largest
 from ftc_assets.postcodes.rows import NORTHERN_IRISH
 
 _NO_REGION = "Matched, but its region is not known"
@@ -85,12 +85,9 @@ def match_rates(ledger: Ledger) -> Section:
     shares, notes = [], []
     for rates in overall.to_pylist():
         for measure, label in _MEASURES.items():
-            part, whole = (
-                money(n) if measure == "value" else f"{n:,}" for n in (rates[f"{measure}_matched"], rates[measure])
-            )
-            shares.append(
-                _share(f"{label}: {part} of {whole}" if measure != "value" else label, rates[f"{measure}_share"])
-            )
+            show = rough_money if measure == "value" else "{:,}".format
+            counts = f"{show(rates[f'{measure}_matched'])} of {show(rates[measure])}"
+            shares.append(_share(f"{label}: {counts}", rates[f"{measure}_share"]))
         if (rates["payments"], rates["value"]) != (ledger.payments, ledger.pounds):
             notes.append(
                 "The payments have changed since these rates were worked out. Run `ftc run spending --offline`."
@@ -145,14 +142,14 @@ def kinds_and_regions(ledger: Ledger) -> Section:
                 "spend-by-type",
                 "Spend by type of body",
                 kinds,
-                largest("Spend by type of body", kinds, itemgetter("type"), [NOT_MATCHED]),
+                breakdown("Spend by type of body", kinds, itemgetter("type"), [NOT_MATCHED]),
                 "In sterling. A body counts once, under its leading register: a charitable company is a charity.",
             ),
             Figure(
                 "spend-by-region",
                 "Spend by region",
                 regions,
-                largest("Spend by region", regions, itemgetter("region"), [NOT_MATCHED, _NO_REGION], most=16),
+                breakdown("Spend by region", regions, itemgetter("region"), [NOT_MATCHED, _NO_REGION]),
                 "In sterling, by the body's registered address, which need not be where the work was done.",
                 absent="" if ledger.has("postcode") else "No postcodes have been fetched. Run `ftc run postcodes`.",
             ),
