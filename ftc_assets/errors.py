@@ -33,6 +33,10 @@ class HeldBackError(FtcError):
     """A load could be read, but failed its checks."""
 
 
+class UnknownIdError(FtcError):
+    """Nothing has the id that was asked for."""
+
+
 class StoreError(FtcError):
     """The store cannot be used as asked."""
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection
 
+from ftc_assets.errors import FtcError, UnknownIdError
 from ftc_assets.reading.typed_ids import ids_in_any_register
 from ftc_assets.schema.linkage import COMPANY_STANDING, LINKED_ORGANISATION, ORGANISATION_LINKS, rank_of
 from ftc_assets.schema.organisations import ORGANISATION
@@ -17,6 +18,12 @@ MOST_RELATIVES_LISTED = 100
 
 Record = dict[str, Any]
 _SERVED = [column.name for column in ORGANISATION.columns if not column.personal]
+_SHARED_FACTS = (
+    *((name,) for name in ("charityNumber", "companyNumber", "description", "url")),
+    ("latestIncome", "latestIncomeDate"),
+    ("postalCode", "addressLocality", "addressRegion", "addressCountry", "location"),
+)
+"""What one record of a body can say for another. The columns of a group come from the same record."""
 
 
 @dataclass(frozen=True)
@@ -54,6 +61,21 @@ class Body:
     def record(self, org_id: str) -> Record | None:
         return next((record for record in self.records if record["id"] == org_id), None)
 
+    def ids_in(self, scheme: str) -> list[str]:
+        return [org_id for org_id in self.ids if org_id.startswith(f"{scheme}-")]
+
+    def merged(self, org_id: str) -> Record:
+        """The id's record, or else the leading one, with its blanks filled from the others. The body needs a record."""
+        own = self.record(org_id) or self.records[0]
+        merged = dict(own)
+        for other in self.records:
+            for names in _SHARED_FACTS:
+                if merged[names[0]] is None:
+                    merged |= {name: other[name] for name in names}
+        types = [kind for record in (own, *self.records) for kind in record["organisationType"] or () if kind]
+        others = [name for name in (self.name, *self.other_names) if name != own["name"]]
+        return merged | {"orgIDs": self.ids, "alternateName": others, "organisationType": list(dict.fromkeys(types))}
+
 
 @dataclass(frozen=True)
 class Relations:
@@ -78,6 +100,15 @@ def find_bodies(database: DuckDBPyConnection, typed: str) -> list[Body]:
         quoting = records(database, f"SELECT id FROM organisation WHERE list_has_any(orgIDs, [{_listed(ids)}])")
         found = list(bodies_by_id(database, sorted(row["id"] for row in quoting)).values()) or found
     return sorted({body.id: body for body in found}.values(), key=lambda body: not body.records)
+
+
+def one_body(database: DuckDBPyConnection, typed: str) -> Body:
+    bodies = find_bodies(database, typed)
+    if not bodies:
+        raise UnknownIdError(f"No organisation has the id '{typed}'.")
+    if len(bodies) > 1 and bodies[1].records:
+        raise FtcError(f"'{typed}' could be {' or '.join(body.id for body in bodies)}. Give the whole id.")
+    return bodies[0]
 
 
 def bodies_by_id(database: DuckDBPyConnection, ids: Collection[str]) -> dict[str, Body]:

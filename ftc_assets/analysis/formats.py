@@ -15,9 +15,10 @@ def money(amount: Decimal | int, currency: str = "GBP") -> str:
     return _signed(amount, currency, f"{abs(amount):,}")
 
 
-def rough_money(amount: Decimal, currency: str = "GBP") -> str:
-    unit, suffix = next((step for step in _MAGNITUDES if abs(amount) >= step[0] * Decimal("0.9995")), _MAGNITUDES[-1])
-    size = abs(amount) / unit
+def rough_money(amount: Decimal | int, currency: str = "GBP") -> str:
+    size = abs(Decimal(amount))
+    unit, suffix = next((step for step in _MAGNITUDES if size >= step[0] * Decimal("0.9995")), _MAGNITUDES[-1])
+    size /= unit
     return _signed(amount, currency, f"{size:.{int(size < 10 and unit > 1)}f}{suffix}")
 
 

@@ -1,6 +1,8 @@
 """Who paid whom. Every total is a sum over `payment`, and has a row for each currency."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Any, Literal
 
 from duckdb import DuckDBPyConnection
@@ -73,6 +75,21 @@ def totals(database: DuckDBPyConnection, *by: Grouping, of: Selection = EVERYTHI
     )
 
 
+def sterling_by_body(database: DuckDBPyConnection, bodies: Iterable[Sequence[str]]) -> dict[str, Decimal]:
+    """What many bodies were paid in pounds. Each is given as all its ids, and goes by the first."""
+    owners = {org_id: ids[0] for ids in bodies for org_id in ids}
+    answer = database.execute(
+        f"""
+        SELECT match_id, sum(amount) FROM payment JOIN {_MATCHED} USING (supplier)
+        WHERE currency = 'GBP' AND match_id IN ({", ".join(map(literal, owners)) or "NULL"}) GROUP BY match_id
+        """
+    )
+    paid: dict[str, Decimal] = {}
+    for org_id, amount in answer.fetchall():
+        paid[owners[org_id]] = paid.get(owners[org_id], 0) + amount
+    return paid
+
+
 def payments(database: DuckDBPyConnection, of: Selection = EVERYTHING) -> Listing:
     """Payment lines, latest month first, each with the file, sheet and row that it came from and the file's URL."""
     condition, parameters = _condition(database, of)
@@ -87,6 +104,36 @@ def payments(database: DuckDBPyConnection, of: Selection = EVERYTHING) -> Listin
         """,
         parameters,
     )
+
+
+def lines_around(
+    database: DuckDBPyConnection, file_id: str, sheet: str | None, row: int, reach: int
+) -> list[dict[str, Any]]:
+    """The payments within `reach` rows of one, in the file's own order."""
+    return records(
+        database,
+        """
+        SELECT "row", date, month, supplier, amount, currency, expense_type, description, transaction_number
+        FROM payment
+        WHERE file_id = $file_id AND sheet IS NOT DISTINCT FROM $sheet AND "row" BETWEEN $first AND $last
+        ORDER BY "row"
+        """,
+        file_id=file_id,
+        sheet=sheet,
+        first=row - reach,
+        last=row + reach,
+    )
+
+
+def rolled_up(groups: list[dict[str, Any]], *by: str) -> list[dict[str, Any]]:
+    """Rows of `totals` added up into fewer groups, with no further query: sterling first, then largest first."""
+    sums: dict[tuple[object, ...], dict[str, Any]] = {}
+    for group in groups:
+        key = {name: group[name] for name in (*by, "currency")}
+        total = sums.setdefault(tuple(key.values()), {**key, "amount": 0, "payments": 0})
+        total["amount"] += group["amount"]
+        total["payments"] += group["payments"]
+    return sorted(sums.values(), key=lambda total: (total["currency"] != "GBP", total["currency"], -total["amount"]))
 
 
 def publishers(database: DuckDBPyConnection, publisher: str | None = None) -> list[dict[str, Any]]:

@@ -2,7 +2,7 @@
 
 import typer
 
-from ftc_assets.cli import history, identity, matching, pipeline, report, review, sources, tables
+from ftc_assets.cli import history, identity, matching, payments, pipeline, report, review, sources, tables, website
 from ftc_assets.cli.common import explained
 
 app = typer.Typer(
@@ -22,10 +22,12 @@ for command in (
     identity.show,
     identity.search,
     identity.link,
+    payments.payments,
     history.changes,
     matching.match,
     review.review,
     report.report,
+    website.serve,
 ):
     app.command()(explained(command))
 

@@ -15,7 +15,7 @@ from ftc_assets.reading.layout import MAX_TITLE_ROWS, fold
 from ftc_assets.reading.sheets import Sheet, read_sheets
 from ftc_assets.storage.exports import as_text
 
-_PARQUET_SIGNATURE = b"PAR1"
+PARQUET_SIGNATURE = b"PAR1"
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ def read_spreadsheet(path: Path, headings: tuple[str, ...], sheet: str | None = 
     file, *others = InputFile.at(path).unpacked()
     if others:
         raise InputFile.at(path).unreadable("is a zip of several files; unpack the one to be matched")
-    if file.head.startswith(_PARQUET_SIGNATURE):
+    if file.head.startswith(PARQUET_SIGNATURE):
         try:
             return Spreadsheet(file, pq.read_table(file.path if file.member is None else io.BytesIO(file.read_bytes())))
         except pa.ArrowException as error:

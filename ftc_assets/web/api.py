@@ -1,0 +1,118 @@
+"""The JSON API, in Find that Charity's envelope. It asks the same queries as the pages and the commands."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query, Request, Response
+from pydantic import BaseModel, Field
+
+from ftc_assets.analysis import spending
+from ftc_assets.analysis.bodies import one_body
+from ftc_assets.analysis.funding import search_programmes
+from ftc_assets.analysis.profile import profile
+from ftc_assets.analysis.search import search
+from ftc_assets.web.pages.funding import served_programme
+from ftc_assets.web.pages.sources import statuses
+from ftc_assets.web.pages.spending import known_publisher
+from ftc_assets.web.parameters import (
+    Current,
+    Database,
+    Filtered,
+    FundingFilters,
+    Groupings,
+    Page,
+    PageNumber,
+    Selected,
+    Text,
+)
+from ftc_assets.web.rendering import Json
+from ftc_assets.web.summaries import PUBLISHERS
+
+MAX_LIMIT = 1000
+
+Limit = Annotated[int, Query(ge=1, le=MAX_LIMIT, description="Rows on a page")]
+Words = Annotated[Text, Query(description="Words to look for")]
+
+
+class Reply(BaseModel):
+    success: bool
+    error: str | None = Field(description="Why the request failed")
+    result: list[dict[str, Any]] | dict[str, Any] | None
+    count: int | None = Field(None, description="For a search, how many bodies fit")
+    next: str | None = Field(None, description="For a list, the address of the next page")
+    previous: str | None = None
+
+
+router = APIRouter(prefix="/api/v1", tags=["JSON"], responses={200: {"model": Reply}, "4XX": {"model": Reply}})
+
+
+@router.get("/organisations")
+def organisations(
+    request: Request, database: Database, filters: Filtered, q: Words = "", page: PageNumber = 1, limit: Limit = 10
+) -> Response:
+    """Search by present or former name, or by id, as `ftc search` does."""
+    found = search(database, q, filters, limit, (page - 1) * limit)
+    return _paged(request, Page(found.hits, page, found.total > page * limit), count=found.total)
+
+
+@router.get("/organisations/{org_id:path}")
+def organisation(database: Database, org_id: Text) -> Response:
+    """One body by any of its ids: its records, links, relatives, areas, changes and totals, as `ftc show` gives."""
+    return _reply(profile(database, one_body(database, org_id)))
+
+
+@router.get("/payments")
+def payments(request: Request, database: Database, of: Selected, page: PageNumber = 1, limit: Limit = 100) -> Response:
+    """Payment lines, latest first, each with its file, sheet and row."""
+    return _paged(request, Page.of(spending.payments(database, of).page, page, limit))
+
+
+@router.get("/totals")
+def totals(
+    request: Request, database: Database, by: Groupings, of: Selected, page: PageNumber = 1, limit: Limit = 100
+) -> Response:
+    """The sum and number of payments in each group, with a row for each currency."""
+    return _paged(request, Page.of(spending.totals(database, *by, of=of).page, page, limit))
+
+
+@router.get("/publishers")
+def publishers(edition: Current) -> Response:
+    """The departments, each with the months that its files span and how many of those are gaps."""
+    return _reply(list(edition.summary(PUBLISHERS).values()))
+
+
+@router.get("/publishers/{publisher}/coverage")
+def coverage(edition: Current, database: Database, publisher: Text) -> Response:
+    """Whether each month has `payments`, is a `nil` return, or is `missing` or `unreadable`."""
+    return _reply(spending.coverage(database, known_publisher(edition, publisher)["publisher"]).all())
+
+
+@router.get("/funding")
+def programmes(
+    request: Request, database: Database, of: FundingFilters, q: Words = "", page: PageNumber = 1, limit: Limit = 10
+) -> Response:
+    """Search the funding programmes."""
+    found = Page.of(lambda size, offset: search_programmes(database, q, **of, limit=size, offset=offset), page, limit)
+    return _paged(request, found)
+
+
+@router.get("/funding/{programme_id}")
+def programme(database: Database, programme_id: Text) -> Response:
+    """One programme, by its `id_url` or `id_hash`, with its history."""
+    return _reply(served_programme(database, programme_id))
+
+
+@router.get("/sources")
+def sources(edition: Current) -> Response:
+    """How each source stands, as `ftc status` says."""
+    return _reply([status.as_record() for status in statuses(edition)])
+
+
+def _reply(result: object, **more: object) -> Response:
+    return Json({"success": True, "error": None, **more, "result": result})
+
+
+def _paged(request: Request, page: Page, **more: object) -> Response:
+    def at(number: int | None) -> str | None:
+        return str(request.url.include_query_params(page=number)) if number else None
+
+    return _reply(page.rows, **more, next=at(page.next), previous=at(page.number - 1))

@@ -1,0 +1,53 @@
+"""Totals as the geometry of a chart. Each currency gets a chart of its own."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+from typing import Any
+
+Row = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Bar:
+    period: int | date | None
+    amount: Decimal | None
+    """None where nothing was published, which is not the same as nothing paid."""
+    top: float
+    height: float
+    """With `top`, in hundredths of the chart's height."""
+
+
+def yearly_bars(totals: list[Row]) -> dict[str, list[Bar]]:
+    years = [row["year"] for row in totals if row["year"] is not None]
+    return _bars(totals, "year", list(range(min(years), max(years) + 1)) if years else [])
+
+
+def monthly_bars(totals: list[Row], year: int) -> dict[str, list[Bar]]:
+    return _bars(totals, "month", [date(year, month, 1) for month in range(1, 13)])
+
+
+def calendar(coverage: list[Row]) -> dict[int, dict[int, Row]]:
+    """Each month's coverage by year, latest year first."""
+    years: dict[int, dict[int, Row]] = defaultdict(dict)
+    for row in reversed(coverage):
+        years[row["month"].year][row["month"].month] = row
+    return years
+
+
+def _bars(totals: list[Row], column: str, periods: list[int] | list[date]) -> dict[str, list[Bar]]:
+    amounts: dict[str, dict[int | date | None, Decimal]] = defaultdict(dict)
+    for row in totals:
+        amounts[row["currency"]][row[column]] = row["amount"]
+    charts = {}
+    for currency in sorted(amounts, key=lambda currency: (currency != "GBP", currency)):
+        paid = amounts[currency]
+        high, low = max(float(max(paid.values())), 0), min(float(min(paid.values())), 0)
+        scale = 100 / (high - low or 1)
+        sizes = {period: float(paid.get(period, 0)) for period in [*periods, *paid]}
+        charts[currency] = [
+            Bar(period, paid.get(period), round((high - max(size, 0)) * scale, 1), round(abs(size) * scale, 1))
+            for period, size in sizes.items()
+        ]
+    return charts

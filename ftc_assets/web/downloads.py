@@ -1,0 +1,47 @@
+"""Sends a list as a file, through the writers that `ftc export` uses."""
+
+import re
+from collections.abc import Mapping, Sequence
+from enum import StrEnum
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pyarrow as pa
+from fastapi import HTTPException, Response
+from fastapi.responses import StreamingResponse
+
+from ftc_assets.storage.exports import csv_bytes, export
+
+MAX_WORKBOOK_ROWS = 100_000
+"""A workbook cannot be sent until it is whole. A CSV is streamed, and has no limit."""
+
+_XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+
+
+class FileType(StrEnum):
+    CSV = "csv"
+    XLSX = "xlsx"
+
+
+def download(rows: pa.RecordBatchReader, name: str, filetype: FileType, for_excel: bool = True) -> Response:
+    stem = re.sub(r"[^A-Za-z0-9]+", "-", name)[:100]
+    headers = {"Content-Disposition": f'attachment; filename="{stem}.{filetype}"'}
+    if filetype is FileType.CSV:
+        return StreamingResponse(csv_bytes(rows, for_excel), headers=headers, media_type="text/csv")
+    with TemporaryDirectory() as folder:
+        export(_within_limit(rows), file := Path(folder, "list.xlsx"))
+        return Response(file.read_bytes(), headers=headers, media_type=_XLSX)
+
+
+def download_records(records: Sequence[Mapping[str, object]], name: str, filetype: FileType) -> Response:
+    return download(pa.Table.from_pylist(records).to_reader(), name, filetype)
+
+
+def _within_limit(rows: pa.RecordBatchReader) -> pa.RecordBatchReader:
+    batches, count = [], 0
+    for batch in rows:
+        batches.append(batch)
+        count += len(batch)
+        if count > MAX_WORKBOOK_ROWS:
+            raise HTTPException(413, f"An Excel download holds at most {MAX_WORKBOOK_ROWS:,} rows. Choose CSV.")
+    return pa.RecordBatchReader.from_batches(rows.schema, batches)

@@ -1,0 +1,57 @@
+"""Says what went wrong: as a page to a person, and as JSON to a program."""
+
+import logging
+import re
+from collections.abc import Mapping
+from http import HTTPStatus
+
+import duckdb
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from pydantic import ValidationError
+from starlette.exceptions import HTTPException
+
+from ftc_assets.errors import FtcError, StoreError, UnknownIdError
+from ftc_assets.web.rendering import Json, render
+
+_FOR_PROGRAMS = re.compile(r"^/reconcile|^/api/|\.json$")
+_STATUSES = {StoreError: HTTPStatus.SERVICE_UNAVAILABLE, UnknownIdError: HTTPStatus.NOT_FOUND}
+
+logger = logging.getLogger(__name__)
+
+
+def explain_faults(app: FastAPI) -> None:
+    @app.exception_handler(HTTPException)
+    def refused(request: Request, error: HTTPException) -> Response:
+        message = "There is nothing at this address." if error.detail == "Not Found" else error.detail
+        return _fault(request, error.status_code, message, error.headers)
+
+    @app.exception_handler(RequestValidationError)
+    def invalid(request: Request, error: RequestValidationError) -> Response:
+        return _fault(request, HTTPStatus.BAD_REQUEST, describe(error))
+
+    @app.exception_handler(FtcError)
+    def failed(request: Request, error: FtcError) -> Response:
+        return _fault(request, _STATUSES.get(type(error), HTTPStatus.BAD_REQUEST), str(error))
+
+    @app.exception_handler(duckdb.IOException)
+    def unreadable(request: Request, error: duckdb.IOException) -> Response:
+        logger.error("%s", error)
+        return _fault(request, HTTPStatus.SERVICE_UNAVAILABLE, "A file of the store cannot be read. The log names it.")
+
+
+def describe(error: RequestValidationError | ValidationError) -> str:
+    """The first few problems, each with where it lies."""
+    skipped = int(isinstance(error, RequestValidationError))
+    problems = [(".".join(map(str, problem["loc"][skipped:])), problem["msg"]) for problem in error.errors()[:3]]
+    return " ".join(f"{place[:100]}: {message}." if place else f"{message}." for place, message in problems)
+
+
+def _fault(request: Request, status: int, message: str, headers: Mapping[str, str] | None = None) -> Response:
+    response: Response
+    if _FOR_PROGRAMS.search(request.url.path):
+        response = Json({"success": False, "error": message, "result": None}, status)
+    else:
+        response = render(request, "fault.html", status, title=HTTPStatus(status).phrase.capitalize(), message=message)
+    response.headers.update(headers or {})
+    return response

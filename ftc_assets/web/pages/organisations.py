@@ -1,0 +1,69 @@
+"""One body's page, and the small one that OpenRefine shows."""
+
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+
+from ftc_assets.analysis import spending
+from ftc_assets.analysis.bodies import Body, find_bodies, one_body
+from ftc_assets.analysis.profile import profile
+from ftc_assets.analysis.spending import Selection
+from ftc_assets.catalogue import SOURCES
+from ftc_assets.errors import UnknownIdError
+from ftc_assets.schema.matching import SUPPLIER_MATCH
+from ftc_assets.web.charts import yearly_bars
+from ftc_assets.web.parameters import Current, Database, Text
+from ftc_assets.web.rendering import render
+from ftc_assets.web.summaries import PUBLISHERS
+
+LATEST_PAYMENTS = 10
+
+_AREAS_SHOWN = {
+    "Country": {"ctry"},
+    "Region": {"RGN/GOR"},
+    "County": {"CTY"},
+    "Local authority": {"UA", "NMD", "MD", "LONB", "CA", "laua"},
+    "Constituency": {"WPC", "pcon"},
+    "Ward": {"WD", "ward"},
+}
+
+router = APIRouter(include_in_schema=False)
+
+
+@router.get("/orgid/{org_id:path}/preview")
+def preview(request: Request, database: Database, org_id: Text) -> Response:
+    return render(request, "preview.html", **_about(one_body(database, org_id)))
+
+
+@router.get("/orgid/{org_id:path}")
+def organisation(request: Request, edition: Current, database: Database, org_id: Text) -> Response:
+    bodies = find_bodies(database, org_id.removesuffix(".html"))
+    if not bodies:
+        raise UnknownIdError(f"No organisation has the id '{org_id}'.")
+    if len(bodies) > 1:
+        return render(request, "namesakes.html", typed=org_id, bodies=bodies)
+    known, chosen = profile(database, bodies[0]), Selection(body=bodies[0].id)
+    paid = known["paid"]
+    return render(
+        request,
+        "organisation.html",
+        **_about(bodies[0]),
+        known=known,
+        totals=spending.rolled_up(paid),
+        charts=yearly_bars(spending.rolled_up(paid, "year")),
+        payers=spending.rolled_up(paid, "publisher", "publisher_name"),
+        payments=spending.payments(database, chosen).page(LATEST_PAYMENTS) if paid else [],
+        suppliers=spending.body_suppliers(database, bodies[0].id) if paid else [],
+        has_matches=edition.has(SUPPLIER_MATCH),
+        publishers=edition.summary(PUBLISHERS),
+        sources=SOURCES,
+    )
+
+
+def areas_of(body: Body) -> dict[str, dict[str, Any]]:
+    """The areas that people know, largest first."""
+    return {label: area for label, kinds in _AREAS_SHOWN.items() for area in body.areas if area["geoCodeType"] in kinds}
+
+
+def _about(body: Body) -> dict[str, Any]:
+    return {"body": body, "merged": body.merged(body.id) if body.records else None, "areas": areas_of(body)}

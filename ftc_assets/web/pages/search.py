@@ -1,0 +1,114 @@
+"""The home page, and lists of bodies."""
+
+from typing import Any
+
+from duckdb import DuckDBPyConnection
+from fastapi import APIRouter, HTTPException, Request, Response
+from fastapi.responses import RedirectResponse
+
+from ftc_assets.analysis.bodies import bodies_by_id
+from ftc_assets.analysis.search import NO_FILTERS, Filters, Results, search
+from ftc_assets.catalogue import SOURCES
+from ftc_assets.errors import FtcError
+from ftc_assets.schema.organisations import COMPANY
+from ftc_assets.web.downloads import FileType, download_records
+from ftc_assets.web.editions import Edition
+from ftc_assets.web.labels import address
+from ftc_assets.web.parameters import Current, Database, Download, Filtered, Page, PageNumber, Text
+from ftc_assets.web.rendering import render
+from ftc_assets.web.summaries import PUBLISHERS, REGISTERS, SPENDING, TYPES
+
+HITS_ON_A_PAGE = 20
+MAX_DOWNLOADED_HITS = 50_000
+TYPES_OFFERED = 40
+
+REGIONS = {
+    "E92000001": "England",
+    "N92000002": "Northern Ireland",
+    "S92000003": "Scotland",
+    "W92000004": "Wales",
+    "E12000004": "East Midlands",
+    "E12000006": "East of England",
+    "E12000007": "London",
+    "E12000001": "North East",
+    "E12000002": "North West",
+    "E12000008": "South East",
+    "E12000009": "South West",
+    "E12000005": "West Midlands",
+    "E12000003": "Yorkshire and The Humber",
+}
+
+router = APIRouter(include_in_schema=False)
+
+
+@router.get("/")
+def home(
+    request: Request,
+    edition: Current,
+    database: Database,
+    filters: Filtered,
+    q: Text | None = None,
+    page: PageNumber = 1,
+    filetype: Download = None,
+) -> Response:
+    if filetype:
+        return _download(database, q or "", filters, filetype)
+    form = {"q": q, "filters": filters, **_choices(edition, filters)}
+    if q is None and filters == NO_FILTERS:
+        return render(request, "home.html", **form, **_holdings(edition))
+    try:
+        found, fault = search(database, q or "", filters, HITS_ON_A_PAGE, (page - 1) * HITS_ON_A_PAGE), ""
+    except FtcError as error:
+        found, fault = Results(0, []), str(error)
+    form["areas"] = REGIONS | _area_names(database, [code for code in filters.areas if code not in REGIONS], found)
+    hits = Page(found.hits, page, found.total > page * HITS_ON_A_PAGE)
+    return render(request, "search.html", 400 if fault else 200, **form, hits=hits, total=found.total, fault=fault)
+
+
+@router.get("/orgid/type/{types}")
+def of_a_type(request: Request, types: Text) -> Response:
+    return _to_search(request, orgtype=types.replace("+", " ").split())
+
+
+@router.get("/orgid/source/{source}")
+def of_a_source(request: Request, source: Text) -> Response:
+    return _to_search(request, source=source)
+
+
+def _to_search(request: Request, **choice: object) -> Response:
+    return RedirectResponse(address("/", **choice) + (f"&{request.url.query}" if request.url.query else ""))
+
+
+def _download(database: DuckDBPyConnection, text: str, filters: Filters, filetype: FileType) -> Response:
+    if search(database, text, filters, 0).total > MAX_DOWNLOADED_HITS:
+        raise HTTPException(
+            413,
+            f"A search can be downloaded with up to {MAX_DOWNLOADED_HITS:,} results. Narrow it, "
+            "or download whole registers from the Sources page.",
+        )
+    return download_records(search(database, text, filters, MAX_DOWNLOADED_HITS).hits, "organisations", filetype)
+
+
+def _choices(edition: Edition, filters: Filters) -> dict[str, Any]:
+    """What the filters offer. That includes whatever the address has chosen, so that the form tells the truth."""
+    types = {slug: titles[0] for slug, titles in edition.summary(TYPES).items()}
+    offered = {slug: types.get(slug, slug) for slug in [*list(types)[:TYPES_OFFERED], *filters.types]}
+    loaded = {row["spider"] for row in edition.summary(REGISTERS)}
+    registers = {name: SOURCES[name].title if name in SOURCES else name for name in [*loaded, *filters.registers]}
+    return {"types": offered, "registers": registers, "areas": REGIONS, "is_loaded": bool(types)}
+
+
+def _area_names(database: DuckDBPyConnection, codes: list[str], found: Results) -> dict[str, str]:
+    bodies = bodies_by_id(database, [hit["id"] for hit in found.hits[:1] if codes]).values()
+    areas = [area for body in bodies for record in body.records for area in record["location"] or ()]
+    names = {area["geoCode"]: area["name"] for area in areas}
+    return {code: names.get(code) or code for code in codes}
+
+
+def _holdings(edition: Edition) -> dict[str, Any]:
+    return {
+        "records": sum(row["records"] for row in edition.summary(REGISTERS)),
+        "companies": sum(file.rows for file in edition.manifest.files_of(COMPANY)),
+        "totals": edition.summary(SPENDING)["totals"],
+        "departments": len(edition.summary(PUBLISHERS)),
+    }

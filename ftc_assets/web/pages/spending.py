@@ -1,0 +1,139 @@
+"""Departments, their suppliers, the payments, and the files that those came from."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, HTTPException, Query, Request, Response
+
+from ftc_assets.analysis import spending
+from ftc_assets.analysis.bodies import one_body
+from ftc_assets.analysis.spending import Selection
+from ftc_assets.web.charts import calendar, monthly_bars, yearly_bars
+from ftc_assets.web.downloads import FileType, download
+from ftc_assets.web.editions import Edition
+from ftc_assets.web.parameters import (
+    Blankable,
+    Current,
+    Database,
+    Download,
+    Groupings,
+    Page,
+    PageNumber,
+    Selected,
+    Text,
+    Year,
+)
+from ftc_assets.web.rendering import render
+from ftc_assets.web.summaries import PUBLISHERS, SPENDING
+
+ROWS_BESIDE_A_PAYMENT = 5
+
+router = APIRouter(include_in_schema=False)
+
+
+@router.get("/spending")
+def departments(request: Request, edition: Current) -> Response:
+    overview = edition.summary(SPENDING)
+    charts = yearly_bars(overview["by_year"])
+    return render(request, "departments.html", **overview, charts=charts, publishers=edition.summary(PUBLISHERS))
+
+
+@router.get("/spending/{publisher}")
+def department(
+    request: Request,
+    edition: Current,
+    database: Database,
+    publisher: Text,
+    year: Blankable[Year] = None,
+    page: PageNumber = 1,
+) -> Response:
+    about, chosen = known_publisher(edition, publisher), Selection(publisher=publisher, year=year)
+    by_period = spending.totals(database, "month" if year else "year", of=chosen).all()
+    return render(
+        request,
+        "department.html",
+        about=about,
+        year=year,
+        totals=spending.rolled_up(by_period),
+        charts=monthly_bars(by_period, year) if year else yearly_bars(by_period),
+        suppliers=Page.of(spending.totals(database, "supplier", of=chosen).page, page),
+        calendar=calendar(spending.coverage(database, publisher).all()),
+        publishers=edition.summary(PUBLISHERS),
+    )
+
+
+@router.get("/spending/{publisher}/files")
+def files(
+    request: Request,
+    edition: Current,
+    database: Database,
+    publisher: Text,
+    page: PageNumber = 1,
+    filetype: Download = None,
+) -> Response:
+    about, listing = known_publisher(edition, publisher), spending.files(database, publisher)
+    if filetype:
+        return download(listing.batches(), f"{publisher}-files", filetype)
+    return render(request, "files.html", about=about, files=Page.of(listing.page, page))
+
+
+@router.get("/coverage")
+def coverage(database: Database, filetype: FileType, publisher: Blankable[Text] = None) -> Response:
+    return download(spending.coverage(database, publisher).batches(), "coverage", filetype)
+
+
+@router.get("/totals")
+def totals(database: Database, chosen: Selected, by: Groupings, filetype: FileType) -> Response:
+    return download(spending.totals(database, *by, of=chosen).batches(), f"totals-by-{'-'.join(by)}", filetype)
+
+
+@router.get("/payments")
+def payments(
+    request: Request,
+    edition: Current,
+    database: Database,
+    chosen: Selected,
+    page: PageNumber = 1,
+    filetype: Download = None,
+) -> Response:
+    listing = spending.payments(database, chosen)
+    if filetype:
+        return download(listing.batches(), "payments", filetype)
+    return render(
+        request,
+        "payments.html",
+        chosen=chosen,
+        body=chosen.body and one_body(database, chosen.body),
+        totals=spending.totals(database, of=chosen).all(),
+        payments=Page.of(listing.page, page),
+        publishers=edition.summary(PUBLISHERS),
+    )
+
+
+@router.get("/files/{file_id}")
+def file(
+    request: Request,
+    edition: Current,
+    database: Database,
+    file_id: Text,
+    sheet: Blankable[Text] = None,
+    row: Annotated[int, Query(ge=0, lt=2**31)] = 0,
+) -> Response:
+    found = spending.files(database, file_id=file_id).all()
+    if not found:
+        raise HTTPException(404, "There is no such spending file.")
+    return render(
+        request,
+        "file.html",
+        file=found[0],
+        about=known_publisher(edition, found[0]["publisher"]),
+        row=row,
+        sheet=sheet,
+        lines=spending.lines_around(database, file_id, sheet, row, ROWS_BESIDE_A_PAYMENT) if row else [],
+        totals=spending.totals(database, of=Selection(file_id=file_id)).all(),
+    )
+
+
+def known_publisher(edition: Edition, publisher: str) -> dict[str, Any]:
+    if about := edition.summary(PUBLISHERS).get(publisher):
+        return about
+    raise HTTPException(404, f"No department has the id '{publisher}'.")

@@ -1,0 +1,85 @@
+"""Matches the names in an uploaded spreadsheet. Nothing of it outlives the request."""
+
+import re
+import shutil
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from threading import BoundedSemaphore
+from typing import Annotated
+
+from fastapi import APIRouter, Form, HTTPException, Request, Response, UploadFile
+
+from ftc_assets.errors import FtcError
+from ftc_assets.matching.columns import match_cells, with_matches
+from ftc_assets.matching.spreadsheet import PARQUET_SIGNATURE, Spreadsheet, read_spreadsheet
+from ftc_assets.matching.stored import INDEX_STEP
+from ftc_assets.reading.files import InputFile, Kind
+from ftc_assets.web.downloads import FileType, download
+from ftc_assets.web.editions import Edition
+from ftc_assets.web.parameters import Current, Text
+from ftc_assets.web.rendering import render
+from ftc_assets.web.safety import MAX_BODY_MB
+
+MAX_ROWS = 20_000
+MAX_UNPACKED_MB = 100
+MAX_AT_ONCE = 4
+
+_LIMITS = {"max_rows": MAX_ROWS, "max_mb": MAX_BODY_MB}
+_USE_THE_COMMAND = "`ftc match` takes such files"
+_places = BoundedSemaphore(MAX_AT_ONCE)
+
+router = APIRouter(include_in_schema=False)
+
+
+@router.get("/match")
+def form(request: Request, edition: Current) -> Response:
+    return _form(request, edition, dict.fromkeys(["column", "postcode_column", "sheet"], ""))
+
+
+@router.post("/match")
+def match(
+    request: Request,
+    edition: Current,
+    file: UploadFile,
+    column: Annotated[Text, Form()],
+    postcode_column: Annotated[Text, Form()] = "",
+    sheet: Annotated[Text, Form()] = "",
+    filetype: Annotated[FileType, Form()] = FileType.CSV,
+) -> Response:
+    matcher, name = edition.matcher, re.sub(r"[^\w .()-]", "_", file.filename or "")[-60:].lstrip(".") or "upload"
+    if not _places.acquire(blocking=False):
+        raise HTTPException(503, "Other spreadsheets are being matched. Try again shortly.", {"Retry-After": "10"})
+    try:
+        spreadsheet = _read(file, name, tuple(filter(None, (column, postcode_column))), sheet.strip() or None)
+        names = spreadsheet.column(column).to_pylist()
+        postcodes = spreadsheet.column(postcode_column).to_pylist() if postcode_column.strip() else None
+        matched = with_matches(spreadsheet.table, match_cells(matcher, names, postcodes, decided=edition.decided))
+        return download(matched.to_reader(), f"{Path(name).stem}-matched", filetype)
+    except FtcError as error:
+        typed = {"column": column, "postcode_column": postcode_column, "sheet": sheet}
+        return _form(request, edition, typed, str(error).replace("with --sheet", "under Sheet"))
+    finally:
+        _places.release()
+
+
+def _form(request: Request, edition: Edition, typed: dict[str, str], fault: str = "") -> Response:
+    is_ready = bool(edition.manifest.dataset(INDEX_STEP).files)
+    return render(request, "match.html", 400 if fault else 200, typed=typed, fault=fault, is_ready=is_ready, **_LIMITS)
+
+
+def _read(upload: UploadFile, name: str, headings: tuple[str, ...], sheet: str | None) -> Spreadsheet:
+    with TemporaryDirectory() as folder:
+        file = InputFile(Path(folder, name), name)
+        with file.path.open("wb") as copy:
+            shutil.copyfileobj(upload.file, copy)
+        # A few kilobytes of Parquet or zip can stand for gigabytes.
+        if file.unpacked()[0].head.startswith(PARQUET_SIGNATURE):
+            raise file.unreadable(f"is Parquet, not a spreadsheet; {_USE_THE_COMMAND}")
+        if file.kind is Kind.ZIP:
+            with file.archive() as archive:
+                if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_MB * 2**20:
+                    raise file.unreadable(f"unpacks to more than the limit of {MAX_UNPACKED_MB} MB; {_USE_THE_COMMAND}")
+        spreadsheet = read_spreadsheet(file.path, headings, sheet)
+    if len(spreadsheet.table) > MAX_ROWS:
+        raise file.unreadable(f"has more than the limit of {MAX_ROWS:,} rows; {_USE_THE_COMMAND}")
+    return spreadsheet

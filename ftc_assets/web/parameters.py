@@ -1,0 +1,106 @@
+"""What routes ask of a request."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Annotated, Any, TypeVar, get_args
+
+from duckdb import DuckDBPyConnection
+from fastapi import Depends, Query, Request
+from pydantic import BeforeValidator, Field, StringConstraints
+
+from ftc_assets.analysis.bodies import one_body
+from ftc_assets.analysis.search import Filters
+from ftc_assets.analysis.spending import Grouping, Selection
+from ftc_assets.web.downloads import FileType
+from ftc_assets.web.editions import Edition
+from ftc_assets.web.safety import MAX_TEXT
+
+PAGE_ROWS = 50
+MAX_PAGE = 200
+
+Value = TypeVar("Value")
+
+Blankable = Annotated[Value | None, BeforeValidator(lambda given: None if given == "" else given)]
+"""A form sends an empty string for a field that was left alone."""
+Text = Annotated[str, StringConstraints(max_length=MAX_TEXT, pattern=r"^[^\x00]*$")]
+Texts = Annotated[tuple[Text, ...], Field(max_length=50)]
+Year = Annotated[int, Field(ge=1, le=9999)]
+PageNumber = Annotated[int, Query(ge=1, le=MAX_PAGE, description="The page, from 1")]
+Download = Annotated[Blankable[FileType], Query(description="Send the whole list as a file")]
+
+
+async def _edition(request: Request) -> Edition:
+    edition: Edition = request.app.state.editions.current
+    return edition
+
+
+Current = Annotated[Edition, Depends(_edition)]
+
+
+async def _database(edition: Current) -> DuckDBPyConnection:
+    return edition.cursor()
+
+
+Database = Annotated[DuckDBPyConnection, Depends(_database)]
+
+
+def _selection(
+    database: Database,
+    body: Annotated[Blankable[Text], Query(description="Any id of the body that was paid")] = None,
+    publisher: Annotated[Blankable[Text], Query(description="The id of the department that paid")] = None,
+    supplier: Annotated[Blankable[Text], Query(description="The supplier, exactly as published")] = None,
+    year: Annotated[Blankable[Year], Query(description="The calendar year")] = None,
+    file_id: Annotated[Blankable[Text], Query(description="The file that lists the payments")] = None,
+) -> Selection:
+    return Selection(body and one_body(database, body).id, publisher, supplier, year, file_id)
+
+
+async def _groupings(
+    by: Annotated[tuple[Grouping, ...], Query(description=f"Any of: {', '.join(get_args(Grouping))}")] = (),
+) -> list[Grouping]:
+    return list(dict.fromkeys(by))
+
+
+async def _filters(
+    orgtype: Annotated[Texts, Query(description="A type, such as `registered-charity`. May be repeated")] = (),
+    source: Annotated[Texts, Query(description="A register, such as `ccew`. May be repeated")] = (),
+    location: Annotated[Texts, Query(description="An area's GSS code. May be repeated")] = (),
+    postcode: Annotated[Blankable[Text], Query(description="A postcode, or its first part")] = None,
+    active: Annotated[Blankable[bool], Query(description="Only live, or only closed, bodies")] = None,
+) -> Filters:
+    types, registers, areas = (tuple(filter(None, values)) for values in (orgtype, source, location))
+    return Filters(types, registers, areas, postcode and postcode.strip(), active)
+
+
+async def _funding_filters(
+    region: Annotated[Blankable[Text], Query(description="A state. Nationwide programmes count for each")] = None,
+    funding_type: Annotated[Blankable[Text], Query(description="Such as `Zuschuss`")] = None,
+    applicant: Annotated[Blankable[Text], Query(description="Such as `Kommune`")] = None,
+    area: Annotated[Blankable[Text], Query(description="A subject, such as `Digitalisierung`")] = None,
+    include_deleted: Annotated[Blankable[bool], Query(description="Include those no longer listed")] = None,
+) -> dict[str, Any]:
+    labels = {"region": region, "funding_type": funding_type, "applicant": applicant, "area": area}
+    return {**labels, "include_deleted": bool(include_deleted)}
+
+
+Selected = Annotated[Selection, Depends(_selection)]
+Groupings = Annotated[list[Grouping], Depends(_groupings)]
+Filtered = Annotated[Filters, Depends(_filters)]
+FundingFilters = Annotated[dict[str, Any], Depends(_funding_filters)]
+
+
+@dataclass(frozen=True)
+class Page:
+    rows: list[dict[str, Any]]
+    number: int
+    has_more: bool
+
+    @classmethod
+    def of(cls, fetch: Callable[[int, int], list[dict[str, Any]]], number: int, size: int = PAGE_ROWS) -> "Page":
+        """`fetch` takes a limit and an offset."""
+        rows = fetch(size + 1, (number - 1) * size)
+        return cls(rows[:size], number, len(rows) > size)
+
+    @property
+    def next(self) -> int | None:
+        return self.number + 1 if self.has_more and self.number < MAX_PAGE else None

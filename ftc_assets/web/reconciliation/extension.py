@@ -1,0 +1,108 @@
+"""The columns that a client can add to ids."""
+
+from collections.abc import Callable
+from datetime import date, datetime, time
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+from duckdb import DuckDBPyConnection
+
+from ftc_assets.analysis.bodies import Body, Record, bodies_by_id
+from ftc_assets.analysis.spending import sterling_by_body
+from ftc_assets.reading.typed_ids import possible_ids, scheme_of, spelt
+from ftc_assets.web.labels import domain_of
+from ftc_assets.web.pages.organisations import areas_of
+from ftc_assets.web.reconciliation.protocol import ExtensionQuery
+
+
+class Subject(NamedTuple):
+    body: Body
+    record: Record
+    paid: Decimal | None
+
+
+class Property(NamedTuple):
+    name: str
+    value: Callable[[Subject], object]
+
+
+def _column(column: str, name: str) -> tuple[str, Property]:
+    return column, Property(name, lambda subject: subject.record[column])
+
+
+def _area(label: str, part: str) -> Callable[[Subject], object]:
+    return lambda subject: areas_of(subject.body).get(label, {}).get(part)
+
+
+LOOKUP, PAID = "lookup", "governmentPayments"
+PROPERTIES: dict[str, Property] = dict(
+    [
+        (LOOKUP, Property("Whether the id was found", lambda _: "found")),
+        ("org_id", Property("Org id", lambda subject: subject.record["id"])),
+        _column("name", "Name"),
+        _column("alternateName", "Other names"),
+        _column("charityNumber", "Charity number"),
+        _column("companyNumber", "Company number"),
+        _column("orgIDs", "All org ids"),
+        ("linked_orgs", Property("Linked org ids", lambda subject: subject.body.ids)),
+        ("linked_orgs_verified", Property("Linked org ids (verified)", lambda subject: subject.body.ids)),
+        ("org_id_scheme", Property("Org id scheme", lambda subject: scheme_of(subject.record["id"]))),
+        _column("organisationTypePrimary", "Type"),
+        _column("organisationType", "All types"),
+        _column("description", "Description"),
+        _column("url", "Website"),
+        ("domain", Property("Website's domain", lambda subject: domain_of(subject.record["url"]))),
+        _column("latestIncome", "Latest income"),
+        _column("latestIncomeDate", "End of that financial year"),
+        (PAID, Property("Paid by government, in pounds", lambda subject: subject.paid)),
+        _column("active", "Active"),
+        _column("status", "Status"),
+        _column("dateRegistered", "Date registered"),
+        _column("dateRemoved", "Date removed"),
+        _column("dateModified", "Date last changed"),
+        _column("parent", "Parent"),
+        _column("postalCode", "Postcode"),
+        ("region", Property("Region", _area("Region", "name"))),
+        ("localAuthority", Property("Local authority", _area("Local authority", "name"))),
+        ("localAuthorityCode", Property("Local authority code", _area("Local authority", "geoCode"))),
+        ("constituency", Property("Constituency", _area("Constituency", "name"))),
+        _column("source", "Source"),
+    ]
+)
+
+
+def extend(database: DuckDBPyConnection, query: ExtensionQuery) -> dict[str, Any]:
+    """Every row has every key, or OpenRefine would shift the later values into the wrong columns."""
+    wanted = list(dict.fromkeys(one.id for one in query.properties))
+    meanings = {typed: [spelt(one) for one in possible_ids(typed)] for typed in query.ids}
+    bodies = bodies_by_id(database, {org_id for ids in meanings.values() for org_id in ids})
+    paid = sterling_by_body(database, [body.ids for body in bodies.values()]) if PAID in wanted else {}
+    rows = {}
+    for typed, ids in meanings.items():
+        found = {bodies[one].id: one for one in ids if one in bodies and bodies[one].records}
+        if len(found) == 1:
+            body = bodies[org_id := found.popitem()[1]]
+            subject = Subject(body, body.merged(org_id), paid.get(body.id))
+            values = {pid: PROPERTIES[pid].value(subject) for pid in wanted if pid in PROPERTIES}
+        else:
+            values = {LOOKUP: "ambiguous id" if found else "unknown id"}
+        rows[typed] = {pid: _cells(values.get(pid)) for pid in wanted}
+    names = {pid: PROPERTIES[pid].name if pid in PROPERTIES else f"{pid} (not offered)" for pid in wanted}
+    return {"meta": [{"id": pid, "name": name} for pid, name in names.items()], "rows": rows}
+
+
+def _cells(value: object) -> list[dict[str, object]]:
+    """OpenRefine reads `int` as 32 bits, which an income can pass, and the schema has no booleans."""
+    match value:
+        case None:
+            return []
+        case list():
+            return [cell for item in value for cell in _cells(item)]
+        case bool():
+            return [{"str": str(value).lower()}]
+        case int() | Decimal():
+            return [{"float": float(value)}]
+        case date():
+            moment = value if isinstance(value, datetime) else datetime.combine(value, time.min)
+            return [{"date": f"{moment.isoformat(timespec='seconds')}Z"}]
+    return [{"str": value}]

@@ -1,0 +1,55 @@
+"""Turns an answer into a page or into JSON."""
+
+from typing import Any
+
+from fastapi import Request
+from fastapi.responses import HTMLResponse, JSONResponse
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from ftc_assets.analysis import formats
+from ftc_assets.analysis.registers import slug_of
+from ftc_assets.storage.exports import to_json
+from ftc_assets.web import labels
+
+_TEMPLATES = Environment(
+    loader=PackageLoader("ftc_assets.web"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    finalize=lambda value: "" if value is None else value,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_TEMPLATES.globals["address"] = labels.address
+_TEMPLATES.filters |= {
+    "number": "{:,}".format,
+    "money": formats.money,
+    "rough_money": formats.rough_money,
+    "counted": formats.counted,
+    "day": formats.day,
+    "month": formats.month,
+    "web_address": labels.web_address,
+    "domain": labels.domain_of,
+    "words": labels.words,
+    "slug": slug_of,
+    "zip": zip,
+    "with_code": formats.with_code,
+}
+
+
+class Json(JSONResponse):
+    """Spells dates and amounts as the command line does."""
+
+    def render(self, content: object) -> bytes:
+        return to_json(content).encode(errors="replace")
+
+
+def render(request: Request, template: str, status_code: int = 200, **context: Any) -> HTMLResponse:
+    def here(**changes: object) -> str:
+        """This page's address, with some parameters changed."""
+        given: dict[str, object] = {name: request.query_params.getlist(name) for name in request.query_params}
+        return labels.address("", **given | changes) or "?"
+
+    sample = request.app.state.editions.store.sample
+    page = _TEMPLATES.get_template(template).render(context, path=request.url.path, here=here, sample=sample)
+    return HTMLResponse(page, status_code)

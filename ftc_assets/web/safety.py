@@ -1,0 +1,63 @@
+"""What holds for every request, whatever its route: the limits, and the headers that keep data from running as code."""
+
+import re
+
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.exceptions import HTTPException
+from starlette.middleware.cors import CORSMiddleware
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+MAX_BODY_MB = 10
+MAX_TEXT = 500
+"""Characters in a search, a name or an id."""
+
+_POLICY = "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; connect-src 'self'; base-uri 'none'"
+_HEADERS = {"X-Content-Type-Options": "nosniff", "Referrer-Policy": "no-referrer"}
+_FOR_OTHER_SITES = re.compile(r"/(reconcile|api|orgid|charity|openapi\.json)(/|$)")
+
+
+class Safety:
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+        self._shared_app = CORSMiddleware(
+            app, allow_origins=["*"], allow_methods=["GET", "POST"], allow_headers=["*"], allow_private_network=True
+        )
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        is_shared = bool(_FOR_OTHER_SITES.match(scope["path"]))
+        # OpenRefine shows a preview in a frame.
+        framing = "" if scope["path"].endswith("/preview") else "; frame-ancestors 'none'"
+
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                headers.update({**_HEADERS, "Content-Security-Policy": f"{_POLICY}; form-action 'self'{framing}"})
+                headers.setdefault("Cache-Control", "no-cache")
+                if is_shared:
+                    headers.setdefault("Access-Control-Allow-Origin", "*")
+            await send(message)
+
+        await (self._shared_app if is_shared else self._app)(scope, _limited(scope, receive), send_with_headers)
+
+
+def _limited(scope: Scope, receive: Receive) -> Receive:
+    """Refuses a body that is too large before reading it or, if it does not state its length, once it passes."""
+    stated, received = int(Headers(scope=scope).get("content-length", 0)), 0
+
+    def check(size: int) -> None:
+        if size > MAX_BODY_MB * 2**20:
+            raise HTTPException(
+                413, f"That is more than the limit of {MAX_BODY_MB} MB. `ftc match` takes larger files."
+            )
+
+    async def receive_within_limit() -> Message:
+        nonlocal received
+        check(stated)
+        message = await receive()
+        received += len(message.get("body", b""))
+        check(received)
+        return message
+
+    return receive_within_limit

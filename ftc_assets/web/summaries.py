@@ -1,0 +1,54 @@
+"""Answers that take a pass over a whole table. Each is worked out when its tables change, not when it is asked for."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from duckdb import DuckDBPyConnection
+
+from ftc_assets.analysis import registers, spending
+from ftc_assets.schema.matching import SUPPLIER_MATCH
+from ftc_assets.schema.organisations import COMPANY, REGISTER_RECORD
+from ftc_assets.schema.spending import PAYMENT, SPENDING_COVERAGE, SPENDING_PUBLISHER
+from ftc_assets.schema.table import Table
+
+LARGEST_SUPPLIERS = 20
+
+Answer = TypeVar("Answer")
+Row = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Summary(Generic[Answer]):
+    work_out: Callable[[DuckDBPyConnection], Answer]
+    reads: tuple[Table, ...]
+
+
+def _spending(database: DuckDBPyConnection) -> dict[str, Any]:
+    groups = spending.totals(database, "year", "publisher").all()
+    return {
+        "totals": spending.rolled_up(groups),
+        "by_year": spending.rolled_up(groups, "year"),
+        "by_publisher": spending.rolled_up(groups, "publisher"),
+        "suppliers": spending.totals(database, "supplier").page(LARGEST_SUPPLIERS),
+    }
+
+
+def _publishers(database: DuckDBPyConnection) -> dict[str, Row]:
+    return {row["publisher"]: row for row in spending.publishers(database)}
+
+
+def _types(database: DuckDBPyConnection) -> dict[str, list[str]]:
+    """For each slug, the titles that have it. The most common type comes first."""
+    titles: dict[str, list[str]] = {}
+    for row in registers.types(database):
+        titles.setdefault(registers.slug_of(row["type"]), []).append(row["type"])
+    return titles
+
+
+SPENDING = Summary(_spending, (PAYMENT, SUPPLIER_MATCH))
+PUBLISHERS = Summary(_publishers, (SPENDING_PUBLISHER, SPENDING_COVERAGE))
+TYPES = Summary(_types, (REGISTER_RECORD, COMPANY))
+REGISTERS = Summary(registers.registers, (REGISTER_RECORD,))
+
+SUMMARIES: tuple[Summary[Any], ...] = (SPENDING, PUBLISHERS, TYPES, REGISTERS)
