@@ -6,7 +6,7 @@ from typing import Any
 from duckdb import DuckDBPyConnection
 
 from ftc_assets.schema.organisations import ORGANISATION_HISTORY
-from ftc_assets.storage.database import literal, quoted, records
+from ftc_assets.storage.database import literal, narrowed, quoted, records
 
 _COMPARED = [column.name for column in ORGANISATION_HISTORY.columns if column.compared]
 
@@ -15,8 +15,7 @@ def version_on(database: DuckDBPyConnection, org_id: str, day: date) -> dict[str
     """The version that stood at the end of the day (UTC), or None if the record was not listed then."""
     found = records(
         database,
-        "FROM organisation_history WHERE id = $id AND valid_from <= $at AND (valid_to IS NULL OR valid_to > $at)",
-        id=org_id,
+        f"FROM ({_versions_of([org_id])}) WHERE valid_from <= $at AND (valid_to IS NULL OR valid_to > $at)",
         at=datetime.combine(day, time.max),
     )
     return found[0] if found else None
@@ -29,13 +28,13 @@ def changes(
     differences = ", ".join(
         f"if(this.{quoted(name)} IS DISTINCT FROM last.{quoted(name)}, {literal(name)}, NULL)" for name in _COMPARED
     )
-    chosen = "true" if ids is None else f"id IN ({', '.join(map(literal, ids)) or 'NULL'})"
+    versions = "FROM organisation_history" if ids is None else _versions_of(ids)
     return records(
         database,
         f"""
         WITH version AS (
             SELECT *, row_number() OVER (PARTITION BY id ORDER BY valid_from) AS number
-            FROM organisation_history WHERE {chosen} AND ($source IS NULL OR spider = $source)
+            FROM ({versions}) WHERE $source IS NULL OR spider = $source
             QUALIFY max(coalesce(valid_to, valid_from)) OVER (PARTITION BY id) >= $since
         )
         SELECT
@@ -52,3 +51,7 @@ def changes(
         since=datetime.combine(since, time.min),
         source=source,
     )
+
+
+def _versions_of(ids: list[str]) -> str:
+    return narrowed(ORGANISATION_HISTORY, f"id IN ({', '.join(map(literal, ids)) or 'NULL'})")

@@ -17,10 +17,10 @@ from ftc_assets.reading import values
 from ftc_assets.registers.areas import areas
 from ftc_assets.schema.organisations import ORGANISATION_PLACE, REGISTER_RECORD
 from ftc_assets.schema.postcodes import LISTED_POSTCODE, POSTCODE
+from ftc_assets.schema.table import ROW_GROUP_ROWS
 from ftc_assets.storage.bulk import BulkWriter
 from ftc_assets.storage.draft import Draft
 from ftc_assets.storage.manifest import TableFile
-from ftc_assets.storage.store import ROW_GROUP_ROWS
 
 _LAST_POSTCODE = r"(?is).*\b(?P<postcode>(?:[A-Z]{1,2}\d[A-Z\d]?|GIR|NPT) *\d[A-Z]{2})\b"
 

@@ -60,6 +60,7 @@ REGISTER_RECORD = Table(
     (*_FIELDS, Column("stand_in", BOOLEAN, "Another register issues this id", compared=False), *VALIDITY),
     key=("id",),
     keeps=Keeps.VERSIONS,
+    group_rows=8192,
     internal=True,
 )
 
@@ -89,6 +90,8 @@ ORGANISATION_PLACE = Table(
         Column("location", AREAS, "Its areas"),
         Column("postcodeTerminated", BOOLEAN, "Whether Royal Mail has withdrawn the postcode"),
     ),
+    key=("id",),
+    group_rows=4096,
     internal=True,
 )
 

@@ -18,6 +18,8 @@ BOOLEAN = pa.bool_()
 DATE = pa.date32()
 TIMESTAMP = pa.timestamp("us")
 
+ROW_GROUP_ROWS = 32_768
+
 
 @dataclass(frozen=True)
 class Column:
@@ -66,6 +68,8 @@ class Table:
     query: str | None = None
     """SQL that derives this table from the tables in `reads`. A table without it is stored."""
     reads: tuple["Table", ...] = ()
+    group_rows: int = ROW_GROUP_ROWS
+    """Rows in each group of its Parquet files. A look-up reads a whole group, and each group adds to every query."""
     indexes: tuple["Table", ...] = ()
     """The tables that this is an index of. Once one of them is rewritten, it reads as empty until it is rebuilt."""
 

@@ -13,12 +13,12 @@ from ftc_assets.ingestion.code import code_version
 from ftc_assets.ingestion.step import Run
 from ftc_assets.reading.files import InputFile
 from ftc_assets.schema.spending import PAYMENT_LINE
+from ftc_assets.schema.table import ROW_GROUP_ROWS
 from ftc_assets.spending.duplicates import COUNTS, Issue, find_superseded, fingerprints
 from ftc_assets.spending.parsing import Batch, Job, Reading, read_files
 from ftc_assets.spending.records import HeldFile, Record
 from ftc_assets.spending.titles import announces_correction
 from ftc_assets.storage.manifest import TableFile
-from ftc_assets.storage.store import ROW_GROUP_ROWS
 
 _COMPARED = ["date", "month", "supplier", "amount", "currency", "transaction_number", "entity"]
 

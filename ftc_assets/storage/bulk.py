@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 
 from ftc_assets.schema.table import Table
 from ftc_assets.storage.database import column_list, engine, literal, parquet_rows
-from ftc_assets.storage.store import ROW_GROUP_ROWS, key_filters
+from ftc_assets.storage.store import key_filters
 
 _MEMORY_LIMIT = "800MB"
 
@@ -20,6 +20,7 @@ class BulkWriter:
     def __init__(self, table: Table, path: Path) -> None:
         self.path = path
         self.rows = 0
+        self._group_rows = table.group_rows
         self._writer = pq.ParquetWriter(
             path, table.arrow, dictionary_pagesize_limit=2**16, bloom_filter_options=key_filters(table)
         )
@@ -29,7 +30,7 @@ class BulkWriter:
     def write(self, rows: pa.Table) -> None:
         self._wait()
         self.rows += len(rows)
-        self._writing = self._thread.submit(self._writer.write_table, rows, ROW_GROUP_ROWS)
+        self._writing = self._thread.submit(self._writer.write_table, rows, self._group_rows)
 
     def close(self) -> None:
         with self._thread, self._writer:

@@ -21,7 +21,6 @@ from ftc_assets.storage.folder import Folder, LocalFolder
 from ftc_assets.storage.manifest import FORMAT_VERSION, Dataset, Failure, Manifest, TableFile
 from ftc_assets.storage.scratch import clear_abandoned, scratch_folder
 
-ROW_GROUP_ROWS = 32_768
 _MANIFEST = "manifest.json"
 _VERSIONS_KEPT_FOR_READERS = 2
 _LONGEST_STEP = timedelta(days=2)
@@ -193,7 +192,7 @@ def sha256_of(file: Path) -> str:
 
 def key_filters(table: Table) -> dict[str, dict[str, float]]:
     """A Bloom filter on the key, so that a look-up reads one row group though the rows are in no order."""
-    return {name: {"ndv": ROW_GROUP_ROWS, "fpp": 0.001} for name in table.key[:1]}
+    return {name: {"ndv": table.group_rows, "fpp": 0.001} for name in table.key[:1]}
 
 
 def _table_file(table: Table, piece: Piece, scratch: Path, stage: Callable[[Path], str]) -> TableFile:
@@ -204,7 +203,7 @@ def _table_file(table: Table, piece: Piece, scratch: Path, stage: Callable[[Path
     else:
         file = scratch / f"{table.name}.parquet"
         pq.write_table(
-            table.conform(piece), file, row_group_size=ROW_GROUP_ROWS, bloom_filter_options=key_filters(table)
+            table.conform(piece), file, row_group_size=table.group_rows, bloom_filter_options=key_filters(table)
         )
     return TableFile(rows=pq.read_metadata(file).num_rows, key=stage(file))
 
