@@ -10,7 +10,7 @@ from ftc_assets.errors import FtcError, UnknownIdError
 from ftc_assets.reading.typed_ids import ids_in_any_register
 from ftc_assets.schema.linkage import COMPANY_STANDING, LINKED_ORGANISATION, ORGANISATION_LINKS, rank_of
 from ftc_assets.schema.organisations import ORGANISATION
-from ftc_assets.storage.database import column_list, literal, records
+from ftc_assets.storage.database import column_list, literal, narrowed, records
 
 BODY_TABLES = (ORGANISATION, COMPANY_STANDING, LINKED_ORGANISATION, ORGANISATION_LINKS)
 """The tables that these queries read."""
@@ -97,7 +97,7 @@ def find_bodies(database: DuckDBPyConnection, typed: str) -> list[Body]:
     found = list(bodies_by_id(database, ids).values())
     if ids and not any(body.records for body in found):
         # Before linkage has run, or if several records share the id, only their own `orgIDs` lead to them.
-        quoting = records(database, f"SELECT id FROM organisation WHERE list_has_any(orgIDs, [{_listed(ids)}])")
+        quoting = records(database, f"SELECT id FROM register_record WHERE list_has_any(orgIDs[2:], [{_listed(ids)}])")
         found = list(bodies_by_id(database, sorted(row["id"] for row in quoting)).values()) or found
     return sorted({body.id: body for body in found}.values(), key=lambda body: not body.records)
 
@@ -170,7 +170,8 @@ def _linked(database: DuckDBPyConnection, columns: str, ids: Collection[str]) ->
 
 
 def _records(database: DuckDBPyConnection, ids: set[str]) -> dict[str, Record]:
-    found = records(database, f"SELECT {column_list(_SERVED)} FROM organisation WHERE id IN ({_listed(ids)})")
+    chosen = narrowed(ORGANISATION, f"id IN ({_listed(ids)})")
+    found = records(database, f"SELECT {column_list(_SERVED)} FROM ({chosen})")
     known = {record["id"]: record for record in found}
     if companies := [org_id for org_id in ids - known.keys() if org_id.startswith("GB-COH-")]:
         known |= {record["id"]: dict.fromkeys(_SERVED) | record for record in _company_records(database, companies)}

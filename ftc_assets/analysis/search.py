@@ -1,7 +1,8 @@
 """Finds bodies by their present or former names, or by an id."""
 
 import re
-from collections.abc import Iterator, Sequence
+import sys
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -9,6 +10,7 @@ from typing import Any
 from duckdb import DuckDBPyConnection
 
 from ftc_assets.analysis.bodies import BODY_TABLES, Body, find_bodies
+from ftc_assets.analysis.search_filters import Filters
 from ftc_assets.errors import FtcError
 from ftc_assets.linkage import name_index
 from ftc_assets.linkage.name_index import NOISE_WORDS
@@ -16,29 +18,18 @@ from ftc_assets.schema.linkage import OTHER_NAME
 from ftc_assets.schema.search import TABLES as INDEX
 from ftc_assets.storage.database import literal, records
 
+__all__ = ["NO_FILTERS", "SEARCH_TABLES", "Filters", "Hit", "Results", "search"]
+
 SEARCH_TABLES = (*INDEX, *BODY_TABLES, OTHER_NAME)
 """The tables that `search` reads."""
 MOST_WORDS = 40
-_SHORTEST_LONE_PREFIX = 2
+_SHORTEST_PREFIX = {"body": 2, "company": 3}
+"""Unless one word is this long, words must match whole: a tenth of all names would match otherwise."""
 _MAY_BE_AN_ID = re.compile(r"(?i)[a-z]{2}-[a-z]+-.+|(?=.{5})(?:[a-z]{1,4}[ .]?)?\d[\w./-]*")
 
 Hit = dict[str, Any]
 """`id`, `name`, `matched_name` (if not the present one), `active`, `type`, `types`, `register`, `town`, `postcode`
 and `income`."""
-
-
-@dataclass(frozen=True)
-class Filters:
-    """A body must meet each that is given, by any of its values and through any of its records."""
-
-    types: Sequence[str] = ()
-    """As titles or slugs: `Registered Charity` or `registered-charity`."""
-    registers: Sequence[str] = ()
-    areas: Sequence[str] = ()
-    """GSS codes."""
-    postcode: str | None = None
-    """A whole postcode, or its area, district or sector: `LS`, `LS1` or `LS1 4`."""
-    active: bool | None = None
 
 
 @dataclass(frozen=True)
@@ -83,9 +74,7 @@ def _words(database: DuckDBPyConnection, text: str) -> list[str]:
 @contextmanager
 def _index(database: DuckDBPyConnection, words: list[str]) -> Iterator[DuckDBPyConnection]:
     """The stored index or, while that is missing or out of date, as much of one as these words need."""
-    if _has_rows(database, "body_entry") and (
-        _has_rows(database, "company_entry") or not _has_rows(database, "company")
-    ):
+    if database.execute("SELECT 1 FROM body_word LIMIT 1").fetchall():
         yield database
         return
     with database.cursor() as cursor:
@@ -94,23 +83,16 @@ def _index(database: DuckDBPyConnection, words: list[str]) -> Iterator[DuckDBPyC
         yield cursor
 
 
-def _has_rows(database: DuckDBPyConnection, table: str) -> bool:
-    return bool(database.execute(f"SELECT 1 FROM {table} LIMIT 1").fetchall())
-
-
 def _search(database: DuckDBPyConnection, words: list[str], filters: Filters, limit: int, offset: int) -> Results:
-    of_bodies, of_companies = _conditions(filters)
     if words:
-        tiers = [_matches(database, "body", words, of_bodies)]
-        if of_companies is not None:
-            tiers.append(
-                f"FROM ({_matches(database, 'company', words, of_companies)}) ANTI JOIN covered_company USING (entry)"
-            )
-        matches = " UNION ALL ".join(f"({tier})" for tier in tiers)
+        rarest = _rarest(database, words)
+        matches = _matches("body", words, rarest, filters.active, filters.of_bodies())
+        if (of_companies := filters.of_companies()) is not None:
+            companies = _matches("company", words, rarest, filters.active, of_companies)
+            matches = f"({matches}) UNION ALL FROM ({companies}) ANTI JOIN covered_company USING (entry)"
     else:
-        matches = (
-            f"SELECT 'body' AS tier, entry, 0 AS merit, 1 AS name_number FROM body_entry WHERE {of_bodies or 'true'}"
-        )
+        condition = " AND ".join([_is_active(filters.active), *filters.of_bodies()])
+        matches = f"SELECT 'body' AS tier, entry, 0 AS merit, 1 AS name_number FROM body_entry WHERE {condition}"
     page = f"FROM hit ORDER BY merit, tier, entry LIMIT {limit:d} OFFSET {offset:d}"
     ((total, found),) = database.execute(f"""
         WITH hit AS MATERIALIZED ({matches})
@@ -119,21 +101,23 @@ def _search(database: DuckDBPyConnection, words: list[str], filters: Filters, li
     return Results(total, _hits(database, found or []))
 
 
-def _matches(database: DuckDBPyConnection, tier: str, words: list[str], condition: str) -> str:
+def _matches(tier: str, words: list[str], rarest: int, active: bool | None, conditions: list[str]) -> str:
     """For each entry that matches, its best name and that name's merit, of which less is better."""
-    ranges = [_beginning_with(word, alone=len(words) == 1) for word in words]
-    occurrences = " UNION ALL ".join(
-        f"""
-        SELECT entry, name_number, length, active, {1 << n}::BIGINT AS found,
-            if(word = {literal(word)}, found, 0) AS whole, if(position = {n + 1}, found, 0) AS in_place
-        FROM {tier}_word WHERE {ranges[n]}
-        """
-        for n, word in enumerate(words)
-    )
+    whole_only = max(map(len, words)) < _SHORTEST_PREFIX[tier]
+    ranges = [f"word = {literal(word)}" if whole_only else _beginning_with(word) for word in words]
+
+    def bits(tests: Iterable[str]) -> str:
+        return " + ".join(f"if({test}, {1 << n}::BIGINT, 0)" for n, test in enumerate(tests))
+
+    occurrences = f"""
+        SELECT entry, name_number, length, active, {bits(ranges)} AS found,
+            {bits(f"word = {literal(word)}" for word in words)} AS whole,
+            found & (1::BIGINT << least(position - 1, {MOST_WORDS})) AS in_place
+        FROM {tier}_word WHERE ({" OR ".join(ranges)}) AND {_is_active(active)}
+    """
     if len(words) > 1:
-        rarest = f"SELECT entry FROM {tier}_word WHERE {_rarest(database, tier, ranges)}"
-        occurrences = f"FROM ({occurrences}) SEMI JOIN ({rarest}) USING (entry)"
-    if condition:
+        occurrences = f"FROM ({occurrences}) SEMI JOIN (FROM {tier}_word WHERE {ranges[rarest]}) USING (entry)"
+    if condition := " AND ".join(conditions):
         occurrences = f"FROM ({occurrences}) SEMI JOIN (FROM {tier}_entry WHERE {condition}) USING (entry)"
     every = (1 << len(words)) - 1
     faults = (
@@ -157,54 +141,23 @@ def _matches(database: DuckDBPyConnection, tier: str, words: list[str], conditio
     """
 
 
-def _beginning_with(word: str, alone: bool) -> str:
-    if alone and len(word) < _SHORTEST_LONE_PREFIX:
-        return f"word = {literal(word)}"
-    return f"word >= {literal(word)} AND word < {literal(word + chr(0x10FFFF))}"
+def _beginning_with(word: str) -> str:
+    return f"word >= {literal(word)} AND word < {literal(word + chr(sys.maxunicode))}"
 
 
-def _rarest(database: DuckDBPyConnection, tier: str, ranges: list[str]) -> str:
-    counts = " UNION ALL ".join(f"SELECT count(*), {n} FROM {tier}_word WHERE {one}" for n, one in enumerate(ranges))
-    position: int = min(database.execute(counts).fetchall())[1]
-    return ranges[position]
+def _is_active(wanted: bool | None) -> str:
+    return "true" if wanted is None else f"active = {wanted}"
 
 
-def _conditions(filters: Filters) -> tuple[str, str | None]:
-    """SQL over `body_entry`, and over `company_entry` unless no company can meet the filters."""
-
-    def listed(values: Sequence[str]) -> str:
-        return f"[{', '.join(literal(re.sub('[^ -~]', ' ', value).strip()) for value in values)}]"
-
-    bodies, companies = [], []
-    if filters.active is not None:
-        bodies.append(f"active = {filters.active}")
-        companies.append(bodies[-1])
-    if filters.types:
-        slugs = f"[{name_index.slug('kind')} FOR kind IN {listed(filters.types)}]"
-        bodies.append(f"list_has_any(type_slugs, {slugs})")
-        companies.append(f"list_has_any(['registered-company', {name_index.slug('type')}], {slugs})")
-    if filters.postcode:
-        pattern = literal(_postcode_pattern(filters.postcode))
-        bodies.append(f"len([one FOR one IN postcodes IF regexp_full_match(one, {pattern})]) > 0")
-        companies.append(f"regexp_full_match(postcode, {pattern})")
-    registers = [register.lower() for register in filters.registers]
-    if registers:
-        bodies.append(f"list_has_any(registers, {listed(registers)})")
-    if filters.areas:
-        bodies.append(f"list_has_any(areas, {listed([area.upper() for area in filters.areas])})")
-    no_company = filters.areas or (registers and "companies" not in registers)
-    return " AND ".join(bodies), None if no_company else " AND ".join(companies)
-
-
-def _postcode_pattern(typed: str) -> str:
-    district = r"[A-Z]{1,2}\d[A-Z\d]?"
-    text = " ".join(typed.upper().split())
-    if whole := re.fullmatch(rf"({district}) ?(\d[A-Z]{{2}})", text, re.ASCII):
-        return f"{whole[1]} {whole[2]}"
-    for form, rest in ((rf"{district} \d", ".*"), (district, " .*"), ("[A-Z]{1,2}", r"\d.*")):
-        if re.fullmatch(form, text, re.ASCII):
-            return text + rest
-    raise FtcError(f"'{typed}' is not a postcode, nor the first part of one such as LS1.")
+def _rarest(database: DuckDBPyConnection, words: list[str]) -> int:
+    """The position of the word that fewest bodies have, and so probably fewest companies."""
+    if len(words) == 1:
+        return 0
+    counts = " UNION ALL ".join(
+        f"SELECT count(*), {-len(word)}, {n} FROM body_word WHERE {_beginning_with(word)}"
+        for n, word in enumerate(words)
+    )
+    return int(min(database.execute(counts).fetchall())[2])
 
 
 def _hits(database: DuckDBPyConnection, found: list[tuple[str, int, int]]) -> list[Hit]:

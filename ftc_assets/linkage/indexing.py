@@ -4,6 +4,7 @@ from pathlib import Path
 
 from duckdb import DuckDBPyConnection
 
+from ftc_assets.errors import FtcError
 from ftc_assets.ingestion.step import Run
 from ftc_assets.linkage import name_index
 from ftc_assets.schema.search import BODY_ENTRY, BODY_WORD, COMPANY_ENTRY, COMPANY_WORD, COVERED_COMPANY
@@ -11,8 +12,6 @@ from ftc_assets.schema.table import Table
 from ftc_assets.storage.database import parquet_rows, save_for_look_ups
 from ftc_assets.storage.draft import Draft
 from ftc_assets.storage.manifest import INDEXED_VERSION
-
-_ENTRIES_IN_A_GROUP, _WORDS_IN_A_GROUP = 4096, 65_536
 
 
 def index_companies(run: Run) -> Draft:
@@ -22,19 +21,19 @@ def index_companies(run: Run) -> Draft:
 
 
 def index_bodies(run: Run) -> Draft:
+    if not run.manifest.files_of(COMPANY_ENTRY):
+        raise FtcError("The index of companies must be built first. Until then, search works but is slow.")
     database = run.connect(*BODY_ENTRY.indexes)
     files = _index(run, database, BODY_ENTRY, name_index.body_entries(), BODY_WORD)
-    files[COVERED_COMPANY] = save_for_look_ups(
-        database, COVERED_COMPANY, name_index.COVERED_COMPANIES, run.scratch, _WORDS_IN_A_GROUP
-    )
+    files[COVERED_COMPANY] = save_for_look_ups(database, COVERED_COMPANY, name_index.COVERED_COMPANIES, run.scratch)
     return _draft(run, database, BODY_ENTRY, files, "bodies")
 
 
 def _index(run: Run, database: DuckDBPyConnection, entries: Table, query: str, words: Table) -> dict[Table, Path]:
-    file = save_for_look_ups(database, entries, query, run.scratch, _ENTRIES_IN_A_GROUP)
+    file = save_for_look_ups(database, entries, query, run.scratch)
     database.execute(f"CREATE VIEW {entries.name} AS {parquet_rows(entries, [file])}")
     sorted_words = name_index.words_of(entries.name)
-    return {entries: file, words: save_for_look_ups(database, words, sorted_words, run.scratch, _WORDS_IN_A_GROUP)}
+    return {entries: file, words: save_for_look_ups(database, words, sorted_words, run.scratch)}
 
 
 def _draft(run: Run, database: DuckDBPyConnection, entries: Table, files: dict[Table, Path], noun: str) -> Draft:

@@ -72,8 +72,9 @@ def body_entries(condition: str = "true") -> str:
         SELECT
             entry, body AS id, [name] || list_sort([one FOR one IN list_distinct(others) IF one <> name]) AS names,
             active, organisationTypePrimary AS type, addressLocality AS town, postalCode AS postcode,
-            spider AS register, income, list_sort(list_distinct(types)) AS types, type_slugs, registers, postcodes,
-            pooled.areas
+            spider AS register, income, list_sort(list_distinct(types)) AS types,
+            {_barred("type_slugs")} AS type_slugs, {_barred("registers")} AS registers,
+            {_barred("postcodes")} AS postcodes, {_barred("pooled.areas")} AS areas
         FROM leading_record JOIN pooled USING (body) JOIN numbered USING (body)
         JOIN (SELECT body, list(name) AS others FROM named GROUP BY body) USING (body)
         ORDER BY entry
@@ -125,3 +126,7 @@ def partial_index(word: str) -> dict[Table, str]:
         BODY_WORD: words_of(BODY_ENTRY.name),
         COVERED_COMPANY: COVERED_COMPANIES,
     }
+
+
+def _barred(values: str) -> str:
+    return f"'|' || array_to_string(list_distinct({values}), '|') || '|'"

@@ -6,10 +6,11 @@ from ftc_assets.linkage import identity, indexing, links, orgid
 from ftc_assets.postcodes import steps as postcodes
 from ftc_assets.registers.listing import REGISTERS
 from ftc_assets.schema.linkage import DOUBTFUL_LINK, LINKED_ORGANISATION, ORGANISATION_LINKS
-from ftc_assets.schema.organisations import COMPANY, ORGANISATION_PLACE
+from ftc_assets.schema.organisations import ORGANISATION_PLACE
 from ftc_assets.schema.search import BODY_ENTRY, COMPANY_ENTRY
 
 SOURCES = (links.SOURCE, orgid.SOURCE)
+_PLACING = tuple(step.name for step in postcodes.STEPS if ORGANISATION_PLACE in step.writes)
 
 IDENTITY = Step(
     "linkage/identity",
@@ -25,7 +26,8 @@ COMPANY_SEARCH = Step(
     "The index through which search finds a company by any of its names.",
     indexing.index_companies,
     "linkage",
-    after=tuple(register.load_step for register in REGISTERS if COMPANY in register.tables),
+    # The other index needs this one, so this one is checked whenever that is.
+    after=(*IDENTITY.after, *_PLACING),
     inputs=lambda run: run.manifest.version_of(*COMPANY_ENTRY.indexes),
 )
 SEARCH = Step(
@@ -33,11 +35,7 @@ SEARCH = Step(
     "The index through which search finds a body by any name in any of its records.",
     indexing.index_bodies,
     "linkage",
-    after=(
-        IDENTITY.name,
-        COMPANY_SEARCH.name,
-        *(step.name for step in postcodes.STEPS if ORGANISATION_PLACE in step.writes),
-    ),
+    after=(IDENTITY.name, COMPANY_SEARCH.name, *_PLACING),
     inputs=lambda run: run.manifest.version_of(*BODY_ENTRY.indexes),
 )
 

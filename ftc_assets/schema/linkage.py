@@ -29,6 +29,7 @@ ORGANISATION_LINKS = Table(
     "One row for each link between two ids and each source that states it. Only `same_as` joins records",
     REGISTER_LINK.columns,
     key=("organisation_id_a", "organisation_id_b", "relationship", "source"),
+    group_rows=8192,
 )
 
 LINKED_ORGANISATION = Table(
@@ -42,6 +43,7 @@ LINKED_ORGANISATION = Table(
         Column("active", BOOLEAN, "Whether the leading record, which is its own regulator's, is live"),
     ),
     key=("org_id",),
+    group_rows=8192,
 )
 
 DOUBTFUL_LINK = Table(

@@ -26,9 +26,21 @@ _WORD = (
 )
 
 COMPANY_ENTRY = Table(
-    "company_entry", "What search shows of each company", _ENTRY, internal=True, indexes=(COMPANY_STANDING,)
+    "company_entry",
+    "What search shows of each company",
+    _ENTRY,
+    internal=True,
+    group_rows=4096,
+    indexes=(COMPANY_STANDING,),
 )
-COMPANY_WORD = Table("company_word", "The words of companies' names", _WORD, internal=True, indexes=(COMPANY_STANDING,))
+COMPANY_WORD = Table(
+    "company_word",
+    "The words of companies' names",
+    _WORD,
+    internal=True,
+    group_rows=65_536,
+    indexes=(COMPANY_STANDING,),
+)
 
 _OF_BODIES = (ORGANISATION, LINKED_ORGANISATION, OTHER_NAME, COMPANY_STANDING, COMPANY_ENTRY)
 BODY_ENTRY = Table(
@@ -39,12 +51,14 @@ BODY_ENTRY = Table(
         Column("register", TEXT, "The register of its leading record"),
         Column("income", INTEGER, "Its latest income, in pounds"),
         Column("types", TEXTS, "Every kind of body that any of its records gives"),
-        Column("type_slugs", TEXTS, "The same, as in registered-charity"),
-        Column("registers", TEXTS, "Every register that has it, by `spider` and by `source`"),
-        Column("postcodes", TEXTS, "All its records' postcodes"),
-        Column("areas", TEXTS, "The GSS codes of all its records' areas"),
+        # Each value has a bar on both sides: DuckDB looks through one text several times faster than through a list.
+        Column("type_slugs", TEXT, "The same, as in |registered-charity|trust|"),
+        Column("registers", TEXT, "Every register that has it, by `spider` and by `source`"),
+        Column("postcodes", TEXT, "All its records' postcodes"),
+        Column("areas", TEXT, "The GSS codes of all its records' areas"),
     ),
     internal=True,
+    group_rows=4096,
     indexes=_OF_BODIES,
 )
 BODY_WORD = Table("body_word", "The words of bodies' names", _WORD, internal=True, indexes=_OF_BODIES)
