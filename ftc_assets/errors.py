@@ -8,6 +8,9 @@ class FtcError(Exception):
 class FetchError(FtcError):
     """A publisher could not be reached, or did not send what was asked for."""
 
+    status: int | None = None
+    """The HTTP status, if the publisher answered with an error."""
+
 
 class NotFoundError(FetchError):
     """The publisher answered that there is no such file."""

@@ -173,7 +173,9 @@ class Client:
         status = reply.status_code
         kind = NotFoundError if status in (HTTPStatus.NOT_FOUND, HTTPStatus.GONE) else FetchError
         hint = "; the site may refuse scripts" if status == HTTPStatus.FORBIDDEN else ""
-        return kind(self._settings.redact(f"{url} answered HTTP {status} {reply.reason}{hint}."))
+        error = kind(self._settings.redact(f"{url} answered HTTP {status} {reply.reason}{hint}."))
+        error.status = status
+        return error
 
     def _failure(self, url: str, cause: str) -> FetchError:
         return FetchError(self._settings.redact(f"{url} {cause}."))

@@ -1,9 +1,10 @@
 """What a source's `download` function works with."""
 
+import re
 from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 from typing import Any
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote, urljoin, urlsplit
 
 from ftc_assets import clock
 from ftc_assets.errors import NotFoundError
@@ -46,6 +47,14 @@ class Downloader:
             others = f" So did the {len(missing) - 1} other places tried." if len(missing) > 1 else ""
             raise NotFoundError(f"{missing[0]}{others}")
         self.absent.append(part.name if part else name)
+
+    def link(self, page: str, pattern: str, expected: str) -> str:
+        """The page's first link whose decoded path fits the pattern, with its own escapes left as they are."""
+        for anchor in self.http.page(page).select("a[href]"):
+            href = str(anchor["href"]).strip()
+            if re.search(pattern, unquote(re.split("[?#]", href)[0]), re.IGNORECASE):
+                return urljoin(page, href)
+        raise NotFoundError(f"{page} is an HTML page with no link to {expected}.")
 
     def attach(self, path: Path, url: str, part: Part | None = None) -> None:
         """Add a file that was put together in `run.scratch` from several requests."""

@@ -9,6 +9,7 @@ from uuid import uuid4
 import pandas as pd
 import pyarrow as pa
 
+from ftc_assets import clock
 from ftc_assets.ingestion.about import About
 from ftc_assets.ingestion.checks import Profile
 from ftc_assets.ingestion.parts import Part
@@ -39,6 +40,8 @@ class Load(ExitStack):
         """Reasons to hold the load back that `--force` may overrule."""
         self.edition = ""
         """Set by a source that has several routes to the same records. A change of route makes no versions."""
+        self.day = clock.now().date()
+        """When the files were first seen. Parsers use it in place of today, so that they read the same every time."""
         self._files = files
         self._emitted: dict[Table, list[pa.Table]] = {}
         self._streams: dict[Table, BulkWriter] = {}

@@ -39,9 +39,15 @@ class LoadState(BaseModel):
 
 @contextmanager
 def parsed(
-    source: Source, files: Mapping[str, list[InputFile]], settings: Settings, scratch: Path, scrape_id: str = ""
+    source: Source,
+    files: Mapping[str, list[InputFile]],
+    settings: Settings,
+    scratch: Path,
+    scrape_id: str = "",
+    day: date | None = None,
 ) -> Iterator[Load]:
     with Load(source, files, settings, scratch, scrape_id) as load:
+        load.day = day or load.day
         source.parse(load)
         yield load
 
@@ -75,7 +81,8 @@ def load_newest(source: Source, run: Run) -> Draft | None:
     if loaded and same_files and parser == last.parser and not run.options.fresh:
         return _confirmation(source, run, loaded, snapshot)
 
-    with parsed(source, selection.inputs(run.store), run.settings, run.scratch, run.id) as load:
+    changed_at = loaded.changed_at if loaded and same_files else snapshot.taken_at
+    with parsed(source, selection.inputs(run.store), run.settings, run.scratch, run.id, changed_at.date()) as load:
         _require_readable(source, load)
         reread = _reread(source, run, last, load, same_files) if loaded and parser != last.parser else None
         _require_no_loss(source, run, load, reread.profiles if reread and not same_files else last.profiles)
@@ -84,7 +91,6 @@ def load_newest(source: Source, run: Run) -> Draft | None:
         retention = Retention(run, load, reread, snapshot.taken_at)
         tables = {stored: pieces for table in source.tables for stored, pieces in retention.apply(table).items()}
 
-    changed_at = loaded.changed_at if loaded and same_files else snapshot.taken_at
     summary = LoadSummary(
         source=source.name,
         records=retention.records[source.tables[0]],
@@ -114,7 +120,7 @@ def audit(source: Source, run: Run, day: date) -> str:
     if not on_day:
         return f"no snapshot of {day} is kept"
     selection = select(source, on_day[-1], run.store, Selection())
-    with parsed(source, selection.inputs(run.store), run.settings, run.scratch) as load:
+    with parsed(source, selection.inputs(run.store), run.settings, run.scratch, day=day) as load:
         _require_readable(source, load)
         return f"the snapshot of {day} has {load.count(source.tables[0]):,} records and passes its checks"
 
@@ -137,8 +143,9 @@ def _reread(source: Source, run: Run, last: LoadState, load: Load, same_files: b
     """The last good files as today's parser reads them, so that only the publisher's changes count as changes."""
     if same_files:
         return load
+    day = run.previous.load.changed_at.date() if run.previous.load else None
     try:
-        with parsed(source, last.selection.inputs(run.store), run.settings, run.scratch) as reread:
+        with parsed(source, last.selection.inputs(run.store), run.settings, run.scratch, day=day) as reread:
             return reread
     except FtcError as error:
         log.info("%s: the last good files can no longer be read, so their stored records stand: %s", source.name, error)

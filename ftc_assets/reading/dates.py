@@ -15,7 +15,7 @@ _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*")
 _TOKEN = re.compile(r"([0-9]+)(?:st|nd|rd|th)?(?: of )?|([a-z]+)")
 _YEAR_FIRST = re.compile(r"([12]\d{3})(0\d|1[0-2])(\d\d)(?:\.0)?")
 _YEAR_LAST = re.compile(r"(\d\d)(\d\d)((?:19|20)\d\d)")
-_SPREADSHEET_EPOCH = date(1899, 12, 30)
+SPREADSHEET_EPOCH = date(1899, 12, 30)
 
 
 @lru_cache(maxsize=2**17)
@@ -26,7 +26,7 @@ def parse_date(text: str, month_first: bool = False, short_years: bool = False) 
         return None
     words = _WEEKDAY.sub("", _TIME.sub("", text).lower())
     if re.fullmatch(r"[1-7]\d{4}([.,]\d+)?", words):
-        return _SPREADSHEET_EPOCH + timedelta(days=int(words[:5]))
+        return SPREADSHEET_EPOCH + timedelta(days=int(words[:5]))
     if compact := _YEAR_FIRST.fullmatch(words) or _YEAR_LAST.fullmatch(words):
         words = "-".join(compact.groups())
     tokens = [number or word for number, word in _TOKEN.findall(words)]

@@ -4,17 +4,21 @@ import codecs
 import json
 import shutil
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 from uuid import uuid4
 
 import duckdb
 import pyarrow as pa
+from pydantic import TypeAdapter, ValidationError
 
 from ftc_assets.reading.delimited import LARGEST_SAVED_BYTES
 from ftc_assets.reading.files import InputFile, decode
 from ftc_assets.reading.layout import Layout
 from ftc_assets.reading.rows import Rows
+
+Shape = TypeVar("Shape")
 
 
 def read_json(file: InputFile) -> Any:
@@ -56,19 +60,44 @@ def read_json_rows(file: InputFile, layout: Layout, scratch: Path) -> Iterator[R
         return
     found = layout.locate(keys)
     layout.require(file, found)
+    with _in_duckdb(file, scratch) as (database, path):
+        types = {keys[position]: "VARCHAR" for position in found.values()}
+        table = database.read_json(path, format="array", columns=types).to_arrow_table()
+    cells = {column: table[keys[position]].cast(pa.large_string()) for column, position in found.items()}
+    yield Rows.build(file.name, layout.columns, cells, range(1, len(table) + 1))
+
+
+def read_json_records_with(text: str, file: InputFile, scratch: Path) -> list[Any]:
+    """Those records of a large array whose JSON holds the text. The others are never built."""
+    with _in_duckdb(file, scratch) as (database, path):
+        query = "SELECT json FROM read_json_objects(?, format = 'array') WHERE contains(json, ?)"
+        return [json.loads(record) for (record,) in database.execute(query, [path, text]).fetchall()]
+
+
+def shaped(file: InputFile, content: object, shape: type[Shape]) -> Shape:
+    """Nested JSON from the file as a pydantic model, or a list of them."""
+    try:
+        return TypeAdapter(shape).validate_python(content)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        place = ".".join(step for step in fault["loc"] if isinstance(step, str))
+        if fault["type"] == "missing":
+            raise file.unreadable(f"lacks the required field '{place}'") from error
+        raise file.unreadable(f"is not in the expected format ({place or 'its content'}: {fault['msg']})") from error
+
+
+@contextmanager
+def _in_duckdb(file: InputFile, scratch: Path) -> Iterator[tuple[duckdb.DuckDBPyConnection, str]]:
     plain = _unpack(file, scratch / uuid4().hex)
     try:
         with duckdb.connect(config={"autoinstall_known_extensions": False}) as database:
             database.execute("SET enable_progress_bar = false; SET arrow_large_buffer_size = true")
-            types = {keys[position]: "VARCHAR" for position in found.values()}
-            table = database.read_json(str(plain), format="array", columns=types).to_arrow_table()
+            yield database, str(plain)
     except duckdb.InvalidInputException as error:
         cause = str(error).replace(f' in file "{plain}"', "").splitlines()[0].partition(": ")[2]
         raise file.unreadable(f"is not valid JSON, or is cut short ({cause[:200]})") from error
     finally:
         plain.unlink()
-    cells = {column: table[keys[position]].cast(pa.large_string()) for column, position in found.items()}
-    yield Rows.build(file.name, layout.columns, cells, range(1, len(table) + 1))
 
 
 def _unpack(file: InputFile, target: Path) -> Path:

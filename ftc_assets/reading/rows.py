@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from ftc_assets.reading.dates import count_orders, parse_date
 from ftc_assets.reading.money import parse_amount
-from ftc_assets.reading.values import Values, as_mask, each_distinct, to_series, trimmed, without
+from ftc_assets.reading.values import Values, as_mask, each_distinct, lookup, to_series, trimmed, without
 
 FILE, SHEET, ROW, PROBLEM = "_file", "_sheet", "_row", "_problem"
 _LARGEST_INTEGER = 2**63 - 1
@@ -90,6 +90,9 @@ class Rows:
         order = ranking.sort_values(list(ranking.columns), ascending=False, kind="stable").index
         return Rows(self.frame.loc[order], self.present, self.part)
 
+    def in_file_order(self) -> "Rows":
+        return Rows(self.frame.sort_index(), self.present, self.part)
+
     def reject(self, condition: "pd.Series[Any]", reason: "str | Values") -> None:
         """Mark rows to be set aside. A row's first reason stands."""
         mask = as_mask(condition)
@@ -119,6 +122,12 @@ class Rows:
                 dates = each_distinct(self[column], lambda text: parse_date(text, month_first=True), pa.date32())
         self.checked(column, dates, "a date with a four-digit year")
         return dates.mask(as_mask(dates == filler)) if filler else dates
+
+    def flag(self, column: str) -> Values:
+        """True or false, however a spreadsheet spells them. A row that says neither is marked."""
+        meanings = {**dict.fromkeys(("true", "yes", "y", "1"), "yes"), **dict.fromkeys(("false", "no", "n", "0"), "no")}
+        answers = lookup(self[column].str.removesuffix(".0"), meanings)
+        return self.checked(column, answers, "true or false", required=True) == "yes"
 
     def pounds(self, column: str) -> Values:
         """A sum of money, to the nearest pound."""
