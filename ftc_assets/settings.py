@@ -35,6 +35,7 @@ class Settings(BaseSettings):
     http_retries: int = _setting(3, "FTC_HTTP_RETRIES", "Further tries after a request fails", ge=0)
 
     # Registers
+    hesa_header: SecretStr | None = _setting(None, "FTC_HESA_HEADER", "`Name: value` of a header that HESA issued")
 
     # Postcodes
     postcode_product: Literal["NSPL", "ONSPD"] = _setting("NSPL", "FTC_POSTCODE_PRODUCT", "`NSPL` or `ONSPD`")

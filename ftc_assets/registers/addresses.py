@@ -13,7 +13,7 @@ _COUNTIES = "|".join(
         "Greater (?:London|Manchester)|Tyne (?:and|&) Wear|Isle of Wight",
         "Avon|Cleveland|Cornwall|Cumbria|Devon|Dorset|Essex|Kent|Merseyside|Middlesex|Norfolk|Northumberland",
         "Rutland|Suffolk|Surrey|Bucks|Berks|Hants|Herts|Lancs|Lincs|Middx|Northants|Notts|Oxon|Staffs|Wilts",
-        "Anglesey|Ceredigion|Clwyd|Dyfed|Gwent|Gwynedd|Powys",
+        "(?:Isle of )?Anglesey|Ynys M[oô]n|Ceredigion|Clwyd|Dyfed|Gwent|Gwynedd|Powys|Rhondda Cynon Taff?|Torfaen",
         "Angus|Argyll|Caithness|Fife|Highland|Midlothian|Moray|Orkney|Shetland|Sutherland|Fermanagh|Tyrone",
     ]
 )
@@ -37,6 +37,11 @@ def address_fields(address: Values) -> dict[str, Values]:
         fields[name] = fields[name].fillna(found) if name in fields else found
     fields["addressLocality"], rest = _take_ending(rest, ", ", r"[^,\d][^,]*")
     return {**fields, "streetAddress": rest.mask(rest == "")}
+
+
+def with_leading_zero(telephone: Values) -> Values:
+    """A telephone number that a spreadsheet took for a number has lost it."""
+    return telephone.str.replace(r"^([1-9]\d{8,9})(?:\.0)?$", r"0\1", regex=True)
 
 
 def _take_ending(text: Values, separator: str, pattern: str) -> tuple[Values, Values]:

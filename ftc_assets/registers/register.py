@@ -1,5 +1,6 @@
 """What all registers share: the record that they map to, and the links that they may state."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,6 +14,9 @@ from ftc_assets.reading.rows import Rows
 from ftc_assets.reading.values import Values
 from ftc_assets.schema.organisations import REGISTER_LINK, REGISTER_RECORD
 from ftc_assets.schema.table import Table
+
+CLOSED_REGISTERS = "https://raw.githubusercontent.com/drkane/registers-backup/main"
+"""Frozen copies of the GOV.UK registers, which closed in 2021."""
 
 _ONE_LINE = ("name", "streetAddress", "addressLocality", "addressRegion", "addressCountry", "telephone", "parent")
 
@@ -57,3 +61,15 @@ def emit_links(load: Load, rows: Rows, a: Values, b: Values, relationship: "Valu
     rows.reject(a.isna() | b.isna(), "lacks one of its two ids")
     columns = {"organisation_id_a": a, "organisation_id_b": b, "relationship": relationship, **fields}
     load.emit(REGISTER_LINK, columns, rows.where(a != b))
+
+
+def emit_pairs(load: Load, pairs: Iterable[tuple[str | None, str | None]], relationship: str) -> None:
+    """Emit links that were worked out from nested records, once each. A pair that lacks an id is left out."""
+    rows = Rows.from_records("", ("a", "b"), [{"a": a, "b": b} for a, b in dict.fromkeys(pairs) if a and b])
+    emit_links(load, rows, rows["a"], rows["b"], relationship)
+
+
+def first_of_each(rows: Rows, key: Values) -> Rows:
+    """One row for each key. Rows with no key stay, to be set aside."""
+    key = key[rows.index]
+    return rows.where(key.isna() | ~key.duplicated())

@@ -12,6 +12,7 @@ from ftc_assets.reading.identifiers import digits, org_id, stated_company_number
 from ftc_assets.reading.layout import Layout
 from ftc_assets.reading.rows import Rows
 from ftc_assets.reading.values import Values
+from ftc_assets.registers.addresses import with_leading_zero
 from ftc_assets.registers.areas import areas
 from ftc_assets.registers.register import Register, emit_links, emit_organisations
 
@@ -97,7 +98,7 @@ def _emit_schools(load: Load, rows: Rows, trust: Values) -> None:
         addressCountry=rows["Country (name)"],
         postalCode=rows["Postcode"],
         url=rows["SchoolWebsite"],
-        telephone=rows["TelephoneNum"].str.replace(r"^([1-9]\d{8,9})$", r"0\1", regex=True),
+        telephone=with_leading_zero(rows["TelephoneNum"]),
         dateRegistered=rows.date("OpenDate"),
         dateRemoved=rows.date("CloseDate"),
         status=status,

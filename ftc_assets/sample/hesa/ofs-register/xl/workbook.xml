@@ -1,0 +1,5 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<workbook xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main" xmlns:r="http://schemas.openxmlformats.org/officeDocument/2006/relationships"><sheets>
+<sheet name="Register" sheetId="1" r:id="r1"/>
+<sheet name="Removed providers" sheetId="2" r:id="r2"/>
+</sheets></workbook>
