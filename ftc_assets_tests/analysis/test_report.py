@@ -161,7 +161,7 @@ def test_publishers_text_stays_text(awkward):
 def test_people_count_once_for_each_company_and_each_population_is_stated(awkward):
     counts = {row["nationality"]: row["people"] for row in awkward.rows("people-by-nationality")}
     assert counts == {"British": "2", "Not given": "2"}
-    assert "Suppliers' officers: 4 people at the 2 of 3 matched companies" in awkward.text
+    assert "Suppliers' officers: 4 people at 2 companies that were looked up, of 3 matched" in awkward.text
     assert "All companies' controlling persons: none have been fetched. Set FTC_PSC_SNAPSHOT=1" in awkward.text
 
 

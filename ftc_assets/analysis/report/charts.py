@@ -21,10 +21,10 @@ from matplotlib.typing import ColorType
 INK, MUTED, RULE, WASH = "#1c2529", "#59666c", "#e1dfd7", "#f1f3f1"
 TEAL, AMBER, DARK_TEAL = "#3d8d94", "#d9a036", "#0b5d66"
 SERIES_COLOURS = (DARK_TEAL, "#6fb7bd", AMBER)
-_WIDTH = 440
+_WIDTH = 400
 _ROW, _LINE = 34, 22
 _NO_METADATA = dict.fromkeys(["Creator", "Date", "Format", "Type"])
-_CHARACTERS_ACROSS = 62
+_CHARACTERS_ACROSS = 57
 _STYLE: dict[Any, Any] = {"svg.fonttype": "none", "text.parse_math": False, "font.size": 12.5, "text.color": INK}
 # The page sets the font. Ids and styles would clash with other charts' once they share a page.
 _FOR_A_FILE_OF_ITS_OWN = re.compile(
@@ -117,7 +117,7 @@ def compared_shares(
             for line, (colour, shares) in enumerate(series.values()):
                 y, width = top + row_height * row + 18 + 13 * line, shares[row] * scale
                 canvas.box(0, y, width, 10, colour)
-                canvas.text(width + 4, y + 9, percentage(shares[row]), size=11, color=MUTED)
+                canvas.text(width + 4, y + 9, percentage(shares[row]), size=11.5, color=MUTED)
     return canvas.svg
 
 

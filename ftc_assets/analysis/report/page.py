@@ -26,8 +26,10 @@ _HEADINGS = {
     "match_name": "Body",
     "match_id": "Id",
     "sic_section": "Section",
-    **dict.fromkeys(["company_a", "company_b"], "Company"),
-    **dict.fromkeys(["pounds_to_a", "pounds_to_b"], "Paid"),
+    "company_a": "First company",
+    "company_b": "Second company",
+    "pounds_to_a": "Paid to the first",
+    "pounds_to_b": "Paid to the second",
 }
 _COVERAGE = """
     SELECT

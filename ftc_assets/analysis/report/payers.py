@@ -155,6 +155,6 @@ def _coverage(ledger: Ledger) -> Figure:
         table,
         note="Every department whose files were looked for or added, with the most gaps first. The CSV lists each "
         "gap, and the table `spending_file` says why each file was not read.",
-        shown=("publisher_name", "first_month", "last_month", "gaps", "unread_files", "pages_not_fetched"),
+        shown=("publisher_name", "gaps", "unread_files", "first_month", "last_month", "pages_not_fetched"),
         wide=True,
     )

@@ -147,13 +147,13 @@ def shared_officers(ledger: Ledger) -> Section:
         table,
         note="Two officers are taken for one person when their names and months of birth agree. Companies in one group "
         "usually share officers, so a pair is no sign of wrongdoing.",
-        shown=("company_a", "pounds_to_a", "company_b", "pounds_to_b", "shared_officers"),
+        shown=("company_a", "company_b", "shared_officers", "pounds_to_a", "pounds_to_b"),
         wide=True,
     )
     return Section(
         "Suppliers that share officers",
-        f"Serving officers link {counted(len(table), 'pair')} of suppliers, among the {fetched:,} of {companies:,} "
-        "matched companies whose officers were fetched.",
+        f"Serving officers link {counted(len(table), 'pair')} of suppliers. Officers have been fetched for {fetched:,} "
+        f"of the {companies:,} matched companies.",
         [figure],
         absent="" if fetched else _why_nobody(ledger),
     )
@@ -184,7 +184,7 @@ def _describe(ledger: Ledger, population: Population) -> str:
         return f"{population.label}: none have been fetched. {population.how_to_fetch}"
     where = "in Companies House's snapshot of the whole register"
     if population.lookup:
-        where = "at the {:,} of {:,} matched companies that were looked up".format(*_looked_up(ledger, population))
+        where = "at {:,} companies that were looked up, of {:,} matched".format(*_looked_up(ledger, population))
     mean_age = f" Their mean age is {size['mean_age']:.1f}." if size["mean_age"] is not None else ""
     return f"{population.label}: {counted(size['people'], 'person', 'people')} {where}.{mean_age}"
 
