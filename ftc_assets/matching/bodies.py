@@ -4,11 +4,13 @@ from ftc_assets.ingestion.step import Run
 from ftc_assets.matching.indexing import build_index
 from ftc_assets.matching.stored import INDEX_FILE
 from ftc_assets.schema.linkage import LINKED_ORGANISATION, OTHER_NAME
-from ftc_assets.schema.organisations import COMPANY, ORGANISATION
+from ftc_assets.schema.organisations import COMPANY, ORGANISATION, REGISTER_RECORD
 from ftc_assets.storage.draft import Draft
 from ftc_assets.storage.store import sha256_of
 
 READS = (ORGANISATION, COMPANY, LINKED_ORGANISATION, OTHER_NAME)
+DEPENDS_ON = (REGISTER_RECORD, COMPANY, LINKED_ORGANISATION, OTHER_NAME)
+"""Postcode areas are part of `organisation`, but not of the index."""
 
 _RECORDS = """
     CREATE TEMP VIEW record AS

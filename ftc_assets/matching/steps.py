@@ -24,7 +24,7 @@ NAME_INDEX = Step(
         *(register.load_step for register in REGISTERS),
         *(step.name for step in linkage.STEPS if set(step.writes) & {LINKED_ORGANISATION, OTHER_NAME}),
     ),
-    inputs=lambda run: run.manifest.version_of(*bodies.READS),
+    inputs=lambda run: run.manifest.version_of(*bodies.DEPENDS_ON),
 )
 SUPPLIERS = Step(
     "matching/suppliers",
