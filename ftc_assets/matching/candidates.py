@@ -6,7 +6,7 @@ from datetime import date
 
 from rapidfuzz import fuzz
 
-from ftc_assets.matching.features import Comparison, compare, nearness
+from ftc_assets.matching.features import SAME_DISTRICT, Comparison, compare, nearness
 from ftc_assets.matching.index import CLOSED, OPEN, Entry, Found, NameIndex, Search
 from ftc_assets.matching.lexicon import Lexicon
 from ftc_assets.matching.readings import Part, Reading, readings
@@ -64,12 +64,13 @@ def _shortlist(reading: Reading, postcode: str, found: Found) -> Iterator[tuple[
         key=lambda pair: (-pair[0], pair[1].state == CLOSED, pair[1].form != reading.form, pair[1].is_alternate)
     )
     holders = [entry for _, entry in scored if entry.state == OPEN and not entry.is_alternate]
+    local = [entry for _, entry in scored if near[entry.body_id] >= SAME_DISTRICT]
     seen = set()
     for score, entry in scored:
         if score < scored[0][0] - _FURTHEST_BEHIND:
             return
         identity = (entry.body_id, entry.spelling.upper())
-        if identity in seen or _has_passed_on(entry, holders, near):
+        if identity in seen or _has_passed_on(entry, holders, near) or _is_elsewhere(entry, reading, local, near):
             continue
         seen.add(identity)
         yield entry, near[entry.body_id]
@@ -82,4 +83,14 @@ def _has_passed_on(entry: Entry, holders: list[Entry], near: dict[str, int]) -> 
     return bool(entry.state == CLOSED or entry.is_alternate) and any(
         (holder.text, holder.form) == (entry.text, entry.form) and near[holder.body_id] >= near[entry.body_id]
         for holder in holders
+    )
+
+
+def _is_elsewhere(entry: Entry, reading: Reading, local: list[Entry], near: dict[str, int]) -> bool:
+    """Whether the postcode points to a namesake, and the legal form does not point back to this entry."""
+    return any(
+        other.text == entry.text
+        and near[other.body_id] > near[entry.body_id]
+        and not (reading.form and reading.form == entry.form != other.form)
+        for other in local
     )

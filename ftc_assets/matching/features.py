@@ -16,7 +16,7 @@ from ftc_assets.matching.names import tokens
 from ftc_assets.matching.readings import Reading, opening
 from ftc_assets.matching.vocabulary import CLASSES, KINDS
 
-SAME_POSTCODE = 3
+SAME_DISTRICT, SAME_POSTCODE = 2, 3
 
 _KIND_OF = {word: rank for rank, words in enumerate(KINDS.values(), 1) for word in words}
 _PUBLIC_KINDS = {_KIND_OF[word] for word in ("COMMISSIONING", "NHS", "COUNCIL")}
@@ -111,7 +111,7 @@ def nearness(ours: str, theirs: str) -> int:
     if ours == theirs:
         return SAME_POSTCODE
     if ours[:-3] == theirs[:-3]:
-        return 2
+        return SAME_DISTRICT
     return int(ours[:2].rstrip("0123456789") == theirs[:2].rstrip("0123456789"))
 
 

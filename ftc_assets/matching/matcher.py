@@ -8,11 +8,10 @@ from enum import StrEnum
 from pathlib import Path
 
 from ftc_assets.matching.candidates import Query, find_comparisons
-from ftc_assets.matching.features import SAME_POSTCODE, Comparison
 from ftc_assets.matching.index import TYPE_SEPARATOR, Entry, NameIndex
 from ftc_assets.matching.model import Contender, Model, contenders, shipped_model
 from ftc_assets.matching.reasons import explain
-from ftc_assets.matching.screening import may_be_a_person, refusal
+from ftc_assets.matching.screening import doubts, refusal
 from ftc_assets.reading.typed_ids import possible_ids
 
 __all__ = ["Answer", "Candidate", "Matcher", "Query", "Status"]
@@ -131,25 +130,14 @@ def _refused(query: Query) -> Answer | None:
 
 
 def _answer(query: Query, contest: Sequence[Contender], chances: Sequence[float], limit: int) -> Answer:
-    is_personal = may_be_a_person(query.name)
-    ranked = []
-    for contender, chance in zip(contest, chances, strict=True):
-        doubt = _doubt(contender.comparison, is_personal)
-        ranked.append((chance * _DOUBTED if doubt else chance, contender.comparison, doubt))
+    comparisons = [contender.comparison for contender in contest]
+    ranked = [
+        (chance * _DOUBTED if doubt else chance, comparison, doubt)
+        for chance, comparison, doubt in zip(chances, comparisons, doubts(query.name, comparisons), strict=True)
+    ]
     ranked.sort(key=lambda scored: -scored[0])
     candidates = []
     for score, comparison, doubt in ranked[:limit]:
         rivals = (other for chance, other, _ in ranked[:2] if other is not comparison and chance >= _SERIOUS_RIVAL)
         candidates.append(Candidate.of(comparison.entry, score, explain(comparison, next(rivals, None), doubt)))
     return Answer(tuple(candidates))
-
-
-def _doubt(comparison: Comparison, is_personal: bool) -> str | None:
-    reading, entry = comparison.reading, comparison.entry
-    if comparison.nearness == SAME_POSTCODE:
-        return None
-    if is_personal and (entry.text != reading.text or entry.form):
-        return "the name may be a private person's"
-    if reading.form == "FOREIGN" and entry.form != "FOREIGN":
-        return "the name has a foreign legal form"
-    return None

@@ -46,10 +46,14 @@ def ask_for_opinions(run: Run) -> Draft | None:
     questions = [
         row
         for row in records(database, _UNPLACED, matched=MATCHED_FROM, stale=stale_before(run))
-        if not (row["supplier"] in decided or refusal(row["supplier"]) or may_be_a_person(row["supplier"]))
+        if row["supplier"] not in decided and _is_a_bodys_name(row["supplier"])
     ]
     run.http.pace(URL, *_PACE)
     return look_up(run, SECOND_OPINION, questions, partial(_reconcile, run.http, token.get_secret_value()))
+
+
+def _is_a_bodys_name(supplier: str) -> bool:
+    return any(map(str.isalpha, supplier)) and not refusal(supplier) and not may_be_a_person(supplier)
 
 
 def _reconcile(http: Client, token: str, question: Row) -> list[Row]:

@@ -1,7 +1,9 @@
-"""Text that names no organisation: redactions, placeholders and private persons."""
+"""Rules that hold a match back: for redactions, placeholders, private persons and bodies named after others."""
 
 import re
+from collections.abc import Sequence
 
+from ftc_assets.matching.features import SAME_POSTCODE, Comparison
 from ftc_assets.matching.names import normalise, tokens
 from ftc_assets.matching.vocabulary import CLASSES, KINDS, PEOPLE, PLACEHOLDERS
 from ftc_assets.reading.redactions import REDACTED
@@ -41,3 +43,25 @@ def may_be_a_person(name: str) -> bool:
         return "&" not in name
     forename = typed[-1] if "," in name and len(typed) == 2 else typed[0]
     return forename in PEOPLE["forenames"] and len(spelt_out) <= _MOST_WORDS_FOR_A_PERSON and "&" not in name
+
+
+def doubts(name: str, comparisons: Sequence[Comparison]) -> list[str | None]:
+    """What speaks against each candidate, of the things that the labelled queries show too seldom to be learnt."""
+    words, is_personal = set(normalise(name)[0].split()), may_be_a_person(name)
+    return [_doubt(words, is_personal, comparison) for comparison in comparisons]
+
+
+def _doubt(ours: set[str], is_personal: bool, comparison: Comparison) -> str | None:
+    reading, entry = comparison.reading, comparison.entry
+    theirs = set(entry.text.split())
+    unshared = (ours - theirs).union(comparison.alignment.theirs)
+    one_is_charitable = ours.isdisjoint(CLASSES["charitable"]) != theirs.isdisjoint(CLASSES["charitable"])
+    if unshared & CLASSES["separate"] or (one_is_charitable and "NHS" in ours | theirs):
+        return "one may be a separate body that is named after the other"
+    if comparison.nearness == SAME_POSTCODE:
+        return None
+    if is_personal and (entry.text != reading.text or entry.form):
+        return "the name may be a private person's"
+    if reading.form == "FOREIGN" and entry.form != "FOREIGN":
+        return "the name has a foreign legal form"
+    return None

@@ -1,0 +1,164 @@
+from concurrent.futures import ThreadPoolExecutor
+from datetime import date
+
+import pyarrow as pa
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ftc_assets.matching.indexing import RECORD, build_index
+from ftc_assets.matching.matcher import Matcher, Query
+
+REGISTER = [
+    {"id": "GB-COH-09900201", "name": "KESTREL DIGITAL SERVICES LIMITED", "types": ["Company"]},
+    {"id": "GB-COH-09900211", "name": "KESTREL DIGITAL SERVICES (HOLDINGS) LIMITED", "types": ["Company"]},
+    {"id": "GB-COH-00990123", "name": "QUILLFEATHER PRINT LIMITED"},
+    {"id": "GB-COH-09900212", "name": "LARKSPUR ANALYTICS LTD", "formed": date(2021, 3, 1)},
+    {"id": "GB-COH-09900213", "name": "HELEN ASHGROVE LIMITED", "postcode": "YO1 9ZA"},
+    {"id": "GB-COH-09900214", "name": "VARIOUS LIMITED"},
+    {"id": "GB-COH-09900215", "name": "REDACTED LTD"},
+    {"id": "GB-COH-09900216", "name": "VANTERRA SYSTEMS LIMITED"},
+    {"id": "GB-CHC-9000001", "name": "GIVING TOGETHER", "alternate_names": ["WESSEX GIVERS"], "types": ["Charity"]},
+    {"id": "GB-COH-09900101", "name": "GT WESSEX LTD", "body_id": "GB-CHC-9000001", "body_name": "GIVING TOGETHER"},
+    {"id": "GB-CHC-9000002", "name": "TŶ GOBAITH MÔN"},
+    {"id": "GB-CHC-9000003", "name": "ST ALDHELM'S VILLAGE HALL", "postcode": "DT9 9ZG", "types": ["Charity"]},
+    {"id": "GB-CHC-9000004", "name": "ST ALDHELM'S VILLAGE HALL", "postcode": "NR1 9ZT", "types": ["Hall"]},
+    {"id": "GB-CHC-9000005", "name": "SUE HOLLOWELL"},
+    {"id": "GB-CHC-9000006", "name": "WHARFEDALE HOSPITALS NHS FOUNDATION TRUST CHARITABLE FUND"},
+    {"id": "GB-CHC-990124", "name": "ERNE ANGLING TRUST"},
+    {"id": "GB-COH-00990124", "name": "CAXTON BINDERY LIMITED"},
+    {"id": "GB-NIC-109901", "name": "Lagan Valley Mediation"},
+    {"id": "GB-NHS-RZZ", "name": "WHARFEDALE HOSPITALS NHS FOUNDATION TRUST"},
+    {"id": "GB-GOR-D991", "name": "Department for Coast and Rivers", "alternate_names": ["DfCR"]},
+    {"id": "GB-LAE-ZZA", "name": "Calderbridge Metropolitan Borough Council"},
+    {"id": "GB-LAE-ZZB", "name": "Fenshire County Council"},
+    {"id": "GB-EDU-990001", "name": "Moor Lane Primary School", "active": False, "closed": date(2015, 8, 31)},
+    {"id": "GB-EDU-990002", "name": "Moor Lane Primary School", "active": True},
+]
+
+
+@pytest.fixture(scope="module")
+def matcher(tmp_path_factory):
+    path = tmp_path_factory.mktemp("index") / "names.index"
+    build_index([pa.Table.from_pylist(REGISTER, RECORD.arrow)], path)
+    return Matcher(path)
+
+
+def matched(matcher, *query, **details):
+    (answer,) = matcher.match([Query(*query, **details)])
+    return answer.best.id if answer.status == "matched" else None
+
+
+@pytest.mark.parametrize(
+    ("name", "org_id"),
+    [
+        ("Kestrel Digital Services Ltd.", "GB-COH-09900201"),
+        ("KESTREL DIGITAL SVCS LTD", "GB-COH-09900201"),
+        ("KESTREL DIGITAL SERVICES LTD T/A KESTREL CLOUD", "GB-COH-09900201"),
+        ("KESTREL DIGITAL SERVICES LTD C/O QUILLFEATHER PRINT LIMITED", "GB-COH-09900201"),
+        ("1004522 - KESTREL DIGITAL SERVICES LIMITED", "GB-COH-09900201"),
+        ("Kestrel Digital Services (Holdings) Ltd", "GB-COH-09900211"),
+        ("QUILLFEATHER PRINT LIMIT", "GB-COH-00990123"),
+        ("Ty Gobaith Mon", "GB-CHC-9000002"),
+        ("WHARFEDALE HOSPITALS NHS FT", "GB-NHS-RZZ"),
+        ("WHARFEDALE HOSPITALS NHS FOUNDATION TR", "GB-NHS-RZZ"),
+        ("WHARFEDALE HOSPTIALS NHS FOUNDATION TRUST", "GB-NHS-RZZ"),
+        ("DEPT FOR COAST & RIVERS (DFCR)", "GB-GOR-D991"),
+        ("DEPARTMENT FOR COAST AND RIVERS CBA033", "GB-GOR-D991"),
+        ("DFCR", "GB-GOR-D991"),
+        ("CALDERBRIDGE MBC", "GB-LAE-ZZA"),
+        ("FENSHIRE CC", "GB-LAE-ZZB"),
+        ("Sue Hollowell", "GB-CHC-9000005"),
+    ],
+)
+def test_a_name_is_found_as_ledgers_write_it(matcher, name, org_id):
+    assert matched(matcher, name) == org_id
+
+
+@pytest.mark.parametrize("name", ["Wessex Givers", "Giving Together", "GT Wessex Limited", "GB-COH-09900101"])
+def test_every_name_and_id_of_a_body_gives_its_preferred_id_and_name(matcher, name):
+    (answer,) = matcher.match([Query(name)])
+    assert (answer.status, answer.best.id, answer.best.name) == ("matched", "GB-CHC-9000001", "GIVING TOGETHER")
+
+
+@pytest.mark.parametrize(
+    ("cell", "org_id"),
+    [
+        ("109901", "GB-NIC-109901"),
+        ("NIC109901", "GB-NIC-109901"),
+        ("nic 109901", "GB-NIC-109901"),
+        ("990123", "GB-COH-00990123"),
+        ("990123.0", "GB-COH-00990123"),
+        ("00990124", "GB-COH-00990124"),
+        ("gb-nhs-rzz", "GB-NHS-RZZ"),
+        ("990124", None),
+        ("GB-CHC-9999999", None),
+    ],
+)
+def test_an_id_or_number_is_looked_up_unless_two_registers_have_it(matcher, cell, org_id):
+    assert matched(matcher, cell) == org_id
+
+
+def test_namesakes_are_held_back_and_the_reason_names_the_other(matcher):
+    (answer,) = matcher.match([Query("St Aldhelms Village Hall")], limit=5)
+    first, second = answer.candidates[:2]
+    assert answer.status == "review"
+    assert first.score == second.score <= 0.5
+    assert second.id in answer.reason
+
+
+def test_a_postcode_or_a_type_separates_namesakes(matcher):
+    assert matched(matcher, "St Aldhelms Village Hall", "nr19zt") == "GB-CHC-9000004"
+    assert matched(matcher, "St Aldhelms Village Hall", types=["Charity"]) == "GB-CHC-9000003"
+
+
+def test_a_closed_body_yields_its_name_unless_it_was_open_when_paid(matcher):
+    assert matched(matcher, "Moor Lane Primary School") == "GB-EDU-990002"
+    assert matched(matcher, "Moor Lane Primary School", paid_on=date(2012, 1, 1)) is None
+
+
+def test_a_company_formed_after_the_payment_is_no_candidate(matcher):
+    assert matched(matcher, "Larkspur Analytics Ltd", paid_on=date(2021, 3, 1)) == "GB-COH-09900212"
+    assert not matcher.match([Query("Larkspur Analytics Ltd", paid_on=date(2021, 2, 28))])[0].candidates
+
+
+@pytest.mark.parametrize(
+    "name", ["", " - ", "REDACTED", "Name withheld", "Various", "SUNDRY CREDITORS", "Mrs H Ashgrove"]
+)
+def test_what_names_no_body_has_no_candidate(matcher, name):
+    (answer,) = matcher.match([Query(name)])
+    assert (answer.status, answer.candidates) == ("none", ())
+    assert answer.refusal
+
+
+@pytest.mark.parametrize("name", ["Helen Ashgrove", "Ashgrove, Helen", "Dr Helen Ashgrove", "Vanterra Systems GmbH"])
+def test_a_person_or_a_foreign_firm_is_not_taken_for_a_company_of_that_name(matcher, name):
+    assert matched(matcher, name) is None
+
+
+def test_a_body_is_not_taken_for_its_charity(matcher):
+    assert matched(matcher, "Friends of Tŷ Gobaith Môn") is None
+    assert matched(matcher, "Fenshire County Council Pension Fund") is None
+    assert matched(matcher, "Wharfedale Hospitals NHS PCT") is None
+
+
+def test_an_answer_depends_neither_on_the_batch_nor_on_other_threads(matcher):
+    queries = [Query(record["name"][:-2]) for record in REGISTER]
+    with ThreadPoolExecutor(4) as threads:
+        alone = list(threads.map(lambda query: matcher.match([query], limit=3)[0], queries))
+    assert matcher.match(queries[::-1] * 12, limit=3) == alone[::-1] * 12
+
+
+@given(st.lists(st.text() | st.text(" ()[]/-:;,&*'\n\x1fACOSTL1"), max_size=8), st.text(max_size=8))
+def test_any_text_gets_scores_that_can_be_probabilities(matcher, names, postcode):
+    answers = matcher.match([Query(name, postcode) for name in names], limit=10)
+    assert len(answers) == len(names)
+    assert all(answer.reason and sum(each.score for each in answer.candidates) < 1.001 for answer in answers)
+
+
+@given(st.lists(st.text(max_size=20), min_size=1, max_size=6))
+def test_any_names_can_be_indexed_and_read_back(tmp_path_factory, names):
+    path = tmp_path_factory.getbasetemp() / "any.index"
+    ids = [f"id-{number}" for number in range(len(names))]
+    build_index([pa.table({"id": ids, "name": names, "postcode": names})], path)
+    assert [Matcher(path).body(each).name for each in ids] == [name.replace("\x1f", " ") for name in names]

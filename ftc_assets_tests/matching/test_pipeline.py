@@ -1,0 +1,55 @@
+from decimal import Decimal
+from pathlib import Path
+
+from ftc_assets.matching.steps import CANDIDATES, SUPPLIERS
+from ftc_assets.spending.steps import STEPS as SPENDING_STEPS
+
+
+def test_every_supplier_has_one_verdict(books):
+    assert books.column("SELECT supplier FROM supplier_match ORDER BY 1") == books.column(
+        "SELECT DISTINCT supplier FROM payment ORDER BY 1"
+    )
+    assert books.verdict("KESTREL DIGITAL SERVICES LTD") == ("matched", "GB-COH-09900201", "matcher")
+    assert books.verdict("REDACTED") == ("none", None, "matcher")
+    assert books.verdict("09900203") == ("none", None, "matcher")
+
+
+def test_the_evaluation_counts_only_matches_and_only_sterling(books):
+    (overall,) = books.sql("FROM match_evaluation WHERE scope = 'overall'")
+    assert (overall["payments"], overall["payments_matched"]) == (9, 3)
+    assert (overall["value"], overall["value_matched"]) == (Decimal(276_000), Decimal(100_000))
+    assert overall["suppliers_share"] == 2 / 8
+    assert books.column("SELECT value_matched FROM match_evaluation WHERE scope <> 'overall'") == [100_000] * 2
+
+
+def test_company_details_need_no_key(books):
+    (company,) = books.sql("FROM supplier_company WHERE number = '09900201'")
+    assert (company["status"], company["sic_codes"], company["postcode"]) == ("Active", ["62020"], "RG1 9ZQ")
+    assert (company["officers_lookup"], company["controllers_lookup"]) == ("not_asked", "not_asked")
+
+
+def test_only_what_changed_is_done_again(books, publishers):
+    assert not any(outcome.summary or outcome.error for outcome in books.rerun().values())
+    assert not publishers.requests
+    Path("may.csv").write_text(
+        "Date,Supplier,Amount\n01/05/2026,Quillfeather Print Ltd,30000\n02/05/2026,Thornbury Rail,1\n"
+    )
+    books("add", "spending", "may.csv", "--publisher", "hm-treasury")
+    books.rerun(*SPENDING_STEPS, offline=True)
+    assert books.rerun(SUPPLIERS, CANDIDATES)["candidates"].summary == "searched for 1 suppliers"
+    assert books.rerun(CANDIDATES, fresh=True)["candidates"].summary == "searched for 9 suppliers"
+
+
+def test_linked_records_are_one_body_with_one_company(sample):
+    rows = sample.sql(
+        "SELECT DISTINCT match_id, company_id FROM supplier_match JOIN supplier_company USING (match_id) "
+        "WHERE supplier IN ('WESSEX GIVERS', 'GIVING TOGETHER') AND match_status = 'matched'"
+    )
+    assert rows == [{"match_id": "GB-CHC-9000001", "company_id": "GB-COH-09900101"}]
+
+
+def test_payments_without_registers_are_unmatched_and_say_why(ftc):
+    Path("may.csv").write_text("Date,Supplier,Amount\n01/05/2026,Quillfeather Print Ltd,30000\n")
+    ftc("add", "spending", "may.csv", "--publisher", "hm-treasury")
+    ftc.build("spending", offline=True)
+    assert "No register has been loaded" in ftc.value("SELECT match_reason FROM supplier_match")

@@ -1,0 +1,43 @@
+from pathlib import Path
+
+KESTREL, THORNBURY = "GB-COH-09900201", "GB-COH-09900204"
+
+
+def queue(books):
+    return [case["supplier"] for case in books.json("review", "--list")]
+
+
+def test_a_review_goes_by_money_and_can_stop_and_resume(books):
+    assert queue(books) == ["Thornbury Rail", "Kestrel Digital"]
+    result = books("review", "--by", "Ada", input="1\nq\n")
+    assert "£45,000" in result.stdout
+    assert "1. THORNBURY RAIL SYSTEMS LIMITED" in result.stdout
+    assert books.verdict("Thornbury Rail") == ("matched", THORNBURY, "person")
+    assert books.value("SELECT decided_by FROM match_decision") == "Ada"
+    assert THORNBURY in books.column("SELECT company_id FROM supplier_company")
+    assert queue(books) == ["Kestrel Digital"]
+
+
+def test_a_slip_can_be_taken_back_and_the_end_of_input_loses_nothing(books):
+    result = books("review", input="nonsense\n1\nu\n9900202\n")
+    assert "No body has the id 'nonsense'" in result.stderr
+    assert books.verdict("Thornbury Rail") == ("matched", "GB-COH-09900202", "person")
+    assert books.column("SELECT verdict FROM match_decision ORDER BY decided_at") == ["accept", "undo", "accept"]
+
+
+def test_a_decision_beats_the_matcher_and_outlives_a_fresh_run_until_undone(books):
+    supplier = "KESTREL DIGITAL SERVICES LTD"
+    assert books("review", supplier.title(), "--reject").exit_code == 0
+    books.rerun(fresh=True)
+    assert books.verdict(supplier) == ("none", None, "person")
+    Path("a.csv").write_text(f"name\n{supplier}\n")
+    assert "Rejected in review" in books("match", "a.csv", "--column", "name").stdout
+    assert books("review", supplier, "--undo").exit_code == 0
+    assert books.verdict(supplier) == ("matched", KESTREL, "matcher")
+
+
+def test_a_decision_that_makes_no_sense_is_refused(books):
+    assert "no supplier called" in books("review", "Nobody", "--reject").stderr
+    assert "no decision about" in books("review", "Thornbury Rail", "--undo").stderr
+    assert "with one of" in books("review", "Thornbury Rail", "--undo", "--reject").stderr
+    assert not books.sql("FROM match_decision")
