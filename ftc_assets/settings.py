@@ -13,6 +13,7 @@ from ftc_assets.errors import FtcError
 _URL_CREDENTIALS = re.compile(r"(?<=://)[^/\s]+(?=@)")
 _SECRET_PARAMETER = re.compile(r"(?i)([?&](?:api_?)?(?:token|key|password|secret)=)[^&\s'\"]+")
 _SHORTEST_SECRET = 6
+FUNDING_LICENCE, FUNDING_LICENCE_URL = "CC BY-ND 4.0", "https://creativecommons.org/licenses/by-nd/4.0/deed.de"
 
 
 def _setting(default: Any, variable: str, description: str, **limits: Any) -> Any:
@@ -59,6 +60,14 @@ class Settings(BaseSettings):
     opencorporates_token: SecretStr | None = _setting(None, "FTC_OPENCORPORATES_TOKEN", "OpenCorporates API token")
 
     # Funding
+    funding_reader: Literal["export", "crawl"] = _setting(
+        "export", "FTC_FUNDING_READER", "Download the Förderdatenbank's XML export, or crawl its pages"
+    )
+    funding_crawl_delay: float = _setting(
+        3, "FTC_FUNDING_CRAWL_DELAY", "Seconds between a crawl's requests, unless robots.txt asks for more", ge=0
+    )
+    funding_licence: str = _setting(FUNDING_LICENCE, "FTC_FUNDING_LICENCE", "The licence that the funding data names")
+    funding_licence_url: str = _setting(FUNDING_LICENCE_URL, "FTC_FUNDING_LICENCE_URL", "That licence's URL")
     funding_bucket: str | None = _setting(None, "FTC_FUNDING_BUCKET", "S3 bucket that also gets the funding zips")
 
     # Other servers

@@ -2,7 +2,19 @@
 
 import typer
 
-from ftc_assets.cli import history, identity, matching, payments, pipeline, report, review, sources, tables, website
+from ftc_assets.cli import (
+    funding,
+    history,
+    identity,
+    matching,
+    payments,
+    pipeline,
+    report,
+    review,
+    sources,
+    tables,
+    website,
+)
 from ftc_assets.cli.common import explained
 
 app = typer.Typer(
@@ -30,6 +42,7 @@ for command in (
     website.serve,
 ):
     app.command()(explained(command))
+app.add_typer(funding.app, name="funding")
 
 
 def main() -> None:

@@ -1,0 +1,23 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<document xmlns:xlink="http://www.w3.org/1999/xlink" name="solardach-vereinsheim" path="/BMWI/FDB/Content/DE/Foerderprogramm/Land/Bayern" type="gsb:ServiceOffer">
+  <property name="gsb:title" type="RichText"><text>&lt;![CDATA[&lt;div xmlns:xlink="http://www.w3.org/1999/xlink"&gt;&lt;p&gt;Solardach fürs Vereinsheim&lt;/p&gt;&lt;/div&gt;]]&gt;</text></property>
+  <property name="gsb:teaserText" type="RichText"><text>&lt;![CDATA[&lt;div xmlns:xlink="http://www.w3.org/1999/xlink"&gt;&lt;p&gt;Wenn Ihr Verein eine Solaranlage baut, können Sie einen Zuschuss erhalten.&lt;/p&gt;&lt;/div&gt;]]&gt;</text></property>
+  <property name="gsb:summary" type="RichText"><text>&lt;![CDATA[&lt;div xmlns:xlink="http://www.w3.org/1999/xlink"&gt;&lt;p&gt;Gefördert werden Module und Speicher mit bis zu EUR 9.000.&lt;/p&gt;&lt;/div&gt;]]&gt;</text></property>
+  <property name="gsb:regulatoryFWork" type="RichText"><text>&lt;![CDATA[&lt;div xmlns:xlink="http://www.w3.org/1999/xlink"&gt;&lt;p&gt;Es gelten diese Bedingungen:&lt;/p&gt;&lt;ul&gt;&lt;li&gt;Sie haben noch nicht begonnen.&lt;/li&gt;&lt;li&gt;Die Finanzierung ist gesichert.&lt;/li&gt;&lt;/ul&gt;&lt;/div&gt;]]&gt;</text></property>
+  <property name="gsb:bodyText" type="RichText"><text>&lt;![CDATA[&lt;div xmlns:xlink="http://www.w3.org/1999/xlink"&gt;&lt;p&gt;Erfundene Richtlinie Solardach fürs Vereinsheim&lt;br /&gt;vom 4. März 2026&lt;/p&gt;&lt;p&gt;&lt;a xlink:href="target:/BMWI/FDB/Content/DE/ExternerLink/land"&gt;Weblink zur Richtlinie&lt;/a&gt;&lt;/p&gt;&lt;/div&gt;]]&gt;</text></property>
+  <property name="gsb:dateOfIssue" type="String"><value>2026-03-04T09:00:00.000+01:00</value></property>
+  <property name="gsb:cl2Processes" type="ClassifiedLinkLists"><classifiedLinkLists>
+    <classifiedLinkList><classifierLinks><link xlink:href="target:/BMWI/SiteGlobals/Classifications/Foerderart"/></classifierLinks><links><link xlink:href="target:/BMWI/SiteGlobals/Categories/FDB/Foerderart/zuschuss"/></links></classifiedLinkList>
+    <classifiedLinkList><classifierLinks><link xlink:href="target:/BMWI/SiteGlobals/Classifications/Foerderbereich"/></classifierLinks><links><link xlink:href="target:/BMWI/SiteGlobals/Categories/FDB/Foerderbereich/energieeffizienz_erneuerbare_energien"/></links></classifiedLinkList>
+    <classifiedLinkList><classifierLinks><link xlink:href="target:/BMWI/SiteGlobals/Classifications/Foerdergebiet"/></classifierLinks><links><link xlink:href="target:/BMWI/SiteGlobals/Categories/FDB/Foerdergebiet/bayern"/></links></classifiedLinkList>
+    <classifiedLinkList><classifierLinks><link xlink:href="target:/BMWI/SiteGlobals/Classifications/Foerderberechtigte"/></classifierLinks><links><link xlink:href="target:/BMWI/SiteGlobals/Categories/FDB/Foerderberechtigte/verband_vereinigung"/></links></classifiedLinkList>
+    <classifiedLinkList><classifierLinks><link xlink:href="target:/BMWI/SiteGlobals/Classifications/Foerdergeber"/></classifierLinks><links><link xlink:href="target:/BMWI/SiteGlobals/Categories/FDB/Foerdergeber/land"/></links></classifiedLinkList>
+    <classifiedLinkList><classifierLinks><link xlink:href="target:/BMWI/SiteGlobals/Classifications/Foerderorganisation"/></classifierLinks><links><link xlink:href="target:/BMWI/FDB/Content/DE/Foerdergeber/land"/></links></classifiedLinkList>
+  </classifiedLinkLists></property>
+  <property name="gsb:cl2Contacts" type="ClassifiedLinkLists"><classifiedLinkLists>
+    <classifiedLinkList><classifierLinks><link xlink:href="target:/BMWI/SiteGlobals/Classifications/Kontakt"/></classifierLinks><links><link xlink:href="target:/BMWI/FDB/Content/DE/Kontakt/land"/></links></classifiedLinkList>
+  </classifiedLinkLists></property>
+  <property name="gsb:cl2CustServices" type="ClassifiedLinkLists"><classifiedLinkLists>
+    <classifiedLinkList><classifierLinks><link xlink:href="target:/BMWI/SiteGlobals/Classifications/Link"/></classifierLinks><links><link xlink:href="target:/BMWI/FDB/Content/DE/ExternerLink/land"/></links></classifiedLinkList>
+  </classifiedLinkLists></property>
+</document>
