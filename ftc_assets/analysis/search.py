@@ -87,7 +87,7 @@ def _search(database: DuckDBPyConnection, words: list[str], filters: Filters, li
     if words:
         rarest = _rarest(database, words)
         matches = _matches("body", words, rarest, filters.active, filters.of_bodies())
-        if (of_companies := filters.of_companies()) is not None:
+        if (of_companies := filters.of_companies(database)) is not None:
             companies = _matches("company", words, rarest, filters.active, of_companies)
             matches = f"({matches}) UNION ALL FROM ({companies}) ANTI JOIN covered_company USING (entry)"
     else:

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from duckdb import DuckDBPyConnection
+
 from ftc_assets.errors import FtcError
-from ftc_assets.linkage import name_index
 from ftc_assets.storage.database import literal
 
 _DISTRICT = r"[A-Z]{1,2}\d[A-Z\d]?"
@@ -32,15 +33,20 @@ class Filters:
             conditions.append(f"regexp_matches(postcodes, '\\|{_postcode_pattern(self.postcode)}')")
         return conditions
 
-    def of_companies(self) -> list[str] | None:
+    def of_companies(self, database: DuckDBPyConnection) -> list[str] | None:
         """The same for `company_entry`; None if no company can meet them. Companies have no areas."""
         if self.areas or (self.registers and "companies" not in map(_slug, self.registers)):
             return None
         conditions = []
         if (slugs := list(map(_slug, self.types))) and "registered-company" not in slugs:
-            conditions.append(f"{name_index.slug('type')} IN ({', '.join(map(literal, slugs))})")
+            types = [kind for (kind,) in database.execute("FROM company_type").fetchall() if _slug(kind) in slugs]
+            if not types:
+                return None
+            conditions.append(f"type IN ({', '.join(map(literal, types))})")
         if self.postcode:
-            conditions.append(f"regexp_matches(postcode, '^{_postcode_pattern(self.postcode)}')")
+            pattern = _postcode_pattern(self.postcode)
+            start = pattern.removesuffix(r"\d")
+            conditions.append(f"starts_with(postcode, '{start}') AND regexp_matches(postcode, '^{pattern}')")
         return conditions
 
 

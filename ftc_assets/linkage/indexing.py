@@ -7,7 +7,7 @@ from duckdb import DuckDBPyConnection
 from ftc_assets.errors import FtcError
 from ftc_assets.ingestion.step import Run
 from ftc_assets.linkage import name_index
-from ftc_assets.schema.search import BODY_ENTRY, BODY_WORD, COMPANY_ENTRY, COMPANY_WORD, COVERED_COMPANY
+from ftc_assets.schema.search import BODY_ENTRY, BODY_WORD, COMPANY_ENTRY, COMPANY_TYPE, COMPANY_WORD, COVERED_COMPANY
 from ftc_assets.schema.table import Table
 from ftc_assets.storage.database import parquet_rows, save_for_look_ups
 from ftc_assets.storage.draft import Draft
@@ -17,6 +17,7 @@ from ftc_assets.storage.manifest import INDEXED_VERSION
 def index_companies(run: Run) -> Draft:
     database = run.connect(*COMPANY_ENTRY.indexes)
     files = _index(run, database, COMPANY_ENTRY, name_index.company_entries(), COMPANY_WORD)
+    files[COMPANY_TYPE] = save_for_look_ups(database, COMPANY_TYPE, name_index.COMPANY_TYPES, run.scratch)
     return _draft(run, database, COMPANY_ENTRY, files, "companies")
 
 

@@ -1,7 +1,7 @@
 """The SQL that derives the search index. A step stores its results, and search runs it itself until one has."""
 
 from ftc_assets.schema.linkage import scheme_rank
-from ftc_assets.schema.search import BODY_ENTRY, BODY_WORD, COMPANY_ENTRY, COMPANY_WORD, COVERED_COMPANY
+from ftc_assets.schema.search import BODY_ENTRY, BODY_WORD, COMPANY_ENTRY, COMPANY_TYPE, COMPANY_WORD, COVERED_COMPANY
 from ftc_assets.schema.table import Table
 from ftc_assets.storage.database import literal
 
@@ -94,6 +94,7 @@ def words_of(entries: str) -> str:
     """
 
 
+COMPANY_TYPES = "SELECT DISTINCT type FROM company_entry WHERE type IS NOT NULL ORDER BY type"
 COVERED_COMPANIES = """
     WITH recorded AS (SELECT id FROM organisation)
     SELECT entry FROM company_entry SEMI JOIN (
@@ -122,6 +123,7 @@ def partial_index(word: str) -> dict[Table, str]:
     return {
         COMPANY_ENTRY: company_entries(holds(company_names) if word else "false"),
         COMPANY_WORD: words_of(COMPANY_ENTRY.name),
+        COMPANY_TYPE: COMPANY_TYPES,
         BODY_ENTRY: body_entries(f"body IN ({chosen})"),
         BODY_WORD: words_of(BODY_ENTRY.name),
         COVERED_COMPANY: COVERED_COMPANIES,
