@@ -18,7 +18,7 @@ MAX_DOCUMENT_BYTES = 32 * 2**20
 REFERENCE = "target:"
 
 _HREF = "{http://www.w3.org/1999/xlink}href"
-_PATH = re.compile(r"(?:^|/)((?:SiteGlobals|_config|FDB)/.+?)(?:\.xml)?$")
+_PATH = re.compile(r"(?:^|/)((?:FDB/Content|(?<=BMWI/)FDB|SiteGlobals|_config)/.+?)(?:\.xml)?$")
 _FORBIDDEN_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]|&#(?:x0*(?:[0-8bcef]|1[0-9a-f])|0*[0-8]);", re.I)
 _EMPTY_RICH_TEXT = re.compile(r"\s*(<div[^>]*>\s*(</div>)?)?\s*")
 

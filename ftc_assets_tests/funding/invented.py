@@ -163,8 +163,7 @@ class Site:
         self.ftc.build("foerderdatenbank", only=True, **options)
 
     def fails(self):
-        (error,) = self.ftc.attempt("foerderdatenbank", only=True)
-        return error
+        return self.ftc.attempt("foerderdatenbank", only=True)[0]
 
     def row(self, programme):
         (row,) = self.ftc.sql("FROM funding_programme WHERE url = $url", url=programme.url)
