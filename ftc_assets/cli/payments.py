@@ -39,6 +39,6 @@ def payments(
 
 def _publisher_id(typed: str, names: dict[str, str]) -> str:
     for publisher, name in names.items():
-        if typed.strip().casefold() in (publisher, name.casefold()):
+        if typed.strip().casefold() in (publisher.casefold(), name.casefold()):
             return publisher
     raise FtcError(f"There is no publisher called '{typed}'. The publishers are: {', '.join(names) or 'none yet'}.")

@@ -80,7 +80,7 @@ def publishers(edition: Current) -> Response:
     return _reply(list(edition.summary(PUBLISHERS).values()))
 
 
-@router.get("/publishers/{publisher}/coverage")
+@router.get("/publishers/{publisher:path}/coverage")
 def coverage(edition: Current, database: Database, publisher: Text) -> Response:
     """Whether each month has `payments`, is a `nil` return, or is `missing` or `unreadable`."""
     return _reply(spending.coverage(database, known_publisher(edition, publisher)["publisher"]).all())

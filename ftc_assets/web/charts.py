@@ -1,6 +1,7 @@
 """Totals as the geometry of a chart. Each currency gets a chart of its own."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
@@ -19,13 +20,21 @@ class Bar:
     """With `top`, in hundredths of the chart's height."""
 
 
-def yearly_bars(totals: list[Row]) -> dict[str, list[Bar]]:
-    years = [row["year"] for row in totals if row["year"] is not None]
-    return _bars(totals, "year", list(range(min(years), max(years) + 1)) if years else [])
+@dataclass(frozen=True)
+class Chart:
+    year: int | None
+    """The year whose months it shows; None if it shows years."""
+    bars: dict[str, list[Bar]]
+    """By currency, sterling first."""
 
 
-def monthly_bars(totals: list[Row], year: int) -> dict[str, list[Bar]]:
-    return _bars(totals, "month", [date(year, month, 1) for month in range(1, 13)])
+def over_time(by_year: list[Row], by_month: Callable[[], list[Row]]) -> Chart:
+    """A bar for each year or, if all the payments fall in one, for each month."""
+    years = {row["year"] for row in by_year} - {None}
+    if len(years) == 1:
+        year = years.pop()
+        return Chart(year, _bars(by_month(), "month", [date(year, month, 1) for month in range(1, 13)]))
+    return Chart(None, _bars(by_year, "year", list(range(min(years), max(years) + 1)) if years else []))
 
 
 def calendar(coverage: list[Row]) -> dict[int, dict[int, Row]]:

@@ -11,6 +11,7 @@ from ftc_assets.schema.matching import SUPPLIER_MATCH
 from ftc_assets.schema.organisations import COMPANY, REGISTER_RECORD
 from ftc_assets.schema.spending import PAYMENT, SPENDING_COVERAGE, SPENDING_PUBLISHER
 from ftc_assets.schema.table import Table
+from ftc_assets.web.charts import over_time
 
 LARGEST_SUPPLIERS = 20
 
@@ -28,7 +29,7 @@ def _spending(database: DuckDBPyConnection) -> dict[str, Any]:
     groups = spending.totals(database, "year", "publisher").all()
     return {
         "totals": spending.rolled_up(groups),
-        "by_year": spending.rolled_up(groups, "year"),
+        "chart": over_time(spending.rolled_up(groups, "year"), spending.totals(database, "month").all),
         "by_publisher": spending.rolled_up(groups, "publisher"),
         "suppliers": spending.totals(database, "supplier").page(LARGEST_SUPPLIERS),
     }

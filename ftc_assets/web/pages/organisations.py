@@ -11,7 +11,7 @@ from ftc_assets.analysis.spending import Selection
 from ftc_assets.catalogue import SOURCES
 from ftc_assets.errors import UnknownIdError
 from ftc_assets.schema.matching import SUPPLIER_MATCH
-from ftc_assets.web.charts import yearly_bars
+from ftc_assets.web.charts import over_time
 from ftc_assets.web.parameters import Current, Database, Text
 from ftc_assets.web.rendering import render
 from ftc_assets.web.summaries import PUBLISHERS
@@ -50,7 +50,7 @@ def organisation(request: Request, edition: Current, database: Database, org_id:
         **_about(bodies[0]),
         known=known,
         totals=spending.rolled_up(paid),
-        charts=yearly_bars(spending.rolled_up(paid, "year")),
+        chart=over_time(spending.rolled_up(paid, "year"), lambda: spending.totals(database, "month", of=chosen).all()),
         payers=spending.rolled_up(paid, "publisher", "publisher_name"),
         payments=spending.payments(database, chosen).page(LATEST_PAYMENTS) if paid else [],
         suppliers=spending.body_suppliers(database, bodies[0].id) if paid else [],

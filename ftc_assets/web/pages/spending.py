@@ -7,7 +7,7 @@ from fastapi import APIRouter, HTTPException, Query, Request, Response
 from ftc_assets.analysis import spending
 from ftc_assets.analysis.bodies import one_body
 from ftc_assets.analysis.spending import Selection
-from ftc_assets.web.charts import calendar, monthly_bars, yearly_bars
+from ftc_assets.web.charts import calendar, over_time
 from ftc_assets.web.downloads import FileType, download
 from ftc_assets.web.editions import Edition
 from ftc_assets.web.parameters import (
@@ -32,12 +32,10 @@ router = APIRouter(include_in_schema=False)
 
 @router.get("/spending")
 def departments(request: Request, edition: Current) -> Response:
-    overview = edition.summary(SPENDING)
-    charts = yearly_bars(overview["by_year"])
-    return render(request, "departments.html", **overview, charts=charts, publishers=edition.summary(PUBLISHERS))
+    return render(request, "departments.html", **edition.summary(SPENDING), publishers=edition.summary(PUBLISHERS))
 
 
-@router.get("/spending/{publisher}")
+@router.get("/spending/{publisher:path}")
 def department(
     request: Request,
     edition: Current,
@@ -47,21 +45,21 @@ def department(
     page: PageNumber = 1,
 ) -> Response:
     about, chosen = known_publisher(edition, publisher), Selection(publisher=publisher, year=year)
-    by_period = spending.totals(database, "month" if year else "year", of=chosen).all()
+    by_month = spending.totals(database, "year", "month", of=chosen).all()
     return render(
         request,
         "department.html",
         about=about,
         year=year,
-        totals=spending.rolled_up(by_period),
-        charts=monthly_bars(by_period, year) if year else yearly_bars(by_period),
+        totals=spending.rolled_up(by_month),
+        chart=over_time(spending.rolled_up(by_month, "year"), lambda: by_month),
         suppliers=Page.of(spending.totals(database, "supplier", of=chosen).page, page),
         calendar=calendar(spending.coverage(database, publisher).all()),
         publishers=edition.summary(PUBLISHERS),
     )
 
 
-@router.get("/spending/{publisher}/files")
+@router.get("/files")
 def files(
     request: Request,
     edition: Current,
