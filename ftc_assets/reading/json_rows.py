@@ -14,7 +14,7 @@ import pyarrow as pa
 from pydantic import TypeAdapter, ValidationError
 
 from ftc_assets.reading.delimited import LARGEST_SAVED_BYTES
-from ftc_assets.reading.files import InputFile, decode
+from ftc_assets.reading.files import HEAD_BYTES, InputFile, decode
 from ftc_assets.reading.layout import Layout
 from ftc_assets.reading.rows import Rows
 
@@ -90,6 +90,11 @@ def shaped(file: InputFile, content: object, shape: type[Shape]) -> Shape:
 def _in_duckdb(file: InputFile, scratch: Path) -> Iterator[tuple[duckdb.DuckDBPyConnection, str]]:
     plain = _unpack(file, scratch / uuid4().hex)
     try:
+        # DuckDB takes an array that stops after a comma for a whole one.
+        with plain.open("rb") as stream:
+            stream.seek(max(0, plain.stat().st_size - HEAD_BYTES))
+            if not stream.read().rstrip().endswith(b"]"):
+                raise file.unreadable("is not valid JSON, or is cut short (its array is never closed)")
         with duckdb.connect(config={"autoinstall_known_extensions": False}) as database:
             database.execute("SET enable_progress_bar = false; SET arrow_large_buffer_size = true")
             yield database, str(plain)
