@@ -36,6 +36,7 @@ class Settings(BaseSettings):
     http_retries: int = _setting(3, "FTC_HTTP_RETRIES", "Further tries after a request fails", ge=0)
 
     # Registers
+    ccni_removal_dates: bool = _setting(False, "FTC_CCNI_REMOVAL_DATES", "Look up ccni's removal dates, a page each")
     hesa_header: SecretStr | None = _setting(None, "FTC_HESA_HEADER", "`Name: value` of a header that HESA issued")
 
     # Postcodes

@@ -11,6 +11,7 @@ from ftc_assets.errors import NotFoundError
 from ftc_assets.fetching.snapshot import Snapshot, SnapshotFile
 from ftc_assets.ingestion.parts import Part
 from ftc_assets.ingestion.step import Run
+from ftc_assets.reading.files import InputFile
 from ftc_assets.storage.store import sha256_of
 
 
@@ -68,6 +69,13 @@ class Downloader:
             part=part.name if part else None,
         )
         self._fetched.append((file, path))
+
+    def latest(self, part: Part) -> InputFile | None:
+        """The part's file: the one just fetched, or else the newest that an earlier snapshot holds."""
+        for file, path in reversed([*((file, None) for file in self._stored), *self._fetched]):
+            if file.part == part.name:
+                return InputFile(path or self.run.store.local(file.key), file.name)
+        return None
 
     def store_files(self) -> list[SnapshotFile]:
         """Move what was fetched into the store. Bytes that are there already are not stored twice."""

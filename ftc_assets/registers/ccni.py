@@ -11,6 +11,7 @@ from ftc_assets.ingestion.parts import Part
 from ftc_assets.reading import lists, values
 from ftc_assets.reading.identifiers import digits, org_id, stated_company_number
 from ftc_assets.reading.layout import Layout
+from ftc_assets.registers import ccni_removals
 from ftc_assets.registers.addresses import address_fields
 from ftc_assets.registers.register import Register, emit_organisations
 
@@ -44,6 +45,8 @@ def download(downloader: Downloader) -> None:
         if current_id in (None, HOME_PAGE_ID):
             raise
         downloader.fetch(EXPORT.format(current_id), CHARITIES, name="charitydetails.csv")
+    if downloader.settings.ccni_removal_dates:
+        ccni_removals.look_up(downloader, CHARITIES, SEARCH_PAGE)
 
 
 def _current_home_page_id(downloader: Downloader) -> str | None:
@@ -80,6 +83,7 @@ def parse(load: Load) -> None:
         latestIncome=income.mask(values.as_mask(income == 0) & year_end.isna()),
         latestIncomeDate=year_end,
         dateRegistered=rows.date("Date registered"),
+        dateRemoved=ccni_removals.dates(load, number).where(removed),
         status=values.when(removed, "Removed").fillna("Registered"),
         active=~removed,
         organisationType=lists.listed(
@@ -104,7 +108,7 @@ REGISTER = Register(
     website=SEARCH_PAGE,
     licence=OGL,
     cadence=DAILY,
-    parts=(CHARITIES,),
+    parts=(CHARITIES, ccni_removals.REMOVALS),
     download=download,
     parse=parse,
 )
