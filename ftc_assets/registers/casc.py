@@ -43,6 +43,8 @@ def parse(load: Load) -> None:
     postcode = values.postcode(rows["postcode"]).fillna("")
     club = (rows["name"] + "\n" + address.str.strip(", ") + "\n" + postcode).str.lower()
     live_id = values.matched(ids[active], club[active], club).mask(active)
+    live = set(ids[active].dropna())
+    replaced = live_id.notna() | ids.isin([new for old, new in twins if old in live])
 
     emit_organisations(
         load,
@@ -51,7 +53,7 @@ def parse(load: Load) -> None:
         name=rows["name"],
         companyNumber=company,
         **{**address_fields(address), "postalCode": rows["postcode"]},
-        status=values.when(active, "Registered").fillna(values.when(live_id.notna(), "Superseded")).fillna("Removed"),
+        status=values.when(active, "Registered").fillna(values.when(replaced, "Superseded")).fillna("Removed"),
         active=active,
         organisationType=lists.listed(
             "Community Amateur Sports Club", "Sports Club", values.when(company.notna(), "Registered Company")

@@ -59,8 +59,10 @@ class Page(BaseModel):
 
 
 def download(downloader: Downloader) -> None:
-    results, url = [], f"{API}?page=1"
-    for _ in range(MAX_PAGES):
+    results: list[object] = []
+    url, asked = f"{API}?page=1", set[str]()
+    while url not in asked and len(asked) < MAX_PAGES:
+        asked.add(url)
         page = downloader.http.json(url, headers={"Accept": "application/json"})
         if not isinstance(page, dict) or not isinstance(page.get("results"), list) or "total" not in page:
             raise FetchError(f"{url} is not a page of organisations: it lacks 'results' or 'total'.")

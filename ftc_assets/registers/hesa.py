@@ -63,6 +63,7 @@ def parse(load: Load) -> None:
 
 
 def _emit_providers(load: Load, rows: Rows) -> None:
+    rows.blank("N/A", "0", columns=["UKPRN"])
     rescinded = rows.flag("Rescinded")
     college = values.when(values.is_any(rows["FE_Provider"], "Yes"), "Further Education College")
     emit_organisations(
@@ -70,7 +71,7 @@ def _emit_providers(load: Load, rows: Rows) -> None:
         rows,
         id=org_id("GB-HESA", rows.checked("INSTID", digits(rows["INSTID"], 4), "a number")),
         name=rows["ProviderName"],
-        orgIDs=lists.listed(org_id("GB-UKPRN", _ukprn(rows["UKPRN"]))),
+        orgIDs=lists.listed(org_id("GB-UKPRN", rows.checked("UKPRN", _ukprn(rows["UKPRN"]), "eight digits"))),
         addressCountry=values.lookup(rows["CountryCode"], COUNTRIES),
         status=values.when(rescinded, "Rescinded").fillna("Current"),
         active=~rescinded,

@@ -52,6 +52,9 @@ def parse(load: Load) -> None:
     compact = rows[REFERENCE].str.upper().str.replace(r"\s", "", regex=True)
     hyphenated = compact.str.replace(r"^(\d{3})(\d{4})$", r"\1-\2", regex=True)
     reference = values.extract(hyphenated, r"^(?P<reference>[A-Z\d-]*\d[A-Z\d-]*)$")
+    is_open = rows["Status"].str.normalize("NFKC").str.contains(r"(?i)^open\b")
+    if len(rows) and not is_open.any():
+        load.doubts.append("no institution has the status Open")
 
     emit_organisations(
         load,
@@ -68,7 +71,7 @@ def parse(load: Load) -> None:
         email=rows["Email"],
         dateRemoved=rows.date("Date Closed"),
         status=rows.checked("Status", rows["Status"], "a status", required=True),
-        active=values.is_any(rows["Status"], "Open"),
+        active=is_open,
         organisationType=lists.listed("Education", rows["Type"], values.without(rows["Management"], "Other")),
     )
 

@@ -1,0 +1,135 @@
+"""The smaller registers, from the publishers' real files: at the publishers' own URLs, added by hand, and parsed."""
+
+import json
+
+import pytest
+
+from ftc_assets.fetching.sample import zipped
+from ftc_assets.registers import casc, gor, grid, local_authorities, nhsods
+from ftc_assets_tests.support.corpus import CORPUS, expected, needs_corpus
+from ftc_assets_tests.support.expectations import assert_expected_organisations, assert_expected_records
+from ftc_assets_tests.support.publishers import main_reply
+from ftc_assets_tests.support.registers import records
+
+pytestmark = needs_corpus
+COUNCILS = "local_authorities/uk_local_authorities_future.csv"
+GOVUK = "gor/govuk-organisations-2026-08-22.json"
+
+# The source, its file, its records, and how many of those are active.
+MAIN_FILES = [
+    ("casc", "casc/cascs.csv", 9700, 8091),
+    ("mutuals", "mutuals/SocietyList-rows-2026-10.csv", 19, 19),
+    ("gor", GOVUK, 1262, 667),
+    ("grid", "grid/ror-v2.8-records.json", 91, 90),
+    ("hesa", "hesa/ProviderAllHESAEnhanced.csv", 634, 493),
+    ("lae", COUNCILS, 380, 332),
+    ("lani", COUNCILS, 36, 11),
+    ("las", COUNCILS, 32, 32),
+    ("pla", COUNCILS, 22, 22),
+    ("nhsods", "nhsods/etr-2026.csv", 274, 202),
+    ("rsl", "rsl/List_of_Registered_Providers_2017-05-08.xlsx", 1755, 1755),
+    ("schools_scotland", "schools_scotland/SG_SchoolRoll_2023.xlsx", 2449, 2449),
+    ("schools_wales", "schools_wales/180410-address-list-schools-wales-ency.ods", 1616, 1616),
+]
+OTHER_FILES = [
+    ("gor", "gor/government-organisation.csv", 989, 699),
+    ("grid", "grid/ror-data-schema1-2022.zip", 4, 4),
+    ("lae", "local_authorities/local-authority-eng.csv", 367, None),
+    ("lani", "local_authorities/local-authority-nir.csv", 36, 11),
+    ("las", "local_authorities/local-authority-sct.csv", 32, 32),
+    ("pla", "local_authorities/principal-local-authority.csv", 22, 22),
+    ("nhsods", "nhsods/etr-2022-legacy.csv", 218, None),
+    ("nhsods", "nhsods/eccg-2026.csv", 320, 159),
+    ("nhsods", "nhsods/epraccur-2026.csv", 15389, 12707),
+]
+
+
+def check(found, file, count, active):
+    assert len(found) == count
+    assert active in (None, sum(record["active"] for record in found.values()))
+    assert_expected_records(found, *file.split("/"))
+
+
+def check_stored(ftc, file, count, active):
+    stored, live, rejected = ftc.value(
+        "SELECT [count(*), countif(active), (SELECT count(*) FROM rejected_row)] FROM organisation"
+    )
+    assert (stored, rejected) == (count, 0)
+    assert active in (None, live)
+    assert_expected_organisations(ftc, *file.split("/"))
+
+
+def serve_main_file(publishers, source, path):
+    if source == "gor":
+        bodies = json.loads(path.read_bytes())
+        for number, start in enumerate(range(0, len(bodies), 20), 1):
+            page = {"results": bodies[start : start + 20], "total": len(bodies)}
+            page |= {"next_page_url": f"{gor.API}?page={number + 1}"} if start + 20 < len(bodies) else {}
+            publishers.serve(f"{gor.API}?page={number}", json.dumps(page))
+        return
+    if source in ("grid", "rsl", "schools_scotland", "schools_wales"):
+        publishers.serve_sample(source)
+    publishers.serve(main_reply(source).url, zipped({path.name: path.read_bytes()}) if source == "grid" else path)
+
+
+@pytest.mark.parametrize(("source", "file", "count", "active"), MAIN_FILES)
+def test_the_main_file_alone_is_enough_for_a_download(ftc, publishers, source, file, count, active):
+    serve_main_file(publishers, source, CORPUS / file)
+    ftc.build(source, only=True)
+    check_stored(ftc, file, count, active)
+
+
+@pytest.mark.parametrize(("source", "file", "count", "active"), MAIN_FILES + OTHER_FILES)
+def test_each_file_can_be_added_by_hand_and_parsed(ftc, source, file, count, active):
+    check(records(ftc, source, CORPUS / file), file, count, active)
+    assert ftc("add", source, CORPUS / file).exit_code == 0
+    ftc.build(source, only=True, offline=True)
+    check_stored(ftc, file, count, active)
+
+
+def test_clubs_get_their_companies(ftc, publishers):
+    for path in CORPUS.glob("casc/casc*.csv"):
+        publishers.serve(f"{casc.FILES}/{path.name}", path)
+    ftc.build("casc", only=True)
+    check_stored(ftc, *MAIN_FILES[0][1:])
+    assert_expected_organisations(ftc, "casc", "casc_company_house.csv")
+
+
+def test_the_frozen_register_adds_five_government_bodies(ftc):
+    bodies = records(ftc, "gor", CORPUS / GOVUK, CORPUS / "gor/government-organisation.csv")
+    check(bodies, GOVUK, 1267, None)
+    assert sum(not body["active"] and not body["dateRemoved"] for body in bodies.values()) == 425 - 249
+
+
+def test_the_newest_of_a_zenodo_records_zips_is_fetched(ftc, publishers):
+    publishers.serve(grid.SEARCH, CORPUS / "grid/zenodo-search-2022.json")
+    publishers.serve(f"https://zenodo.org/*/{expected('grid')[-1]['value']}", CORPUS / "grid/ror-data-schema1-2022.zip")
+    ftc.build("grid", only=True)
+    check_stored(ftc, *OTHER_FILES[1][1:])
+
+
+def test_only_some_prescribers_are_gp_practices(ftc, publishers):
+    for report in ("etr", "eccg", "epraccur"):
+        publishers.serve(nhsods.REPORT_URL.format(report), CORPUS / f"nhsods/{report}-2026.csv")
+    ftc.build("nhsods", only=True)
+    assert ftc.value("SELECT [count(*), countif('GP Practice' IN organisationType)] FROM organisation") == [15983, 8189]
+
+
+def test_northern_irish_councils_have_the_closed_registers_keys(ftc):
+    frozen = records(ftc, "lani", CORPUS / "local_authorities/local-authority-nir.csv")
+    current = records(ftc, "lani", CORPUS / COUNCILS)
+    assert current.keys() == frozen.keys()
+    assert all(council["name"] == frozen[key]["name"] for key, council in current.items() if not council["active"])
+
+
+def test_every_scottish_council_has_its_website(ftc, publishers):
+    publishers.serve(local_authorities.LIST_URL, CORPUS / COUNCILS)
+    publishers.serve(local_authorities.WEBSITES_URL, CORPUS / "local_authorities/govuk-local-authorities.csv")
+    ftc.build("las", only=True)
+    assert ftc.value("SELECT count(url) FROM organisation") == 32
+    assert ftc.organisation("GB-LAS-ABE")["url"] == "https://www.aberdeencity.gov.uk/"
+
+
+def test_a_register_with_only_a_header_fails(ftc):
+    result = ftc("parse", "mutuals", CORPUS / "mutuals/SocietyList-header-only-2022.csv")
+    assert (result.exit_code, "no records" in result.stderr) == (1, True)
