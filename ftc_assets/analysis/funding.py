@@ -71,12 +71,14 @@ def search_programmes(
     )
 
 
-def find_programme(database: DuckDBPyConnection, identifier: str) -> dict[str, Any] | None:
+def find_programme(
+    database: DuckDBPyConnection, identifier: str, include_personal: bool = False
+) -> dict[str, Any] | None:
     """By `id_hash`, `id_url` or URL. Its long texts are plain text here, and `history` lists its changes."""
-    public = column_list(column.name for column in FUNDING_PROGRAMME.columns if not column.personal)
+    shown = column_list(column.name for column in FUNDING_PROGRAMME.columns if include_personal or not column.personal)
     found = records(
         database,
-        f"SELECT {public} FROM funding_programme WHERE lower($id) IN (id_hash, id_url, lower(url))",
+        f"SELECT {shown} FROM funding_programme WHERE lower($id) IN (id_hash, id_url, lower(url))",
         id=identifier.strip().partition("#")[0].partition("?")[0],
     )
     if not found:

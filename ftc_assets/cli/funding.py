@@ -55,6 +55,7 @@ def search(
 @explained
 def show(
     identifier: Annotated[str, typer.Argument(metavar="ID", help="Its id_url, id_hash or URL.")],
+    include_personal: Annotated[bool, typer.Option("--include-personal", help="Add phone and email.")] = False,
     form: OutputFormat = Format.TABLE,
     sample: Sample = False,
 ) -> None:
@@ -64,7 +65,7 @@ def show(
     from ftc_assets.storage.exports import as_text, to_json
 
     with _database(sample) as database:
-        programme = find_programme(database, identifier)
+        programme = find_programme(database, identifier, include_personal)
     if programme is None:
         raise FtcError(f"There is no programme '{identifier}'. Look for it with `ftc funding search`.")
     if form is Format.JSON:

@@ -27,7 +27,9 @@ class Document:
     """A flat list of properties, any of which may be missing."""
 
     def __init__(self, root: Element) -> None:
-        self.type: str = root.get("type", "").removeprefix("gsb:")
+        if root.tag != "document" or not root.get("type"):
+            raise UnreadableProgrammeError("is not a document of the export")
+        self.type: str = root.get("type").removeprefix("gsb:")
         self.path = path_of(f"{root.get('path')}/{root.get('name')}")
         self._properties = {item.get("name"): item for item in root.iterchildren("property")}
 

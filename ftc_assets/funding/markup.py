@@ -12,6 +12,7 @@ from lxml import etree
 Element: TypeAlias = Any
 
 _BLOCKS = "blockquote|br|caption|d[dlt]|div|h[1-6r]|li|[ou]l|p|table|t[dhr]|tbody|tfoot|thead"
+_CONTAINERS = {"address", "article", "aside", "div", "figcaption", "figure", "footer", "header", "pre", "section"}
 _KEPT_TAG = re.compile(f"{_BLOCKS}|a|abbr|b|em|i|img|strong|su[bp]|u")
 _KEPT_ATTRIBUTES = {"abbr": ("title",), "img": ("alt",), "ol": ("start",)} | dict.fromkeys(
     ("td", "th"), ("colspan", "rowspan")
@@ -20,6 +21,7 @@ _SPACED_BLOCK = re.compile(rf" ?(</?(?:{_BLOCKS})\b[^>]*>) ?")
 _LINE_END = re.compile(rf"</(?:{_BLOCKS})>|<br>")
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\u200b\ufeff]")
 _TAG = re.compile(r"<[^>]*>")
+_SESSION_ID = re.compile(r";jsessionid=[^?#]*")
 _FOLLOWABLE = re.compile(r"(?i)(https?|ftp|mailto|tel):")
 
 
@@ -50,20 +52,20 @@ def absolute(href: str | None, base: str) -> str | None:
         url = href if href and href.startswith(("https://", "http://")) else href and urljoin(base, href.strip())
     except ValueError:
         return None
-    return one_line(url) if url and _FOLLOWABLE.match(url) else None
+    return one_line(_SESSION_ID.sub("", url)) if url and _FOLLOWABLE.match(url) else None
 
 
 def clean_html(container: Element, resolve: Callable[[str], str | None]) -> str | None:
     """What the element holds, with nothing but structure, emphasis and links. None if it has no text."""
     etree.strip_elements(container, "script", "style", "svg", with_tail=False)
-    unwanted = set()
     for element in container.iterdescendants():
-        if element.tag == "div" or not _KEPT_TAG.fullmatch(element.tag):
-            element.tag = "p" if element.tag == "div" and _is_paragraph(element) else "span"
-            unwanted.add("span")
+        if element.tag in _CONTAINERS and _is_paragraph(element):
+            element.tag = "p"
+        elif element.tag in _CONTAINERS or not _KEPT_TAG.fullmatch(element.tag):
+            element.tag = "span"
         if element.attrib:
             _keep_attributes(element, resolve)
-    etree.strip_tags(container, *unwanted)
+    etree.strip_tags(container, "span")
     if not any(map(one_line, container.itertext())):
         return None
     children = (etree.tostring(child, encoding="unicode", method="html") for child in container)
@@ -76,8 +78,9 @@ def wrapped(sections: Iterable[str | None]) -> str | None:
     return f'<div class="rich--text">{html}</div>' if html else None
 
 
-def _is_paragraph(div: Element) -> bool:
-    return not any(child.tag != "br" and re.fullmatch(_BLOCKS, child.tag) for child in div.iterdescendants())
+def _is_paragraph(container: Element) -> bool:
+    tags = (child.tag for child in container.iterdescendants() if child.tag != "br")
+    return not any(tag in _CONTAINERS or re.fullmatch(_BLOCKS, tag) for tag in tags)
 
 
 def _keep_attributes(element: Element, resolve: Callable[[str], str | None]) -> None:

@@ -27,7 +27,7 @@ _CHALLENGE_HOST = "perfdrive.com"
 
 def page_url(url: str) -> str:
     """Percent-encoded, and without the query or session id that a link may carry."""
-    return requote_uri(re.split(r"[?#]|;jsessionid", url)[0])
+    return requote_uri(re.split(r"[?#;]", url)[0])
 
 
 def id_url_of(url: str) -> str:

@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass, field
 from html import escape
+from unittest import mock
 
+from ftc_assets import catalogue
 from ftc_assets.fetching.sample import zipped
 from ftc_assets.funding.site import EXPORT_URL, LIST_URL, ROOT
+from ftc_assets.funding.steps import SOURCE, STEPS
 
 CONTENT = "FDB/Content/DE"
 CHALLENGE = "<html><head><title>Radware Captcha Page</title></head><body>Are you human?</body></html>"
@@ -138,8 +141,9 @@ def list_page(urls, total, next_url=None):
 class Site:
     """Puts programmes on the loopback publisher, and runs the source against it."""
 
-    def __init__(self, ftc, publishers):
-        self.ftc, self.publishers = ftc, publishers
+    def __init__(self, ftc, publishers, publishes=False):
+        """The zips are built only if it `publishes`, as they cost most of a run."""
+        self.ftc, self.publishers, self.publishes = ftc, publishers, publishes
         ftc.env |= {"FTC_CACHE_HOURS": "0", "FTC_FUNDING_CRAWL_DELAY": "0"}
 
     def export(self, programmes, **replaced):
@@ -160,10 +164,15 @@ class Site:
         return self
 
     def run(self, **options):
-        self.ftc.build("foerderdatenbank", only=True, **options)
+        assert self._errors(**options) == []
 
     def fails(self):
-        return self.ftc.attempt("foerderdatenbank", only=True)[0]
+        return self._errors()[0]
+
+    def _errors(self, **options):
+        steps = [step for step in STEPS if self.publishes or step.name in (SOURCE.download_step, SOURCE.load_step)]
+        with mock.patch.object(catalogue, "STEPS", steps):
+            return self.ftc.attempt(SOURCE.name, **options)
 
     def row(self, programme):
         (row,) = self.ftc.sql("FROM funding_programme WHERE url = $url", url=programme.url)

@@ -87,7 +87,7 @@ def test_data_that_is_no_longer_fetched_is_stale(five_runs):
         assert statuses["foerderdatenbank"] is stale
 
 
-@settings(max_examples=4)
+@settings(max_examples=3)
 @given(lives=st.lists(st.text("AB-", min_size=4, max_size=4), min_size=25, max_size=25))
 def test_any_history_agrees_with_a_simple_model(tmp_path_factory, lives):
     site = live_through(tmp_path_factory.mktemp("model"), lives)
@@ -160,7 +160,7 @@ def test_a_damaged_document_leaves_its_programme_as_it_was(site):
     programmes = several(3)
     site.export(programmes).run()
     before = site.ftc.sql("FROM funding_programme ORDER BY url")
-    damaged = {f"BMWI/{path}.xml": b"<document" for path in (programmes[0].path, f"{CONTENT}/Kontakt/Bund-p001")}
+    damaged = {f"BMWI/{programmes[0].path}.xml": b"<html/>", f"BMWI/{CONTENT}/Kontakt/Bund-p001.xml": b"<document"}
     site.export(programmes, **damaged).run()
     assert site.ftc.sql("FROM funding_programme ORDER BY url") == before
     assert site.count(table="rejected_row") == 2

@@ -1,3 +1,4 @@
+import zipfile
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
@@ -64,6 +65,15 @@ def test_someone_who_switches_keeps_their_dates_and_offline_programmes(site, old
     assert rows[2]["funding_area"] == ["Kultur, Medien & Sport", "Arbeit"]
     changes = site.ftc.json("funding", "changes", "--since", "2026-04-01")
     assert [row["change"] for row in changes] == ["gone", "back", "changed"]
+
+
+def test_an_import_reaches_the_zips_at_the_next_run(site, old_zip):
+    site.publishes = True
+    site.export([STEADY]).run()
+    site.ftc("funding", "import", old_zip)
+    site.run(offline=True)
+    with zipfile.ZipFile(site.ftc.home / "published/data/parquet_data.zip") as archive:
+        assert pl.read_parquet(archive.read("data.parquet"))["deleted"].to_list() == [False, *[True] * 4]
 
 
 def test_another_file_is_refused(ftc):

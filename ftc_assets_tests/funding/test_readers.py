@@ -144,7 +144,9 @@ def test_a_wrong_file_is_refused_with_its_cause(ftc, content, cause):
 
 def test_html_keeps_structure_and_links_but_no_scripts_or_styling(from_page):
     law = '<span class="x">Eins</span>, <a href="javascript:x()" onclick="x()">zwei</a><script>x()</script> '
-    record = from_page(replace(BONUS, law=f'{law}<a title="OeffnetEinzelsicht" href="a.pdf">drei</a>').page())
+    record = from_page(
+        replace(BONUS, law=f'{law}<a title="OeffnetEinzelsicht" href="a.pdf;jsessionid=1F">drei</a>').page()
+    )
     assert f'<p>Eins, <a>zwei</a> <a href="{ROOT}a.pdf">drei</a></p>' in record["legal_basis"]
 
 

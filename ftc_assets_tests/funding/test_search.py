@@ -39,4 +39,6 @@ def test_a_programme_is_shown_by_any_of_its_ids(programmes):
     (found,) = programmes.json("funding", "search", "lastenrad")
     for name in ("id_hash", "id_url", "url"):
         assert "Sie erhalten bis zu EUR 900" in programmes("funding", "show", found[name]).stdout
+    assert "info@land.example" not in programmes("funding", "show", found["url"]).stdout
+    assert "info@land.example" in programmes("funding", "show", found["url"], "--include-personal").stdout
     assert programmes("funding", "show", "nothing").exit_code == 1

@@ -9,10 +9,11 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
+import pytest
 import time_machine
 
 from ftc_assets.funding.site import EXPORT_URL
-from ftc_assets_tests.funding.invented import Programme, several
+from ftc_assets_tests.funding.invented import Programme, Site, several
 
 CONTACT = [f"contact_info_{name}" for name in ("institution", "street", "city", "fax", "phone", "email", "website")]
 TEXTS = ["title", "description", "more_info", "legal_basis"]
@@ -26,6 +27,11 @@ OLD_COLUMNS = pa.schema(
     | {"last_updated": TIME, "on_website_from": TIME, "deleted": pa.bool_()}
 )
 SMALL_COLUMNS = ["id_hash", "deleted", "on_website_from", "url", *TEXTS, *LISTS, "funding_body"]
+
+
+@pytest.fixture
+def site(ftc, publishers):
+    return Site(ftc, publishers, publishes=True)
 
 
 def published(site, name):
