@@ -7,11 +7,13 @@ them out.
 
 import argparse
 import tempfile
+from datetime import datetime
+from itertools import pairwise
 from pathlib import Path
 
 from benchmarks.registers import FULL_SIZE, editions, scaled_inputs
 from benchmarks.timing import SHARED, ftc, report, timed
-from ftc_assets.catalogue import SOURCES
+from ftc_assets import clock
 from ftc_assets.settings import Settings
 from ftc_assets.storage.database import connect
 from ftc_assets.storage.store import Store
@@ -56,17 +58,33 @@ def data_files(home: Path) -> set[Path]:
     return set((home / "datasets").rglob("*.*"))
 
 
+def step_times(store: Store, started: datetime) -> list[tuple[float, str]]:
+    """Steps run one at a time, so each took about as long as its dataset followed the one before."""
+    datasets = store.manifest().datasets
+    published = [
+        (started, ""),
+        *sorted((data.published_at, name) for name, data in datasets.items() if not data.added_for),
+    ]
+    return sorted(
+        (((end - start).total_seconds(), name) for (start, _), (end, name) in pairwise(published)), reverse=True
+    )
+
+
 def measure(home: Path, generated: Files) -> None:
-    real = {name: sorted((SHARED / "corpus").glob(files)) for name, files in REAL_FILES.items() if name in SOURCES}
+    real = {name: sorted((SHARED / "corpus").glob(files)) for name, files in REAL_FILES.items()}
     add(home, {**generated, **real})
     floor = timed("-m", "benchmarks.floors", *(path for paths in generated.values() for path in paths))
     report("floor", floor)
+    started = clock.now()
     report("everything", ftc(home, "run", "--offline", "registers"), floor)
+    store = Store.open(Settings(FTC_HOME=str(home)))
+    for seconds, step in step_times(store, started)[:6]:
+        print(f"  {step:<42}{seconds:7.2f} s")
     written = data_files(home)
     report("again, with nothing changed", ftc(home, "run", "--offline", "registers"))
     print(f"  files written by the second run: {len(data_files(home) - written)}")
 
-    with connect(Store.open(Settings(FTC_HOME=str(home)))) as database:
+    with connect(store) as database:
         for rows in ("organisation", "organisation WHERE location IS NOT NULL", "company", "postcode"):
             print(f"  {rows}: {database.sql(f'SELECT count(*) FROM {rows}').fetchall()[0][0]:,}")
         sought = [

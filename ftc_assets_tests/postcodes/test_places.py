@@ -97,3 +97,9 @@ def test_a_registers_own_areas_stay_where_the_postcode_gives_none_of_their_kind(
         ftc.env["PC_FIELDS_TO_ADD"] = fields
         ftc.build("schools_gias", "postcodes", only=True)
         assert [area["geoCodeType"] for area in ftc.organisation("GB-EDU-990002")["location"]] == kinds
+
+
+def test_the_sample_places_every_postcode_in_great_britain(sample):
+    unplaced = "SELECT postalCode FROM organisation WHERE postcodeTerminated IS NULL AND postalCode NOT LIKE 'BT%'"
+    assert sample.column(unplaced) == []
+    assert sample.sql("FROM postcode WHERE postcode LIKE 'BT%'") == []
