@@ -95,6 +95,7 @@ def joined(*columns: Values, separator: str = ", ") -> Values:
 def postcode(values: Values) -> Values:
     """A UK postcode in capitals with one space, or null."""
     compact = pc.replace_substring(pc.ascii_upper(to_text(values)), " ", "")
+    compact = pc.replace_substring(compact, "\N{NO-BREAK SPACE}", "")
     valid = pc.match_substring_regex(compact, f"^{POSTCODE}$")
     spaced = pc.binary_replace_slice(pc.if_else(valid, compact, _NO_TEXT), -3, -3, " ")
     return to_series(spaced, values.index)
