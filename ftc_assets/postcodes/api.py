@@ -18,9 +18,9 @@ from ftc_assets import clock
 from ftc_assets.errors import FetchError, FtcError, NotFoundError
 from ftc_assets.fetching.client import Client
 from ftc_assets.ingestion.step import Run
-from ftc_assets.postcodes.rows import NORTHERN_IRISH, postcode_columns
+from ftc_assets.postcodes.rows import postcode_columns
 from ftc_assets.reading.rows import Rows
-from ftc_assets.schema.postcodes import AREA_KINDS, LISTED_POSTCODE, POSTCODE_ANSWER
+from ftc_assets.schema.postcodes import AREA_KINDS, LISTED_POSTCODE, NORTHERN_IRISH, POSTCODE_ANSWER
 from ftc_assets.storage.draft import Draft
 from ftc_assets.storage.manifest import Dataset, fingerprint
 

@@ -11,12 +11,12 @@ from ftc_assets.ingestion.parts import Part
 from ftc_assets.ingestion.source import Source
 from ftc_assets.postcodes.area_names import area_names
 from ftc_assets.postcodes.editions import newest_edition
-from ftc_assets.postcodes.rows import NORTHERN_IRISH, postcode_columns
+from ftc_assets.postcodes.rows import postcode_columns
 from ftc_assets.reading import values
 from ftc_assets.reading.files import InputFile
 from ftc_assets.reading.layout import Layout
 from ftc_assets.reading.tables import read_rows
-from ftc_assets.schema.postcodes import AREA_KINDS, LISTED_POSTCODE
+from ftc_assets.schema.postcodes import AREA_KINDS, LISTED_POSTCODE, NORTHERN_IRISH
 
 _REQUIRED = ("pcds", "laua", "lat", "long")
 LAYOUT = Layout(

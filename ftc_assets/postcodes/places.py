@@ -12,11 +12,10 @@ from ftc_assets.ingestion.source import Source
 from ftc_assets.ingestion.step import Run
 from ftc_assets.postcodes.api import api_url, ask_about
 from ftc_assets.postcodes.choices import postcode_field, wanted_areas
-from ftc_assets.postcodes.rows import NORTHERN_IRISH
 from ftc_assets.reading import values
 from ftc_assets.registers.areas import areas
 from ftc_assets.schema.organisations import ORGANISATION_PLACE, REGISTER_RECORD
-from ftc_assets.schema.postcodes import LISTED_POSTCODE, POSTCODE
+from ftc_assets.schema.postcodes import LISTED_POSTCODE, NORTHERN_IRISH, POSTCODE
 from ftc_assets.schema.table import ROW_GROUP_ROWS
 from ftc_assets.storage.bulk import BulkWriter
 from ftc_assets.storage.draft import Draft

@@ -14,9 +14,6 @@ from ftc_assets.reading.values import Values
 from ftc_assets.registers.areas import is_area
 from ftc_assets.schema.postcodes import AREA_KINDS
 
-NORTHERN_IRISH = "BT"
-"""These postcodes have a licence of their own."""
-
 # Built in, so that a file that comes without its lists of names still gives each postcode a region.
 REGIONS = {
     "E12000001": "North East",
@@ -65,8 +62,8 @@ def _codes(column: Values) -> Values:
 
 
 def _degrees(rows: Rows, column: str) -> Values:
-    text = pc.replace_substring(values.to_text(rows[column]), ",", ".")
-    numeric = pc.match_substring_regex(text, r"^[-+]?(\d+\.?\d*|\.\d+)([eE]-\d+)?$")
+    text = pc.replace_substring(pc.replace_substring(values.to_text(rows[column]), ",", "."), "\N{MINUS SIGN}", "-")
+    numeric = pc.match_substring_regex(text, r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$")
     degrees = pc.if_else(numeric, text, None).cast(pa.float64())
     return rows.checked(column, values.to_series(degrees, rows.index), "a number of degrees")
 

@@ -1,6 +1,9 @@
 """The postcode table. Its area columns keep the short names that the ONS used until 2025."""
 
-from ftc_assets.schema.table import DATE, FLOAT, TEXT, TIMESTAMP, Column, Table
+from ftc_assets.schema.table import DATE, FLOAT, LAST_SEEN, TEXT, TIMESTAMP, Column, Keeps, Table
+
+NORTHERN_IRISH = "BT"
+"""These postcodes have a licence of their own. They leave the table when they are no longer loaded."""
 
 AREA_KINDS = {
     "ctry": "country",
@@ -44,7 +47,13 @@ _FIELDS = (
 )
 
 LISTED_POSTCODE = Table(
-    "listed_postcode", "The postcodes in the ONS bulk file", _FIELDS, key=("postcode",), bulk=True, internal=True
+    "listed_postcode",
+    "The postcodes in the ONS bulk file, and those that only an earlier one had",
+    (*_FIELDS, LAST_SEEN),
+    key=("postcode",),
+    keeps=Keeps.DEPARTED,
+    bulk=True,
+    internal=True,
 )
 
 POSTCODE_ANSWER = Table(
@@ -62,13 +71,13 @@ POSTCODE_ANSWER = Table(
 POSTCODE = Table(
     "postcode",
     "One row for each postcode, live or terminated, with the areas that it lies in",
-    _FIELDS,
+    LISTED_POSTCODE.columns,
     key=("postcode",),
     bulk=True,
     reads=(LISTED_POSTCODE, POSTCODE_ANSWER),
-    query="""
-        FROM listed_postcode
-        UNION ALL
+    query=f"""
+        FROM listed_postcode WHERE last_seen IS NULL OR NOT starts_with(postcode, '{NORTHERN_IRISH}')
+        UNION ALL BY NAME
         SELECT * EXCLUDE (asked_at, unknown_to)
         FROM (FROM postcode_answer WHERE unknown_to IS NULL) ANTI JOIN listed_postcode USING (postcode)
     """,

@@ -3,7 +3,7 @@
 import pytest
 
 from ftc_assets.postcodes.editions import PORTAL
-from ftc_assets_tests.postcodes.files import add_companies, locations, release, saved
+from ftc_assets_tests.postcodes.files import ROWS, add_companies, locations, release, saved
 
 POINT = "postcode-lat-long"
 FIRST = ["E06000901", "E05900001", "E92000001", "E12000001", "E01900001", POINT]
@@ -76,6 +76,16 @@ def test_a_failed_postcode_source_neither_blocks_a_register_nor_blanks_it(placed
     assert error.startswith("postcodes is held back")
     now = locations(placed)
     assert (now[0], now[1][0], now[5]) == (FIRST, "S12000903", FIRST)
+
+
+def test_a_postcode_that_a_new_edition_drops_or_garbles_keeps_its_areas(placed):
+    before = locations(placed)
+    rows = [ROWS[1].replace("51.25", "#REF!"), *ROWS[2:], ROWS[3].replace("ZE4", "ZE5")]
+    placed("add", "postcodes", saved("NSPL_NOV_2026.zip", release(rows=rows)))
+    assert run(placed) == []
+    assert locations(placed) == before
+    assert placed.column("SELECT postcode FROM postcode WHERE last_seen IS NOT NULL") == ["ZE1 9ZA"]
+    assert placed.column("SELECT id FROM rejected_row") == ["ZE2 9ZB"]
 
 
 def test_nothing_is_rewritten_when_nothing_changed(placed):
