@@ -44,6 +44,10 @@ class StoreError(FtcError):
     """The store cannot be used as asked."""
 
 
+class ServerError(FtcError):
+    """A server that gets a copy of the tables is down, refused them, or holds data that is not ours to replace."""
+
+
 class MissingExtraError(FtcError):
     """An optional dependency is needed."""
 

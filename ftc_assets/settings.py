@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, Literal
 from urllib.parse import quote, unquote, urlsplit
 
-from pydantic import Field, SecretStr, ValidationError
+from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from ftc_assets.errors import FtcError
@@ -18,6 +18,10 @@ FUNDING_LICENCE, FUNDING_LICENCE_URL = "CC BY-ND 4.0", "https://creativecommons.
 
 def _setting(default: Any, variable: str, description: str, **limits: Any) -> Any:
     return Field(default, validation_alias=variable, description=description, **limits)
+
+
+def revealed(secret: SecretStr | None) -> str:
+    return secret.get_secret_value() if secret else ""
 
 
 class Settings(BaseSettings):
@@ -72,6 +76,28 @@ class Settings(BaseSettings):
     funding_bucket: str | None = _setting(None, "FTC_FUNDING_BUCKET", "S3 bucket that also gets the funding zips")
 
     # Other servers
+    db_uri: SecretStr | None = _setting(None, "DB_URI", "Publish every table to this SQL database")
+    db_schema: str | None = _setting(None, "DB_SCHEMA", "The PostgreSQL schema to publish in")
+    es_url: SecretStr | None = _setting(None, "ES_URL", "Publish to this Elasticsearch or OpenSearch server")
+    es_index: str = _setting(
+        "charitysearch",
+        "ES_INDEX",
+        "The organisations' alias, and the start of the others",
+        pattern=r"^[a-z0-9][\w.-]*$",
+    )
+    es_type: str = _setting("organisation", "ES_TYPE", "The value of each organisation's `type` field")
+    es_bulk_limit: int = _setting(500, "ES_BULK_LIMIT", "Most documents in one request", gt=0)
+    es_document_function: str | None = _setting(None, "ES_DOCUMENT_FUNCTION", "`module:function` to shape documents")
+    mongo_uri: SecretStr | None = _setting(None, "MONGO_URI", "Publish to this MongoDB server")
+    mongo_db: str | None = _setting(None, "MONGO_DB", "Its database; else the one in the URI, or `charitysearch`")
+    mongo_collection: str = _setting("organisation", "MONGO_COLLECTION", "The organisations' collection")
+    mongo_bulk_limit: int = _setting(50_000, "MONGO_BULK_LIMIT", "Most documents in one insert", gt=0)
+    mongo_document_function: str | None = _setting(
+        None, "MONGO_DOCUMENT_FUNCTION", "`module:function` to shape documents"
+    )
+    take_over: str = _setting("", "FTC_TAKE_OVER", "The words that servers' refusals gave, separated by commas")
+    webhook_url: SecretStr | None = _setting(None, "FTC_WEBHOOK_URL", "Called when a source fails or goes stale")
+    celery_broker: SecretStr | None = _setting(None, "FTC_CELERY_BROKER", "Run steps on workers, through this Redis")
     workspace: Path = _setting(
         Path("~/.cache/ftc-assets"), "FTC_WORKSPACE", "For a store on S3: local copies, logs and scratch space"
     )
@@ -83,6 +109,15 @@ class Settings(BaseSettings):
     aws_ec2_metadata_disabled: bool = _setting(
         True, "AWS_EC2_METADATA_DISABLED", "Set to `false` to use an EC2 instance's role"
     )
+
+    @field_validator("db_uri", "es_url", "mongo_uri", "celery_broker")
+    @classmethod
+    def _password_is_delimited(cls, url: SecretStr | None) -> SecretStr | None:
+        """A driver would take part of such a password for the host, and print it."""
+        scheme, _, rest = revealed(url).partition("://")
+        if not scheme.startswith("sqlite") and re.search(r"[@/?#\[\]]", rest.rpartition("@")[0]):
+            raise ValueError("percent-encode each of @ / ? # [ ] in the user name and password, as in %40 for @")
+        return url
 
     @classmethod
     def load(cls, sample: bool = False) -> "Settings":

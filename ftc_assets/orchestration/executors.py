@@ -1,11 +1,13 @@
 """How steps are run when Dagster launches them. `ftc run` uses one process instead."""
 
 import multiprocessing
+from typing import Any
 
 import dagster as dg
 
+from ftc_assets.errors import FtcError, MissingExtraError
 from ftc_assets.orchestration.assets import PUBLISHER_TAG
-from ftc_assets.settings import Settings
+from ftc_assets.settings import Settings, revealed
 
 # Importing these once, in the fork server, saves each step about two seconds.
 _PRELOADED = [
@@ -16,9 +18,42 @@ _PRELOADED = [
     "dagster._core.storage.event_log.sqlite",
     "dagster._core.storage.schedules.sqlite",
 ]
+_LONGEST_WAIT_SECONDS = 36 * 3600
 
 
 def executor(settings: Settings) -> dg.ExecutorDefinition:
+    return _on_workers() if settings.celery_broker else _on_this_machine()
+
+
+def celery_options(settings: Settings) -> dict[str, Any]:
+    if not (broker := revealed(settings.celery_broker)):
+        raise FtcError("Set FTC_CELERY_BROKER to the URL of a Redis server.")
+    return {
+        "broker": broker,
+        "backend": broker,
+        "config_source": {
+            "worker_prefetch_multiplier": 1,
+            # A step's memory goes back to the system with its process.
+            "worker_max_memory_per_child": 1_000_000,
+            # Redis would otherwise hand a step that has waited an hour to a second worker as well.
+            "broker_transport_options": {"visibility_timeout": _LONGEST_WAIT_SECONDS, "max_retries": 3},
+        },
+    }
+
+
+def _on_workers() -> dg.ExecutorDefinition:
+    try:
+        from dagster_celery import celery_executor
+    except ImportError:
+        raise MissingExtraError("FTC_CELERY_BROKER", "celery") from None
+    # A function, so that the broker's password is not stored with the run.
+    configured: dg.ExecutorDefinition = celery_executor.configured(
+        lambda _: celery_options(Settings.load()), name="celery", config_schema={}
+    )
+    return configured
+
+
+def _on_this_machine() -> dg.ExecutorDefinition:
     """A process for each step, so that one crash does not end every source, and one step at a time for a publisher."""
     forking = "forkserver" in multiprocessing.get_all_start_methods()
     return dg.multiprocess_executor.configured(

@@ -12,6 +12,7 @@ from ftc_assets.orchestration import graph
 from ftc_assets.orchestration.assets import HEALTH, errors_in
 from ftc_assets.orchestration.automation import own_assets
 from ftc_assets.orchestration.instance import dagster_home, forget_old_runs
+from ftc_assets.orchestration.server_assets import ON_SERVERS
 from ftc_assets.settings import Settings
 from ftc_assets.storage.store import Store
 
@@ -25,7 +26,7 @@ def materialize(settings: Settings, sources: Sequence[str], options: Options, on
     with dg.DagsterInstance.from_config(str(dagster_home(store))) as instance:
         result = dg.materialize(
             graph.assets(settings),
-            selection=own_assets(sources) if only else own_assets(sources).downstream(),
+            selection=own_assets(sources) if only else own_assets(sources).downstream() | ON_SERVERS,
             resources=graph.resources(settings),
             partition_key=clock.now().date().isoformat(),
             run_config={

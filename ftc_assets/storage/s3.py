@@ -10,7 +10,7 @@ from typing import Any
 from uuid import uuid4
 
 from ftc_assets.errors import MissingExtraError, StoreError
-from ftc_assets.settings import Settings
+from ftc_assets.settings import Settings, revealed
 from ftc_assets.storage.folder import LocalFolder
 from ftc_assets.storage.manifest import fingerprint
 from ftc_assets.storage.scratch import scratch_folder
@@ -137,7 +137,6 @@ class S3Folder:
 @cache
 def _client(settings: Settings) -> Any:
     session = botocore.session.get_session()
-    secret, token = settings.aws_secret_access_key, settings.aws_session_token
     try:
         if settings.aws_ec2_metadata_disabled:
             session.get_component("credential_provider").remove("iam-role")
@@ -146,8 +145,8 @@ def _client(settings: Settings) -> Any:
             endpoint_url=settings.aws_endpoint_url,
             region_name=settings.aws_region,
             aws_access_key_id=settings.aws_access_key_id,
-            aws_secret_access_key=secret and secret.get_secret_value(),
-            aws_session_token=token and token.get_secret_value(),
+            aws_secret_access_key=revealed(settings.aws_secret_access_key) or None,
+            aws_session_token=revealed(settings.aws_session_token) or None,
             config=botocore.config.Config(connect_timeout=10, retries={"mode": "standard"}),
         )
     except (botocore.exceptions.BotoCoreError, ValueError) as error:

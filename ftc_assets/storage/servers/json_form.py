@@ -1,0 +1,46 @@
+"""Rows to JSON and back, in DuckDB."""
+
+import json
+from collections.abc import Iterable
+
+import pyarrow as pa
+
+from ftc_assets.schema.table import Column, Table
+from ftc_assets.storage.database import engine, literal, quoted, sql_type
+
+_DIGITS_IN_A_DOUBLE = 15
+_ISO_TIME = "%Y-%m-%dT%H:%M:%S.%f"
+
+
+def json_of(column: Column) -> str:
+    """SQL for the column's value as JSON. Items have only the fields that they use, as in the 2019 scrapers."""
+    name, kind = quoted(column.name), column.type
+    if pa.types.is_timestamp(kind):
+        return f"to_json(strftime({name}, '{_ISO_TIME}'))"
+    if pa.types.is_list(kind) and pa.types.is_timestamp(kind.value_type):
+        return f"to_json([strftime(item, '{_ISO_TIME}') FOR item IN {name}])"
+    if pa.types.is_decimal(kind):
+        exact = f"abs({name}) < 1e{_DIGITS_IN_A_DOUBLE - kind.scale}"
+        return f"if({exact}, to_json({name}::VARCHAR::DOUBLE), to_json({name}::VARCHAR))"
+    return f"json_strip_nulls(to_json({name}))" if has_fields(kind) else f"to_json({name})"
+
+
+def has_fields(kind: pa.DataType) -> bool:
+    return has_fields(kind.value_type) if pa.types.is_list(kind) else bool(pa.types.is_struct(kind))
+
+
+def rows_from_json(table: Table, pages: Iterable[list[str]]) -> pa.Table:
+    """Each text is one row, as an object. A field that is missing or of another type is null."""
+    # Decimals are read as text, so that they do not pass through a double.
+    types = {c.name: "VARCHAR" if pa.types.is_decimal(c.type) else sql_type(c.type) for c in table.columns}
+    columns = ", ".join(
+        f"try_cast(r.{quoted(c.name)} AS {sql_type(c.type)}) AS {quoted(c.name)}" for c in table.columns
+    )
+    with engine() as database:
+        database.register("texts", pa.table({"text": pa.chunked_array(list(map(_texts, pages)), pa.string())}))
+        parsed = f"SELECT from_json(text, {literal(json.dumps(types))}) AS r FROM texts"
+        return table.conform(database.sql(f"SELECT {columns} FROM ({parsed})").to_arrow_table())
+
+
+def _texts(page: list[str]) -> pa.Array:
+    return pa.array(page, pa.string())

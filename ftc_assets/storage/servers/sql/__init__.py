@@ -1,0 +1,1 @@
+"""PostgreSQL, and any other database that SQLAlchemy reaches."""
