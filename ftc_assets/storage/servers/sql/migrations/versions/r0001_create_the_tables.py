@@ -412,6 +412,7 @@ def upgrade() -> None:
         sa.Column("lsoa11_name", sa.Text(), nullable=True),
         sa.Column("oa11", sa.Text(), nullable=True),
         sa.Column("oa11_name", sa.Text(), nullable=True),
+        sa.Column("last_seen", sa.DateTime(), nullable=True),
         sa.PrimaryKeyConstraint("postcode", name=op.f("ftc_pk_postcode")),
     )
     op.create_table(
