@@ -88,7 +88,10 @@ def _read(load: Load, part: Part) -> Rows:
 def _emit_relationships(load: Load, part: Part, rows: Rows) -> None:
     # A sub-number means that only a linked fund moved, though the ids are those of the main charities.
     whole = pd.concat([digits(rows[column]).fillna("0") == "0" for column in SUB_NUMBERS], axis=1).all(axis=1)
+    listed = len(rows)
     rows = rows.where(whole & rows[A].notna() & rows[B].notna() & rows["valid_to"].isna())
+    if skipped := listed - len(rows):
+        load.notes.append(f"{part.name}: {skipped:,} row(s) lack an id, have ended or concern only a linked fund")
     a, b = _ids(rows, A), _ids(rows, B)
     meaning = values.lookup(rows["relationship"], MEANINGS)
     relationship = rows.checked("relationship", meaning, "sameas, parent or successor", required=True)
