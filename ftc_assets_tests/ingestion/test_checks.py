@@ -1,0 +1,116 @@
+import pytest
+
+from ftc_assets_tests.support.charities import as_csv, charities, charity, offer
+from ftc_assets_tests.support.publishers import main_reply
+
+
+@pytest.fixture
+def load(ftc, publishers):
+    """Offer these rows as ccni's file, run it, and return the error if there is one."""
+    ftc.env["FTC_CACHE_HOURS"] = "0"
+
+    def run(rows, **options):
+        offer(publishers, rows)
+        return next(iter(ftc.attempt("ccni", only=True, **options)), None)
+
+    return run
+
+
+def test_losing_a_tenth_of_the_records_passes_and_more_is_held_back(load):
+    load(charities(100))
+    assert "shrank from 100 records to 89" in load(charities(89))
+    assert load(charities(90)) is None
+
+
+def test_a_large_file_may_lose_only_two_per_cent(load):
+    load(charities(20_100))
+    assert "shrank from 20,100 records to 19,600" in load(charities(19_600))
+
+
+def test_mass_closure_is_held_back(load):
+    load(charities(100))
+    assert "100 active records to 80" in load(charities(80) + [charity(n, Status="Removed") for n in range(80, 100)])
+
+
+@pytest.mark.parametrize("website", ["", "not a web address"])
+def test_a_column_that_loses_fifty_values_is_held_back(load, website):
+    load(charities(200))
+    spoilt = [charity(number, Website=website) for number in range(200)]
+    assert "from 200 values" in load(spoilt[:50] + charities(200)[50:])
+    assert load(spoilt[:49] + charities(200)[49:]) is None
+
+
+def test_a_mapped_column_may_be_absent_at_first_but_may_not_go(load):
+    without_website = as_csv(charities(5)).replace("Website", "Homepage")
+    assert load(without_website) is None
+    assert load(charities(5)) is None
+    assert "lacks the column 'Website'" in load(without_website)
+
+
+def test_force_accepts_a_smaller_load_but_never_an_empty_one(load, ftc):
+    load(charities(100))
+    assert "ftc run ccni --force" in load(charities(50))
+    assert load(charities(50), force=True) is None
+    assert "no records" in load(as_csv(charities(1)).splitlines()[0], force=True)
+    assert ftc.value("SELECT [count(*), count(*) FILTER (active)] FROM organisation") == [100, 50]
+
+
+def test_repeated_rows_neither_hide_a_loss_nor_make_the_next_load_look_like_one(load):
+    load(charities(100) * 2)
+    assert load(charities(100)) is None
+    assert "shrank" in load(charities(50) * 2)
+
+
+@pytest.mark.parametrize(
+    ("spoil", "reason"),
+    [
+        (lambda line: line.replace("13/11/2015", "31/02/2015"), "Date registered is not a date"),
+        (lambda line: line.replace(",1000,", ",lots,"), "Total income is not a sum of money: 'lots'"),
+        (lambda line: line.replace("Charity 2", ""), "has no name"),
+        (lambda line: line.replace("100002", ""), "has no valid id"),
+        (lambda line: line + ",surplus", "has 8 cells where the header has 7"),
+        (lambda line: "100002,Charity 2", "has 2 cells where the header has 7"),
+    ],
+)
+def test_an_odd_row_is_set_aside_and_its_record_keeps_its_last_good_version(load, ftc, spoil, reason):
+    load(charities(4))
+    before = ftc.organisation("GB-NIC-100002")
+    lines = as_csv(charities(5)).splitlines()
+    lines[3] = spoil(lines[3])
+
+    assert load("\n".join(lines) + "\n") is None
+    (rejected,) = ftc.sql("FROM rejected_row")
+    assert (rejected["source"], rejected["file"], rejected["row"]) == ("ccni", "charitydetails.csv", 4)
+    assert reason in rejected["reason"]
+    assert ftc.organisation("GB-NIC-100002") == before
+    assert ftc.organisation("GB-NIC-100004")["active"]
+
+
+def test_many_odd_rows_mean_that_the_format_has_changed(load):
+    error = load([charity(number, Date_registered="the 13th") for number in range(20)] + charities(40)[20:])
+    assert "20 of its 40 rows cannot be read" in error
+    assert "Date registered" in error
+
+
+def test_a_second_row_for_one_id_with_other_values_is_set_aside(load, ftc):
+    load([*charities(3), charity(1, Charity_name="Another name")])
+    assert ftc.organisation("GB-NIC-100001")["name"] == "Charity 1"
+    assert ftc.value("SELECT [id, reason] FROM rejected_row") == [
+        "GB-NIC-100001",
+        "repeats an earlier row's id with different values",
+    ]
+
+
+def test_each_file_is_judged_apart_and_an_absent_one_keeps_its_values(ftc, publishers):
+    ftc.env["FTC_CACHE_HOURS"] = "0"
+    publishers.serve_sample("ccew")
+    ftc.build("ccew", only=True)
+    other_names = main_reply("ccew").url.replace("charity.", "charity_other_names.")
+
+    publishers.serve(other_names, "[]")
+    assert "charity_other_names.zip shrank from 4 records to 0" in ftc.attempt("ccew", only=True)[0]
+
+    publishers.serve(other_names, status=404)
+    ftc.build("ccew", only=True)
+    assert ftc.organisation("GB-CHC-9000001")["alternateName"] == ["WESSEX GIVERS"]
+    assert ftc.value("SELECT count(*) FROM organisation_history") == 11
