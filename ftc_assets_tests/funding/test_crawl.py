@@ -1,3 +1,5 @@
+import subprocess
+import sys
 import threading
 from dataclasses import replace
 from unittest import mock
@@ -10,6 +12,11 @@ from ftc_assets_tests.funding.invented import CHALLENGE, Programme, list_page, l
 from ftc_assets_tests.support.publishers import Answer
 
 PROGRAMMES = several(25)
+DOWNLOAD = """
+from ftc_assets.funding.steps import STEPS
+from ftc_assets.ingestion.attempt import Options, Settings, run_step
+run_step(STEPS[0], Settings.load(), Options())
+"""
 
 
 def test_a_list_that_shifts_retires_only_what_its_own_url_denies(site):
@@ -78,7 +85,7 @@ def test_a_killed_crawl_resumes_and_the_next_starts_afresh(site):
         return Answer()
 
     site.pages(PROGRAMMES).publishers.serve(PROGRAMMES[20].url, hang)
-    with site.ftc.spawn("run", "foerderdatenbank", "--only") as process:
+    with site.ftc.environment(), subprocess.Popen([sys.executable, "-c", DOWNLOAD]) as process:
         try:
             assert reached.wait(120)
         finally:
