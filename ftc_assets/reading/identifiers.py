@@ -8,8 +8,12 @@ PLACEHOLDER_COMPANY_NUMBERS = ["00000000", "01234567", "12345678", "99999999", "
 
 
 def digits(values: Values, width: int = 0, prefix: str = "") -> Values:
-    """A whole number padded to `width` with zeros, or null. It may come with the prefix, or with `.0` after it."""
-    found = pc.extract_regex(to_text(values), rf"(?i)^(?:{prefix})?\s*0*(?P<number>\d+)(?:\.0+)?$")
+    """A whole number padded to `width` with zeros, or null. It may have the prefix, `.0` or thousands separators."""
+    text, pattern = to_text(values), rf"(?i)^(?:{prefix})?\s*0*(?P<number>\d+)(?:\.0+)?$"
+    found = pc.extract_regex(text, pattern)
+    if found.null_count > text.null_count:
+        grouped = pc.match_substring_regex(text, r"^[1-9]\d{0,2}(?:(?:[,\pZ]\d{3})+|(?:\.\d{3}){2,})$")
+        found = pc.extract_regex(pc.if_else(grouped, pc.replace_substring_regex(text, r"\D", ""), text), pattern)
     return to_series(pc.utf8_lpad(pc.struct_field(found, 0), width, "0"), values.index)
 
 
