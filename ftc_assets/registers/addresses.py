@@ -13,7 +13,8 @@ _COUNTIES = "|".join(
         "Greater (?:London|Manchester)|Tyne (?:and|&) Wear|Isle of Wight",
         "Avon|Cleveland|Cornwall|Cumbria|Devon|Dorset|Essex|Kent|Merseyside|Middlesex|Norfolk|Northumberland",
         "Rutland|Suffolk|Surrey|Bucks|Berks|Hants|Herts|Lancs|Lincs|Middx|Northants|Notts|Oxon|Staffs|Wilts",
-        "(?:Isle of )?Anglesey|Ynys M[oô]n|Ceredigion|Clwyd|Dyfed|Gwent|Gwynedd|Powys|Rhondda Cynon Taff?|Torfaen",
+        "(?:Isle of )?Anglesey|Ynys M(?:ô|o\u0302?)n",
+        "Ceredigion|Clwyd|Dyfed|Gwent|Gwynedd|Powys|Rhondda Cynon Taff?|Torfaen",
         "Angus|Argyll|Caithness|Fife|Highland|Midlothian|Moray|Orkney|Shetland|Sutherland|Fermanagh|Tyrone",
     ]
 )

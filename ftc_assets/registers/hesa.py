@@ -71,7 +71,9 @@ def _emit_providers(load: Load, rows: Rows) -> None:
         rows,
         id=org_id("GB-HESA", rows.checked("INSTID", digits(rows["INSTID"], 4), "a number")),
         name=rows["ProviderName"],
-        orgIDs=lists.listed(org_id("GB-UKPRN", rows.checked("UKPRN", _ukprn(rows["UKPRN"]), "eight digits"))),
+        orgIDs=lists.listed(
+            org_id("GB-UKPRN", rows.checked("UKPRN", _ukprn(rows["UKPRN"]), "a valid eight-digit number"))
+        ),
         addressCountry=values.lookup(rows["CountryCode"], COUNTRIES),
         status=values.when(rescinded, "Rescinded").fillna("Current"),
         active=~rescinded,
@@ -83,8 +85,8 @@ def _emit_ofs(load: Load, rows: Rows) -> None:
     """The first sheet is the register. Later ones list providers that it has removed or suspended."""
     rows.blank("Not applicable", "N/A")
     sheet = rows[SHEET].astype("str")
-    registered = sheet.isin(sheet[:1])
-    number = rows.checked(UKPRN, _ukprn(rows[UKPRN]), "eight digits")
+    registered = sheet.isin(sheet[:1]) & ~sheet.str.contains("remov|suspen|deregist", case=False)
+    number = rows.checked(UKPRN, _ukprn(rows[UKPRN]), "a valid eight-digit number")
     rows = first_of_each(rows, number)
     emit_organisations(
         load,
@@ -102,8 +104,9 @@ def _emit_ofs(load: Load, rows: Rows) -> None:
 
 
 def _ukprn(cells: Values) -> Values:
+    """Those that start with 9 are HESA's own, for joint schools and defunct bodies."""
     number = digits(cells)
-    return number.where(number.str.len() == 8)
+    return number.where(number.str.fullmatch(r"[19]\d{7}"))
 
 
 REGISTER = Register(

@@ -37,7 +37,7 @@ def parse(load: Load) -> None:
     number = listed.checked(
         NUMBER, values.extract(compact, r"^0*(?P<number>[A-Z]*\d[A-Z\d()/-]*)$"), "a society's number"
     )
-    live = ~values.is_any(listed["Society Status"], "Deregistered")
+    live = ~listed["Society Status"].str.contains("(?i)^de-?registered")
     named = listed.where(live | listed["Society Name"].notna())
     merits = (named["Society Name"].notna(), live[named.index], named.date("Registration Date"))
     rows = first_of_each(named.ranked(*merits), number).in_file_order()

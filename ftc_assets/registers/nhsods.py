@@ -82,14 +82,14 @@ def download(downloader: Downloader) -> None:
 
 
 def parse(load: Load) -> None:
-    codes = pd.concat([_emit(load, load.read(report), report) for report in REPORTS])
+    codes = [code for report in filter(load.files, REPORTS) for code in _emit(load, load.read(report), report)]
     rows = load.read(SUCCESSIONS)
     rows = rows.where(rows["Earlier"].isin(codes) | rows["Later"].isin(codes))
     earlier, later = (org_id("GB-NHS", _code(rows[column])) for column in ("Earlier", "Later"))
     emit_links(load, rows, earlier, later, "successor", date=rows.date("Date"))
 
 
-def _emit(load: Load, rows: Rows, report: Part) -> Values:
+def _emit(load: Load, rows: Rows, report: Part) -> list[str]:
     code = rows.checked(CODE, _code(rows[CODE]), "an ODS code")
     # The close date decides, since the status column lags it and most reports leave that empty.
     closes = rows.date("Close Date")
@@ -112,7 +112,7 @@ def _emit(load: Load, rows: Rows, report: Part) -> Values:
         parent=org_id("GB-NHS", _code(rows["Commissioner"])),
         organisationType=lists.listed("Health", _role(rows, report).fillna(KINDS[report.name])),
     )
-    return code.dropna()
+    return code.dropna().tolist()
 
 
 def _code(cells: Values) -> Values:

@@ -6,7 +6,7 @@ from ftc_assets.ingestion.load import Load
 from ftc_assets.ingestion.parts import Part
 from ftc_assets.reading import lists, values
 from ftc_assets.reading.files import InputFile
-from ftc_assets.reading.identifiers import org_id
+from ftc_assets.reading.identifiers import digits, org_id
 from ftc_assets.reading.layout import Layout
 from ftc_assets.reading.rows import SHEET
 from ftc_assets.reading.sheets import is_workbook, read_sheets
@@ -44,10 +44,10 @@ def download(downloader: Downloader) -> None:
 def parse(load: Load) -> None:
     rows = load.read(SCHOOLS)
     rows.blank("---", "NULL", "Not Applicable", "Not available")
-    number = values.extract(rows["School Number"], r"^(?P<number>\d{7})(?:\.0+)?$")
+    number = values.extract(digits(rows["School Number"]), r"^(?P<number>6\d{6})$")
     # A note under the table has neither.
     rows = rows.where(number.notna() | rows["Postcode"].notna())
-    number = rows.checked("School Number", number[rows.index], "seven digits")
+    number = rows.checked("School Number", number[rows.index], "a Welsh school's number")
     address = address_fields(values.joined(*(rows[line] for line in ADDRESS)))
     sheet = values.lookup(rows[SHEET].astype("str").str.strip(), SHEETS)
 

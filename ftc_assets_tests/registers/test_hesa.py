@@ -27,6 +27,17 @@ def test_a_provider_on_the_register_and_a_later_sheet_is_one_active_record(ftc):
     assert result.stderr == ""
 
 
+def test_a_ukprn_survives_thousands_separators_and_a_wrong_one_is_reported(ftc):
+    result = ftc("parse", "hesa", edited("hesa/providerallhesa.csv", ("19900008", "19,900,008"), ("19900012", "#REF!")))
+    assert "GB-UKPRN-19900008" in result.stdout
+    assert "row 3 was set aside: UKPRN is not a valid" in result.stderr
+
+
+def test_removed_providers_are_inactive_even_with_no_register_before_them(ftc):
+    file = edited("hesa/ofs-register", ('name="Register"', 'name="Removals"'))
+    assert not any(provider["active"] for provider in ftc.parse("hesa", file))
+
+
 def test_the_challenge_is_reported_with_the_way_round_it(ftc, publishers):
     publishers.serve(hesa.HESA_URL, "<html>Just a moment...</html>", status=403)
     (error,) = ftc.attempt("hesa", only=True)
