@@ -12,11 +12,16 @@ READS = (ORGANISATION, COMPANY, LINKED_ORGANISATION, OTHER_NAME)
 DEPENDS_ON = (REGISTER_RECORD, COMPANY, LINKED_ORGANISATION, OTHER_NAME)
 """Postcode areas are part of `organisation`, but not of the index."""
 
-_RECORDS = """
+# Some lists repeat bodies that another register holds, with no id to link them by: research institutes, councils that
+# are landlords, and companies that government owns. The NHS also has cost centres named after their trust.
+_RECORDS = r"""
     CREATE TEMP VIEW record AS
     SELECT
         id,
-        organisation.name,
+        if(is_cost_centre, NULL, organisation.name) AS name,
+        spider = 'grid'
+            OR (spider = 'rsl' AND regexp_matches(organisation.name, '(?i)\b(council|borough)\b'))
+            OR (spider = 'gor' AND regexp_matches(organisation.name, '(?i) (ltd|limited|plc)$')) AS secondary,
         list_sort(list_distinct(list_concat(alternateName, previous_names, other_names))) AS alternate_names,
         postalCode AS postcode,
         active,
@@ -24,13 +29,18 @@ _RECORDS = """
         coalesce(incorporated, dateRegistered) AS began,
         coalesce(dateRemoved, lastSeen) AS closed,
         list_prepend(coalesce(organisationTypePrimary, ''), organisationType) AS types
-    FROM organisation
+    FROM (
+        SELECT *, regexp_matches(id, '^GB-NHS-[A-Z]\d{5}$') AND regexp_matches(name, '\b(PCT|CCG|NHS\b.*(TRUST|FT))\b')
+            AS is_cost_centre
+        FROM organisation
+    ) AS organisation
     LEFT JOIN company USING (id)
     LEFT JOIN (SELECT org_id AS id, list(name) AS other_names FROM other_name GROUP BY id) USING (id)
     UNION ALL
     SELECT
         id,
         name,
+        false,
         previous_names,
         postcode,
         last_seen IS NULL AND dissolved IS NULL,
@@ -49,6 +59,7 @@ _MEMBERS = """
             preferred_id,
             if(count(incorporated) > 0 AND count(began) = count(*), min(began), NULL) AS formed,
             max(closed) AS closed,
+            bool_and(secondary) AS secondary,
             flatten(list(types ORDER BY id <> preferred_id, id)) AS types
         FROM record JOIN (SELECT org_id AS id, preferred_id FROM linked_organisation) USING (id)
         WHERE preferred_id IN (SELECT preferred_id FROM linked_organisation WHERE org_id <> preferred_id)
@@ -63,9 +74,10 @@ _INDEXED = """
         name,
         alternate_names,
         preferred_id AS body_id,
-        body_name,
+        coalesce(body_name, name, id) AS body_name,
         postcode,
         coalesce(member.active, record.active) AS active,
+        coalesce(member.secondary, record.secondary) AS secondary,
         if(preferred_id IS NULL, incorporated, formed) AS formed,
         coalesce(member.closed, record.closed) AS closed,
         coalesce(member.types, record.types) AS types

@@ -18,7 +18,7 @@ from ftc_assets.matching import vocabulary
 from ftc_assets.matching.keys import ROW_BITS, Hashes, Positions, name_keys, whole_keys
 
 SECTIONS = {"offsets": np.int64, "sizes": np.uint8, "types": np.uint32, "postings": np.uint64}
-FORMAT = f"1-{hashlib.sha256(vocabulary.SOURCE.encode()).hexdigest()[:12]}"
+FORMAT = f"2-{hashlib.sha256(vocabulary.SOURCE.encode()).hexdigest()[:12]}"
 """Names are filed as the vocabulary spells them, so an index is good only with the one that built it."""
 OPEN, CLOSED = "o", "c"
 FIELD_SEPARATOR, TYPE_SEPARATOR = "\x1f", "|"
@@ -45,6 +45,7 @@ class Entry(NamedTuple):
     body_name: str
     postcode: str
     state: str
+    is_secondary: str
     formed: str
     closed: str
     types: str

@@ -28,6 +28,7 @@ RECORD = Table(
         Column("body_name", TEXT, "That body's name; null for its own"),
         Column("postcode", TEXT, "Its postcode"),
         Column("active", BOOLEAN, "Whether the body is open, if known"),
+        Column("secondary", BOOLEAN, "It lists a body that is registered elsewhere, so it yields to a namesake"),
         Column("formed", DATE, "A day before which it cannot have been paid"),
         Column("closed", DATE, "When the body closed"),
         Column("types", TEXTS, "The kinds of body that it is, leading kind first"),
@@ -86,6 +87,7 @@ class _Writer:
             "body_name": _plain(pc.coalesce(records["body_name"], records["name"])),
             "postcode": postcodes,
             "state": _plain(pc.if_else(records["active"], index.OPEN, index.CLOSED)),
+            "is_secondary": _plain(pc.if_else(records["secondary"], "1", "")),
             "formed": _plain(records["formed"]),
             "closed": _plain(records["closed"]),
         }

@@ -22,8 +22,6 @@ NOTHING_CLOSE = "Nothing in the register is close enough."
 
 _BATCH = 250
 _MAY_BE_AN_ID = re.compile(r"(?=.*[\d_-])\S{1,80}")
-_DOUBTED = 0.5
-"""The most that a candidate scores when a rule doubts it for a reason that the model cannot see."""
 _SERIOUS_RIVAL = 0.1
 
 
@@ -132,7 +130,7 @@ def _refused(query: Query) -> Answer | None:
 def _answer(query: Query, contest: Sequence[Contender], chances: Sequence[float], limit: int) -> Answer:
     comparisons = [contender.comparison for contender in contest]
     ranked = [
-        (chance * _DOUBTED if doubt else chance, comparison, doubt)
+        (chance * doubt.discount, comparison, doubt.reason)
         for chance, comparison, doubt in zip(chances, comparisons, doubts(query.name, comparisons), strict=True)
     ]
     ranked.sort(key=lambda scored: -scored[0])

@@ -21,6 +21,8 @@ _LEDGER_MARKS = re.compile(
     | \( \s* \d+ \s* \) \s*$
     | ^ \w{3} \s [a-z] \s? :
     | \s c/o \s .*
+    | (?: \s (?:main|general|central|government|employers?|payments?|no\.?\ ?\d+) )*
+      \s (?:account|acct|a/c|receipts|paye|vat\ only) \W*$
     """,
     re.IGNORECASE | re.VERBOSE,
 )
@@ -32,6 +34,9 @@ _ALIAS = re.compile(
 # Brackets that come before the legal form are part of the registered name.
 _ASIDE = re.compile(r"[(\[](?!.*[)\]]\s*(?:ltd|limited|plc|llp)\b)[^)\]]*[)\]]?", re.IGNORECASE)
 _BRACKETED_WORD = re.compile(r"\(([A-Za-z]{3,8})\)\s*$")
+_INVERTED = re.compile(
+    r"(.+?)[\s,(]+((?:university|(?:london |royal )?borough|city)\s+of|university)\W*", re.IGNORECASE
+)
 _BREAK = re.compile(r"\s[-–]\s?|[-–]\s|\b(?:a/c|re)\s|[/:;,|]", re.IGNORECASE)
 _UP_TO_FORM = re.compile(
     r".+?\b(?:ltd|limited|plc|llp|cic|council|nhs\s+(?:foundation\s+trust|trust|ft))\b", re.IGNORECASE
@@ -84,6 +89,11 @@ def _parts(name: str) -> Iterator[tuple[str, Part]]:
         name = name[: bracketed.start()]
         yield name, Part.WHOLE
         yield bracketed[1], Part.TRADING_NAME
+    if inverted := _INVERTED.fullmatch(name):
+        yield f"{inverted[2]} {inverted[1]}", Part.WHOLE
+    *words, last = normalise(name)[0].split() or [""]
+    if len(last) > 2 and last == "".join(word[0] for word in words):
+        yield name.rstrip().rpartition(" ")[0], Part.WHOLE
     legal_name, *trading_names = _ALIAS.split(name)
     yield legal_name, Part.LEGAL_NAME
     if up_to_form := _UP_TO_FORM.match(legal_name):

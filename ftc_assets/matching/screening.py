@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from ftc_assets.matching.features import SAME_POSTCODE, Comparison
 from ftc_assets.matching.names import normalise, tokens
@@ -11,6 +12,12 @@ from ftc_assets.reading.redactions import REDACTED
 _REDACTED = re.compile(REDACTED, re.IGNORECASE)
 _OF_BODIES = PEOPLE["trades"].union(*KINDS.values(), CLASSES["filler"], CLASSES["satellite"]) - {"A"}
 _MOST_WORDS_FOR_A_PERSON = 3
+
+
+class Doubt(NamedTuple):
+    discount: float = 1.0
+    """What the model's score is multiplied by. It is a judgement, not a calibrated figure."""
+    reason: str | None = None
 
 
 def refusal(name: str) -> str | None:
@@ -45,23 +52,23 @@ def may_be_a_person(name: str) -> bool:
     return forename in PEOPLE["forenames"] and len(spelt_out) <= _MOST_WORDS_FOR_A_PERSON and "&" not in name
 
 
-def doubts(name: str, comparisons: Sequence[Comparison]) -> list[str | None]:
+def doubts(name: str, comparisons: Sequence[Comparison]) -> list[Doubt]:
     """What speaks against each candidate, of the things that the labelled queries show too seldom to be learnt."""
     words, is_personal = set(normalise(name)[0].split()), may_be_a_person(name)
     return [_doubt(words, is_personal, comparison) for comparison in comparisons]
 
 
-def _doubt(ours: set[str], is_personal: bool, comparison: Comparison) -> str | None:
+def _doubt(ours: set[str], is_personal: bool, comparison: Comparison) -> Doubt:
     reading, entry = comparison.reading, comparison.entry
     theirs = set(entry.text.split())
     unshared = (ours - theirs).union(comparison.alignment.theirs)
     one_is_charitable = ours.isdisjoint(CLASSES["charitable"]) != theirs.isdisjoint(CLASSES["charitable"])
     if unshared & CLASSES["separate"] or (one_is_charitable and "NHS" in ours | theirs):
-        return "one may be a separate body that is named after the other"
+        return Doubt(0.19, "one is probably a separate body that is named after the other")
     if comparison.nearness == SAME_POSTCODE:
-        return None
+        return Doubt()
     if is_personal and (entry.text != reading.text or entry.form):
-        return "the name may be a private person's"
+        return Doubt(0.5, "the name may be a private person's")
     if reading.form == "FOREIGN" and entry.form != "FOREIGN":
-        return "the name has a foreign legal form"
-    return None
+        return Doubt(0.5, "the name has a foreign legal form")
+    return Doubt()

@@ -12,9 +12,10 @@ import pyarrow.parquet as pq
 from ftc_assets.reading.files import InputFile, Kind
 from ftc_assets.reading.json_rows import read_json_records
 from ftc_assets.reading.layout import MAX_TITLE_ROWS, fold
-from ftc_assets.reading.sheets import Sheet, read_sheets
+from ftc_assets.reading.sheets import Sheet, choose_delimiter, is_workbook, read_sheets
 from ftc_assets.storage.exports import as_text
 
+MAX_CELLS = 50_000_000
 PARQUET_SIGNATURE = b"PAR1"
 
 
@@ -56,11 +57,23 @@ def read_spreadsheet(path: Path, headings: tuple[str, ...], sheet: str | None = 
     if file.kind is Kind.JSON:
         records = read_json_records(file)
         keys = dict.fromkeys(key for record in records for key in record)
+        _require_modest(file, len(records), len(keys))
         return Spreadsheet(file, pa.table({key: [as_text(record.get(key)) for record in records] for key in keys}))
     chosen, header = _find_header(file, _sheets(file, sheet), {fold(heading) for heading in headings})
-    columns = list(zip_longest(*chosen.rows[header:], fillvalue=""))
+    rows = chosen.rows[header:]
+    if len(rows[0]) == 1 and not is_workbook(file):
+        # In a plain list of names, a comma is part of the name.
+        delimiter = choose_delimiter(file.read_text())
+        rows = [[delimiter.join(row)] for row in rows]
+    _require_modest(file, len(rows), max(map(len, rows)))
+    columns = list(zip_longest(*rows, fillvalue=""))
     table = pa.table([pa.array(cells[1:], pa.string()) for cells in columns], [cells[0] for cells in columns])
     return Spreadsheet(file, table, header + 2)
+
+
+def _require_modest(file: InputFile, rows: int, columns: int) -> None:
+    if rows * columns > MAX_CELLS:
+        raise file.unreadable(f"has {rows:,} rows of up to {columns:,} cells, past the limit of {MAX_CELLS:,} cells")
 
 
 def _sheets(file: InputFile, name: str | None) -> list[Sheet]:

@@ -32,6 +32,8 @@ REGISTER = [
     {"id": "GB-GOR-D991", "name": "Department for Coast and Rivers", "alternate_names": ["DfCR"]},
     {"id": "GB-LAE-ZZA", "name": "Calderbridge Metropolitan Borough Council"},
     {"id": "GB-LAE-ZZB", "name": "Fenshire County Council"},
+    {"id": "GB-SHPE-00ZZ", "name": "Fenshire County Council", "secondary": True},
+    {"id": "GB-HESA-9901", "name": "The University of Wharfedale"},
     {"id": "GB-EDU-990001", "name": "Moor Lane Primary School", "active": False, "closed": date(2015, 8, 31)},
     {"id": "GB-EDU-990002", "name": "Moor Lane Primary School", "active": True},
 ]
@@ -66,6 +68,9 @@ def matched(matcher, *query, **details):
         ("DEPT FOR COAST & RIVERS (DFCR)", "GB-GOR-D991"),
         ("DEPARTMENT FOR COAST AND RIVERS CBA033", "GB-GOR-D991"),
         ("DFCR", "GB-GOR-D991"),
+        ("DFCR RECEIPTS", "GB-GOR-D991"),
+        ("WHARFEDALE UNIVERSITY OF", "GB-HESA-9901"),
+        ("CALDERBRIDGE COUNCIL", "GB-LAE-ZZA"),
         ("CALDERBRIDGE MBC", "GB-LAE-ZZA"),
         ("FENSHIRE CC", "GB-LAE-ZZB"),
         ("Sue Hollowell", "GB-CHC-9000005"),

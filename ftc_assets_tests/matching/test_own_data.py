@@ -60,6 +60,11 @@ def test_matching_its_own_output_replaces_the_columns_and_formulas_stay_text(sam
     assert row[:5] == ["Harbour Rescue", "'=1+1", "x", "spare", "GB-CHC-9000004"]
 
 
+def test_in_a_plain_list_a_comma_is_part_of_the_name(sample):
+    Path("a.txt").write_text("name\nAlder, Finch Consulting LLP\nHarbour Rescue\n")
+    assert match(sample, "a.txt", "--column", "name")[1][:2] == ["Alder, Finch Consulting LLP", "GB-COH-OC990301"]
+
+
 def test_a_date_column_rules_out_younger_companies(sample):
     Path("a.csv").write_text(
         "name,paid\nKestrel Digital Services Ltd,1/2/2010\nKestrel Digital Services Ltd,1/2/2020\n"

@@ -60,5 +60,6 @@ def made_up(records: pa.Table, count: int) -> Iterator[Example]:
         yield Example(Query(typed), frozenset([body_id]), is_made_up=True)
     for name, body_id in bodies:
         if council := _COUNCIL.fullmatch(name):
-            style = chance.choice(_COUNCIL_STYLES[council["rank"].upper()])
-            yield Example(Query(style.format(council["place"])), frozenset([body_id]), is_made_up=True)
+            plain, *others = _COUNCIL_STYLES[council["rank"].upper()]
+            for style in (plain, chance.choice(others)):
+                yield Example(Query(style.format(council["place"])), frozenset([body_id]), is_made_up=True)
