@@ -44,6 +44,7 @@ def connect(
     tables: Iterable[Table] | None = None,
     manifest: Manifest | None = None,
     memory_limit: str | None = None,
+    stale_indexes: bool = False,
 ) -> duckdb.DuckDBPyConnection:
     """The tables (by default all) as they stand in one manifest (by default the current one)."""
     manifest = manifest or store.manifest()
@@ -56,7 +57,9 @@ def connect(
         created.add(table.name)
         for needed in table.reads:
             create(needed)
-        rows = table.query or parquet_rows(table, [store.local(file.key) for file in manifest.files_of(table)])
+        rows = table.query or parquet_rows(
+            table, [store.local(file.key) for file in manifest.files_of(table, stale_indexes)]
+        )
         database.execute(f"CREATE VIEW {quoted(table.name)} AS SELECT {column_list(table.names)} FROM ({rows})")
 
     for table in TABLES.values() if tables is None else tables:

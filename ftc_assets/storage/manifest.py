@@ -80,13 +80,15 @@ class Manifest(BaseModel):
         """The dataset, which is empty if it was never published."""
         return self.datasets.get(name, Dataset())
 
-    def files_of(self, table: Table) -> list[TableFile]:
+    def files_of(self, table: Table, stale_indexes: bool = False) -> list[TableFile]:
         return [
             file
             for stored in table.stored_as
             for _, dataset in sorted(self.datasets.items())
             for file in dataset.tables.get(stored.name, [])
-            if not stored.indexes or dataset.state.get(INDEXED_VERSION) == self.version_of(*stored.indexes)
+            if stale_indexes
+            or not stored.indexes
+            or dataset.state.get(INDEXED_VERSION) == self.version_of(*stored.indexes)
         ]
 
     def version_of(self, *tables: Table) -> str:

@@ -13,6 +13,7 @@ from ftc_assets.matching.columns import Match
 from ftc_assets.matching.decisions import decided_matches
 from ftc_assets.matching.matcher import Matcher
 from ftc_assets.matching.stored import open_matcher
+from ftc_assets.schema.organisations import COMPANY, ORGANISATION
 from ftc_assets.schema.table import Table
 from ftc_assets.storage.database import connect
 from ftc_assets.storage.manifest import Manifest
@@ -20,6 +21,8 @@ from ftc_assets.storage.store import Store
 from ftc_assets.web.summaries import SUMMARIES, Summary
 
 SECONDS_BETWEEN_LOOKS = 1.0
+MOST_ROWS_SEARCHED_WITHOUT_AN_INDEX = 50_000
+"""Past this, each search during a run would take seconds, so the last index serves until the run has made the next."""
 
 Answer = TypeVar("Answer")
 logger = logging.getLogger(__name__)
@@ -31,7 +34,8 @@ class Edition:
     def __init__(self, store: Store, manifest: Manifest, previous: "Edition | None" = None) -> None:
         self.manifest = manifest
         self._store = store
-        self._database = connect(store, manifest=manifest)
+        rows = sum(file.rows for table in (ORGANISATION, COMPANY) for file in manifest.files_of(table))
+        self._database = connect(store, manifest=manifest, stale_indexes=rows > MOST_ROWS_SEARCHED_WITHOUT_AN_INDEX)
         self._summaries: dict[Summary[Any], Any] = {
             summary: previous.summary(summary)
             if previous and previous.manifest.version_of(*summary.reads) == manifest.version_of(*summary.reads)

@@ -2,6 +2,7 @@ import pytest
 
 import ftc_assets
 from ftc_assets.analysis.search import Filters, search
+from ftc_assets.web import editions
 from ftc_assets_tests.support.driver import Ftc
 from ftc_assets_tests.support.identity import company, publish, record, relink
 
@@ -100,9 +101,12 @@ def test_a_bad_postcode_or_an_essay_is_refused(indexed):
     assert "at most 40" in indexed("search", "word " * 41).stderr
 
 
-def test_search_sees_a_load_that_the_index_has_not_caught_up_with(ftc):
+def test_search_sees_a_load_that_the_index_has_not_caught_up_with(ftc, monkeypatch):
     publish(ftc, RECORDS, companies=COMPANIES)
     assert [hit["name"] for hit in ftc.json("search", "harbour")] == [*HARBOURS, "HARBOUR PLUMBING LTD"]
     relink(ftc, index=True)
     publish(ftc, [*RECORDS, record("GB-CHC-9000008", "Hope Valley Newcomers")], companies=COMPANIES)
     assert [hit["id"] for hit in ftc.json("search", "hope")] == ["GB-CHC-9000008", "GB-CHC-9000002"]
+
+    monkeypatch.setattr(editions, "MOST_ROWS_SEARCHED_WITHOUT_AN_INDEX", 5)
+    assert names(editions.Editions(ftc.store).current.cursor(), "hope") == ["Tŷ Gobaith Môn"]
