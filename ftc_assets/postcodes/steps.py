@@ -38,9 +38,10 @@ def _placing(register: Source) -> Step:
 
 _download, _load = source_steps(SOURCE)
 
+PLACING = tuple(map(_placing, REGISTERS))
 SOURCES: tuple[About, ...] = (SOURCE,)
 STEPS: tuple[Step, ...] = (
     replace(_download, build=_download_unless_the_api_is_chosen),
     _load,
-    *map(_placing, REGISTERS),
+    *PLACING,
 )

@@ -20,6 +20,7 @@ from ftc_assets.storage.draft import Draft
 from ftc_assets_tests.support.driver import Ftc
 
 DIVISIONS = ("quarter", "department", "supplier", "type", "region", "sic-section", "department-and-sic-section")
+STORED = {stored.name: stored for table in TABLES.values() for stored in table.stored_as}
 HOSTILE = "=<script>alert(1)</script> $x^$ 字 & </svg>"
 
 
@@ -54,7 +55,7 @@ class Report:
 
 
 def publish(ftc, **tables):
-    pieces = {TABLES[name]: [pa.Table.from_pylist(rows, TABLES[name].arrow)] for name, rows in tables.items()}
+    pieces = {STORED[name]: [pa.Table.from_pylist(rows, STORED[name].arrow)] for name, rows in tables.items()}
     ftc.store.update("invented", lambda _: Draft("", tables=pieces))
 
 
@@ -179,6 +180,33 @@ def test_sections_whose_data_was_not_fetched_say_how_to_fetch_it(ftc, awkward):
     report = Report(Path("report"))
     assert "£30,000.00 in 1 payment" in report.text
     assert report.text.count("Run ftc run registers") == 6
+
+
+def test_a_bodys_region_comes_from_its_postcode_a_linked_record_or_its_own_area(ftc):
+    records = {
+        "Own": {"postalCode": "ZE1 9ZA"},
+        "Bare": {},
+        "Twin": {"postalCode": "ZE2 9ZB"},
+        "Council": {"location": [{"id": "E10000901"}]},
+        "Ulster": {"postalCode": "BT1 9ZE"},
+        "Lost": {"postalCode": "ZE9 9ZZ"},
+    }
+    paid = {"Own": "1", "Bare": "20", "Council": "300", "Ulster": "4000", "Lost": "50000"}
+    publish(
+        ftc,
+        spending_file=[{"publisher": "fen", "outcome": "payments"}],
+        payment_line=[line(name, amount) for name, amount in paid.items()],
+        supplier_match=[{"supplier": name, "match_id": name, "match_status": "matched"} for name in paid],
+        register_record=[{"id": name, "stand_in": False, **fields} for name, fields in records.items()],
+        linked_organisation=[{"org_id": name, "preferred_id": "Bare"} for name in ("Bare", "Twin")],
+        listed_postcode=[
+            {"postcode": "ZE1 9ZA", "region": "London"},
+            {"postcode": "ZE2 9ZB", "region": "South West", "cty": "E10000901"},
+        ],
+    )
+    regions = Report.of(ftc, "out").sums("spend-by-region", "region")
+    unknown = "Matched, but its region is not known"
+    assert regions == {"London": 1, "South West": 320, "Northern Ireland": 4000, unknown: 50_000}
 
 
 def test_a_store_with_only_nil_returns_has_a_report(ftc):

@@ -11,9 +11,9 @@ from ftc_assets.errors import FtcError
 from ftc_assets.ingestion.code import code_version
 from ftc_assets.ingestion.step import Run, Step
 from ftc_assets.matching import steps as matching
-from ftc_assets.postcodes import ons
+from ftc_assets.postcodes import steps as postcodes
 from ftc_assets.schema import matching as matched
-from ftc_assets.schema.organisations import COMPANY, ORGANISATION, REGISTER_RECORD
+from ftc_assets.schema.organisations import COMPANY, ORGANISATION
 from ftc_assets.schema.postcodes import POSTCODE
 from ftc_assets.schema.spending import SPENDING_FILE
 from ftc_assets.storage.database import connect
@@ -24,7 +24,7 @@ from ftc_assets.storage.store import Store
 _READS = (
     *spending.SPENDING_TABLES,
     *(matched.MATCH_EVALUATION, matched.SUPPLIER_COMPANY, matched.COMPANY_OFFICER, matched.COMPANY_CONTROLLER),
-    *(matched.REGISTER_CONTROLLER_COUNT, COMPANY, POSTCODE),
+    *(matched.REGISTER_CONTROLLER_COUNT, COMPANY, POSTCODE, ORGANISATION),
 )
 
 
@@ -47,15 +47,14 @@ def save_report(store: Store, page: Path) -> None:
 
 def _basis(manifest: Manifest) -> str:
     """Everything that the report's content depends on. Ages move with the year."""
-    tables = manifest.version_of(*_READS, REGISTER_RECORD)
-    return fingerprint(tables, clock.now().year, code_version(spending.totals))
+    return fingerprint(manifest.version_of(*_READS), clock.now().year, code_version(spending.totals))
 
 
 def _write(store: Store, manifest: Manifest, folder: Path) -> dict[str, Path]:
     # Imported here, so that a run with no report to draw does not wait for matplotlib.
     from ftc_assets.analysis.report.page import write_report
 
-    with connect(store, (*_READS, ORGANISATION), manifest, memory_limit="1500MB") as database:
+    with connect(store, _READS, manifest, memory_limit="1500MB") as database:
         return {file.name: file for file in write_report(database, manifest, folder)}
 
 
@@ -72,6 +71,6 @@ REPORT = Step(
     "The spending report: one HTML page of charts, and the tables behind them as CSV.",
     _build,
     "analysis",
-    after=(matching.EVALUATION.name, matching.DETAILS.name, ons.SOURCE.load_step),
+    after=(matching.EVALUATION.name, matching.DETAILS.name, *(step.name for step in postcodes.PLACING)),
     inputs=lambda run: _basis(run.manifest),
 )

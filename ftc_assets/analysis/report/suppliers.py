@@ -12,15 +12,33 @@ from ftc_assets.schema.postcodes import NORTHERN_IRISH
 _NO_REGION = "Matched, but its region is not known"
 _MEASURES = {"payments": "Payments", "value": "Value in sterling", "suppliers": "Suppliers' names"}
 
+# The first of a body's records that gives a region decides. A council has no postcode, but is itself an area.
 _BODY_REGIONS = f"""
-    SELECT match_id, if(starts_with(postcode, '{NORTHERN_IRISH}'), 'Northern Ireland', region) AS body_region
-    FROM (
-        SELECT match_id, coalesce(postalCode, supplier_company.postcode) AS postcode
-        FROM (SELECT DISTINCT match_id FROM paid)
-        LEFT JOIN organisation ON id = match_id
-        LEFT JOIN supplier_company USING (match_id)
+    WITH body AS (SELECT DISTINCT match_id FROM paid),
+    address AS (
+        SELECT
+            match_id, if(id = match_id, '', id) AS rank, postalCode AS postcode,
+            location[1].id AS area, addressCountry
+        FROM body
+        LEFT JOIN linked_organisation ON preferred_id = match_id
+        JOIN organisation ON id = coalesce(org_id, match_id)
+        UNION ALL BY NAME
+        SELECT match_id, company_id AS rank, postcode FROM supplier_company
+    ),
+    council AS (
+        SELECT area, min(region) AS council_region
+        FROM (SELECT unnest([laua, cty]) AS area, region FROM (SELECT DISTINCT laua, cty, region FROM postcode))
+        GROUP BY area
+    ),
+    located AS (
+        SELECT match_id, rank, coalesce(
+            region,
+            if(starts_with(postcode, '{NORTHERN_IRISH}'), 'Northern Ireland', council_region),
+            if(postcode IS NULL AND addressCountry IN ('Scotland', 'Wales', 'Northern Ireland'), addressCountry, NULL)
+        ) AS found
+        FROM address LEFT JOIN postcode USING (postcode) LEFT JOIN council USING (area)
     )
-    LEFT JOIN postcode USING (postcode)
+    SELECT match_id, arg_min(found, rank) AS body_region FROM located GROUP BY match_id
 """
 
 
@@ -150,7 +168,8 @@ def kinds_and_regions(ledger: Ledger) -> Section:
                 "Spend by region",
                 regions,
                 breakdown("Spend by region", regions, itemgetter("region"), [NOT_MATCHED, _NO_REGION]),
-                "In sterling, by the body's registered address, which need not be where the work was done.",
+                "In sterling, by the body's registered address, which need not be where the work was done. "
+                "A council counts in its own region.",
                 absent="" if ledger.has("postcode") else "No postcodes have been fetched. Run `ftc run postcodes`.",
             ),
         ],
