@@ -1,10 +1,11 @@
 """Builds the store's name index: every organisation and company, with linked records as one body."""
 
 from ftc_assets.ingestion.step import Run
-from ftc_assets.matching.indexing import build_index
+from ftc_assets.matching.indexing import RECORD, build_index
 from ftc_assets.matching.stored import INDEX_FILE
 from ftc_assets.schema.linkage import LINKED_ORGANISATION, OTHER_NAME
 from ftc_assets.schema.organisations import COMPANY, ORGANISATION, REGISTER_RECORD
+from ftc_assets.storage.database import parquet_rows
 from ftc_assets.storage.draft import Draft
 from ftc_assets.storage.store import sha256_of
 
@@ -82,7 +83,6 @@ _INDEXED = """
         coalesce(member.closed, record.closed) AS closed,
         coalesce(member.types, record.types) AS types
     FROM record FULL JOIN member USING (id)
-    ORDER BY id
 """
 _BATCH_ROWS = 50_000
 
@@ -92,6 +92,9 @@ def build_name_index(run: Run) -> Draft | None:
         return None
     database = run.connect(*READS, memory_limit="1GB")
     database.execute(f"{_RECORDS}; {_MEMBERS}")
-    path = run.scratch / INDEX_FILE
-    names = build_index(database.sql(_INDEXED).to_arrow_reader(_BATCH_ROWS), path)
+    path, unsorted = run.scratch / INDEX_FILE, run.scratch / "records.parquet"
+    # At full size, the joins and the sort do not fit in the memory limit together.
+    database.sql(_INDEXED).write_parquet(str(unsorted))
+    records = database.sql(f"FROM ({parquet_rows(RECORD, [unsorted])}) ORDER BY id")
+    names = build_index(records.to_arrow_reader(_BATCH_ROWS), path)
     return Draft(f"{names:,} names", files={INDEX_FILE: path}, state={"sha256": sha256_of(path)})
