@@ -1,5 +1,8 @@
 """The `ftc` command. Each command imports what it needs when it runs, so that the others start quickly."""
 
+import io
+import sys
+
 import typer
 
 from ftc_assets.cli import (
@@ -46,4 +49,7 @@ app.add_typer(funding.app, name="funding")
 
 
 def main() -> None:
+    # JSON and CSV are UTF-8 whatever the locale, which on Windows or under cron may not hold publishers' letters.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
     app()
