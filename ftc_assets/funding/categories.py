@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 NATIONWIDE = "bundesweit"
 UMLAUTS = {"ä": "ae", "ö": "oe", "ü": "ue", "ß": "ss"}
@@ -13,6 +13,7 @@ def without_umlauts(text: str) -> str:
     return text.lower().translate(str.maketrans(UMLAUTS))
 
 
+@lru_cache(1000)
 def spelling_key(text: str) -> str:
     """Most codes are their label in ASCII, so the two get the same key."""
     return re.sub(r"[\W_]+", "", without_umlauts(text))

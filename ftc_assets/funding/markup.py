@@ -17,20 +17,22 @@ _KEPT_TAG = re.compile(f"{_BLOCKS}|a|abbr|b|em|i|img|strong|su[bp]|u")
 _KEPT_ATTRIBUTES = {"abbr": ("title",), "img": ("alt",), "ol": ("start",)} | dict.fromkeys(
     ("td", "th"), ("colspan", "rowspan")
 )
-_SPACED_BLOCK = re.compile(rf" ?(</?(?:{_BLOCKS})\b[^>]*>) ?")
-_LINE_END = re.compile(rf"</(?:{_BLOCKS})>|<br>")
+_BLOCK_TAG = re.compile(rf"(</?(?:{_BLOCKS})\b[^>]*>)")
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\u200b\ufeff]")
 _TAG = re.compile(r"<[^>]*>")
+_PARSER = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
 _SESSION_ID = re.compile(r";jsessionid=[^?#]*")
 _FOLLOWABLE = re.compile(r"(?i)(https?|ftp|mailto|tel):")
 
 
 def one_line(text: str | None) -> str | None:
-    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text or "")).split()) or None
+    if not text:
+        return None
+    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split()) or None
 
 
 def parse_html(html: str) -> Element | None:
-    return etree.fromstring(html.encode(), etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True))
+    return etree.fromstring(html.encode(), _PARSER)
 
 
 def text_of(element: Element | None) -> str | None:
@@ -42,7 +44,7 @@ def text_of(element: Element | None) -> str | None:
 
 def plain_text(html: str) -> str:
     """With a line for each paragraph."""
-    lines = unescape(_TAG.sub("", _SPACED_BLOCK.sub("\n", html))).split("\n")
+    lines = unescape(_TAG.sub("", _BLOCK_TAG.sub("\n", html))).split("\n")
     return "\n".join(filter(None, map(str.strip, lines)))
 
 
@@ -70,7 +72,9 @@ def clean_html(container: Element, resolve: Callable[[str], str | None]) -> str 
         return None
     children = (etree.tostring(child, encoding="unicode", method="html") for child in container)
     html = one_line(escape(container.text or "", quote=False) + "".join(children)) or ""
-    return _LINE_END.sub("\\g<0>\n", _SPACED_BLOCK.sub(r"\1", html))
+    pieces = _BLOCK_TAG.split(html)
+    pieces[1::2] = [f"{tag}\n" if tag.startswith(("</", "<br")) else tag for tag in pieces[1::2]]
+    return "".join(piece.strip(" ") for piece in pieces)
 
 
 def wrapped(sections: Iterable[str | None]) -> str | None:

@@ -124,7 +124,8 @@ def _zip(target: Path, members: Mapping[str, bytes], at: datetime) -> Path:
         for name, content in members.items():
             member = zipfile.ZipInfo(name, (at.year, at.month, at.day, at.hour, at.minute, at.second))
             member.external_attr = 0o644 << 16
-            archive.writestr(member, content, zipfile.ZIP_STORED if name.endswith(".parquet") else zipfile.ZIP_DEFLATED)
+            method = zipfile.ZIP_STORED if name.endswith(".parquet") else zipfile.ZIP_DEFLATED
+            archive.writestr(member, content, method, compresslevel=3)
     return target
 
 
