@@ -119,7 +119,8 @@ class Matcher:
             bodies = [replace(body, score=round(1 / len(bodies), 4), reason=reason) for body in bodies]
         if bodies:
             return Answer(tuple(bodies[:limit]))
-        return Answer(refusal="No body has this id or number.") if possible_ids(query.name) else None
+        is_an_id = possible_ids(query.name) and query.name.strip()[-1].isdigit()
+        return Answer(refusal="No body has this id or number.") if is_an_id else None
 
 
 def _refused(query: Query) -> Answer | None:

@@ -14,14 +14,16 @@ _BYTE_ESCAPE = re.compile(r"\\x[0-9a-f]{2}", re.IGNORECASE)
 _LEDGER_MARKS = re.compile(
     r"""
       \b (?:use\s+)? [a-z]{0,3} \d{5,} [a-z]? \b
-    | \b (?:do\s+not\s+use | bacs | chaps | cis | gbp | usd | eur | euro\ account | gbs(?:\ re)?) \b
+    | \b do\ not\ use \b
+    | ^ gbs\ re \b
+    | \W (?:bacs|chaps|cis|gbp|usd|eur|gbs) \W*$
     | \*+ [^*]* \*+
     | (?<=[a-z]{4}) \d{3,} \b
     | \s [a-z]{1,3} \d{3,4} \s*$
     | \( \s* \d+ \s* \) \s*$
     | ^ \w{3} \s [a-z] \s? :
     | \s c/o \s .*
-    | (?: \s (?:main|general|central|government|employers?|payments?|no\.?\ ?\d+) )*
+    | (?: \s (?:main|euro|general|central|government|employers?|payments?|no\.?\ ?\d+) )*
       \s (?:account|acct|a/c|receipts|paye|vat\ only) \W*$
     """,
     re.IGNORECASE | re.VERBOSE,
