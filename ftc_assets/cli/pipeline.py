@@ -7,9 +7,12 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ftc_assets.cli.common import Sample, fail, tell
+from ftc_assets.cli.identity import show
 
 if TYPE_CHECKING:
     from ftc_assets.settings import Settings
+
+_SAMPLE_CHARITY = "9000001"
 
 
 def run(
@@ -43,6 +46,8 @@ def run(
     with logging_to(store) as log_file:
         errors = materialize(settings, sources, Options(offline, fresh, force, named, tuple(publisher or ())), only)
     print_summary(store, sources)
+    if settings.sample and not names and not errors:
+        _show_off_the_sample()
     if errors:
         fail(*errors, f"The log is {log_file}")
 
@@ -60,6 +65,12 @@ def ui(
     tell(f"Starting the Dagster UI at http://127.0.0.1:{port}")
     arguments = ["dev", "-m", "ftc_assets.definitions", "--host", "127.0.0.1", "--port", str(port)]
     os.execv(sys.executable, [sys.executable, "-m", "dagster", *arguments])
+
+
+def _show_off_the_sample() -> None:
+    print(f"\nEverything above is invented. Here is one body, as `ftc show {_SAMPLE_CHARITY} --sample` prints it:\n")
+    show([_SAMPLE_CHARITY], sample=True)
+    print("\nNext, try `ftc serve --sample` for the website, or `ftc ui --sample` for the asset graph.")
 
 
 def _settings_for_steps(sample: bool) -> "Settings":

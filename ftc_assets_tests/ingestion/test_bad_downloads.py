@@ -31,7 +31,8 @@ def bad_answers(name):
         if layout and not layout.positions:
             postcodes = [column for column in layout.required if re.search("(?i)post.?code|address", column)]
             for column in (layout.required[0], *postcodes):
-                changes[f"renamed {column}"] = damage.renamed(column), re.escape(column)
+                header = damage.heading(reply, layout, column)
+                changes[f"renamed {column}"] = damage.renamed(header), re.escape(column)
         for case, (change, words) in changes.items():
             yield case, damage.Answer(damage.rewritten(reply, change)), words
     else:

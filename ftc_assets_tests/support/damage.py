@@ -33,10 +33,14 @@ def rewritten(reply, change):
     return zipped({file.relative_to(reply.file).as_posix(): body for file, body in files.items()})
 
 
-def renamed(column):
-    """Renames a column, or a JSON key, wherever the header has it."""
-    words = re.findall(r"[A-Za-z0-9]+", column)
-    pattern = rb"(?i)(?<![\w.])" + rb"[^\w,\t\n]*_?".join(word.encode() for word in words) + rb"(?![\w.])"
+def heading(reply, layout, column):
+    """How the reply's table spells one of the layout's columns."""
+    words = re.split(r'["\t\r\n,<>]', decode(largest_table(reply).read_bytes()))
+    return next(word for word in words if column in layout.locate([word]))
+
+
+def renamed(heading):
+    pattern = rb"(?<![\w.])" + re.escape(heading.lstrip("\ufeff").encode()) + rb"(?![\w.])"
     return lambda content: re.sub(pattern, b"Something else", content)
 
 
