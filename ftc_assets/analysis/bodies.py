@@ -132,8 +132,8 @@ def relations(database: DuckDBPyConnection, body: Body) -> Relations:
         database,
         f"""
         FROM organisation_links WHERE organisation_id_a IN ({ids})
-        UNION ALL
-        FROM organisation_links WHERE organisation_id_b IN ({ids}) AND organisation_id_a NOT IN ({ids})
+        UNION
+        FROM organisation_links WHERE organisation_id_b IN ({ids})
         ORDER BY organisation_id_a, organisation_id_b, relationship, source
         """,
     )

@@ -12,7 +12,6 @@ from ftc_assets.funding.categories import (
     LOCATION,
     NATIONWIDE,
     TYPE,
-    UMLAUTS,
     Category,
     spelling_key,
     without_umlauts,
@@ -51,13 +50,11 @@ def search_programmes(
         accepted = [label, NATIONWIDE] if category is LOCATION and nationwide else [label]
         conditions.append(f"list_has_any({category.column}, [{', '.join(map(literal, accepted))}])")
     conditions += [f"contains(everything, $words[{number}])" for number in range(1, len(words) + 1)]
-    prose = f"replace(regexp_replace(concat_ws(' ', {', '.join(LONG_TEXTS)}), '<[^>]*>', '', 'g'), '&amp;', '&')"
-    everything = f"concat_ws(' ', title, funding_body, keywords, array_to_string(funding_area, ' '), {prose})"
     return records(
         database,
         f"""
         SELECT {_SUMMARY}
-        FROM (SELECT *, {_folded(everything)} AS everything, {_folded("title")} AS heading FROM funding_programme)
+        FROM funding_search
         WHERE {" AND ".join(conditions)}
         ORDER BY
             len([word FOR word IN $words::VARCHAR[] IF contains(heading, word)]) DESC,
@@ -136,10 +133,3 @@ def _label(database: DuckDBPyConnection, category: Category, value: str) -> str:
     if len(fitting) != 1 and value not in labels:
         raise FtcError(f"'{value}' does not name one {category.heading}. Choose from: {'; '.join(fitting or labels)}.")
     return value if value in labels else fitting[0]
-
-
-def _folded(expression: str) -> str:
-    expression = f"lower({expression})"
-    for letter, spelt_out in UMLAUTS.items():
-        expression = f"replace({expression}, '{letter}', '{spelt_out}')"
-    return expression

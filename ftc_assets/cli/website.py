@@ -1,5 +1,6 @@
 """`ftc serve`."""
 
+import logging
 import socket
 from typing import Annotated
 
@@ -29,5 +30,7 @@ def serve(
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
         app = create_app(open_store(sample))
         tell(f"Serving at http://{f'[{host}]' if is_ipv6 else host}:{listener.getsockname()[1]}. Press Ctrl+C to stop.")
+        logging.basicConfig(format="%(message)s")
+        logging.getLogger("ftc_assets.web").setLevel(logging.INFO)
         config = uvicorn.Config(app, log_level="warning", server_header=False, timeout_graceful_shutdown=5)
         uvicorn.Server(config).run([listener])

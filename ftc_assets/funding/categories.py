@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
+from ftc_assets.schema.funding import UMLAUTS
+
 NATIONWIDE = "bundesweit"
-UMLAUTS = {"ä": "ae", "ö": "oe", "ü": "ue", "ß": "ss"}
 
 
 def without_umlauts(text: str) -> str:

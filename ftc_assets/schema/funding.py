@@ -165,4 +165,29 @@ FUNDING_MARKDOWN = Table(
     internal=True,
 )
 
-TABLES = (FUNDING_PROGRAMME, FUNDING_PROGRAMME_HISTORY)
+UMLAUTS = {"ä": "ae", "ö": "oe", "ü": "ue", "ß": "ss"}
+
+
+def _folded(expression: str) -> str:
+    expression = f"lower({expression})"
+    for letter, spelt_out in UMLAUTS.items():
+        expression = f"replace({expression}, '{letter}', '{spelt_out}')"
+    return expression
+
+
+_PROSE = f"replace(regexp_replace(concat_ws(' ', {', '.join(LONG_TEXTS)}), '<[^>]*>', '', 'g'), '&amp;', '&')"
+_EVERYTHING = f"concat_ws(' ', title, funding_body, keywords, array_to_string(funding_area, ' '), {_PROSE})"
+FUNDING_SEARCH = Table(
+    "funding_search",
+    "Each programme with its text as search compares it: in lower case, with umlauts spelt out",
+    (
+        *(column for column in FUNDING_PROGRAMME.columns if column.name not in LONG_TEXTS),
+        Column("heading", TEXT, "The title"),
+        Column("everything", TEXT, "All the text that is searched"),
+    ),
+    internal=True,
+    reads=(FUNDING_PROGRAMME,),
+    query=f"SELECT *, {_folded('title')} AS heading, {_folded(_EVERYTHING)} AS everything FROM funding_programme",
+)
+
+TABLES = (FUNDING_PROGRAMME, FUNDING_PROGRAMME_HISTORY, FUNDING_SEARCH)

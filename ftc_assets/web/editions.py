@@ -1,6 +1,7 @@
 """The store as the site sees it. A request uses one edition throughout, while a thread watches for the next."""
 
 import logging
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -18,11 +19,16 @@ from ftc_assets.schema.table import Table
 from ftc_assets.storage.database import connect
 from ftc_assets.storage.manifest import Manifest
 from ftc_assets.storage.store import Store
+from ftc_assets.web.copies import LAYOUTS, Copies, temporary_folder
 from ftc_assets.web.summaries import SUMMARIES, Summary
 
 SECONDS_BETWEEN_LOOKS = 1.0
+QUIET_SECONDS = 15.0
+"""Tables are copied once the store has been still for this long, as a run changes some of them many times."""
 MOST_ROWS_SEARCHED_WITHOUT_AN_INDEX = 50_000
 """Past this, each search during a run would take seconds, so the last index serves until the run has made the next."""
+MEMORY_LIMIT = "2GB"
+SETTLED = "The indexes are ready, so pages are at full speed."
 
 Answer = TypeVar("Answer")
 logger = logging.getLogger(__name__)
@@ -34,8 +40,9 @@ class Edition:
     def __init__(self, store: Store, manifest: Manifest, previous: "Edition | None" = None) -> None:
         self.manifest = manifest
         self._store = store
-        rows = sum(file.rows for table in (ORGANISATION, COMPANY) for file in manifest.files_of(table))
-        self._database = connect(store, manifest=manifest, stale_indexes=rows > MOST_ROWS_SEARCHED_WITHOUT_AN_INDEX)
+        is_large = _rows(manifest, ORGANISATION) + _rows(manifest, COMPANY) > MOST_ROWS_SEARCHED_WITHOUT_AN_INDEX
+        self._database = connect(store, manifest=manifest, memory_limit=MEMORY_LIMIT, stale_indexes=is_large)
+        self._uncopied = [table for table in LAYOUTS if manifest.files_of(table, stale_indexes=is_large)]
         self._summaries: dict[Summary[Any], Any] = {
             summary: previous.summary(summary)
             if previous and previous.manifest.version_of(*summary.reads) == manifest.version_of(*summary.reads)
@@ -48,7 +55,7 @@ class Edition:
         return self._database.cursor()
 
     def has(self, table: Table) -> bool:
-        return any(file.rows for file in self.manifest.files_of(table))
+        return _rows(self.manifest, table) > 0
 
     def summary(self, summary: Summary[Answer]) -> Answer:
         answer: Answer = self._summaries[summary]
@@ -62,35 +69,74 @@ class Edition:
     def decided(self) -> dict[str, Match]:
         return decided_matches(self._store, self.matcher)
 
+    def use(self, copies: Copies) -> None:
+        """Turn to those copies that are ready."""
+        for table in [table for table in self._uncopied if copies.has(table, self.manifest)]:
+            self._uncopied.remove(table)
+            copies.put_in_place(table, self._database)
+
+    def copy_a_table(self, copies: Copies) -> bool:
+        """Returns whether there was one to copy. One that cannot be copied is left as it is."""
+        if not self._uncopied:
+            return False
+        table = self._uncopied.pop(0)
+        copies.make(table, self.manifest)
+        copies.put_in_place(table, self._database)
+        return True
+
 
 class Editions:
     def __init__(self, store: Store) -> None:
         self.store = store
         self.current = Edition(store, store.manifest())
+        self.settled = Event()
+        """Set while the current edition has all its copies."""
 
-    def refresh(self) -> None:
+    def refresh(self, copies: Copies | None = None) -> bool:
+        """Returns whether the store had changed."""
         manifest, known = self.store.manifest(), self.current.manifest
-        if (manifest.datasets, manifest.failures) != (known.datasets, known.failures):
-            self.current = Edition(self.store, manifest, self.current)
+        if (manifest.datasets, manifest.failures) == (known.datasets, known.failures):
+            return False
+        edition = Edition(self.store, manifest, self.current)
+        if copies:
+            edition.use(copies)
+        self.settled.clear()
+        self.current = edition
+        return True
 
     @contextmanager
     def watched(self) -> Iterator[None]:
-        stopped = Event()
-        watcher = Thread(target=self._watch, args=(stopped,), daemon=True)
-        watcher.start()
-        try:
-            yield
-        finally:
-            stopped.set()
-            watcher.join()
-
-    def _watch(self, stopped: Event) -> None:
-        last_fault = ""
-        while not stopped.wait(SECONDS_BETWEEN_LOOKS):
+        with temporary_folder() as folder:
+            stopped, copies = Event(), Copies(self.store, folder)
+            watcher = Thread(target=self._watch, args=(stopped, copies), daemon=True)
+            watcher.start()
             try:
-                self.refresh()
+                yield
+            finally:
+                stopped.set()
+                while watcher.is_alive():
+                    copies.interrupt()
+                    watcher.join(0.1)
+
+    def _watch(self, stopped: Event, copies: Copies) -> None:
+        last_fault, copy_from, pause = "", 0.0, 0.0
+        while not stopped.wait(pause):
+            pause = SECONDS_BETWEEN_LOOKS
+            try:
+                if self.refresh(copies):
+                    copy_from = time.monotonic() + QUIET_SECONDS
+                elif time.monotonic() >= copy_from:
+                    if self.current.copy_a_table(copies):
+                        pause = 0
+                    elif not self.settled.is_set():
+                        self.settled.set()
+                        logger.info(SETTLED)
                 last_fault = ""
             except Exception as error:
-                if str(error) != last_fault:
-                    logger.warning("The store cannot be read, so the site shows what it had. %s", error)
+                if str(error) != last_fault and not stopped.is_set():
+                    logger.warning("The site goes on with the data that it has. %s", error)
                 last_fault = str(error)
+
+
+def _rows(manifest: Manifest, table: Table) -> int:
+    return sum(file.rows for file in manifest.files_of(table))

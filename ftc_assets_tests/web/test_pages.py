@@ -1,4 +1,5 @@
 import shutil
+import tempfile
 import time
 from datetime import UTC, datetime, timedelta
 from urllib.parse import urljoin, urlsplit
@@ -129,3 +130,25 @@ def test_a_source_that_has_long_failed_shows_as_stale_with_its_true_date(awkward
 def test_the_manual_describes_every_route_of_the_api(site):
     described = {code.text for code in site.page("/api").select(".route h3 code")}
     assert described == set(site.get("/openapi.json").json()["paths"]) >= {"/reconcile", "/orgid/{org_id}.json"}
+
+
+def test_the_indexed_copies_give_the_same_pages_and_are_cleared_away(sample, site, tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    with Site(sample) as faster:
+        assert faster.app.state.editions.settled.wait(120)
+        assert len(list(tmp_path.rglob("*.duckdb"))) > 10
+        for url in ("/?q=kestrel", "/orgid/9000001", "/spending/heritage-standards-office", "/funding?q=foerder"):
+            assert faster.text(url) == site.text(url)
+    assert not list(tmp_path.rglob("*.duckdb"))
+
+
+def test_a_programme_is_found_and_shown_with_its_credit_and_no_contact_details(sample, site):
+    programme = sample.sql("FROM funding_programme WHERE contact_info_email IS NOT NULL AND NOT deleted LIMIT 1")[0]
+    (link, *_) = site.page("/funding", q=programme["title"], funding_type=programme["funding_type"][0]).select(
+        ".results a"
+    )
+    text = site.text(link["href"])
+    assert programme["title"] in text
+    assert " ".join(programme["license_info"].split()) in text
+    served = text + str(site.result(f"/api/v1/funding/{programme['id_hash']}"))
+    assert not any(programme[f"contact_info_{part}"] in served for part in ("email", "phone", "street"))

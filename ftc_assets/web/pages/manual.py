@@ -12,7 +12,7 @@ router = APIRouter(include_in_schema=False)
 def manual(request: Request) -> Response:
     routes = [
         {"url": url, "method": method.upper(), "parameters": [], **operation}
-        for url, operations in request.app.openapi()["paths"].items()
+        for url, operations in sorted(request.app.openapi()["paths"].items())
         for method, operation in operations.items()
     ]
     groups = {tag: [route for route in routes if tag in route["tags"]] for one in routes for tag in one["tags"]}

@@ -74,7 +74,7 @@ PROPERTIES: dict[str, Property] = dict(
 def extend(database: DuckDBPyConnection, query: ExtensionQuery) -> dict[str, Any]:
     """Every row has every key, or OpenRefine would shift the later values into the wrong columns."""
     wanted = list(dict.fromkeys(one.id for one in query.properties))
-    meanings = {typed: [spelt(one) for one in possible_ids(typed)] for typed in query.ids}
+    meanings = {typed: [typed, *map(spelt, possible_ids(typed))] for typed in query.ids}
     bodies = bodies_by_id(database, {org_id for ids in meanings.values() for org_id in ids})
     paid = sterling_by_body(database, [body.ids for body in bodies.values()]) if PAID in wanted else {}
     rows = {}

@@ -1,0 +1,99 @@
+"""Indexed copies of the tables that pages look rows up in, where a row is found several times faster than in Parquet.
+
+A copy is a DuckDB file in a temporary folder, and takes its table's name. Until it is ready, the same queries run on
+the store's own files.
+"""
+
+import getpass
+import tempfile
+from contextlib import AbstractContextManager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from duckdb import ConnectionException, DuckDBPyConnection
+
+from ftc_assets.schema import funding, linkage, matching, organisations, search, spending
+from ftc_assets.schema.table import Table
+from ftc_assets.storage.database import connect, literal
+from ftc_assets.storage.manifest import Manifest, fingerprint
+from ftc_assets.storage.scratch import clear_abandoned, scratch_folder
+from ftc_assets.storage.store import Store
+
+_MEMORY_LIMIT = "1GB"
+
+
+class Layout(NamedTuple):
+    indexed: tuple[str, ...] = ()
+    order: str = ""
+    """For columns that are looked up by range, or have too many rows for each value to index."""
+
+
+LAYOUTS: dict[Table, Layout] = {
+    linkage.LINKED_ORGANISATION: Layout(("org_id",)),
+    linkage.ORGANISATION_LINKS: Layout(("organisation_id_a", "organisation_id_b")),
+    search.BODY_ENTRY: Layout(("entry",)),
+    search.BODY_WORD: Layout(),
+    search.COVERED_COMPANY: Layout(),
+    organisations.REGISTER_RECORD: Layout(("id",)),
+    organisations.REGISTER_RECORD.earlier: Layout(("id",)),
+    organisations.ORGANISATION_PLACE: Layout(("id",)),
+    matching.SUPPLIER_MATCH: Layout(("match_id",)),
+    spending.SPENDING_FILE: Layout(),
+    spending.PAYMENT: Layout(("supplier",), order="publisher, month, file_id"),
+    funding.FUNDING_PROGRAMME: Layout(),
+    funding.FUNDING_PROGRAMME_HISTORY: Layout(),
+    funding.FUNDING_SEARCH: Layout(),
+    search.COMPANY_WORD: Layout(),
+    search.COMPANY_ENTRY: Layout(("entry",)),
+}
+
+
+def temporary_folder() -> AbstractContextManager[Path]:
+    """Also clears away what servers that were killed left behind."""
+    parent = Path(tempfile.gettempdir(), f"ftc-assets-site-{getpass.getuser()}")
+    parent.mkdir(mode=0o700, exist_ok=True)
+    clear_abandoned(parent)
+    return scratch_folder(parent)
+
+
+class Copies:
+    """Keeps the latest copy of each table."""
+
+    def __init__(self, store: Store, folder: Path) -> None:
+        self._store = store
+        self._folder = folder
+        self._files: dict[Table, Path] = {}
+        self._writer: DuckDBPyConnection | None = None
+
+    def has(self, table: Table, manifest: Manifest) -> bool:
+        return self._files.get(table) == self._file(table, manifest)
+
+    def make(self, table: Table, manifest: Manifest) -> None:
+        layout, file = LAYOUTS[table], self._file(table, manifest)
+        file.unlink(missing_ok=True)
+        with connect(self._store, [table], manifest, _MEMORY_LIMIT, stale_indexes=True) as self._writer:
+            # One thread, so that pages are served meanwhile.
+            self._writer.execute(f"SET threads = 1; ATTACH {literal(str(file))} AS copy")
+            order = layout.order and f"ORDER BY {layout.order}"
+            self._writer.execute(f"CREATE TABLE copy.content AS FROM {table.name} {order}")
+            for column in layout.indexed:
+                self._writer.execute(f"CREATE INDEX by_{column} ON copy.content ({column})")
+        if earlier := self._files.get(table):
+            with suppress(OSError):
+                earlier.unlink()
+        self._files[table] = file
+
+    def interrupt(self) -> None:
+        """Give up the copy that is being made."""
+        with suppress(ConnectionException):
+            if self._writer:
+                self._writer.interrupt()
+
+    def put_in_place(self, table: Table, database: DuckDBPyConnection) -> None:
+        database.execute(f"""
+            ATTACH {literal(str(self._files[table]))} AS {table.name}_copy (READ_ONLY);
+            CREATE OR REPLACE VIEW {table.name} AS FROM {table.name}_copy.content
+        """)
+
+    def _file(self, table: Table, manifest: Manifest) -> Path:
+        return self._folder / f"{table.name}-{fingerprint(manifest.files_of(table, stale_indexes=True))}.duckdb"
