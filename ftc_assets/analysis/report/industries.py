@@ -36,6 +36,10 @@ SECTIONS = (
 )
 """Each section's letter, first and last division, and short name. A division is a code's first two digits."""
 _NO_CODE, _NO_COMPANY = "A company with no current SIC code", "Matched, but not to a company"
+_KEY = (
+    "Each figure is the department's sterling spend with companies whose section is known. The letters are sections, "
+    "and a darker cell is a larger share of that spend."
+)
 
 # Four-digit codes are from the 2003 classification. 99999 is dormant and 74990 is non-trading.
 # A company's pennies are dealt out evenly among its sections, and the first section takes those left over.
@@ -83,6 +87,7 @@ def industries(ledger: Ledger) -> Section:
         ORDER BY {LARGEST_FIRST}, industry
         """
     )
+    chart = _department_chart(by_department)
     absent = "" if ledger.any_matched else HOW_TO_MATCH
     if not absent and not ledger.has("company"):
         absent = "SIC codes come from Companies House's register, which has not been fetched. Run `ftc run companies`."
@@ -107,9 +112,8 @@ def industries(ledger: Ledger) -> Section:
                 "spend-by-department-and-sic-section",
                 "Departments by SIC section",
                 by_department,
-                _department_chart(by_department),
-                "Each figure is the department's sterling spend with companies whose section is known. A darker cell "
-                "is a larger share of that, and the letters are the sections'.",
+                chart,
+                _KEY if chart else "No sterling was paid to a company whose section is known.",
                 shown=("publisher_name", "industry", "currency", "amount"),
             ),
         ],
