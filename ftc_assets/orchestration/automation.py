@@ -10,11 +10,12 @@ from ftc_assets.catalogue import SOURCES, STEPS
 from ftc_assets.ingestion.about import About
 from ftc_assets.ingestion.status import Status
 from ftc_assets.orchestration.assets import HEALTH, key_of
+from ftc_assets.orchestration.instance import close_killed_runs
 from ftc_assets.settings import Settings
 from ftc_assets.storage.manifest import Manifest, fingerprint
 from ftc_assets.storage.store import Store
 
-# A run that was killed outright stays "started" for ever, and must not block its source for ever.
+# A run whose machine died stays "started" for ever, and must not block its source for ever.
 _LONGEST_RUN = timedelta(hours=36)
 _UNFINISHED = [
     dg.DagsterRunStatus.QUEUED,
@@ -110,6 +111,7 @@ def _manifest() -> Manifest:
 
 
 def _unfinished_runs(instance: dg.DagsterInstance) -> Sequence[dg.DagsterRun]:
+    close_killed_runs(instance)
     return instance.get_runs(dg.RunsFilter(statuses=_UNFINISHED, created_after=datetime.now(UTC) - _LONGEST_RUN))
 
 

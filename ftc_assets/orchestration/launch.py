@@ -1,17 +1,19 @@
 """Runs part of the asset graph in this process, for `ftc run`."""
 
-import os
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict
 
 import dagster as dg
+from sqlalchemy.exc import DBAPIError
 
 from ftc_assets import clock
+from ftc_assets.errors import FtcError
 from ftc_assets.ingestion.step import Options
 from ftc_assets.orchestration import graph
 from ftc_assets.orchestration.assets import HEALTH, errors_in
 from ftc_assets.orchestration.automation import own_assets
-from ftc_assets.orchestration.instance import dagster_home, forget_old_runs
+from ftc_assets.orchestration.instance import close_killed_runs, open_instance, sign_of_life
 from ftc_assets.orchestration.server_assets import ON_SERVERS
 from ftc_assets.settings import Settings
 from ftc_assets.storage.store import Store
@@ -23,7 +25,10 @@ def materialize(settings: Settings, sources: Sequence[str], options: Options, on
     store.sweep()
     config = {name: list(value) if isinstance(value, tuple) else value for name, value in asdict(options).items()}
     del config["started_at"]
-    with dg.DagsterInstance.from_config(str(dagster_home(store))) as instance:
+    if options.offline and not settings.sample:
+        sources = _worth_running(store, sources, options.named)
+    with _history_errors_explained(), open_instance(store) as instance, sign_of_life(store) as tags:
+        close_killed_runs(instance)
         result = dg.materialize(
             graph.assets(settings),
             selection=own_assets(sources) if only else own_assets(sources).downstream() | ON_SERVERS,
@@ -34,14 +39,27 @@ def materialize(settings: Settings, sources: Sequence[str], options: Options, on
                 "loggers": {"console": {"config": {"log_level": "CRITICAL"}}},
             },
             instance=instance,
+            tags=tags,
             raise_on_error=False,
         )
         errors = [*errors_in(instance, result.run_id), *_crashes(result)]
-        if not os.environ.get("DAGSTER_HOME"):
-            forget_old_runs(instance)
     if not errors and not result.success:
         errors = ["The run was interrupted, or could not record its progress. Is the disk full?"]
     return [settings.redact(error) for error in dict.fromkeys(errors)]
+
+
+def _worth_running(store: Store, sources: Sequence[str], named: Sequence[str]) -> list[str]:
+    """Offline, a source of which nothing is stored has nothing to do, and even an idle step takes time."""
+    stored = {dataset.partition("/")[0] for dataset in store.manifest().datasets}
+    return [source for source in sources if source in stored or source in named]
+
+
+@contextmanager
+def _history_errors_explained() -> Iterator[None]:
+    try:
+        yield
+    except DBAPIError as error:
+        raise FtcError(f"Dagster could not record the run ({error.orig}). What was published is whole.") from error
 
 
 def _crashes(result: dg.ExecuteInProcessResult) -> Iterator[str]:

@@ -19,8 +19,14 @@ def scratch_folder(parent: Path) -> Iterator[Path]:
 
 def clear_abandoned(parent: Path) -> None:
     for folder in parent.glob("*/"):
-        with suppress(Timeout), _claim(folder):
-            pass
+        clear_if_abandoned(folder)
+
+
+def clear_if_abandoned(folder: Path) -> bool:
+    """Whether it is gone. It is not, while the process that made it is using it."""
+    with suppress(Timeout), _claim(folder):
+        return True
+    return False
 
 
 @contextmanager

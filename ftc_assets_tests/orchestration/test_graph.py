@@ -7,6 +7,7 @@ import time_machine
 from ftc_assets.catalogue import SOURCES
 from ftc_assets.orchestration import automation, graph
 from ftc_assets.orchestration.assets import key_of
+from ftc_assets.orchestration.instance import sign_of_life
 from ftc_assets.settings import Settings
 from ftc_assets_tests.support.charities import URL, as_csv, charities, offer
 
@@ -125,6 +126,14 @@ def test_the_daily_sensor_runs_what_is_due_or_newly_added_and_not_what_is_runnin
     assert "update_ccni" in wanted()
     start(instance, "update_ccni")
     assert "update_ccni" not in wanted()
+
+
+def test_a_run_that_was_killed_does_not_block_its_source(sensed, ftc, instance):
+    with sign_of_life(ftc.store) as tags:
+        instance.add_run(dg.DagsterRun("everything", status=dg.DagsterRunStatus.STARTED, tags=tags))
+        assert not sensed("daily_sources")
+    assert sensed("daily_sources")
+    assert [run.status for run in instance.get_runs()] == [dg.DagsterRunStatus.FAILURE]
 
 
 def test_a_schedule_asks_for_today_and_skips_a_source_that_is_running(definitions, tmp_path):
