@@ -1,36 +1,14 @@
 """The smaller registers, from the publishers' real files: at the publishers' own URLs, added by hand, and parsed."""
 
-import json
-
 import pytest
 
-from ftc_assets.fetching.sample import zipped
-from ftc_assets.registers import casc, gor, grid, local_authorities, nhsods
+from ftc_assets.registers import casc, grid, local_authorities, nhsods
 from ftc_assets_tests.support.corpus import CORPUS, expected, needs_corpus
 from ftc_assets_tests.support.expectations import assert_expected_organisations, assert_expected_records
-from ftc_assets_tests.support.publishers import main_reply
+from ftc_assets_tests.support.real_files import COUNCILS, GOVUK, MAIN_FILES, serve_main_file
 from ftc_assets_tests.support.registers import records
 
 pytestmark = needs_corpus
-COUNCILS = "local_authorities/uk_local_authorities_future.csv"
-GOVUK = "gor/govuk-organisations-2026-08-22.json"
-
-# The source, its file, its records, and how many of those are active.
-MAIN_FILES = [
-    ("casc", "casc/cascs.csv", 9700, 8091),
-    ("mutuals", "mutuals/SocietyList-rows-2026-10.csv", 19, 19),
-    ("gor", GOVUK, 1262, 667),
-    ("grid", "grid/ror-v2.8-records.json", 91, 90),
-    ("hesa", "hesa/ProviderAllHESAEnhanced.csv", 634, 493),
-    ("lae", COUNCILS, 380, 332),
-    ("lani", COUNCILS, 36, 11),
-    ("las", COUNCILS, 32, 32),
-    ("pla", COUNCILS, 22, 22),
-    ("nhsods", "nhsods/etr-2026.csv", 274, 202),
-    ("rsl", "rsl/List_of_Registered_Providers_2017-05-08.xlsx", 1755, 1755),
-    ("schools_scotland", "schools_scotland/SG_SchoolRoll_2023.xlsx", 2449, 2449),
-    ("schools_wales", "schools_wales/180410-address-list-schools-wales-ency.ods", 1616, 1616),
-]
 OTHER_FILES = [
     ("gor", "gor/government-organisation.csv", 989, 699),
     ("grid", "grid/ror-data-schema1-2022.zip", 4, 4),
@@ -57,19 +35,6 @@ def check_stored(ftc, file, count, active):
     assert (stored, rejected) == (count, 0)
     assert active in (None, live)
     assert_expected_organisations(ftc, *file.split("/"))
-
-
-def serve_main_file(publishers, source, path):
-    if source == "gor":
-        bodies = json.loads(path.read_bytes())
-        for number, start in enumerate(range(0, len(bodies), 20), 1):
-            page = {"results": bodies[start : start + 20], "total": len(bodies)}
-            page |= {"next_page_url": f"{gor.API}?page={number + 1}"} if start + 20 < len(bodies) else {}
-            publishers.serve(f"{gor.API}?page={number}", json.dumps(page))
-        return
-    if source in ("grid", "rsl", "schools_scotland", "schools_wales"):
-        publishers.serve_sample(source)
-    publishers.serve(main_reply(source).url, zipped({path.name: path.read_bytes()}) if source == "grid" else path)
 
 
 @pytest.mark.parametrize(("source", "file", "count", "active"), MAIN_FILES)
