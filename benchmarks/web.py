@@ -28,6 +28,7 @@ from benchmarks.funding import run_command, write_export
 from benchmarks.scaled_payments import write_payments
 from benchmarks.timing import ftc
 from ftc_assets.settings import Settings
+from ftc_assets.spending.files import add_files
 from ftc_assets.storage.database import connect
 from ftc_assets.storage.store import Store
 from ftc_assets.web.editions import SETTLED
@@ -37,7 +38,7 @@ PAYMENTS = 3_000_000
 PROGRAMMES = 2500
 USERS = 20
 BATCH = 10
-PIPELINE_RUN = ("run", "ccew", "schools_gias", "--offline", "--fresh")
+PIPELINE_RUN = ("run", "schools_gias", "ccew", "--offline", "--fresh")
 
 
 def opened(home: Path) -> DuckDBPyConnection:
@@ -65,7 +66,7 @@ def complete(home: Path, scale: float, scratch: Path) -> None:
     with opened(home) as database:
         files = write_payments(database, int(PAYMENTS * scale), scratch / "payments")
     for publisher, paths in files.items():
-        ftc(home, "add", "spending", *paths, "--publisher", publisher)
+        add_files(Settings(FTC_HOME=str(home)), paths, publisher)
     ftc(home, "run", "--offline", "spending")
 
 
@@ -90,6 +91,7 @@ def visits(database: DuckDBPyConnection, count: int) -> dict[str, list[str]]:
         "its payments": [address("/payments", body=org_id) for org_id in some("match_id", matched)],
         "a payment's source": some("'/files/' || file_id || '?row=' || \"row\"", "payment"),
         "a department": [address("/spending", publisher) for publisher in some("publisher", "payment")],
+        "a department's payments": [address("/payments", publisher=one) for one in some("publisher", "payment")],
         "funding search": [address("/funding", q=subject) for subject in subjects],
         "a programme": [address("/funding", one) for one in some("id_hash", "funding_programme")],
         "home, spending and sources": random.choices(["/", "/spending", "/sources"], k=count),
@@ -149,7 +151,7 @@ def time_reconciliation(site: str, names: list[str]) -> None:
 
 
 def time_crowd(home: Path, site: str, urls: list[str], duration: float) -> None:
-    """Each user asks for the next page as soon as the last has come."""
+    """Each user asks for the next page as soon as the last has come. The run is stopped when they have done."""
     deadline, errors, seconds = time.monotonic() + duration, Counter[str](), []
 
     def browse(_: int) -> None:
@@ -169,8 +171,10 @@ def time_crowd(home: Path, site: str, urls: list[str], duration: float) -> None:
         print(
             f"  {len(seconds):,} replies and {errors.total()} errors in {duration:.0f} s; {published} steps published"
         )
+        has_failed = bool(run.poll())
+        run.kill()
         output, _ = run.communicate()
-    if errors or run.returncode:
+    if errors or has_failed:
         raise SystemExit(f"{errors.most_common(5)}\n{output[-2000:]}")
 
 

@@ -36,11 +36,11 @@ def types(database: DuckDBPyConnection) -> list[dict[str, Any]]:
 
 
 def registers(database: DuckDBPyConnection) -> list[dict[str, Any]]:
-    """Each `source` with its `spider` and its number of `records`."""
-    return records(database, "SELECT source, spider, count(*) AS records FROM organisation GROUP BY ALL ORDER BY ALL")
+    """Each register, as `spider`, with its number of `records`."""
+    return records(database, "SELECT spider, count(*) AS records FROM organisation GROUP BY ALL ORDER BY ALL")
 
 
-def register_records(database: DuckDBPyConnection, slugs: Sequence[str] = (), source: str | None = None) -> Listing:
+def register_records(database: DuckDBPyConnection, slugs: Sequence[str] = (), spider: str | None = None) -> Listing:
     """Rows of `organisation` that have any of these types. Lists and booleans are spelt as in Python."""
     type_slugs = f"[{slug('kind')} FOR kind IN organisationType]"
     linked = _as_python("coalesce(linked_ids, [id])")
@@ -54,13 +54,13 @@ def register_records(database: DuckDBPyConnection, slugs: Sequence[str] = (), so
             {slug("organisationTypePrimary")} AS organisationTypePrimary, source
         FROM (
             FROM organisation
-            WHERE ($source IS NULL OR $source IN (source, spider))
+            WHERE ($spider IS NULL OR spider = $spider)
                 AND (len($slugs) = 0 OR list_has_any({type_slugs}, $slugs::VARCHAR[]))
         )
         LEFT JOIN (SELECT org_id AS id, linked_ids FROM linked_organisation) USING (id)
         ORDER BY id
         """,
-        {"slugs": list(slugs), "source": source},
+        {"slugs": list(slugs), "spider": spider},
     )
 
 

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Query, Request, Response
+from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response
 from pydantic import BaseModel, Field
 
 from ftc_assets.analysis import spending
@@ -42,7 +42,22 @@ class Reply(BaseModel):
     previous: str | None = None
 
 
-router = APIRouter(prefix="/api/v1", tags=["JSON"], responses={200: {"model": Reply}, "4XX": {"model": Reply}})
+async def _refuse_unknown_parameters(request: Request) -> None:
+    """A misspelt filter would otherwise pass off the grand total as the answer."""
+    operation = request.app.openapi()["paths"][request.scope["route"].path_format]["get"]
+    known = [parameter["name"] for parameter in operation.get("parameters", []) if parameter["in"] == "query"]
+    if unknown := [name for name in request.query_params if name not in known]:
+        raise HTTPException(
+            400, f"There is no parameter '{unknown[0]}'. This route takes: {', '.join(known) or 'none'}."
+        )
+
+
+router = APIRouter(
+    prefix="/api/v1",
+    tags=["JSON"],
+    dependencies=[Depends(_refuse_unknown_parameters)],
+    responses={200: {"model": Reply}, "4XX": {"model": Reply}},
+)
 
 
 @router.get("/organisations")

@@ -20,12 +20,13 @@ from ftc_assets.storage.scratch import clear_abandoned, scratch_folder
 from ftc_assets.storage.store import Store
 
 _MEMORY_LIMIT = "1GB"
+_GROUP_ROWS = 32_768
 
 
 class Layout(NamedTuple):
     indexed: tuple[str, ...] = ()
     order: str = ""
-    """For columns that are looked up by range, or have too many rows for each value to index."""
+    """An index is not used for a value that has thousands of rows, so those should lie together."""
 
 
 LAYOUTS: dict[Table, Layout] = {
@@ -39,7 +40,7 @@ LAYOUTS: dict[Table, Layout] = {
     organisations.ORGANISATION_PLACE: Layout(("id",)),
     matching.SUPPLIER_MATCH: Layout(("match_id",)),
     spending.SPENDING_FILE: Layout(),
-    spending.PAYMENT: Layout(("supplier",), order="publisher, month, file_id"),
+    spending.PAYMENT: Layout(("supplier", "file_id"), order="publisher, supplier"),
     funding.FUNDING_PROGRAMME: Layout(),
     funding.FUNDING_PROGRAMME_HISTORY: Layout(),
     funding.FUNDING_SEARCH: Layout(),
@@ -73,7 +74,7 @@ class Copies:
         file.unlink(missing_ok=True)
         with connect(self._store, [table], manifest, _MEMORY_LIMIT, stale_indexes=True) as self._writer:
             # One thread, so that pages are served meanwhile.
-            self._writer.execute(f"SET threads = 1; ATTACH {literal(str(file))} AS copy")
+            self._writer.execute(f"SET threads = 1; ATTACH {literal(str(file))} AS copy (ROW_GROUP_SIZE {_GROUP_ROWS})")
             order = layout.order and f"ORDER BY {layout.order}"
             self._writer.execute(f"CREATE TABLE copy.content AS FROM {table.name} {order}")
             for column in layout.indexed:

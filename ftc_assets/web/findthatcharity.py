@@ -7,16 +7,17 @@ from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import RedirectResponse
 
 from ftc_assets.analysis.bodies import Body, Record, one_body
-from ftc_assets.analysis.registers import register_records
-from ftc_assets.catalogue import SOURCES
+from ftc_assets.analysis.registers import register_records, slug_of
 from ftc_assets.errors import StoreError, UnknownIdError
 from ftc_assets.reading.typed_ids import ids_in_any_register
+from ftc_assets.registers import nhsods
+from ftc_assets.registers.listing import REGISTERS
 from ftc_assets.web.downloads import FileType, download
 from ftc_assets.web.editions import Edition
 from ftc_assets.web.labels import address, domain_of
 from ftc_assets.web.parameters import Current, Database, Text
 from ftc_assets.web.rendering import Json
-from ftc_assets.web.summaries import REGISTERS, TYPES
+from ftc_assets.web.summaries import LOADED_REGISTERS, TYPES
 
 _AS_STORED = (
     *("id", "name", "charityNumber", "companyNumber", "description", "url", "latestIncome", "dateRegistered"),
@@ -24,6 +25,12 @@ _AS_STORED = (
 )
 _NEVER_GIVEN = ("telephone", "email", "latestSpending", "latestEmployees", "latestVolunteers", "trusteeCount")
 _ADDRESS = ("addressLocality", "addressRegion", "addressCountry", "postalCode")
+_NHS_ROLES = {"epraccur": ["GP Practice"], "eccg": list(nhsods.ROLES.values())}
+_THEIR_SOURCES: dict[str, tuple[str, list[str]]] = {
+    "ror": ("grid", []),
+    **{f"nhsods-{report}": ("nhsods", [kind, *_NHS_ROLES.get(report, [])]) for report, kind in nhsods.KINDS.items()},
+}
+"""The sources that Find that Charity names or divides otherwise: for each, our register and the types within it."""
 _OLD_NUMBERS = {"GB-CHC": "ccew_number", "GB-SC": "oscr_number", "GB-NIC": "ccni_number"}
 _OLD_NAMES = {
     "known_as": "name",
@@ -48,13 +55,14 @@ def all_records(edition: Current, database: Database) -> Response:
 @router.get("/orgid/source/{source}.csv", response_class=Response)
 def records_of_a_source(edition: Current, database: Database, source: Text) -> Response:
     """One register's records, as CSV. A source is named as `ftc status` names it, or as Find that Charity does."""
-    if source not in {name for row in edition.summary(REGISTERS) for name in (row["source"], row["spider"])}:
-        for about in SOURCES.values():
-            if about.group == "registers" and source.partition("-")[0] in (about.name, about.identifier):
-                # An empty list would tell a loader that the register had lost every record.
-                raise StoreError(f"There are no records from '{source}'. Run `ftc run {about.name}` first.")
-        raise HTTPException(404, f"There is no source called '{source}'.")
-    return _records_csv(edition, database, source, source=source)
+    name, types = _THEIR_SOURCES.get(source, (source, []))
+    about = next((about for about in REGISTERS if name in (about.name, about.identifier)), None)
+    if about is None:
+        raise HTTPException(404, f"There is no register called '{source}'.")
+    if about.name not in {row["spider"] for row in edition.summary(LOADED_REGISTERS)}:
+        # An empty list would tell a loader that the register had lost every record.
+        raise StoreError(f"There are no records from '{source}'. Run `ftc run {about.name}` first.")
+    return _records_csv(edition, database, source, slugs=list(map(slug_of, types)), spider=about.name)
 
 
 @router.get("/orgid/type/{types}.csv", response_class=Response)
@@ -130,7 +138,7 @@ def _charity_id(number: str) -> str:
 
 
 def _records_csv(edition: Edition, database: DuckDBPyConnection, name: str, **choice: Any) -> Response:
-    if not edition.summary(REGISTERS):
+    if not edition.summary(LOADED_REGISTERS):
         raise StoreError("No register has been loaded. Run `ftc run registers` first.")
     return download(register_records(database, **choice).batches(), name, FileType.CSV, for_excel=False)
 

@@ -8,7 +8,7 @@ from duckdb import DuckDBPyConnection
 from fastapi import Depends, Query, Request
 from pydantic import BeforeValidator, Field, StringConstraints
 
-from ftc_assets.analysis.bodies import one_body
+from ftc_assets.analysis.bodies import Body, one_body
 from ftc_assets.analysis.search import Filters
 from ftc_assets.analysis.spending import Grouping, Selection
 from ftc_assets.web.downloads import FileType
@@ -44,15 +44,23 @@ async def _database(edition: Current) -> DuckDBPyConnection:
 Database = Annotated[DuckDBPyConnection, Depends(_database)]
 
 
-def _selection(
-    database: Database,
-    body: Annotated[Blankable[Text], Query(description="Any id of the body that was paid")] = None,
+def _payee(
+    database: Database, body: Annotated[Blankable[Text], Query(description="Any id of the body that was paid")] = None
+) -> Body | None:
+    return one_body(database, body) if body else None
+
+
+Payee = Annotated[Body | None, Depends(_payee)]
+
+
+async def _selection(
+    payee: Payee,
     publisher: Annotated[Blankable[Text], Query(description="The id of the department that paid")] = None,
     supplier: Annotated[Blankable[Text], Query(description="The supplier, exactly as published")] = None,
     year: Annotated[Blankable[Year], Query(description="The calendar year")] = None,
     file_id: Annotated[Blankable[Text], Query(description="The file that lists the payments")] = None,
 ) -> Selection:
-    return Selection(body and one_body(database, body).id, publisher, supplier, year, file_id)
+    return Selection(payee.id if payee else None, publisher, supplier, year, file_id)
 
 
 async def _groupings(

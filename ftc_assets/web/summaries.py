@@ -50,6 +50,6 @@ def _types(database: DuckDBPyConnection) -> dict[str, list[str]]:
 SPENDING = Summary(_spending, (PAYMENT, SUPPLIER_MATCH))
 PUBLISHERS = Summary(_publishers, (SPENDING_PUBLISHER, SPENDING_COVERAGE))
 TYPES = Summary(_types, (REGISTER_RECORD, COMPANY))
-REGISTERS = Summary(registers.registers, (REGISTER_RECORD,))
+LOADED_REGISTERS = Summary(registers.registers, (REGISTER_RECORD,))
 
-SUMMARIES: tuple[Summary[Any], ...] = (SPENDING, PUBLISHERS, TYPES, REGISTERS)
+SUMMARIES: tuple[Summary[Any], ...] = (SPENDING, PUBLISHERS, TYPES, LOADED_REGISTERS)

@@ -42,6 +42,14 @@ def test_a_sources_csv_loads_as_the_360giving_datastore_loads_it(sample, site):
     assert ast.literal_eval(rows[0]["linked_orgs"]) == ["GB-CHC-9000001", "GB-COH-09900101"]
 
 
+def test_the_sources_that_the_360giving_datastore_asks_for_hold_each_record_once(sample, site):
+    names = "casc ccew ccni oscr companies mutuals gor ror hesa lae lani las pla rsl gias nideptofeducation"
+    reports = [f"nhsods-{name}" for name in ("epraccur", "etr", "ensa", "eccg", "ecsu", "espha", "wlhb", "ect")]
+    sources = [*names.split(), "schoolsscotland", "walesschools", *reports]
+    ids = [row["id"] for source in sources for row in site.rows(f"/orgid/source/{source}.csv")]
+    assert sorted(ids) == sample.column("SELECT id FROM organisation ORDER BY id")
+
+
 def test_a_source_goes_by_either_name_and_an_unknown_one_is_not_an_empty_list(site):
     assert site.rows("/orgid/source/gias.csv") == site.rows("/orgid/source/schools_gias.csv") != []
     assert site.get("/orgid/source/unicorns.csv").status_code == 404
@@ -59,3 +67,9 @@ def test_a_list_in_the_api_leads_to_its_next_page(site):
     second = site.get(first["next"]).json()
     assert first["result"] + second["result"] == site.result("/api/v1/organisations?q=trust&limit=4")
     assert site.get(second["previous"]).json() == first
+
+
+def test_a_misspelt_filter_is_refused_and_not_ignored(site):
+    reply = site.get("/api/v1/totals?publsher=heritage-standards-office")
+    assert reply.status_code == 400
+    assert "publisher" in reply.json()["error"]

@@ -89,8 +89,7 @@ def test_namesakes_are_not_matched_but_a_postcode_or_number_parts_them(awkward):
     )
     assert set(ids(tie[:2])) == {"GB-NIC-109915", "GB-NIC-109916"}
     assert not any(candidate["match"] for candidate in tie)
-    assert by_postcode[0]["id"] == "GB-NIC-109916"
-    assert by_postcode[0]["score"] > by_postcode[1]["score"]
+    assert (by_postcode[0]["id"], by_postcode[0]["match"]) == ("GB-NIC-109916", True)
     assert (by_number[0]["id"], by_number[0]["match"]) == ("GB-NIC-109915", True)
 
 

@@ -16,7 +16,7 @@ from ftc_assets.web.editions import Edition
 from ftc_assets.web.labels import address
 from ftc_assets.web.parameters import Current, Database, Download, Filtered, Page, PageNumber, Text
 from ftc_assets.web.rendering import render
-from ftc_assets.web.summaries import PUBLISHERS, REGISTERS, SPENDING, TYPES
+from ftc_assets.web.summaries import LOADED_REGISTERS, PUBLISHERS, SPENDING, TYPES
 
 HITS_ON_A_PAGE = 20
 MAX_DOWNLOADED_HITS = 50_000
@@ -93,7 +93,7 @@ def _choices(edition: Edition, filters: Filters) -> dict[str, Any]:
     """What the filters offer. That includes whatever the address has chosen, so that the form tells the truth."""
     types = {slug: titles[0] for slug, titles in edition.summary(TYPES).items()}
     offered = {slug: types.get(slug, slug) for slug in [*list(types)[:TYPES_OFFERED], *filters.types]}
-    loaded = {row["spider"] for row in edition.summary(REGISTERS)}
+    loaded = {row["spider"] for row in edition.summary(LOADED_REGISTERS)}
     registers = {name: SOURCES[name].title if name in SOURCES else name for name in [*loaded, *filters.registers]}
     return {"types": offered, "registers": registers, "areas": REGIONS, "is_loaded": bool(types)}
 
@@ -107,7 +107,7 @@ def _area_names(database: DuckDBPyConnection, codes: list[str], found: Results) 
 
 def _holdings(edition: Edition) -> dict[str, Any]:
     return {
-        "records": sum(row["records"] for row in edition.summary(REGISTERS)),
+        "records": sum(row["records"] for row in edition.summary(LOADED_REGISTERS)),
         "companies": sum(file.rows for file in edition.manifest.files_of(COMPANY)),
         "totals": edition.summary(SPENDING)["totals"],
         "departments": len(edition.summary(PUBLISHERS)),

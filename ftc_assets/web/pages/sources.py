@@ -9,7 +9,7 @@ from ftc_assets.web.downloads import download_records
 from ftc_assets.web.editions import Edition
 from ftc_assets.web.parameters import Current, Download
 from ftc_assets.web.rendering import render
-from ftc_assets.web.summaries import REGISTERS
+from ftc_assets.web.summaries import LOADED_REGISTERS
 
 router = APIRouter(include_in_schema=False)
 
@@ -27,6 +27,6 @@ def sources(request: Request, edition: Current, filetype: Download = None) -> Re
         "sources.html",
         statuses=statuses(edition),
         other_failures=[failure for failure in edition.manifest.failures.values() if failure.source is None],
-        registers={row["spider"] for row in edition.summary(REGISTERS)},
+        registers={row["spider"] for row in edition.summary(LOADED_REGISTERS)},
         coverage=coverage_summary(edition.manifest),
     )

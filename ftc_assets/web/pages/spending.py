@@ -5,7 +5,6 @@ from typing import Annotated, Any
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 
 from ftc_assets.analysis import spending
-from ftc_assets.analysis.bodies import one_body
 from ftc_assets.analysis.spending import Selection
 from ftc_assets.web.charts import calendar, over_time
 from ftc_assets.web.downloads import FileType, download
@@ -18,6 +17,7 @@ from ftc_assets.web.parameters import (
     Groupings,
     Page,
     PageNumber,
+    Payee,
     Selected,
     Text,
     Year,
@@ -90,6 +90,7 @@ def payments(
     edition: Current,
     database: Database,
     chosen: Selected,
+    payee: Payee,
     page: PageNumber = 1,
     filetype: Download = None,
 ) -> Response:
@@ -100,7 +101,7 @@ def payments(
         request,
         "payments.html",
         chosen=chosen,
-        body=chosen.body and one_body(database, chosen.body),
+        body=payee,
         totals=spending.totals(database, of=chosen).all(),
         payments=Page.of(listing.page, page),
         publishers=edition.summary(PUBLISHERS),
