@@ -101,7 +101,8 @@ def _request(source: About, run_key: str | None = None, fresh: bool = False) -> 
     return dg.RunRequest(
         run_key,
         job_name=SOURCE_JOBS[source.name].name,
-        partition_key=clock.now().date().isoformat(),
+        # Not `partition_key`, which Dagster checks against a tick's own time, failing one that is a day late.
+        tags={"dagster/partition": clock.now().date().isoformat()},
         run_config={"resources": {"options": {"config": {"fresh": fresh}}}},
     )
 

@@ -143,7 +143,7 @@ def test_a_schedule_asks_for_today_and_skips_a_source_that_is_running(definition
         context = dg.build_schedule_context(instance, repository_def=definitions.get_repository_def())
         return definitions.resolve_schedule_def("ccni_schedule").evaluate_tick(context).run_requests
 
-    assert [request.partition_key for request in requests()] == [f"{datetime.now(UTC):%Y-%m-%d}"]
+    assert [request.tags["dagster/partition"] for request in requests()] == [f"{datetime.now(UTC):%Y-%m-%d}"]
     start(instance, "everything")
     assert not requests()
 
