@@ -33,7 +33,7 @@ def celery_options(settings: Settings) -> dict[str, Any]:
         "backend": broker,
         "config_source": {
             "worker_prefetch_multiplier": 1,
-            # A step's memory goes back to the system with its process.
+            # In kB. A process that a large step has swollen is replaced.
             "worker_max_memory_per_child": 1_000_000,
             # Redis would otherwise hand a step that has waited an hour to a second worker as well.
             "broker_transport_options": {"visibility_timeout": _LONGEST_WAIT_SECONDS, "max_retries": 3},

@@ -1,0 +1,22 @@
+"""Dagster's daemon, for a container in which it runs what it launches: `python -m ftc_assets.orchestration.daemon`."""
+
+import os
+import sys
+
+import dagster as dg
+
+_LAUNCHED_TAG = ".dagster/grpc_info"
+_UNDER_WAY = [dg.DagsterRunStatus.STARTING, dg.DagsterRunStatus.STARTED, dg.DagsterRunStatus.CANCELING]
+
+
+def fail_orphaned_runs(instance: dg.DagsterInstance) -> None:
+    """The runs that the last container launched died with it, and would otherwise hold their places in the queue."""
+    for run in instance.get_runs(dg.RunsFilter(statuses=_UNDER_WAY)):
+        if run.status == dg.DagsterRunStatus.STARTING or _LAUNCHED_TAG in run.tags:
+            instance.report_run_failed(run, "The daemon's container stopped during this run.")
+
+
+if __name__ == "__main__":
+    with dg.DagsterInstance.get() as deployed:
+        fail_orphaned_runs(deployed)
+    os.execvp("dagster-daemon", ["dagster-daemon", "run", *sys.argv[1:]])

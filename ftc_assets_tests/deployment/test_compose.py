@@ -1,0 +1,56 @@
+import time
+from unittest import mock
+
+import dagster as dg
+import psycopg
+import requests
+
+from ftc_assets_tests.support.publishers import main_reply
+
+
+def test_there_is_no_default_password(compose):
+    result = compose("")
+    assert result.returncode != 0
+    assert "Set POSTGRES_PASSWORD" in result.stderr
+
+
+def test_every_service_has_a_health_check_and_no_port_faces_the_network(services):
+    assert set(services) == {"postgres", "webserver", "daemon", "search", "mongo", "redis", "worker"}
+    assert all(service["healthcheck"]["test"] for service in services.values())
+    assert {port["host_ip"] for service in services.values() for port in service.get("ports", [])} == {"127.0.0.1"}
+
+
+def test_the_daemon_launches_a_scheduled_run_and_a_sensor_run(deployment, sample_copy, tmp_path):
+    (saved := tmp_path / "saved.csv").write_bytes(main_reply("ccni").body() + b"\n")
+    assert sample_copy("add", "ccni", saved).exit_code == 0
+    deployment.env["FTC_HOME"] = str(sample_copy.home)
+    deployment.start("webserver")
+    deployment.wait_for(lambda: deployment.healthy("webserver"))
+
+    with mock.patch.dict("os.environ", deployment.env), dg.DagsterInstance.get() as instance:
+        orphan = instance.add_run(dg.DagsterRun("update_oscr", status=dg.DagsterRunStatus.STARTING))
+        make_overdue("oscr_schedule", deployment, instance)
+        deployment.start("daemon")
+
+        def succeeded(tags):
+            assert "daemon caught an error" not in deployment.logs(whole=True), deployment.logs()
+            return instance.get_runs(dg.RunsFilter(statuses=[dg.DagsterRunStatus.SUCCESS], tags=tags))
+
+        deployment.wait_for(lambda: succeeded({"dagster/schedule_name": "oscr_schedule"}))
+        deployment.wait_for(lambda: succeeded({"dagster/sensor_name": "daily_sources"}))
+        assert instance.get_run_by_id(orphan.run_id).status == dg.DagsterRunStatus.FAILURE
+
+    deployment.wait_for(lambda: deployment.healthy("daemon"))
+    assert {row["source"]: row["origin"] for row in sample_copy.json("status")}["ccni"] != "download"
+    with psycopg.connect(deployment.env["DAGSTER_POSTGRES_URL"].replace("+psycopg2", "")) as connection:
+        assert {("update_oscr",), ("update_ccni",)} <= set(connection.execute("SELECT pipeline_name FROM runs"))
+
+
+def make_overdue(schedule, deployment, instance):
+    """As if it had been on for weeks, so that the daemon owes it a run."""
+    selector = f'repositoryLocationName: "ftc_assets", repositoryName: "__repository__", scheduleName: "{schedule}"'
+    mutation = f"mutation {{ resetSchedule(scheduleSelector: {{{selector}}}) {{ __typename }} }}"
+    requests.post(f"http://127.0.0.1:{deployment.port}/graphql", json={"query": mutation}).raise_for_status()
+    (state,) = instance.all_instigator_state()
+    weeks_ago = time.time() - 40 * 86400
+    instance.update_instigator_state(state.with_data(state.instigator_data._replace(start_timestamp=weeks_ago)))
