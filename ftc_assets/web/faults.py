@@ -34,6 +34,11 @@ def explain_faults(app: FastAPI) -> None:
     def failed(request: Request, error: FtcError) -> Response:
         return _fault(request, _STATUSES.get(type(error), HTTPStatus.BAD_REQUEST), str(error))
 
+    @app.exception_handler(duckdb.OutOfMemoryException)
+    def overloaded(request: Request, error: duckdb.OutOfMemoryException) -> Response:
+        message = "The server is too busy for that. Try again shortly."
+        return _fault(request, HTTPStatus.SERVICE_UNAVAILABLE, message, {"Retry-After": "10"})
+
     @app.exception_handler(duckdb.IOException)
     def unreadable(request: Request, error: duckdb.IOException) -> Response:
         logger.error("%s", error)
