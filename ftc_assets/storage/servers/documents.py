@@ -88,7 +88,7 @@ class DocumentServer(Server, Generic[Item]):
             with suppress(*self.errors):
                 self._drop(staging)
             raise
-        return f"{sent:,} documents written"
+        return f"{sent:,} document(s) written"
 
     def _send_all(self, staging: str, batches: Iterable[list[Item]]) -> int:
         """Each batch is sent on another thread while the next is made."""

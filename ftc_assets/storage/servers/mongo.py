@@ -43,7 +43,7 @@ class MongoServer(DocumentServer[Document]):
     name = "mongo"
     title = "MongoDB at MONGO_URI"
     other_name_advice = "set MONGO_DB to another name"
-    errors = (ServerError, PyMongoError, BSONError)
+    errors = (ServerError, PyMongoError, BSONError, ValueError)
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)

@@ -72,7 +72,7 @@ class SqlServer(Server):
             generic.write(connection, changes)
         record = {"owner": stamp.owner, "version": stamp.version, "published_at": clock.now()}
         connection.execute(LEDGER.update().where(entry).values(**record, digests=changes.digests()))
-        return f"{changes.written:,} rows written"
+        return f"{changes.written:,} row(s) written"
 
     def _close(self) -> None:
         self._engine.dispose()
