@@ -29,7 +29,7 @@ class PooledSqliteEventLog(SqliteEventLogStorage):
     def dispose(self) -> None:
         while self._engines:
             self._engines.popitem()[1].dispose()
-        super().dispose()  # type: ignore[no-untyped-call]
+        super().dispose()
 
 
 def _engine(url: str) -> sqlalchemy.Engine:
