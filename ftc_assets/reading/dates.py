@@ -9,7 +9,7 @@ _MONTHS = ["january", "february", "march", "april", "may", "june"]
 _MONTHS += ["july", "august", "september", "october", "november", "december"]
 MONTH_NUMBERS = {name[:length]: number for number, name in enumerate(_MONTHS, 1) for length in (3, 4, None)}
 _LONGEST_DATE = 64
-_TIME = re.compile(r"[T ,:]+\d{1,2}:\d\d.*$")
+_TIME = re.compile(r"[T ,:+]+\d{1,2}:\d\d.*$|(?<=[-/.\d]\d\d) \d\d\.\d\d(\.\d\d.*)?$")
 _DOUBLED_SEPARATOR = re.compile(r"[-/.]{2}")
 _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*")
 _TOKEN = re.compile(r"([0-9]+)(?:st|nd|rd|th)?(?: of )?|([a-z]+)")

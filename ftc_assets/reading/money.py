@@ -9,17 +9,19 @@ _SYMBOLS = {"£": "GBP", "€": "EUR", "¥": "JPY", "₹": "INR", "US$": "USD", 
 _CODES = "GBP|EUR|USD|JPY|CHF|CAD|AUD|NZD|CNY|HKD|SGD|INR|ZAR|SEK|NOK|DKK|PLN|AED|SAR|BRL|KES|NGN|PKR"
 _CURRENCY = re.compile(rf"US\$|[£€¥₹$]|(?<![A-Z])(?:{_CODES})(?![A-Z])", re.IGNORECASE)
 # What a pound sign turns into when a file is saved in one code page and opened in another.
-_GARBLED_POUND = re.compile(r"ï¿½|[ÂÃ‚¬œúŁ\x9c\ufffd]|\?(?=\d)")
+_GARBLED_POUND = re.compile(r"ï¿½|[ÂÃ‚¬œúŁ¿\x9c\ufffd]|\?(?= *\d)")
 _DASHES = str.maketrans("−–—", "---")
 _USUAL = re.compile(r"-?£?(?:[0-9]{1,30}|[1-9][0-9]{0,2}(?:,[0-9]{3})+)(?:\.[0-9]+)?")
-_SIGNED = re.compile(r"\(-?(?P<bracketed>.+)\)|-(?P<leading>.+)|(?P<trailing>.+?)(?:-|CR)|\+?(?P<debit>.+?)(?:DR)?")
+_SIGNED = re.compile(
+    r"\(-?(?P<bracketed>.+)\)|(?:-|CR)(?P<leading>.+)|(?P<trailing>.+?)(?:-|CR)|\+?(?P<debit>.+?)(?:DR|\+)?"
+)
 _POINT_NUMBER = re.compile(r"([1-9]\d{0,2}([, '’]\d{3})+|\d{1,30})(\.\d*)?(E[-+]?\d\d?)?|\.\d+", re.ASCII)
 _LONGEST_AMOUNT = 64
 _SWAP_MARKS = str.maketrans(",.", ".,")
 
 
 def parse_amount(text: str, decimal_comma: bool = False) -> Decimal | None:
-    """The amount, or None. Brackets, a minus sign at either end or `CR` make it negative."""
+    """The amount, or None. Brackets, or a minus sign or `CR` at either end, make it negative."""
     if decimal_comma:
         text = text.translate(_SWAP_MARKS)
     if _USUAL.fullmatch(text):

@@ -117,6 +117,32 @@ LAYOUTS = {
     "rows without amounts": (
         "Date,Supplier,Amount\n3/4/24,Acme Ltd,1200\n4/4/24,B, - \n5/4/24,C,#DIV/0!\n15/4/24,Brill,-60.6\nNotes: none"
     ),
+    "debits and credits": "Date,Supplier,Debit,Credit\n3/4/24,Acme Ltd,1200,\n15/4/24,Brill,,60.6\n,Total,1200,60.6",
+    "refunds beside zeros": "Date,Supplier,Payments,Refunds\n3/4/24,Acme Ltd,1200,0\n15/4/24,Brill,0.00,-60.6",
+    "abbreviated supplier": "Date,Supp ID,Supp ID(T),Amount\n3/4/24,71,Acme Ltd,1200\n15/4/24,72,Brill,CR 60.6",
+    "supplier over provider": "Date,Provider,Supplier,Amount\n3/4/24,Fen,Acme Ltd,1200\n15/4/24,Fen,Brill,-60.6",
+    "unknown supplier heading": (
+        "Date,Expense area,Client,Transaction no,Amount\n3/4/24,IT,Acme Ltd,1,1200\n15/4/24,IT,Brill,2,-60.6"
+    ),
+    "unknown amount heading": "Date,Supplier,Ref,Charge\n3/4/24,Acme Ltd,1,1200.00\n15/4/24,Brill,2,-60.60",
+    "month first across a repeated header": (
+        "Date,Supplier,Amount\n4/3/24,Acme Ltd,1200\nDate,Supplier,Amount\n4/15/24,Brill,-60.6"
+    ),
+    "no heading for the reference": "Date,Supplier,Amount\n3/4/24,Acme Ltd,700011,1200.00\n15/4/24,Brill,700012,-60.60",
+    "supplier and amount swapped": "Date,Amount,Supplier\n3/4/24,Acme Ltd,1200.00\n15/4/24,Brill,-60.60",
+    "spaces after commas": '"Date", "Supplier", "Amount"\n"3/4/24", "Acme Ltd", "1,200"\n"15/4/24", "Brill", "-60.6"',
+    "all in one column": 'Date,Ref,Supplier,Amount;;\n"3/4/24,1,Acme Ltd,""1,200""";;\n15/4/24,2,Brill,-60.6;;',
+    "report details above": (
+        "Run date,3/5/24,Total,1139.40\nDate,Supplier,Amount\n03-APR-24 00.00.00,Acme Ltd,1200\n15/4/24,Brill,-60.6"
+    ),
+    "payer filled down": (
+        "Department,Entity,Date,Supplier,Amount\nDH,Fen,3/4/24,Acme Ltd,1200\nDH,Fen,,,1200\n"
+        "DH,Fen,15/4/24,Brill,-60.6\nDH,Fen,30/4/24,,1139.4\nDH,Fen,,,0.00"
+    ),
+    "subtotals of one row": (
+        "Entity,Date,Type,Supplier,Ref,Amount\nFen,3/4/24,IT,Acme Ltd,1,1200\n,,,Acme Ltd,,1200\n"
+        "Fen,15/4/24,IT,Brill,2,-60.6\nFen,15/4/24,,Brill Total,,-60.6\n,,,Check,,0"
+    ),
     "stray quotation mark": 'Date,Supplier,Amount,Item\n3/4/24,Acme Ltd,1200,"A" set\n15/4/24,Brill,-60.6,24" TV',
 }
 
@@ -130,9 +156,8 @@ DOUBTS = {
     "which is not clearly a number": 'Date,Supplier,Amount\n3/4/24,Acme,"25,000,00"\n4/4/24,Brill,10.50',
     "thousands or decimals": "Date;Supplier;Amount\n3/4/24;Acme;25.000",
     "two columns that could be the amount": "Date,Supplier,Amount,Amount\n3/4/24,Acme,100,900\n4/4/24,Brill,700,20",
-    "'Debit amount' and 'Refund amount'": (
-        "Date,Supplier,Debit amount,Refund amount\n3/4/24,Acme,100,\n4/4/24,Brill,,20"
-    ),
+    "'Fee amount' and 'Grant amount'": "Date,Supplier,Fee amount,Grant amount\n3/4/24,Acme,100,\n4/4/24,Brill,,20",
+    "both a payment and a credit": "Date,Supplier,Debit,Credit\n3/4/24,Acme,100,20",
     "row 3 that are out of line": (
         "Date,Supplier,Ref,Amount\n3/4/24,Acme,1,10.50\n4/4/24,Brill, Son,2,20.50\n5/4/24,C,3,1.5"
     ),
@@ -141,7 +166,7 @@ DOUBTS = {
     "incomplete": "Date,Supplier,Amount,Description\n3/4/24,Acme,100,Rent\n4/4/24,Brill,20",
     "in thousands or millions": "Date,Supplier,Amount £'000\n3/4/24,Acme,100",
     "a payment or a total": "Date,Area,Supplier,Amount\n3/4/24,IT,Acme,100\n,Estates,,55\n4/4/24,IT,Brill,20",
-    "clearly the amount": "Date,Expense type,Supplier,Swm\n3/4/24,IT,Acme,100.50",
+    "clearly the amount": "Date,Expense type,Supplier,Swm,TAW\n3/4/24,IT,Acme,100.50,20.10",
     "under no header": "Dyddiad,Cyflenwr,Disgrifiad,Swm\n3/4/24,Acme,Rhent,100.50",
     "none that can be read": "Date,Supplier,Amount\n3/4/24,Acme,\n4/4/24,Brill,",
     "too large to be a payment": "Date,Supplier,Amount\n3/4/24,Acme,4.72E+21",
@@ -170,6 +195,9 @@ def test_a_file_in_doubt_is_refused_with_the_cause(read, cause, content):
         'Fen Agency\n"There was no expenditure over £25,000 in April 2024."',
         'Spend over,"£25,000"\nNo transactions this month',
         "Nil",
+        "The Agency did not make any payments over £25,000",
+        "Entity,Date,Supplier,Amount\nFen Agency,Apr-24,No £25k+ transactions,\n",
+        "Entity,Date,Supplier,Amount\nFen Agency,30/04/2024,N/A,0.00\n",
     ],
 )
 def test_a_nil_return_has_no_payments(read, text):
@@ -184,6 +212,7 @@ def test_a_nil_return_has_no_payments(read, text):
         "Gifts received\nDate,From,Gift,Value\nNil return",
         "Name,Date,Destination,Purpose,Total cost\nA Minister,3/4/24,Leeds,Visit,120.50",
         "Supplier,Description,Start date,End date,Contract value\nAcme,Rent,3/4/24,3/4/25,120.50",
+        "Supplier,Contract start,Contract end,Total value\nAcme,3/4/24,3/4/25,120.50",
         "Name,Grade,Job title,Salary cost\nA Person,SCS1,Director,90000",
         "Date,Supplier,Amount\n#REF!,#REF!,#REF!",
         "Invoices received,1318\nInvoices paid,1175",
@@ -200,6 +229,11 @@ def test_identical_small_undated_and_redacted_lines_all_count(read):
         (date(2024, 4, 1), supplier, amount, supplier == "REDACTED")
         for supplier, amount in [("Acme", 5), ("Acme", 5), ("REDACTED", 7), (None, 0)]
     ]
+
+
+def test_a_line_with_only_a_reference_and_an_amount_counts(read):
+    text = "Date,Supplier,Transaction no,Amount\n3/4/24,Acme,700011,100\n,,700012,55"
+    assert columns(read(text), "amount") == [(100,), (55,)]
 
 
 def test_every_sheet_counts_but_a_pivot_table_does_not(read):

@@ -10,7 +10,7 @@ STERLING = "GBP"
 
 _DECIMAL_POINT = re.compile(r"\.(\d{1,2}|\d{4,})(?!\d|\.)")
 _THOUSANDS_OR_DECIMALS = re.compile(r"\D*[1-9]\d{0,2}\.\d{3}\D*")
-_SCALED = re.compile(r"[£(]\s*['’,]?(000|k|m|bn)s?\b|thousand|million", re.IGNORECASE)
+_SCALED = re.compile(r"[£(]\s*['’,]?(000|k|m|bn)s?\b|(?<!\d )(thousand|million)", re.IGNORECASE)
 _CURRENCY_WORDS = {"STERLING": STERLING, "POUND": STERLING, "POUNDS": STERLING, "STG": STERLING, "UKP": STERLING}
 _CURRENCY_WORDS |= {"EURO": "EUR", "EUROS": "EUR", "US DOLLAR": "USD", "US DOLLARS": "USD", "$": "USD"}
 
@@ -25,6 +25,28 @@ def parse_column(cells: list[str]) -> list[Decimal | None]:
         if not only_point + only_comma and marked and all(map(_THOUSANDS_OR_DECIMALS.fullmatch, marked)):
             raise DoubtError(f"has amounts such as {marked[0]!r}, whose point could mark thousands or decimals")
     return [parse_amount(cell, decimal_comma) if cell else None for cell in cells]
+
+
+def signed(amounts: list[Decimal | None], indicators: list[str]) -> list[Decimal | None]:
+    if not any(indicators):
+        return amounts
+    credits = (indicator.lower() in ("c", "cr", "credit") for indicator in indicators)
+    return [-abs(amount) if amount and credit else amount for amount, credit in zip(amounts, credits, strict=True)]
+
+
+def with_credits(
+    amounts: list[Decimal | None], cells: list[str], dated: list[bool], row_numbers: list[int]
+) -> list[Decimal | None]:
+    """A figure in a column of credits is a negative payment, with or without its sign."""
+    if not any(cells):
+        return amounts
+    merged = []
+    for amount, credit, has_date, number in zip(amounts, parse_column(cells), dated, row_numbers, strict=True):
+        is_credit = not amount or abs(amount) == abs(credit or 0)
+        if credit and not is_credit and has_date:
+            raise DoubtError(f"has both a payment and a credit on row {number}, so its amount is unclear")
+        merged.append(-abs(credit) if credit and is_credit else amount)
+    return merged
 
 
 def require_pounds_and_pence(heading: str) -> None:

@@ -22,6 +22,8 @@ class Role(StrEnum):
     SUPPLIER_TYPE = auto()
     CURRENCY = auto()
     DEBIT_OR_CREDIT = auto()
+    CREDIT = auto()
+    """Refunds, in a column of their own."""
     OTHER_FIGURE = auto()
     """VAT, a budget or a balance: money, but not the payment."""
 
@@ -35,8 +37,9 @@ class Meaning(NamedTuple):
 WEAK = 8
 """From this rank on, a heading could as well belong to another kind of table."""
 
-_PAYEE = r"(supplier|vendor|payee|merchant|creditor|beneficiary|recipient|contractor|provider|retailer|apar)s?"
-_MONEY = r"(amount|amt|value|total|gross|net|nett|spend|spent|cost|sum|gbp|sterling|expenditure|price)s?"
+_SUPPLIER = r"(supplier|vendor|payee|merchant|creditor|beneficiary)s?"
+_PAYEE = rf"({_SUPPLIER}|(recipient|contractor|provider|retailer|trader|grantee|counterparty|supp?|ap ?ar)s?)"
+_MONEY = r"(amount|amt|value|total|gross|net|nett|spend|spending|spent|cost|sum|gbp|sterling|expenditure|price)s?"
 _NUMBER = r"(number|no|num|nr|ref|reference|id)"
 _NOT_MONEY = (
     rf"\b({_NUMBER}|date|code|type|area|category|centre|center|description|name|count|purpose|class|\w*group)\b"
@@ -46,6 +49,7 @@ _NOT_MONEY = (
 _RULES = [
     (Role.SUPPLIER_POSTCODE, 0, r"post ?code|postal code"),
     (Role.DEBIT_OR_CREDIT, 0, r"^(dr? (or )?cr?|cr dr|debit (or )?credit|credit (or )?debit)( ind\w*| flag)?$"),
+    (Role.CREDIT, 0, r"^(credit( note)?s?|cr|refunds?|(paid|money) in)( amount| amt| value| gbp)*$"),
     (Role.CURRENCY, 0, r"^((invoice|payment|transaction|trans|document|billing) )?(currency|curr|ccy)( code)?$"),
     (Role.DATE, WEAK, r"\b(due|start|end|run|order|received|publi\w+|expiry) date|date (due|received|publi)"),
     (Role.DATE, 0, r"^date (of )?(paid|payment)|\b(paid|pay|payments?|pymt|pmt|paymt) (date|dt)\b|^paid on$"),
@@ -55,27 +59,28 @@ _RULES = [
     (Role.DATE, 3, r"\bdate\b(?<!to date)|^posted$"),
     (Role.DATE, WEAK + 1, r"^((payment|accounting|posting|reporting) )?(month|period)( paid| name| year)?$"),
     (Role.SUPPLIER_TYPE, 0, rf"\b{_PAYEE} (type|class\w*|size|category$)|^(sme|type of supplier)\b"),
-    (Role.SUPPLIER, 0, rf"^{_PAYEE}( s)? name$|^name of (the )?{_PAYEE}$"),
-    (Role.SUPPLIER, 1, rf"^{_PAYEE}$"),
+    (Role.SUPPLIER, 0, rf"^{_SUPPLIER}( s)? name$|^name of (the )?{_SUPPLIER}$"),
+    (Role.SUPPLIER, 1, rf"^{_SUPPLIER}$"),
     (Role.SUPPLIER, 3, rf"\b{_PAYEE} (site|parent|group|alt\w*) name"),
-    (Role.SUPPLIER, 2, rf"\b{_PAYEE}\b(?!.*\b(category|type|contact)\b).*\bname\b|^paid to$|\bname\b.*\b{_PAYEE}$"),
+    (Role.SUPPLIER, 2, rf"\b{_PAYEE}\b(?!.*\b(category|type|contact)\b).*\bname\b|\bname\b.*\b{_PAYEE}$"),
+    (Role.SUPPLIER, 3, rf"^{_PAYEE}$|^(paid|payable|payments?( made)?) to$|\b{_PAYEE} desc(ription)?$"),
     (Role.SUPPLIER, WEAK + 2, rf"^{_PAYEE} (id|no|number|code|account)$"),
     (None, 0, rf"\b{_PAYEE} (vat|{_NUMBER}|code|site|address|account|group|country|town|city|status|reg\w*|cat\w*)\b"),
     (None, 0, r"\b(vat|tax|company|charity) (reg\w*|number|no|code|rate|status)\b|%|\b(number|no) of\b"),
     (Role.OTHER_FIGURE, 0, r"^(sum of |total |\w*rec\w+ |non |invoice |line )*(vat|tax)( amount| amt| value| gbp)*$"),
     (Role.OTHER_FIGURE, 0, rf"^(?!.*{_NOT_MONEY}).*\b(budget|balance$|discount|outstanding|cumulative|running)\b"),
-    (Role.OTHER_FIGURE, 0, r"\b(ytd|to date|unit (price|cost))\b|^credits?( amount)?$"),
-    (Role.OTHER_FIGURE, 0, r"^(?!.*\b(inc\w*|exc?l?\w*|net|plus|with)\b).*recoverable"),
+    (Role.OTHER_FIGURE, 0, r"\b(ytd|to date|unit (price|cost))\b"),
+    (Role.OTHER_FIGURE, 0, r"^(?!.*\b(inc\w*|exc?l?\w*|net|plus|with|less)\b).*recoverable"),
     (Role.OTHER_FIGURE, 0, rf"\b(contract|estimated|annual|order|po|tender)\b.*\b{_MONEY}( gbp)?$|value of contract"),
     (Role.AMOUNT, 0, r"^(amount|value|gross|net)\b.*\b(inc\w*|ex\w*|of|in)\b"),
     (Role.AMOUNT, 0, rf"^(?!.*{_NOT_MONEY}).*\b(amount|amt)s?\b"),
     (Role.AMOUNT, 1, rf"^(?!.*({_NOT_MONEY}|\b(element|heading|detail|classification)s?\b)).*\b{_MONEY}\b"),
-    (Role.AMOUNT, 2, r"^(payments?|paid|debit|actuals?|invoiced|eur|usd|(inc|ex)\w* vat)$"),
+    (Role.AMOUNT, 2, r"^(payments?|paid|(paid|money) out|debits?|dr|actuals?|invoiced|eur|usd|(inc|ex)\w* vat)$"),
     (Role.TRANSACTION_NUMBER, 0, rf"\b(transaction|trans|tran|txn|trx) {_NUMBER}\b|^transactions?$"),
     (Role.TRANSACTION_NUMBER, 1, rf"\b(payment|voucher|document|doc|unique|system|our) {_NUMBER}\b"),
     (Role.TRANSACTION_NUMBER, 2, rf"\b(invoice|inv) {_NUMBER}\b|^(ref|reference)( no| number)?$|^(invoice|voucher)$"),
     (Role.SUPPLIER, 4, rf"^(?!.*\b(description|invoice|type|category)\b).*\b{_PAYEE}\b"),
-    (Role.SUPPLIER, 5, r"^(trading|party|third party|business|customer) name$|^trading partner$"),
+    (Role.SUPPLIER, 5, r"^(trading|party|third party|business|customer) name$|^trading partner$|^third party$"),
     (Role.EXPENSE_TYPE, 0, r"\bexpenses? types?\b|^exp type"),
     (Role.EXPENSE_AREA, 0, r"\b(expenses?|expenditure|exp) areas?\b"),
     (Role.EXPENSE_TYPE, 1, r"\b(expenses?|expenditure|spend) (category|description)"),
@@ -93,13 +98,14 @@ _RULES = [
 ]
 _PATTERNS = [(re.compile(pattern), Meaning(role, rank) if role else None) for role, rank, pattern in _RULES]
 _OFTEN_MISSPELT = ["supplier", "amount", "expense", "transaction", "entity", "description", "payment", "department"]
+_OFTEN_MISSPELT += ["beneficiary", "vendor"]
 _RUN_TOGETHER = re.compile(
     r"(supplier|vendor|payment|invoice|transaction|expense|expenditure|department|amount|distribution|gross)(?=[a-z]{2})"
     r"(?!al\b)|(?<=[a-z]{3})(?=(?:date|name|amount|number|value)\b)"
 )
 _OTHER_TABLES = re.compile(
     r"\b(gifts?|hospitality|meetings?|destination|salary|salaries|job title|grade|headcount|payroll staff|"
-    r"prompt payment|workforce|(start|end|expiry) date|tender)\b"
+    r"prompt payment|workforce|(start|end|expiry) date|contract (start|end)|tender|taxi)\b"
 )
 
 

@@ -75,12 +75,16 @@ def _place_amount(section: Section, layout: Layout, named: list[int]) -> None:
     usable = [column for column in named if section.profile(column).numbers]
     if not named:
         column = _unnamed_amount(section, layout)
+        layout.amount_heading = section.heading(column)
         layout.notes.append(f"No heading names the amount; it was read from column {column + 1}.")
     else:
         column = choose_amount(section, usable) if usable else named[0]
         layout.amount_heading = section.heading(column)
         if shift := _header_shift(section, layout, column):
-            _follow_cells(section, layout, column, shift)
+            if column + shift == layout.columns.get(Role.SUPPLIER) and section.profile(column).names > 0.7:
+                layout.columns[Role.SUPPLIER] = column
+            else:
+                _follow_cells(section, layout, column, shift)
             column += shift
             layout.notes.append("The headings stand over the wrong columns; the cells were followed.")
     layout.columns = {role: other for role, other in layout.columns.items() if other != column}
@@ -92,6 +96,9 @@ def _unnamed_amount(section: Section, layout: Layout) -> int:
     numeric = [column for column in unnamed if section.profile(column).numbers > 0.8]
     after_reference = layout.columns.get(Role.TRANSACTION_NUMBER, -2) + 1
     likely = [column for column in numeric if section.profile(column).money or column == after_reference]
+    if not likely and layout.columns.keys() & {Role.EXPENSE_TYPE, Role.TRANSACTION_NUMBER}:
+        unknown = [column for column, text in enumerate(section.headings) if not meaning_of(text)]
+        likely = [column for column in unknown if section.profile(column).pence > 0.5]
     if len(likely) != 1:
         raise DoubtError(f"has no column that is clearly the amount among {_listed(section.headings)}")
     return likely[0]
@@ -110,7 +117,9 @@ def _header_shift(section: Section, layout: Layout, amount: int) -> int:
             return shift
         reference = layout.columns.get(Role.TRANSACTION_NUMBER)
         names_as_references = reference is not None and section.profile(reference).names > 0.5
-        if there.pence > 0.3 and (meaning or names_as_references):
+        references_missing = reference is None or not section.profile(reference).filled
+        holds_references = references_missing and shift == 1 and here.serials > 0.9
+        if there.pence > 0.3 and (meaning or names_as_references or holds_references):
             return shift
     return 0
 
@@ -160,11 +169,15 @@ def _confirm_supplier(section: Section, layout: Layout) -> None:
         for column in range(section.width)
         if is_unnamed(section.heading(column)) and section.profile(column).names > 0.7
     ]
+    # In the Treasury's order of columns the supplier stands between these two, whatever it is called.
+    between = layout.columns.get(Role.EXPENSE_AREA, -3) + 1
+    if named is None and reference == between + 1 and between not in layout.columns.values():
+        unnamed += [between] if section.profile(between).names > 0.7 else []
     beside = named + 1 if named is not None else reference - 1 if reference is not None else None
     if beside in unnamed or (named is None and len(unnamed) == 1):
         layout.columns[Role.SUPPLIER] = beside if beside is not None and beside in unnamed else unnamed[0]
         layout.notes.append(
-            f"The supplier was read from column {layout.columns[Role.SUPPLIER] + 1}, which has no heading."
+            f"No heading names the supplier; it was read from column {layout.columns[Role.SUPPLIER] + 1}."
         )
     elif named is None:
         raise DoubtError(f"has no column that is clearly the supplier among {_listed(section.headings)}")

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from ftc_assets.reading.redactions import REDACTED
 from ftc_assets.schema.spending import PAYMENT
 from ftc_assets.spending.periods import month_of, named_period
-from ftc_assets.spending.reader.amounts import currencies, parse_column, require_pounds_and_pence
+from ftc_assets.spending.reader.amounts import currencies, parse_column, require_pounds_and_pence, signed, with_credits
 from ftc_assets.spending.reader.headings import Role
 from ftc_assets.spending.reader.layout import Layout, find_layout
 from ftc_assets.spending.reader.payment_dates import read_dates
@@ -39,12 +39,13 @@ def read_lines(section: Section, titled_month: date | None) -> Lines:
     layout = find_layout(section)
     require_pounds_and_pence(layout.amount_heading)
     cells = {role: section.cells(layout.columns.get(role)) for role in Role}
-    amounts = _signed(parse_column(cells[Role.AMOUNT]), cells[Role.DEBIT_OR_CREDIT])
     days = read_dates(cells[Role.DATE], titled_month, layout.notes)
     months = _months(days, cells[Role.DATE])
     dated = [month is not None for month in months]
+    amounts = signed(parse_column(cells[Role.AMOUNT]), cells[Role.DEBIT_OR_CREDIT])
+    amounts = with_credits(amounts, cells[Role.CREDIT], dated, section.numbers)
     _check_rows(section, layout, amounts, cells[Role.AMOUNT], dated)
-    kept = payment_rows(section, amounts, cells[Role.SUPPLIER], dated, layout.notes)
+    kept = payment_rows(section, amounts, cells, dated, layout.notes)
     usual_month = _usual_month(months) or titled_month
 
     def of_payments(role: Role) -> list[str]:
@@ -65,13 +66,6 @@ def read_lines(section: Section, titled_month: date | None) -> Lines:
     return Lines(
         pa.table(columns, schema=LINE_SCHEMA), section.heading(layout.columns[Role.SUPPLIER]), unread, layout.notes
     )
-
-
-def _signed(amounts: list[Decimal | None], indicators: list[str]) -> list[Decimal | None]:
-    if not any(indicators):
-        return amounts
-    credits = (indicator.lower() in ("c", "cr", "credit") for indicator in indicators)
-    return [-abs(amount) if amount and credit else amount for amount, credit in zip(amounts, credits, strict=True)]
 
 
 def _months(days: list[date | None], cells: list[str]) -> list[date | None]:
@@ -119,7 +113,7 @@ def _check_rows(
 def _is_pushed_right(section: Section, row: list[str], column: int, width: int) -> bool:
     """Whether a comma without quotation marks has split the amount, or a cell before it."""
     after = range(column + 1, min(column + 1 + len(row) - width, len(row)))
-    return any(
+    return any(map(str.strip, row[: column or None])) and any(
         re.fullmatch(r"[-£(]*\d[\d,.]*\)?", row[other].strip())
         and (other >= width or section.profile(other).numbers < 0.5 or is_money(row[other]))
         for other in after

@@ -11,20 +11,24 @@ from ftc_assets.spending.reader.sections import Section, is_money
 from ftc_assets.spending.titles import STANDARD_THRESHOLD
 
 _NIL = re.compile(
-    r"\bnil+\b|^none$|\bnothing to (report|publish|declare|disclose)|\bno (\w+ ){0,3}"
-    r"(spend|spending|payments?|transactions?|expenditure|invoices?|items?|returns?|data|entries)\b",
+    r"\bnil+\b|^none\b|\bnothing\b|(\b(no|null|zero|not (\w+ ){1,2}any)|^0) (?!of )(\S+ ){0,3}"
+    r"(spend|spending|payments?|transa\w+|expenditure|invoices?|items?|returns?|data|entries|records|results|activity)\b",
     re.IGNORECASE,
 )
 _ABOUT_SPENDING = re.compile(
     r"spend|expenditure|25,?000|25 ?k|transaction|payment|invoice|supplier|entity|nil return", re.IGNORECASE
 )
 _ERROR_CELL = re.compile(r"#(REF|VALUE|N/A|NAME|DIV|NUM|NULL|ERROR)")
-_NO_SUPPLIER = {"", "n/a", "na", "total", "totals", "grand total"}
+_NO_SUPPLIER = {"", "n/a", "na", "not applicable", "total", "totals", "grand total"}
 _MOST_ROWS = 30
 
 
 def says_nil(cells: list[str]) -> bool:
     return any(_NIL.search(cell.strip()) for cell in cells)
+
+
+def names_nobody(supplier: str) -> bool:
+    return supplier.strip(" -0:").lower() in _NO_SUPPLIER
 
 
 def require_nil_return(file: InputFile, sections: list[Section]) -> None:
@@ -44,13 +48,13 @@ def require_nil_return(file: InputFile, sections: list[Section]) -> None:
 
 
 def _is_entry(headings: list[str], row: list[str]) -> bool:
-    suppliers = {
-        cell.strip(" -0:").lower()
+    suppliers = [
+        cell
         for heading, cell in zip(headings, row, strict=False)
         if (meaning := meaning_of(heading)) and meaning.role is Role.SUPPLIER
-    }
+    ]
     has_money = any(is_money(cell) and parse_amount(cell) != 0 for cell in row)
-    return (has_money or bool(suppliers - _NO_SUPPLIER)) and not says_nil(row)
+    return any(map(_is_a_sum, row)) or ((has_money or not all(map(names_nobody, suppliers))) and not says_nil(row))
 
 
 def _is_nil_statement(file: InputFile, rows: list[list[str]]) -> bool:

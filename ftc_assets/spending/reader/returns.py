@@ -28,6 +28,7 @@ from ftc_assets.spending.reader.sections import (
 MAX_FILE_BYTES = 64 * 2**20
 
 _NOT_TABLES = {Kind.PDF: "a PDF", Kind.MARKUP: "a web page or other markup", Kind.JSON: "JSON"}
+_REPORT_LABEL = re.compile(r"\W*(period|(date )?run( date| on)?|report date|printed( on)?|total)\W*", re.IGNORECASE)
 _MOST_ROWS_OF_NOTES = 30
 _MOST_MEMBERS = 200
 
@@ -113,6 +114,8 @@ def _title_text(section: Section) -> str:
 
 
 def _looks_like_payment(row: list[str], among_titles: bool) -> bool:
+    if among_titles and any(map(_REPORT_LABEL.fullmatch, row)):
+        return False
     has_amount = any(map(is_money if among_titles else is_number, row))
     return has_amount and count_filled(row) >= 3 + among_titles and any(map(is_written_date, row))
 

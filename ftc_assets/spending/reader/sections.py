@@ -44,6 +44,11 @@ class Profile:
         return self._share(lambda cell: bool(_PENCE.search(cell)) and is_number(cell))
 
     @cached_property
+    def serials(self) -> float:
+        """Long runs of digits that are not round sums."""
+        return self._share(lambda cell: cell.isdigit() and len(cell) >= 6 and not cell.endswith("00"))
+
+    @cached_property
     def dates(self) -> float:
         return self._share(lambda cell: bool(parse_date(cell, False, True) or parse_date(cell, True, True)))
 
@@ -94,21 +99,29 @@ class Section:
 
 
 def find_sections(sheet: Sheet) -> Iterator[Section]:
-    """First the rows above any header, then each header with its rows. Empty rows are left out."""
+    """First the rows above any header, then each header with its rows. Empty rows and repeats of the header go."""
     numbers = [number for number, row in enumerate(sheet.rows, 1) if any(row) and "".join(row).strip()]
     rows = [sheet.rows[number - 1][:_MOST_COLUMNS] for number in numbers]
     headings: list[str] = []
     start = 0
+    repeats: set[int] = set()
+
+    def section(end: int) -> Section:
+        own = [index for index in range(start, end) if index not in repeats]
+        return Section(sheet.name, headings, [numbers[index] for index in own], [rows[index] for index in own])
+
     for index, row in enumerate(rows):
         # A first header may have a stray figure beside it. Further down, a row with a figure is a payment.
         has_value = _has_value(row)
         if index < start or (has_value and (headings or index > _MOST_TITLE_ROWS)):
             continue
         found, height = (row, 1) if has_value else _joined_header(rows, index, start)
-        if _is_header(found, least_roles=4 if has_value else 3 if headings and found != headings else 2):
-            yield Section(sheet.name, headings, numbers[start:index], rows[start:index])
+        if found == headings:
+            repeats.update(range(index, index + height))
+        elif index not in repeats and _is_header(found, least_roles=4 if has_value else 3 if headings else 2):
+            yield section(index)
             headings, start = found, index + height
-    yield Section(sheet.name, headings, numbers[start:], rows[start:])
+    yield section(len(rows))
 
 
 def count_filled(row: list[str]) -> int:
@@ -166,10 +179,12 @@ def _is_header(row: list[str], least_roles: int) -> bool:
     roles = _roles(row)
     if len(roles) < least_roles:
         return False
-    if {Role.SUPPLIER, Role.AMOUNT} <= roles:
-        return True
+    has_payee_and_amount = {Role.SUPPLIER, Role.AMOUNT} <= roles
     if names_another_table(" ".join(row)):
-        return False
+        # A register of contracts has suppliers and values too.
+        return has_payee_and_amount and bool(roles & {Role.DATE, Role.EXPENSE_TYPE, Role.TRANSACTION_NUMBER})
+    if has_payee_and_amount:
+        return True
     if any(meaning and meaning.role is Role.SUPPLIER for meaning in map(meaning_of, row)) and Role.DATE in roles:
         return len(roles & _ESSENTIAL) >= 2
     return len(roles) >= 4 and bool(roles & {Role.SUPPLIER, Role.AMOUNT})
