@@ -17,7 +17,7 @@ from ftc_assets.schema.table import ROW_GROUP_ROWS
 from ftc_assets.spending.duplicates import COUNTS, Issue, find_superseded, fingerprints
 from ftc_assets.spending.parsing import Batch, Job, Reading, read_files
 from ftc_assets.spending.records import HeldFile, Record
-from ftc_assets.spending.titles import announces_correction
+from ftc_assets.spending.titles import label_of
 from ftc_assets.storage.manifest import TableFile
 
 _COMPARED = ["date", "month", "supplier", "amount", "currency", "transaction_number", "entity"]
@@ -63,9 +63,13 @@ def update_accounts(run: Run, held: Sequence[HeldFile]) -> tuple[Accounts, int]:
 
 
 def _place_in_time(file: HeldFile) -> tuple[object, ...]:
-    """Of files that appeared together, a correction is the later; and so is a workbook, as a CSV may drop pence."""
+    """Of files that appeared together, a correction is the later; and so is a workbook, as a CSV may drop pence.
+
+    Files are added by hand in any order, so for them the name outweighs the time.
+    """
+    version = label_of(file.title, file.name).version
     is_workbook = not file.name.lower().endswith(".csv")
-    return file.published, announces_correction(file.title, file.name), is_workbook, file.url or ""
+    return 1 if file.url else version, file.published, version, is_workbook, file.url or ""
 
 
 def _job(run: Run, file_id: str, file: HeldFile) -> Job:
@@ -86,7 +90,11 @@ def _settle(run: Run, account: Account, files: dict[str, HeldFile], batches: lis
     reduced = np.concatenate([fingerprints(lines) for lines in _stream(sources, _COMPARED)])
     ends = np.cumsum([reading.lines for reading in account.readings.values()])
     lines_of = dict(zip(account.readings, np.split(reduced, ends[:-1]), strict=True))
-    issues = [Issue(lines_of[file_id], files[file_id].url, files[file_id].sha256) for file_id in ids]
+    issues = [
+        Issue(lines_of[file_id], file.url, file.sha256, label_of(file.title, file.name))
+        for file_id, file in files.items()
+        if account.readings[file_id].lines
+    ]
     verdicts = dict(zip(ids, find_superseded(issues), strict=True))
     account.superseded = {
         file_id: {ids[by]: int(count) for by, count in zip(*np.unique(later, return_counts=True), strict=True)}

@@ -1,17 +1,43 @@
-"""Judges from a title whether a page or file is a spending return."""
+"""Judges from a title whether a page or file is a spending return, and which version or part of one."""
 
 import re
+from typing import NamedTuple
 from urllib.parse import unquote
+
+from ftc_assets.reading.dates import MONTH_NUMBERS
 
 STANDARD_THRESHOLD = 25_000
 
 _SPENDING = re.compile(r"spend|expenditure|payment|transaction|invoice")
 _STANDARD_THRESHOLD = re.compile(r"(?<!\d)25 ?(000|k)(?!\d)")
-_CORRECTION = re.compile(r"\b(revised|correct(ed|ion)|amended|amd|re ?issued?|republished|updated|v[2-9])\b")
+_CORRECTION = re.compile(
+    r"(?<![a-z])(revis(ed|ion)|rev|correct(ed|ions?)|amend(ed|ments?)|amd|re ?(issued?|published|stated|submitted)"
+    r"|updated?|replacement|fixed(?! asset))(?![a-z])"
+)
+_VERSION = re.compile(r"(?<![a-z])(?:v|version|rev|revision|revised) ?([1-9])(?!\d)")
+_PART = re.compile(
+    r"(?<![a-z])(additional|additions|addendum|supplement(ary|al)?|extra|late|further|omitted|missing"
+    r"|(part|pt|batch|week) ?([2-9](?!\d)|(two|three|b|c|ii|iii)\b))(?![a-z])"
+)
+_WORD_OR_SMALL_NUMBER = re.compile(r"[a-z]+|(?<!\d)\d{1,3}(?!\d)")
+_COMMON_WORDS = re.compile(
+    r"spend\w*|expenditure|payments?|transactions?|invoices?|transparency|data|report|return|over|above|for|of|in|to"
+    r"|k|original|final|new|old|copy|version|part|pt|csv|xlsx?|ods|zip|" + "|".join(MONTH_NUMBERS)
+)
 _OTHER_KINDS = re.compile(
     r"(?<![a-z])(gpc|e ?pcs|cards?|hospitality|gifts?|travel|meetings?|prompt payments?|workforce|organogram"
     r"|salar(y|ies)|expenses|exceptions?|moratori\w+|spend(ing)? (approvals?|controls?))(?![a-z])"
 )
+
+
+class Label(NamedTuple):
+    """What a file's title and name say of its place among the files for its month."""
+
+    subject: frozenset[str] = frozenset()
+    """The words that set it apart, such as an agency's name."""
+    version: int = 1
+    part: str = ""
+    """Such as `additional` or `part2`; empty for the main file."""
 
 
 def announces_return(title: str, threshold: int = STANDARD_THRESHOLD) -> bool:
@@ -30,8 +56,15 @@ def names_standard_threshold(*titles: str) -> bool:
     return bool(_STANDARD_THRESHOLD.search(_words(" ".join(titles))))
 
 
-def announces_correction(*titles: str) -> bool:
-    return bool(_CORRECTION.search(_words(" ".join(titles))))
+def label_of(*titles: str) -> Label:
+    words = _words(" ".join(titles))
+    is_correction = bool(_CORRECTION.search(words))
+    # `Revised 2` is later than `revised`, which is as late as `v2`.
+    version = max(map(int, _VERSION.findall(words)), default=1) + is_correction
+    part = _PART.search(words)
+    rest = _WORD_OR_SMALL_NUMBER.findall(_PART.sub(" ", _CORRECTION.sub(" ", _VERSION.sub(" ", words))))
+    subject = frozenset(word for word in rest if not _COMMON_WORDS.fullmatch(word))
+    return Label(subject, version, part[0].replace(" ", "") if part else "")
 
 
 def speaks_of_spending(title: str) -> bool:
