@@ -4,7 +4,7 @@ import codecs
 import csv
 import io
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
@@ -14,8 +14,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
-from ftc_assets.reading.files import HEAD_BYTES, InputFile, decode
+from ftc_assets.reading.files import HEAD_BYTES, InputFile
 from ftc_assets.reading.layout import MAX_TITLE_ROWS, Layout
+from ftc_assets.reading.quotes import was_quoted_on_saving, with_quotes_closed
 from ftc_assets.reading.rows import ROW, Rows
 from ftc_assets.reading.sheets import DELIMITERS
 
@@ -35,16 +36,13 @@ class Shape:
     rows_above: int
     bytes_above: int
 
-    def cells(self, line: str) -> list[str]:
-        return next(_reader([line], self.delimiter, self.quoted), [])
-
 
 def find_shape(opening: str, layout: Layout) -> Shape:
     """The separator and header that give the most of the wanted columns."""
     lines = list(islice(io.StringIO(opening, newline=""), 4 * MAX_TITLE_ROWS))
     shapes = []
     for delimiter in DELIMITERS:
-        quoted = layout.quoted or delimiter != "\t" or opening.startswith('"')
+        quoted = layout.quoted or delimiter != "\t" or was_quoted_on_saving("".join(lines))
         reader = _reader(lines, delimiter, quoted)
         rows, lines_read = [], [0]
         for row in islice(reader, MAX_TITLE_ROWS):
@@ -70,27 +68,29 @@ def read_delimited(file: InputFile, layout: Layout) -> Iterator[Rows]:
         stream.seek(0)
         mark = len(codecs.BOM_UTF8) * (stream.read(3) == codecs.BOM_UTF8)
         stream.seek(mark + shape.bytes_above)
+        checked = shape.quoted and file.size <= LARGEST_SAVED_BYTES
+        body = io.BytesIO(with_quotes_closed(file, stream.read(), shape.delimiter)) if checked else stream
         try:
-            yield from _Batches(file, layout, shape, stream)
+            yield from _Batches(file, layout, shape, body)
         except pa.ArrowInvalid as error:
             raise file.unreadable(f"could not be read as UTF-8 rows ({str(error)[:200]})") from error
 
 
-def _reader(lines: list[str], delimiter: str, quoted: bool) -> Any:
+def _reader(lines: Iterable[str], delimiter: str, quoted: bool) -> Any:
     return csv.reader(lines, delimiter=delimiter, quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE)
 
 
 @contextmanager
 def _as_utf8(file: InputFile) -> Iterator[IO[bytes]]:
     if file.size <= LARGEST_SAVED_BYTES:
-        yield io.BytesIO(decode(file.read_bytes()).replace("\0", "").encode())
+        yield io.BytesIO(file.read_utf8().replace(b"\0", b""))
     else:
         with file.open() as stream:
             yield stream
 
 
 class _Watched(io.RawIOBase):
-    """Remembers how the stream ended, to tell a file that was cut short."""
+    """Remembers how the stream ended, to tell a file that was cut short. It drops NUL bytes."""
 
     def __init__(self, stream: IO[bytes]) -> None:
         self._stream = stream
@@ -100,7 +100,8 @@ class _Watched(io.RawIOBase):
         return True
 
     def read(self, size: int = -1) -> bytes:
-        data = self._stream.read(size)
+        chunks = (chunk.replace(b"\0", b"") for chunk in iter(lambda: self._stream.read(size), b""))
+        data = next(filter(None, chunks), b"")
         self.last_byte = data[-1:] or self.last_byte
         return data
 
@@ -173,6 +174,17 @@ class _Batches:
         rows.frame = rows.frame.sort_values(ROW, ignore_index=True)
         return rows
 
+    def _split(self, text: str) -> list[list[str]]:
+        """The cells of a ragged row, and of any rows that an open quotation mark in it has swallowed."""
+        delimiter, quoted = self._shape.delimiter, self._shape.quoted
+        if quoted and self._file.size > LARGEST_SAVED_BYTES:
+            text = with_quotes_closed(self._file, f"{text}\n".encode(), delimiter).decode()
+        try:
+            return list(_reader(io.StringIO(text, newline=""), delimiter, quoted)) or [[]]
+        except csv.Error:
+            # A cell is past the csv module's limit.
+            return [text.split(delimiter)]
+
     def _mended(self, ragged: list[tuple[int, str]]) -> Rows:
         header, width = self._shape.header, len(self._shape.header)
         named = max(position for position, name in enumerate(header) if name.strip()) + 1
@@ -180,8 +192,7 @@ class _Batches:
         numbers: list[int] = []
         records: list[list[str]] = []
         previous = 0
-        for number, line in ragged:
-            cells = self._shape.cells(line)
+        for number, cells in ((number, cells) for number, text in ragged for cells in self._split(text)):
             continues = not self._shape.quoted and records and number == previous + 1
             if continues and cells and len(records[-1]) + len(cells) - 1 <= width:
                 records[-1][-1:] = [f"{records[-1][-1]} {cells[0]}", *cells[1:]]

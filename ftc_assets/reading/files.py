@@ -1,5 +1,6 @@
 """A file to be read, whether it lies on disk or inside a zip."""
 
+import codecs
 import lzma
 import re
 import zipfile
@@ -20,6 +21,7 @@ MAX_UNPACKED_BYTES = 20 * 2**30
 MAX_IN_MEMORY_BYTES = 256 * 2**20
 HEAD_BYTES = 2**17
 
+_ASCII = bytes(range(128))
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, NotImplementedError)
 _WORKBOOK_MEMBERS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 _XLS_SIGNATURES = (b"\xd0\xcf\x11\xe0", b"\x09\x00\x04\x00", b"\x09\x02\x06\x00", b"\x09\x04\x06\x00", b"\x09\x08")
@@ -36,7 +38,10 @@ class Kind(Enum):
 
 
 def decode(data: bytes) -> str:
-    return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    read = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
+    # One byte that Windows-1252 leaves undefined would make it guess at another alphabet, in which £ is Ł.
+    guessed = not (read.original_encoding or "").startswith(("utf", "windows-1252"))
+    return data.decode("windows-1252", "replace") if guessed else read.unicode_markup or ""
 
 
 @dataclass(frozen=True)
@@ -118,6 +123,19 @@ class InputFile:
 
     def read_text(self) -> str:
         return decode(self.read_bytes())
+
+    def read_utf8(self) -> bytes:
+        """The text as UTF-8. Damaged UTF-8 is refused: read as Windows-1252, its every accent would be garbled."""
+        data = self.read_bytes().removeprefix(codecs.BOM_UTF8)
+        try:
+            data.decode()
+        except UnicodeDecodeError as error:
+            sound = data.decode(errors="ignore").encode()
+            if not sound.isascii() and len(sound.translate(None, _ASCII)) > 2 * (len(data) - len(sound)):
+                line = data.count(b"\n", 0, error.start) + 1
+                raise self.unreadable(f"is UTF-8, but is cut short or has a damaged byte on line {line}") from None
+            return decode(data).encode()
+        return data
 
     def unpacked(self) -> list["InputFile"]:
         """The files in a zip, or this file itself. A workbook is a zip too, but stays whole."""

@@ -108,7 +108,7 @@ def _in_duckdb(file: InputFile, scratch: Path) -> Iterator[tuple[duckdb.DuckDBPy
 def _unpack(file: InputFile, target: Path) -> Path:
     """DuckDB reads from disk, and only UTF-8 with no byte-order mark."""
     if file.size <= LARGEST_SAVED_BYTES:
-        target.write_bytes(file.read_text().encode())
+        target.write_bytes(file.read_utf8())
         return target
     with file.open() as stream, target.open("wb") as plain:
         plain.write(stream.read(3).removeprefix(codecs.BOM_UTF8))

@@ -1,20 +1,26 @@
 """Rows of text from a source's file. Each remembers where it came from and what, if anything, is wrong with it."""
 
 import datetime
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import partial
+from itertools import chain
 from typing import Any
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ftc_assets.reading.dates import count_orders, parse_date
 from ftc_assets.reading.money import parse_amount
-from ftc_assets.reading.values import Values, as_mask, each_distinct, lookup, to_series, trimmed, without
+from ftc_assets.reading.values import Values, as_mask, each_distinct, lookup, to_series, to_text, trimmed, without
 
 FILE, SHEET, ROW, PROBLEM = "_file", "_sheet", "_row", "_problem"
 _LARGEST_INTEGER = 2**63 - 1
+_DATES_SAMPLED = 1000
+_POINTS_FOR_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}(\.\d{3})+")
 
 
 @dataclass
@@ -114,14 +120,20 @@ class Rows:
             self.frame[column] = without(self[column], *placeholders)
 
     def date(self, column: str, filler: datetime.date | None = None) -> Values:
-        """Day first, unless the column shows that a spreadsheet rewrote it month first. `filler` means no date."""
-        dates = each_distinct(self[column], parse_date, pa.date32())
-        if self[column][dates.isna()].nunique() > 1:
-            day_first, month_first = count_orders(self[column].dropna().unique())
-            if month_first > max(1, day_first):
-                dates = each_distinct(self[column], lambda text: parse_date(text, month_first=True), pa.date32())
+        """Day first, unless the file shows that a spreadsheet rewrote it month first. `filler` means no date."""
+        parse = partial(parse_date, month_first=True) if self._month_first(column) else parse_date
+        dates = each_distinct(self[column], parse, pa.date32())
         self.checked(column, dates, "a date with a four-digit year")
         return dates.mask(as_mask(dates == filler)) if filler else dates
+
+    def _month_first(self, column: str) -> bool:
+        """The column's own dates decide. If none of them must be day first, the other columns' count too."""
+        own = _numeric_dates(self[column])
+        day_first, month_first = count_orders(own)
+        if own and not day_first:
+            others = [_numeric_dates(self[name].head(_DATES_SAMPLED)) for name in self.present - {column}]
+            day_first, month_first = count_orders(chain(own, *others))
+        return month_first > day_first
 
     def flag(self, column: str) -> Values:
         """True or false, however a spreadsheet spells them. A row that says neither is marked."""
@@ -134,7 +146,13 @@ class Rows:
         return self.checked(column, each_distinct(self[column], _whole_pounds, pa.int64()), "a sum of money")
 
 
+def _numeric_dates(cells: Values) -> list[str]:
+    distinct = pc.unique(to_text(cells))
+    found = distinct.filter(pc.match_substring_regex(distinct, r"^\d\d?[-/.]\d\d?[-/.]\d{4}\b"))
+    return list(found[:_DATES_SAMPLED].to_pylist())
+
+
 def _whole_pounds(text: str) -> int | None:
-    whole = text.removesuffix(".0")
+    whole = text.replace(".", "") if _POINTS_FOR_THOUSANDS.fullmatch(text) else text.removesuffix(".0")
     amount = Decimal(whole) if whole.isdecimal() else parse_amount(text)
     return None if amount is None or abs(amount) > _LARGEST_INTEGER else round(amount)
