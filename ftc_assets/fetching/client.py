@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import re
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -26,6 +27,7 @@ from ftc_assets.settings import Settings
 USER_AGENT = f"ftc-assets/{version('ftc-assets')} (open-data pipeline)"
 MAX_DOWNLOAD_BYTES = 8 * 2**30
 _CONNECT_TIMEOUT_SECONDS = 20
+_PLAIN_HEADER = re.compile("(?i)accept|connection|content-|cookie|if-|range|user-agent")
 
 # urllib3 logs each retry with its whole URL, which can hold a token.
 logging.getLogger("urllib3").setLevel(logging.ERROR)
@@ -39,13 +41,22 @@ class Download:
     """Request headers that ask for the file again only if it has changed."""
 
 
+class _Session(requests.Session):
+    def rebuild_auth(self, prepared_request: requests.PreparedRequest, response: requests.Response) -> None:
+        """On a redirect to another host, requests drops only `Authorization`, but any header can hold a key."""
+        if self.should_strip_auth(str(response.request.url), str(prepared_request.url)):  # type: ignore[no-untyped-call]
+            for name in [name for name in prepared_request.headers if not _PLAIN_HEADER.match(name)]:
+                del prepared_request.headers[name]
+        super().rebuild_auth(prepared_request, response)  # type: ignore[no-untyped-call]
+
+
 class Client:
     """Safe to share between threads. Every failure is a `FetchError` with no secret in it."""
 
     def __init__(self, settings: Settings, offline: bool = False) -> None:
         self._settings = settings
         self._offline = offline and not settings.sample
-        self._session = requests.Session()
+        self._session = _Session()
         self._session.headers["User-Agent"] = USER_AGENT
         transport = transport_for(settings)
         self._session.mount("https://", transport)

@@ -32,6 +32,15 @@ def test_it_says_who_it_is(client, publishers):
     assert publishers.requests[0].headers["User-Agent"].startswith("ftc-assets/")
 
 
+def test_a_key_in_a_header_does_not_follow_a_redirect_to_another_host(client, publishers):
+    publishers.serve(URL, status=302, headers={"Location": "https://publisher.example/moved.csv"})
+    publishers.serve("https://publisher.example/moved.csv", status=302, headers={"Location": "https://cdn.example/a"})
+    publishers.serve("https://cdn.example/a")
+    client().get(URL, headers={"X-Key": "secret"})
+    assert [request.headers["X-Key"] for request in publishers.requests] == ["secret", "secret", None]
+    assert publishers.requests[-1].headers["User-Agent"].startswith("ftc-assets/")
+
+
 def test_it_waits_as_long_as_retry_after_asks(client, publishers):
     publishers.serve(URL, in_turn(Answer(status=429, headers={"Retry-After": 42}), Answer(b"ok")))
     with mock.patch("urllib3.util.retry.time.sleep") as sleep:
