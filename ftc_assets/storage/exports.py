@@ -2,7 +2,6 @@
 
 import codecs
 import csv
-import io
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -10,6 +9,7 @@ from datetime import date, datetime
 from decimal import Decimal
 from itertools import chain, islice
 from pathlib import Path
+from types import SimpleNamespace
 from typing import IO, Any
 from uuid import uuid4
 
@@ -21,6 +21,7 @@ from ftc_assets.errors import FtcError
 MAX_XLSX_ROWS = 1_048_575
 MAX_ODS_CELLS = 2_000_000
 _MAX_CELL_CHARACTERS = 32_767
+_FIRST_XLSX_YEAR = 1900
 _ROWS_IN_A_PIECE = 500
 _FORMULA = re.compile(r"[=@\t\r]|[+-](?![\d,.]*$)")
 
@@ -76,8 +77,10 @@ def _json_value(value: object) -> object:
 def _csv_pieces(names: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[str]:
     lines = (map(_csv_cell, row) for row in chain([names], rows))
     while some := list(islice(lines, _ROWS_IN_A_PIECE)):
-        csv.writer(piece := io.StringIO(), lineterminator="\n").writerows(some)
-        yield piece.getvalue()
+        # Early releases of Python 3.11 quote a cell for its carriage return only if rows end in one too.
+        written: list[str] = []
+        csv.writer(SimpleNamespace(write=written.append), lineterminator="\r\n").writerows(some)
+        yield "".join(f"{row[:-2]}\n" for row in written)
 
 
 def _csv_cell(value: object) -> str:
@@ -122,7 +125,9 @@ def _xlsx(rows: pa.RecordBatchReader, path: Path) -> None:
             if number > MAX_XLSX_ROWS:
                 raise FtcError(f"An xlsx sheet holds at most {MAX_XLSX_ROWS:,} rows. Use .csv or .parquet.")
             for column, value in enumerate(row):
-                if isinstance(value, int | float | Decimal | date):
+                if isinstance(value, int | float | Decimal) or (
+                    isinstance(value, date) and value.year >= _FIRST_XLSX_YEAR
+                ):
                     sheet.write(number, column, value, date_formats.get(type(value)))
                 elif len(text := as_text(value)) > _MAX_CELL_CHARACTERS:
                     raise FtcError(
