@@ -18,14 +18,20 @@ from ftc_assets.storage.store import sha256_of
 class Downloader:
     """Collects the files of one snapshot. Use `http` for pages that only lead to them."""
 
-    def __init__(self, run: Run, earlier: list[Snapshot], shared: dict[str, SnapshotFile]) -> None:
-        """`shared` holds, by URL, files that another source has only just fetched."""
+    def __init__(
+        self, run: Run, earlier: list[Snapshot], shared: dict[str, SnapshotFile], conditional: bool = True
+    ) -> None:
+        """`shared` holds, by URL, files that another source has only just fetched.
+
+        With `conditional`, a file that an earlier snapshot holds is sent again only if it has changed.
+        """
         self.run = run
         self.http = run.http
         self.settings = run.settings
         self.absent: list[str] = []
         self._stored = [file for snapshot in earlier for file in snapshot.files]
         self._shared = shared
+        self._conditional = conditional
         self._fetched: list[tuple[SnapshotFile, Path | None]] = []
 
     def fetch(
@@ -78,12 +84,14 @@ class Downloader:
         return None
 
     def store_files(self) -> list[SnapshotFile]:
-        """Move what was fetched into the store. Bytes that are there already are not stored twice."""
+        """Move what was fetched into the store. Bytes that are there already keep their key; `--fresh` renews them."""
         keys = {file.sha256: file.key for file in self._stored}
         files = []
         for file, path in self._fetched:
             if path and file.sha256 not in keys:
                 keys[file.sha256] = self.run.store.stage(self.run.name, path)
+            elif path and self.run.options.fresh:
+                self.run.store.folder.put(path, keys[file.sha256])
             files.append(file.model_copy(update={"key": file.key or keys[file.sha256]}))
         return files
 
@@ -96,7 +104,7 @@ class Downloader:
             return
 
         before = next((file for file in reversed(self._stored) if file.url == shown), None)
-        conditional = repeatable and not self.run.options.fresh
+        conditional = repeatable and self._conditional
         name = name or unquote(PurePosixPath(urlsplit(url).path).name) or "download"
         target = self.run.scratch / str(len(self._fetched)) / PurePosixPath(name).name[-100:]
         target.parent.mkdir(exist_ok=True)

@@ -16,7 +16,7 @@ from ftc_assets.ingestion.parts import Part
 from ftc_assets.reading.files import InputFile
 from ftc_assets.reading.rows import FILE, PROBLEM, ROW, Rows
 from ftc_assets.reading.tables import read_rows
-from ftc_assets.reading.values import as_mask
+from ftc_assets.reading.values import Values, as_mask
 from ftc_assets.schema.provenance import REJECTED_ROW
 from ftc_assets.schema.table import Table
 from ftc_assets.settings import Settings
@@ -38,6 +38,8 @@ class Load(ExitStack):
         self.notes: list[str] = []
         self.doubts: list[str] = []
         """Reasons to hold the load back that `--force` may overrule."""
+        self.incomplete: list[str] = []
+        """The ids of records that were emitted without a row of another file, because it was set aside."""
         self.edition = ""
         """Set by a source that has several routes to the same records. A change of route makes no versions."""
         self.day = clock.now().date()
@@ -75,9 +77,11 @@ class Load(ExitStack):
         rows.part = name
         return rows
 
-    def sound(self, rows: Rows) -> Rows:
-        """The rows with nothing wrong. The others are set aside."""
-        self._set_aside(rows, pd.DataFrame(index=rows.index))
+    def sound(self, rows: Rows, record_ids: "Values | None" = None) -> Rows:
+        """The rows with nothing wrong. The others are set aside, and the records that they add to stay as they were."""
+        self._set_aside(rows, pd.DataFrame({"id": record_ids}, index=rows.index))
+        if record_ids is not None:
+            self.incomplete += record_ids.reindex(rows.index[rows.faulty]).dropna().tolist()
         return rows.only(~rows.faulty)
 
     def emit(self, table: Table, columns: Mapping[str, Any], rows: Rows) -> None:

@@ -40,6 +40,8 @@ class Retention:
         latest = stored = self._run.store.read(table, self._stored(table))
         if self._reread:
             latest = history.restate(table, stored, self._reread.result(table))
+        if self._load.incomplete:
+            seen = history.held(table, latest, seen, pa.table({table.key[0]: self._load.incomplete}))
         step = history.advance(table, latest, seen, self._at, self._previously_at, self._unknown(table, latest))
         if len(stored):
             self.changes = f" ({step.new:,} new, {step.changed:,} changed, {step.gone:,} gone)"

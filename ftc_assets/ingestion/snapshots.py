@@ -30,7 +30,9 @@ def download(source: Source, run: Run) -> Draft | None:
     if snapshots and _stands(source, snapshots[-1], run):
         return None
 
-    downloader = Downloader(run, snapshots, _just_fetched_by_others(run))
+    # A copy that failed its checks may be damaged, though the publisher's file has not changed.
+    trusted = not run.options.fresh and source.load_step not in run.manifest.failures
+    downloader = Downloader(run, snapshots, _just_fetched_by_others(run), conditional=trusted)
     source.download(downloader)
     taken = _taken(downloader.store_files(), "download", snapshots)
     if snapshots and snapshots[-1].origin == "download" and snapshots[-1].content == taken.content:
@@ -69,7 +71,8 @@ def _stands(source: Source, newest: Snapshot, run: Run) -> bool:
     """Whether to build from the newest snapshot without asking the publisher."""
     if _awaits_run(source, newest, run.manifest):
         return True
-    if run.options.fresh or source.load_step in run.manifest.failures:
+    accepting = run.options.force and newest.origin == "added"
+    if run.options.fresh or (source.load_step in run.manifest.failures and not accepting):
         return False
     age = clock.now() - newest.confirmed_at
     if newest.origin == "added":

@@ -36,7 +36,8 @@ def parse(load: Load) -> None:
     ids = rows.checked("id", _club_id(rows["id"]), "a club's id")
     twins = _twins(load.sound(load.read(TWINS)), set(ids[~rows.faulty].dropna()))
     ids = _steadied(ids, rows.ranked(active, rows["name"], rows["address"], rows["postcode"]), twins)
-    company = _company_numbers(load.sound(load.read(COMPANIES)), ids)
+    matches = load.read(COMPANIES)
+    company = _company_numbers(load.sound(matches, _club_id(matches["casc_orgid"])), ids)
     address = rows["address"].str.replace(PLACEHOLDER_LINES, ",", regex=True)
 
     # Each change of placeholder for a missing postcode made a new id, and left the old one inactive.

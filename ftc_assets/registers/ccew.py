@@ -58,16 +58,20 @@ def parse(load: Load) -> None:
     number = rows.checked("registered_charity_number", digits(rows["registered_charity_number"]), "a number")
     status = values.lookup(rows["charity_registration_status"], {"Registered": "Registered", "Removed": "Removed"})
     company = stated_company_number(rows["charity_company_registration_number"])
-    other_names = load.sound(load.read(OTHER_NAMES))
-    document = _governing_documents(load, rows)
+    ids, keys = org_id("GB-CHC", number), digits(rows[KEY])
+    other_names, documents = (_details(load, part, ids, keys) for part in (OTHER_NAMES, GOVERNING_DOCUMENT))
+    document = {
+        column: values.matched(documents[column], documents[KEY], keys)
+        for column in ("governing_document_description", "charitable_objects")
+    }
     subtype = values.extract(document["governing_document_description"], "(?i)^CIO - (?P<kind>Association|Foundation)")
 
     emit_organisations(
         load,
         rows,
-        id=org_id("GB-CHC", number),
+        id=ids,
         name=rows["charity_name"],
-        alternateName=lists.grouped(other_names["charity_name"], digits(other_names[KEY]), digits(rows[KEY])),
+        alternateName=lists.grouped(other_names["charity_name"], other_names[KEY], keys),
         charityNumber=number,
         companyNumber=company,
         **{
@@ -95,13 +99,10 @@ def parse(load: Load) -> None:
     )
 
 
-def _governing_documents(load: Load, charities: Rows) -> dict[str, values.Values]:
-    documents = load.sound(load.read(GOVERNING_DOCUMENT))
-    keys, wanted = digits(documents[KEY]), digits(charities[KEY])
-    return {
-        column: values.matched(documents[column], keys, wanted)
-        for column in ("governing_document_description", "charitable_objects")
-    }
+def _details(load: Load, part: Part, ids: values.Values, keys: values.Values) -> Rows:
+    rows = load.read(part)
+    rows.frame[KEY] = digits(rows[KEY])
+    return load.sound(rows, values.matched(ids, keys, rows[KEY][rows.faulty]))
 
 
 REGISTER = Register(

@@ -90,6 +90,13 @@ def restate(table: Table, latest: pa.Table, reread: pa.Table) -> pa.Table:
     return _by_key(table, [latest.filter(~affected), pa.table(columns, schema=table.arrow)])
 
 
+def held(table: Table, latest: pa.Table, seen: pa.Table, keys: pa.Table) -> pa.Table:
+    """`seen`, with the current version in place of each record that has one of these keys."""
+    pairing = _pair(table, latest, keys, compare=False)
+    standing = latest.filter(pairing.current & pairing.seen)
+    return pa.concat_tables([seen.filter(~_pair(table, seen, standing, compare=False).seen), standing])
+
+
 def _pair(table: Table, latest: pa.Table, seen: pa.Table, compare: bool = True) -> _Pairing:
     position = np.full(len(latest), _ABSENT)
     equal = np.zeros(len(latest), dtype=bool)

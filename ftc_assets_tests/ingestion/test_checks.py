@@ -1,5 +1,8 @@
+import json
+
 import pytest
 
+from ftc_assets.registers import ccew
 from ftc_assets_tests.support.charities import as_csv, charities, charity, offer
 from ftc_assets_tests.support.publishers import main_reply
 
@@ -114,3 +117,18 @@ def test_each_file_is_judged_apart_and_an_absent_one_keeps_its_values(ftc, publi
     ftc.build("ccew", only=True)
     assert ftc.organisation("GB-CHC-9000001")["alternateName"] == ["WESSEX GIVERS"]
     assert ftc.value("SELECT count(*) FROM organisation_history") == 11
+
+
+def test_an_odd_row_in_a_second_file_leaves_its_record_as_it_was(ftc, tmp_path):
+    def build(row):
+        (names := tmp_path / "names.csv").write_text(f"organisation_number,charity_name_type,charity_name\n{row}\n")
+        ftc("add", "ccew", main, names)
+        ftc.build("ccew", only=True)
+        return ftc.organisation("GB-CHC-9000001")
+
+    main = main_reply("ccew").file
+    key = next(r for r in json.loads(main.read_bytes()) if r["charity_name"] == "GIVING TOGETHER")[ccew.KEY]
+    assert build(f"{key},Working name")["alternateName"] == []
+    before = build(f"{key},Working name,Givers")
+    assert build(f"{key},Working name,Givers,surplus") == before
+    assert ftc.column("SELECT id FROM rejected_row") == ["GB-CHC-9000001"]

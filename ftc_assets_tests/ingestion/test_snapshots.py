@@ -123,3 +123,34 @@ def test_a_source_that_has_closed_keeps_its_data_and_shows_as_stale(ftc, publish
     assert "404" in status.pop("last_error")
     assert status.items() >= {"records": 3, "data_date": "2027-03-01", "origin": "download", "stale": True}.items()
     assert count(ftc) == 3
+
+
+def test_force_accepts_the_added_file_that_was_held_back_and_not_a_new_download(ftc, publishers, tmp_path):
+    offer(publishers, charities(20))
+    ftc.build("ccni", only=True)
+    add(ftc, tmp_path, as_csv(charities(10)))
+    assert "--force" in ftc.attempt("ccni", only=True)[0]
+    offer(publishers, charities(1))
+    ftc.build("ccni", only=True, force=True)
+    assert ftc.value("SELECT count(*) FROM organisation WHERE active") == 10
+
+
+def test_fresh_mends_a_stored_download_that_was_damaged(ftc, publishers):
+    offer(publishers, charities(3))
+    ftc.build("ccni", only=True)
+    (stored,) = ftc.home.glob("datasets/ccni/download/*")
+    stored.write_bytes(b"")
+    ftc.build("ccni", only=True, fresh=True)
+    assert stored.read_bytes() == as_csv(charities(3)).encode()
+
+
+def test_a_download_that_was_held_back_is_fetched_whole_again(ftc, publishers):
+    bodies = [as_csv(charities(3)).encode()[:-30], as_csv(charities(3)).encode()]
+
+    def respond(request):
+        return Answer(status=304) if request.headers["If-None-Match"] else Answer(bodies.pop(0), headers={"ETag": "1"})
+
+    publishers.serve(URL, respond)
+    assert "cut short" in ftc.attempt("ccni", only=True)[0]
+    ftc.build("ccni", only=True)
+    assert count(ftc) == 3
