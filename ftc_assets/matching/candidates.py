@@ -66,12 +66,13 @@ def _shortlist(reading: Reading, postcode: str, found: Found) -> Iterator[tuple[
     holders = [entry for _, entry in scored if entry.state == OPEN and not entry.is_alternate]
     local = [entry for _, entry in scored if near[entry.body_id] >= SAME_DISTRICT]
     primary = {entry.text for _, entry in scored if not entry.is_secondary and entry.state != CLOSED}
+    repeats = {entry.body_id for _, entry in scored if entry.is_secondary and entry.text in primary}
     seen = set()
     for score, entry in scored:
         if score < scored[0][0] - _FURTHEST_BEHIND:
             return
         identity = (entry.body_id, entry.spelling.upper())
-        if identity in seen or (entry.is_secondary and entry.text in primary):
+        if identity in seen or entry.body_id in repeats:
             continue
         if _has_passed_on(entry, holders, near) or _is_elsewhere(entry, reading, local, near):
             continue

@@ -36,9 +36,8 @@ _ALIAS = re.compile(
 # Brackets that come before the legal form are part of the registered name.
 _ASIDE = re.compile(r"[(\[](?!.*[)\]]\s*(?:ltd|limited|plc|llp)\b)[^)\]]*[)\]]?", re.IGNORECASE)
 _BRACKETED_WORD = re.compile(r"\(([A-Za-z]{3,8})\)\s*$")
-_INVERTED = re.compile(
-    r"(.+?)[\s,(]+((?:university|(?:london |royal )?borough|city)\s+of|university)\W*", re.IGNORECASE
-)
+_INVERTED = re.compile(r"(.+?)[\s,(]+((?:university|(?:london |royal )?borough|city)\s+of)\W*", re.IGNORECASE)
+_UNIVERSITY = re.compile(r"(?:the )?(.+) university", re.IGNORECASE)
 _BREAK = re.compile(r"\s[-–]\s?|[-–]\s|\b(?:a/c|re)\s|[/:;,|]", re.IGNORECASE)
 _UP_TO_FORM = re.compile(
     r".+?\b(?:ltd|limited|plc|llp|cic|council|nhs\s+(?:foundation\s+trust|trust|ft))\b", re.IGNORECASE
@@ -84,15 +83,17 @@ def opening(name: str) -> str:
 
 
 def _parts(name: str) -> Iterator[tuple[str, Part]]:
+    if inverted := _INVERTED.fullmatch(name):
+        name = f"{inverted[2]} {inverted[1]}"
     yield name, Part.WHOLE
+    if university := _UNIVERSITY.fullmatch(name):
+        yield f"University of {university[1]}", Part.WHOLE
     name = _LEDGER_MARKS.sub(" ", name)
     yield name, Part.WHOLE
     if (bracketed := _BRACKETED_WORD.search(name)) and _abbreviates(bracketed[1], name[: bracketed.start()]):
         name = name[: bracketed.start()]
         yield name, Part.WHOLE
         yield bracketed[1], Part.TRADING_NAME
-    if inverted := _INVERTED.fullmatch(name):
-        yield f"{inverted[2]} {inverted[1]}", Part.WHOLE
     *words, last = normalise(name)[0].split() or [""]
     if len(last) > 2 and last == "".join(word[0] for word in words):
         yield name.rstrip().rpartition(" ")[0], Part.WHOLE
