@@ -32,7 +32,7 @@ def step_asset(step: Step, reports_freshness: bool) -> dg.AssetsDefinition:
     @dg.asset(
         key=key,
         description=step.description,
-        group_name=step.group,
+        group_name=_group_of(step),
         deps=[key_of(name) for name in step.after],
         partitions_def=DAILY,
         check_specs=checks,
@@ -73,6 +73,11 @@ def errors_in(instance: dg.DagsterInstance, run_id: str) -> list[str]:
     entries = instance.all_logs(run_id, of_type=dg.DagsterEventType.ASSET_MATERIALIZATION)
     described = [entry.asset_materialization.metadata for entry in entries if entry.asset_materialization]
     return [str(metadata[ERROR].value) for metadata in described if ERROR in metadata]
+
+
+def _group_of(step: Step) -> str:
+    """The UI labels an asset with the end of its key, so each register needs a box of its own."""
+    return f"{step.group}/{step.source}" if step.source and step.group == "registers" else step.group
 
 
 def _build(step: Step, run: Run) -> Generator[Any, None, Outcome]:

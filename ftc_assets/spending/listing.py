@@ -44,19 +44,23 @@ def list_files(run: Run) -> Draft | None:
     publishers = all_publishers(run)
     organisations = {slug for publisher in publishers for slug in publisher.organisations}
     chosen = [one for one in choose_publishers(publishers, run.options.publishers) if one.pages or one.organisations]
+    answered = False
     with checkpoints(run, listings) as checkpoint:
         for publisher in chosen:
             listing = listings.by_publisher.setdefault(publisher.id, Listing())
-            for _ in Crawl(run.http, publisher, listing, organisations, run.options.fresh).steps():
+            crawl = Crawl(run.http, publisher, listing, organisations, run.options.fresh)
+            for _ in crawl.steps():
                 checkpoint()
+            answered |= crawl.answered
     looked_at = {publisher.id: listings.by_publisher[publisher.id] for publisher in chosen}
-    if any(listing.pages and not listing.failures for listing in looked_at.values()):
+    if answered and any(listing.pages and not listing.failures for listing in looked_at.values()):
         listings.checked_at = clock.now()
-    found = sum(len(page.links) for listing in looked_at.values() for page in listing.pages.values())
+    links = [link for listing in looked_at.values() for page in listing.pages.values() for link in page.links]
+    found = sum(not link.guessed for link in links)
     return Draft(
         f"{found:,} file(s) listed by {len(chosen)} publisher(s)",
         files=listings.saved_in(run.scratch),
-        failure=_failure(looked_at, has_files=bool(found or Additions.of(run).files)),
+        failure=_failure(looked_at, has_files=bool((answered and links) or Additions.of(run).files)),
     )
 
 

@@ -212,3 +212,9 @@ def test_publishers_are_chosen_by_kind_or_by_any_of_their_names(ftc):
 )
 def test_a_search_result_is_judged_by_its_title(title, is_return):
     assert announces_return(title) == is_return
+
+
+def test_a_run_in_which_every_page_is_gone_fails_rather_than_passing_for_a_quiet_day(ftc, publishers):
+    (error,) = ftc.attempt("spending", only=True)
+    assert "no file was found for any publisher" in error
+    assert "404" in error

@@ -27,6 +27,8 @@ class Crawl:
         self._recheck = recheck
         self._leads: deque[Lead] = deque()
         self._seen: set[str] = set()
+        self.answered = False
+        """Whether any page or search was there to be read."""
 
     def steps(self) -> Iterator[None]:
         """Pauses after each page."""
@@ -37,6 +39,7 @@ class Crawl:
             with self._recording(f"The search for {organisation}"):
                 found = govuk.search(self._client, organisation)
                 self._leads.extend(lead for lead in found if announces_return(lead.title, self._publisher.threshold))
+                self.answered = True
             yield from self._follow_leads()
 
     def _follow_leads(self) -> Iterator[None]:
@@ -55,6 +58,7 @@ class Crawl:
 
     def _visit_govuk(self, lead: Lead) -> None:
         item = govuk.content(self._client, lead.url)
+        self.answered = True
         if destination := govuk.moved_to(item, lead.url):
             self._leads.append(replace(lead, url=destination))
         elif members := govuk.members(item):
@@ -68,6 +72,7 @@ class Crawl:
 
     def _visit_elsewhere(self, lead: Lead) -> None:
         page = sites.read_page(self._client, lead.url)
+        self.answered |= not all(link.guessed for link in page.links)
         links = {link.url: link for link in (*self._listing.pages.get(lead.url, Page()).links, *page.links)}
         self._leads.extend(Lead(govuk.page_url(url)) for url in links if govuk.is_page(url))
         files = tuple(link for url, link in links.items() if not govuk.is_page(url))
