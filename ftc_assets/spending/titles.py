@@ -22,7 +22,7 @@ _PART = re.compile(
 _WORD_OR_SMALL_NUMBER = re.compile(r"[a-z]+|(?<!\d)\d{1,3}(?!\d)")
 _COMMON_WORDS = re.compile(
     r"spend\w*|expenditure|payments?|transactions?|invoices?|transparency|data|report|return|over|above|for|of|in|to"
-    r"|k|original|final|new|old|copy|version|part|pt|csv|xlsx?|ods|zip|" + "|".join(MONTH_NUMBERS)
+    r"|k|original|final|new|old|copy|version|part|pt|csv|xlsx?|ods|zip"
 )
 _OTHER_KINDS = re.compile(
     r"(?<![a-z])(gpc|e ?pcs|cards?|hospitality|gifts?|travel|meetings?|prompt payments?|workforce|organogram"
@@ -34,7 +34,7 @@ class Label(NamedTuple):
     """What a file's title and name say of its place among the files for its month."""
 
     subject: frozenset[str] = frozenset()
-    """The words that set it apart, such as an agency's name."""
+    """The words that set it apart, such as an agency's name or the month's number."""
     version: int = 1
     part: str = ""
     """Such as `additional` or `part2`; empty for the main file."""
@@ -63,7 +63,9 @@ def label_of(*titles: str) -> Label:
     version = max(map(int, _VERSION.findall(words)), default=1) + is_correction
     part = _PART.search(words)
     rest = _WORD_OR_SMALL_NUMBER.findall(_PART.sub(" ", _CORRECTION.sub(" ", _VERSION.sub(" ", words))))
-    subject = frozenset(word for word in rest if not _COMMON_WORDS.fullmatch(word))
+    subject = frozenset(
+        str(MONTH_NUMBERS.get(word, word)).lstrip("0") for word in rest if not _COMMON_WORDS.fullmatch(word)
+    )
     return Label(subject, version, part[0].replace(" ", "") if part else "")
 
 

@@ -143,6 +143,15 @@ LAYOUTS = {
         "Entity,Date,Type,Supplier,Ref,Amount\nFen,3/4/24,IT,Acme Ltd,1,1200\n,,,Acme Ltd,,1200\n"
         "Fen,15/4/24,IT,Brill,2,-60.6\nFen,15/4/24,,Brill Total,,-60.6\n,,,Check,,0"
     ),
+    "VAT renamed": "Date,Supplier,Net Value,Amount of VAT\n3/4/24,Acme Ltd,1200,240\n15/4/24,Brill,-60.6,-12.12",
+    "codes that sound like money": (
+        "Date,Supplier,Expenditure,Net Amount\n3/4/24,Acme Ltd,4102,1200\n15/4/24,Brill,4107,-60.6"
+    ),
+    "lettered codes": "Date,Supplier,Supplier(T),Amount\n3/4/24,ACME1,Acme Ltd,1200\n15/4/24,BRIL1,Brill,-60.6",
+    "paid as a date": "Invoice Date,Paid,Supplier,Amount\n1/2/24,3/4/24,Acme Ltd,1200\n1/2/24,15/4/24,Brill,-60.6",
+    "a sheet of versions": as_xlsx(
+        Spend=[["Date", "Supplier", "Amount"], *TWO_PAYMENTS], Log=[[Decimal("1.1"), date(2024, 5, 3), "AB", "First"]]
+    ),
     "stray quotation mark": 'Date,Supplier,Amount,Item\n3/4/24,Acme Ltd,1200,"A" set\n15/4/24,Brill,-60.6,24" TV',
 }
 
@@ -162,6 +171,14 @@ DOUBTS = {
         "Date,Supplier,Ref,Amount\n3/4/24,Acme,1,10.50\n4/4/24,Brill, Son,2,20.50\n5/4/24,C,3,1.5"
     ),
     "row 2 that are out of line": "Date,Supplier,Amount\n3/4/24,Acme,25,000.00\n4/4/24,Brill,20.50\n5/4/24,Cole,3.50",
+    "row 9 that are out of line": (
+        "Date,Supplier,Ref,Amount,Notes\n" + "3/4/24,Acme,700011,10.50,\n" * 7 + "4/4/24,Brill, Son,700012,20.50\n"
+    ),
+    "clearly the supplier": "Organisation,Date,Client,Amount\n" + "Fen Agency,3/4/24,Acme,10.50\n" * 3,
+    "their sign is unclear": "Date,Supplier,Amount,Credit\n" + "3/4/24,Acme,100,100\n" * 3,
+    "row 3, which could be a payment or a total": (
+        "Entity,Date,Type,Supplier,Ref,Amount\nFen,3/4/24,IT,Acme,1,9\n,,,Brill,,5\nFen,4/4/24,IT,Brill,2,5"
+    ),
     "never closed": 'Date,Supplier,Amount\n3/4/24,"Acme,100\n4/4/24,Brill,200\n',
     "incomplete": "Date,Supplier,Amount,Description\n3/4/24,Acme,100,Rent\n4/4/24,Brill,20",
     "in thousands or millions": "Date,Supplier,Amount £'000\n3/4/24,Acme,100",

@@ -9,6 +9,7 @@ A, B, C = payment(3, "Acme", "100.10"), payment(9, "Brill", "20"), payment(20, "
 D, E, MAY = payment(25, "Dunn", "4000"), payment(26, "Eyre", "50000"), payment(2, "Acme", "7", month=5)
 NEW_A, NEW_B = payment(3, "Acme", "600"), payment(9, "Brill", "70")
 SOUTH = [["South Agency", *row[1:]] for row in (NEW_A, NEW_B)]
+UNDATED = [[*A[:1], "", *A[2:]], [*NEW_A[:1], "", *NEW_A[2:]]]
 LATER = [payment(28, "Acme", "8"), payment(29, "Brill", "9")]
 
 CASES = {
@@ -16,11 +17,12 @@ CASES = {
     "one amount corrected": ({"april.csv": [A, B], "april-v2.csv": [A, NEW_B]}, [A, NEW_B]),
     "everything corrected": ({"april.csv": [A, B], "April (revised).csv": [D, E]}, [D, E]),
     "corrected twice": ({"april.csv": [A], "april_v2.csv": [B], "april_v3.csv": [C]}, [C]),
-    "corrected under a longer name": ({"april.csv": [A, B], "fen-amended.csv": LATER}, LATER),
+    "corrected under a longer name": ({"april.csv": [A, B], "fen-april-amended.csv": LATER}, LATER),
     "a row dropped": ({"april.csv": [A, B, C], "april-corrected.csv": [A, C]}, [A, C]),
     "only the changed row": ({"april.csv": [A, B, C], "april-corrections.csv": [NEW_B]}, [A, NEW_B, C]),
     "a year": ({"april.csv": [A, B], "may.csv": [MAY], "2024.csv": [A, B, MAY]}, [A, B, MAY]),
     "another month corrected": ({"april.csv": [A], "may-revised.csv": [MAY]}, [A, MAY]),
+    "another month, undated": ({"april.csv": UNDATED[:1], "may-revised.csv": UNDATED[1:]}, UNDATED),
     "a supplement": ({"april.csv": [A, B], "april-part-2.csv": [NEW_A, NEW_B]}, [A, B, NEW_A, NEW_B]),
     "a supplement sharing a line": ({"april.csv": [A, B], "b.csv": [B, C]}, [A, B, C]),
     "a supplement sharing most lines": ({"april.csv": [A, B, C], "april-additional.csv": [B, C, D]}, [A, B, C, D]),

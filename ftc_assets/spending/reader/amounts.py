@@ -11,8 +11,8 @@ STERLING = "GBP"
 _DECIMAL_POINT = re.compile(r"\.(\d{1,2}|\d{4,})(?!\d|\.)")
 _THOUSANDS_OR_DECIMALS = re.compile(r"\D*[1-9]\d{0,2}\.\d{3}\D*")
 _SCALED = re.compile(r"[£(]\s*['’,]?(000|k|m|bn)s?\b|(?<!\d )(thousand|million)", re.IGNORECASE)
-_CURRENCY_WORDS = {"STERLING": STERLING, "POUND": STERLING, "POUNDS": STERLING, "STG": STERLING, "UKP": STERLING}
-_CURRENCY_WORDS |= {"EURO": "EUR", "EUROS": "EUR", "US DOLLAR": "USD", "US DOLLARS": "USD", "$": "USD"}
+_STERLING_WORDS = re.compile(r"((GB|UK|BRITISH) )?(POUNDS?( STERLING)?|STERLING)|STG|UKP")
+_CURRENCY_WORDS = {"EURO": "EUR", "EUROS": "EUR", "US DOLLAR": "USD", "US DOLLARS": "USD", "$": "USD"}
 
 
 def parse_column(cells: list[str]) -> list[Decimal | None]:
@@ -46,7 +46,13 @@ def with_credits(
         if credit and not is_credit and has_date:
             raise DoubtError(f"has both a payment and a credit on row {number}, so its amount is unclear")
         merged.append(-abs(credit) if credit and is_credit else amount)
+    if sum(map(_is_negative, merged)) > max(2, len(merged) / 2):
+        raise DoubtError("has most of its amounts in a column of credits, so their sign is unclear")
     return merged
+
+
+def _is_negative(amount: Decimal | None) -> bool:
+    return amount is not None and amount < 0
 
 
 def require_pounds_and_pence(heading: str) -> None:
@@ -69,9 +75,9 @@ def currencies(cells: list[str], heading: str, stated: list[str]) -> list[str]:
 
 def _currency_code(text: str) -> str:
     words = text.upper()
+    if words.strip("-") in ("", "N/A") or _STERLING_WORDS.fullmatch(words):
+        return STERLING
     code = _CURRENCY_WORDS.get(words) or named_currency(words) or words
     if re.fullmatch("[A-Z]{3}", code):
         return code
-    if words.strip("-") in ("", "N/A"):
-        return STERLING
     raise DoubtError(f"has {text!r} in its currency column, which is not a currency code")

@@ -36,14 +36,15 @@ class Meaning(NamedTuple):
 
 WEAK = 8
 """From this rank on, a heading could as well belong to another kind of table."""
+PAYER_OR_PAYEE = Meaning(Role.SUPPLIER, WEAK + 1)
 
 _SUPPLIER = r"(supplier|vendor|payee|merchant|creditor|beneficiary)s?"
 _PAYEE = rf"({_SUPPLIER}|(recipient|contractor|provider|retailer|trader|grantee|counterparty|supp?|ap ?ar)s?)"
 _MONEY = r"(amount|amt|value|total|gross|net|nett|spend|spending|spent|cost|sum|gbp|sterling|expenditure|price)s?"
 _NUMBER = r"(number|no|num|nr|ref|reference|id)"
-_NOT_MONEY = (
-    rf"\b({_NUMBER}|date|code|type|area|category|centre|center|description|name|count|purpose|class|\w*group)\b"
-)
+_WITH_OR_WITHOUT = r"(inc\w*|ex|exc\w*|nett?|gross|plus|with|without|less|before|after|and|no)"
+_CENTRE = r"(centre|center|cent|ctr)"
+_NOT_MONEY = rf"\b({_NUMBER}|{_CENTRE}|date|code|type|area|category|description|name|count|purpose|class|\w*group)\b"
 
 # The first pattern found in a heading decides it.
 _RULES = [
@@ -51,7 +52,12 @@ _RULES = [
     (Role.DEBIT_OR_CREDIT, 0, r"^(dr? (or )?cr?|cr dr|debit (or )?credit|credit (or )?debit)( ind\w*| flag)?$"),
     (Role.CREDIT, 0, r"^(credit( note)?s?|cr|refunds?|(paid|money) in)( amount| amt| value| gbp)*$"),
     (Role.CURRENCY, 0, r"^((invoice|payment|transaction|trans|document|billing) )?(currency|curr|ccy)( code)?$"),
-    (Role.DATE, WEAK, r"\b(due|start|end|run|order|received|publi\w+|expiry) date|date (due|received|publi)"),
+    (Role.DATE, 1, r"\bpay(ment)? run date|date released"),
+    (
+        Role.DATE,
+        WEAK,
+        r"\b(due|start|end|run|extract|report|order|received|publi\w+|expiry) date|date (due|received|publi)",
+    ),
     (Role.DATE, 0, r"^date (of )?(paid|payment)|\b(paid|pay|payments?|pymt|pmt|paymt) (date|dt)\b|^paid on$"),
     (Role.DATE, 1, r"\b(clear\w+|cheque|check|settle\w+|bacs) date|\bdate\b.*\b(paid|cleared)\b"),
     (Role.DATE, 2, r"^dates?$"),
@@ -70,7 +76,7 @@ _RULES = [
     (Role.OTHER_FIGURE, 0, r"^(sum of |total |\w*rec\w+ |non |invoice |line )*(vat|tax)( amount| amt| value| gbp)*$"),
     (Role.OTHER_FIGURE, 0, rf"^(?!.*{_NOT_MONEY}).*\b(budget|balance$|discount|outstanding|cumulative|running)\b"),
     (Role.OTHER_FIGURE, 0, r"\b(ytd|to date|unit (price|cost))\b"),
-    (Role.OTHER_FIGURE, 0, r"^(?!.*\b(inc\w*|exc?l?\w*|net|plus|with|less)\b).*recoverable"),
+    (Role.OTHER_FIGURE, 0, rf"^(?!.*\b{_WITH_OR_WITHOUT}\b).*(recoverable|\b(vat|retention)\b)"),
     (Role.OTHER_FIGURE, 0, rf"\b(contract|estimated|annual|order|po|tender)\b.*\b{_MONEY}( gbp)?$|value of contract"),
     (Role.AMOUNT, 0, r"^(amount|value|gross|net)\b.*\b(inc\w*|ex\w*|of|in)\b"),
     (Role.AMOUNT, 0, rf"^(?!.*{_NOT_MONEY}).*\b(amount|amt)s?\b"),
@@ -94,7 +100,7 @@ _RULES = [
     (Role.DESCRIPTION, 0, r"^descriptions?$"),
     (Role.DESCRIPTION, 1, r"\b(descriptions?|narrative|purpose|details?|comments?|item text)\b"),
     (Role.SUPPLIER, WEAK, r"^(name|company|company name)$"),
-    (Role.SUPPLIER, WEAK + 1, r"\b(entity|organisation) name$|^organisation$"),
+    (*PAYER_OR_PAYEE, r"\b(entity|organisation) name$|^organisation$"),
 ]
 _PATTERNS = [(re.compile(pattern), Meaning(role, rank) if role else None) for role, rank, pattern in _RULES]
 _OFTEN_MISSPELT = ["supplier", "amount", "expense", "transaction", "entity", "description", "payment", "department"]

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from ftc_assets.spending.reader.headings import WEAK, Role, is_unnamed, meaning_of
+from ftc_assets.spending.reader.headings import PAYER_OR_PAYEE, WEAK, Meaning, Role, is_unnamed, meaning_of, words_of
 from ftc_assets.spending.reader.refusals import DoubtError
 from ftc_assets.spending.reader.rival_amounts import choose_amount
 from ftc_assets.spending.reader.sections import Section, is_written_date
@@ -45,11 +45,27 @@ def fits(section: Section) -> bool:
 
 def _named_columns(section: Section) -> dict[Role, list[int]]:
     """The columns whose headings claim each role, best first."""
-    claims = sorted((meaning, column) for column, text in enumerate(section.headings) if (meaning := meaning_of(text)))
+    # Some ledgers put the name for a code beside it, under the same heading with (T) for text.
+    claims = sorted(
+        (meaning, "(T)" not in text, column)
+        for column, text in enumerate(section.headings)
+        if (meaning := _meaning_with_cells(section, column))
+    )
     named = defaultdict(list)
-    for meaning, column in claims:
+    for meaning, _, column in claims:
         named[meaning.role].append(column)
     return dict(named)
+
+
+def _meaning_with_cells(section: Section, column: int) -> Meaning | None:
+    """`Organisation` may be the payer, and `Paid` a date."""
+    meaning = meaning_of(section.heading(column))
+    if meaning == PAYER_OR_PAYEE:
+        cells = section.profile(column).cells
+        return Meaning(Role.ENTITY, 1) if len(cells) > 2 and len(set(cells)) == 1 else meaning
+    if words_of(section.heading(column)) in ("paid", "payment", "cleared"):
+        return Meaning(Role.DATE, 1) if any(map(is_written_date, section.profile(column).cells)) else meaning
+    return meaning
 
 
 def _best(section: Section, role: Role, columns: list[int]) -> int:

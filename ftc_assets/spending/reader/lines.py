@@ -23,6 +23,7 @@ from ftc_assets.spending.reader.totals import payment_rows
 LINE_SCHEMA = pa.schema([field for field in PAYMENT.arrow if field.name not in ("publisher", "file", "file_id")])
 
 _PENNY = Decimal("0.01")
+_WITH_PENCE = re.compile(r"-?£?[\d,]+\.\d\d")
 _LARGEST_AMOUNT = Decimal(10) ** 12
 _COPIED = [role for role in Role if role in LINE_SCHEMA.names and role not in (Role.AMOUNT, Role.DATE, Role.CURRENCY)]
 
@@ -44,8 +45,10 @@ def read_lines(section: Section, titled_month: date | None) -> Lines:
     dated = [month is not None for month in months]
     amounts = signed(parse_column(cells[Role.AMOUNT]), cells[Role.DEBIT_OR_CREDIT])
     amounts = with_credits(amounts, cells[Role.CREDIT], dated, section.numbers)
-    _check_rows(section, layout, amounts, cells[Role.AMOUNT], dated)
+    _check_rows(section, layout, amounts, cells, dated)
     kept = payment_rows(section, amounts, cells, dated, layout.notes)
+    if undated := sum(1 for index in kept if cells[Role.DATE][index] and not dated[index]):
+        layout.notes.append(f"Payments whose date could not be read: {undated}.")
     usual_month = _usual_month(months) or titled_month
 
     def of_payments(role: Role) -> list[str]:
@@ -82,15 +85,18 @@ def _usual_month(months: list[date | None]) -> date | None:
 
 
 def _check_rows(
-    section: Section, layout: Layout, amounts: list[Decimal | None], cells: list[str], dated: list[bool]
+    section: Section, layout: Layout, amounts: list[Decimal | None], cells: dict[Role, list[str]], dated: list[bool]
 ) -> None:
     """Refuse a row whose amount is mistyped or has slipped into the next column, as it would be lost or misread."""
     column = layout.columns[Role.AMOUNT]
     usual_width = Counter(map(len, section.rows)).most_common(1)[0][0]
     widest = min(usual_width, len(section.headings)) if len(section.rows) < 3 else usual_width
     beside = [other for other in (column - 1, column + 1, column + 2) if other >= 0]
+    reference_lengths = {len(text) for text in cells[Role.TRANSACTION_NUMBER][:100] if text.isdigit() and len(text) > 3}
     without_amount = 0
-    for number, row, amount, text, has_date in zip(section.numbers, section.rows, amounts, cells, dated, strict=True):
+    for number, row, amount, text, reference, has_date in zip(
+        section.numbers, section.rows, amounts, cells[Role.AMOUNT], cells[Role.TRANSACTION_NUMBER], dated, strict=True
+    ):
         if amount is not None and abs(amount) >= _LARGEST_AMOUNT:
             raise DoubtError(f"has {text!r} as the amount on row {number}, which is too large to be a payment")
         if amount is None and (has_date or count_filled(row) > 3):
@@ -100,6 +106,9 @@ def _check_rows(
                 is_money(row[other]) and section.profile(other).money < 0.2 for other in beside if other < len(row)
             )
             without_amount += 1
+        elif len(text) in reference_lengths and text.isdigit() and not reference.isdigit():
+            # The transaction number may have slipped into the amount's place.
+            slipped = _has_pence_beside(section, row, beside)
         else:
             slipped = len(row) > widest and amount is not None and _is_pushed_right(section, row, column, widest)
         if slipped:
@@ -108,6 +117,14 @@ def _check_rows(
             )
     if without_amount:
         layout.notes.append(f"Rows left out because they have no amount: {without_amount}.")
+
+
+def _has_pence_beside(section: Section, row: list[str], beside: list[int]) -> bool:
+    return any(
+        _WITH_PENCE.fullmatch(row[other].strip()) and section.profile(other).money < 0.2
+        for other in beside
+        if other < len(row)
+    )
 
 
 def _is_pushed_right(section: Section, row: list[str], column: int, width: int) -> bool:

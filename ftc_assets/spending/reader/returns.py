@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from ftc_assets.errors import UnreadableFileError
 from ftc_assets.reading.files import InputFile, Kind
+from ftc_assets.reading.money import parse_amount
 from ftc_assets.reading.sheets import Sheet, read_sheets
 from ftc_assets.spending.periods import Period, first_named_period
 from ftc_assets.spending.reader.headings import names_another_table
@@ -30,6 +31,7 @@ MAX_FILE_BYTES = 64 * 2**20
 _NOT_TABLES = {Kind.PDF: "a PDF", Kind.MARKUP: "a web page or other markup", Kind.JSON: "JSON"}
 _REPORT_LABEL = re.compile(r"\W*(period|(date )?run( date| on)?|report date|printed( on)?|total)\W*", re.IGNORECASE)
 _MOST_ROWS_OF_NOTES = 30
+_LEAST_LIKELY_PAYMENT = 10
 _MOST_MEMBERS = 200
 
 
@@ -135,6 +137,9 @@ def _with_borrowed_header(section: Section, headed: list[Section], notes: list[s
         if fits(borrowed := replace(section, headings=headings)):
             notes.append(f"Row {section.numbers[first]} has no header above it; its columns were known by their cells.")
             return borrowed
+    figures = filter(None, (parse_amount(cell) or parse_amount(cell, True) for cell in chain(*section.rows)))
+    if headed and all(abs(figure) < _LEAST_LIKELY_PAYMENT for figure in figures):
+        return section
     raise DoubtError(
         f"has what looks like a payment on row {section.numbers[first]}, "
         "under no header that names a supplier and an amount"

@@ -17,6 +17,7 @@ _GROSS = re.compile(r"\bgross\b|\b(inc|incl|including|inclusive|with)( of)? vat"
 _NET = re.compile(r"\bnett?\b|\b(ex|exc|excl|excluding|exclusive|before)( of)? vat")
 _LINE = re.compile(r"\b(line|distribution|item)\b")
 _WHOLE_INVOICE = re.compile(r"\b(total|invoice|payment|paid)\b")
+_SURELY_MONEY = re.compile(r"\b(amount|amt|value|total|gbp|gross|nett?)\b")
 _PLAIN = re.compile(r"^amount( gbp)?$")
 
 Pairs = list[tuple[Decimal, Decimal]]
@@ -57,6 +58,7 @@ def _by_relation(pairs: Pairs, words: tuple[str, str]) -> int:
         or _adds_up_to(pairs) - _adds_up_to(swapped)
         or _says(_GROSS, words)
         or _is_net_of(swapped) - _is_net_of(pairs)
+        or _holds_codes(swapped, words[1]) - _holds_codes(pairs, words[0])
         or _says(_LINE, words)
         or -_says(_WHOLE_INVOICE, words)
         or -_says(_NET, words)
@@ -71,6 +73,12 @@ def _sign(number: int) -> int:
 def _says(pattern: re.Pattern[str], headings: tuple[str, str]) -> int:
     """1 if only the first heading has the words, -1 if only the second has."""
     return bool(pattern.search(headings[0])) - bool(pattern.search(headings[1]))
+
+
+def _holds_codes(pairs: Pairs, heading: str) -> bool:
+    """Whole numbers under a heading such as `Expenditure`, beside a column with pence."""
+    has_pence = any(other % 1 for _, other in pairs)
+    return has_pence and not any(figure % 1 for figure, _ in pairs) and not _SURELY_MONEY.search(heading)
 
 
 def _is_net_of(pairs: Pairs) -> bool:

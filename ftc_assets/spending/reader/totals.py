@@ -105,7 +105,8 @@ class _Row:
         return self.above.has_run(self.amount, 1 if is_sparse else 2)
 
     def _is_named_subtotal(self) -> bool:
-        return self.supplier.lower().endswith(" total") and self._adds_up(is_sparse=not self.reference)
+        label = self.reference or self.supplier
+        return label.lower().endswith(" total") and self._adds_up(is_sparse=True)
 
 
 def payment_rows(
@@ -123,12 +124,12 @@ def payment_rows(
         bool(amount and name and (day or not has_dates))
         for amount, name, day in zip(amounts, suppliers, dated, strict=True)
     ]
-    suspects = set(filter(_TOTAL_WORD.search, set(suppliers)))
+    suspects = set(filter(_TOTAL_WORD.search, {*suppliers, *references}))
     last_plain = max((index for index, is_plain in enumerate(plain) if is_plain), default=-1)
     for index, (amount, supplier) in enumerate(zip(amounts, suppliers, strict=True)):
         if amount is None:
             continue
-        if not plain[index] or supplier in suspects:
+        if not plain[index] or supplier in suspects or references[index] in suspects:
             number = section.numbers[index]
             row = _Row(
                 section.rows[index],
@@ -140,9 +141,11 @@ def payment_rows(
                 has_dates,
                 above,
             )
-            # Among payments, a lone label could be a payment's. Below them, a lone name could be a total's.
-            below = index > last_plain and len(section.headings) >= _WIDE_TABLE
-            if payments and row.is_unexplained() and (below if supplier else index < last_plain):
+            # Among payments, a lone label could be a payment's. A lone name could be a total's, if it stands
+            # below them or over that supplier's own.
+            is_placed_as_total = index > last_plain or (index < last_plain and suppliers[index + 1] == supplier)
+            could_be_total = is_placed_as_total and len(section.headings) >= _WIDE_TABLE
+            if payments and row.is_unexplained() and (could_be_total if supplier else index < last_plain):
                 raise DoubtError(f"has only a label and an amount on row {number}, which could be a payment or a total")
             if row.is_filler():
                 continue
