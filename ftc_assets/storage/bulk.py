@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ftc_assets.schema.table import Table
-from ftc_assets.storage.database import column_list, engine, literal, parquet_rows
+from ftc_assets.storage.database import column_list, engine, parquet_rows, parquet_scan
 from ftc_assets.storage.store import key_filters
 
 _MEMORY_LIMIT = "800MB"
@@ -44,7 +44,7 @@ class BulkWriter:
 
 def without_repeats(table: Table, file: Path) -> Path:
     """The file, with only the first row for each key."""
-    key, rows = column_list(table.key), f"read_parquet({literal(str(file))}, file_row_number = true)"
+    key, rows = column_list(table.key), parquet_scan([file], "file_row_number")
     with engine(_MEMORY_LIMIT) as database:
         if database.sql(f"SELECT count(*) = count(DISTINCT hash({key})) FROM {rows}").fetchall() == [(True,)]:
             return file

@@ -100,8 +100,13 @@ def parquet_rows(table: Table, files: list[Path]) -> str:
     no_rows = f"SELECT {nulls} WHERE false"
     if not files:
         return no_rows
+    return f"{no_rows} UNION ALL BY NAME FROM {parquet_scan(files, 'union_by_name')}"
+
+
+def parquet_scan(files: list[Path], option: str) -> str:
+    """SQL that reads the files with one option on. DuckDB would take a folder named `id=1` for a column's value."""
     paths = ", ".join(literal(_unglobbed(file)) for file in files)
-    return f"{no_rows} UNION ALL BY NAME FROM read_parquet([{paths}], union_by_name = true, hive_partitioning = false)"
+    return f"read_parquet([{paths}], {option} = true, hive_partitioning = false)"
 
 
 def sql_type(arrow: pa.DataType) -> str:

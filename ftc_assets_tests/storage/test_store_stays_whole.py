@@ -139,3 +139,12 @@ def test_a_store_that_cannot_be_understood_is_refused_and_left_alone(ftc, reset,
 def test_sample_and_real_data_never_mix(ftc, sample):
     ftc.env["FTC_HOME"] = str(sample.home / "sample")
     assert "holds the sample" in ftc("run", "ccni").stderr
+
+
+def test_the_name_of_the_stores_folder_means_nothing_to_duckdb(ftc, publishers, tmp_path):
+    publishers.serve_sample("companies")
+    ftc.build("companies", only=True)
+    expected = ftc.sql("FROM company ORDER BY id")
+    ftc.env["FTC_HOME"] = str(tmp_path / "id=1" / "it's [here]")
+    ftc.build("companies", only=True)
+    assert ftc.sql("FROM company ORDER BY id") == expected
