@@ -147,11 +147,12 @@ def compare(kind: str, rows: int, folder: Path) -> None:
         del bare_load
         with copy.server() as server:
             server.prepare()
-            measure(f"{kind}: first load", lambda: server.publish(ORGANISATION), floor)
+            first = measure(f"{kind}: first load", lambda: server.publish(ORGANISATION), floor)
             measure(f"{kind}: nothing changed", lambda: server.publish(ORGANISATION), floor)
             if kind == "postgres":
                 invent(copy, REGISTER_RECORD, RECORDS, rows=rows, renamed=" Limited")
-                measure(f"{kind}: 1% changed", lambda: server.publish(ORGANISATION), floor)
+                day = measure(f"{kind}: 1% changed", lambda: server.publish(ORGANISATION), floor)
+                print(f"{kind}: that is {day / first:.2f} of the first load")
 
 
 def main() -> None:
