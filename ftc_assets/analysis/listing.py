@@ -15,14 +15,22 @@ from ftc_assets.storage.database import records
 class Listing:
     database: DuckDBPyConnection
     query: str
-    """Ends in an ORDER BY with no ties, so that pages neither repeat nor skip a row."""
+    order: str
+    """Has no ties, so that pages neither repeat nor skip a row."""
     parameters: Mapping[str, object] = field(default_factory=dict)
+    columns: str = "*"
+    joins: str = ""
+    """Joins that only add columns. They are made after the page is chosen, and so for its rows alone."""
 
     def all(self) -> list[dict[str, Any]]:
-        return records(self.database, self.query, **self.parameters)
+        return records(self.database, self._sql(), **self.parameters)
 
     def page(self, limit: int, offset: int = 0) -> list[dict[str, Any]]:
-        return records(self.database, f"{self.query} LIMIT {limit:d} OFFSET {offset:d}", **self.parameters)
+        cut = f"ORDER BY {self.order} LIMIT {limit:d} OFFSET {offset:d}"
+        return records(self.database, self._sql(cut), **self.parameters)
 
     def batches(self) -> pa.RecordBatchReader:
-        return self.database.sql(self.query, params=self.parameters).to_arrow_reader(BATCH_ROWS)
+        return self.database.sql(self._sql(), params=self.parameters).to_arrow_reader(BATCH_ROWS)
+
+    def _sql(self, cut: str = "") -> str:
+        return f"SELECT {self.columns} FROM (FROM ({self.query}) {cut}) {self.joins} ORDER BY {self.order}"

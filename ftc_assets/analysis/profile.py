@@ -11,9 +11,9 @@ from ftc_assets.analysis.changes import changes, version_on
 from ftc_assets.analysis.spending import Selection, totals
 from ftc_assets.schema.matching import SUPPLIER_MATCH
 from ftc_assets.schema.organisations import ORGANISATION_HISTORY
-from ftc_assets.schema.spending import PAYMENT, SPENDING_PUBLISHER
+from ftc_assets.schema.spending import PAYMENT_BY_SUPPLIER, SPENDING_PUBLISHER
 
-PROFILE_TABLES = (*BODY_TABLES, ORGANISATION_HISTORY, PAYMENT, SUPPLIER_MATCH, SPENDING_PUBLISHER)
+PROFILE_TABLES = (*BODY_TABLES, ORGANISATION_HISTORY, PAYMENT_BY_SUPPLIER, SUPPLIER_MATCH, SPENDING_PUBLISHER)
 """The tables that `profile` reads."""
 
 

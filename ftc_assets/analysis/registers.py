@@ -58,8 +58,8 @@ def register_records(database: DuckDBPyConnection, slugs: Sequence[str] = (), sp
                 AND (len($slugs) = 0 OR list_has_any({type_slugs}, $slugs::VARCHAR[]))
         )
         LEFT JOIN (SELECT org_id AS id, linked_ids FROM linked_organisation) USING (id)
-        ORDER BY id
         """,
+        "id",
         {"slugs": list(slugs), "spider": spider},
     )
 

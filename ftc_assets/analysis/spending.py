@@ -10,17 +10,33 @@ from duckdb import DuckDBPyConnection
 from ftc_assets.analysis.listing import Listing
 from ftc_assets.schema.linkage import LINKED_ORGANISATION
 from ftc_assets.schema.matching import SUPPLIER_MATCH
-from ftc_assets.schema.spending import PAYMENT, SPENDING_COVERAGE, SPENDING_FILE, SPENDING_PUBLISHER
+from ftc_assets.schema.spending import (
+    PAYMENT,
+    PAYMENT_BY_SUPPLIER,
+    SPENDING_COVERAGE,
+    SPENDING_FILE,
+    SPENDING_PUBLISHER,
+)
 from ftc_assets.storage.database import literal, records
 
-SPENDING_TABLES = (PAYMENT, SPENDING_FILE, SPENDING_COVERAGE, SPENDING_PUBLISHER, SUPPLIER_MATCH, LINKED_ORGANISATION)
+SPENDING_TABLES = (
+    PAYMENT,
+    PAYMENT_BY_SUPPLIER,
+    SPENDING_FILE,
+    SPENDING_COVERAGE,
+    SPENDING_PUBLISHER,
+    SUPPLIER_MATCH,
+    LINKED_ORGANISATION,
+)
 """The tables that these queries read."""
 
 Grouping = Literal["publisher", "supplier", "year", "quarter", "month"]
 
 _PERIODS = {"year": "year(month)", "quarter": "date_trunc('quarter', month)::DATE", "month": "month"}
 _MATCHED = "(SELECT supplier, match_id, match_name FROM supplier_match WHERE match_status = 'matched')"
-_PUBLISHERS = "(SELECT publisher, name AS publisher_name FROM spending_publisher)"
+_SOURCE = 'file, sheet, "row", url, file_id'
+_NAMES = {"publisher": "(SELECT publisher, name AS publisher_name FROM spending_publisher)", "supplier": _MATCHED}
+_NAMED = {"publisher": "publisher, publisher_name", "supplier": "supplier, match_id, match_name"}
 
 
 @dataclass(frozen=True)
@@ -55,23 +71,19 @@ def totals(database: DuckDBPyConnection, *by: Grouping, of: Selection = EVERYTHI
     A publisher comes with `publisher_name`, and a supplier with `match_id` and `match_name`. A period is null for
     payments with no date. `totals(database, "year", "publisher", of=Selection(body=id))` is what a body was paid.
     """
-    condition, parameters = _condition(database, of)
+    chosen, parameters = _chosen(database, of)
     groups = "".join(f"{_PERIODS.get(name, name)} AS {name}, " for name in by)
-    names = {"publisher": "publisher, publisher_name", "supplier": "supplier, match_id, match_name"}
     periods, parties = [name for name in by if name in _PERIODS], [name for name in by if name not in _PERIODS]
     return Listing(
         database,
         f"""
-        SELECT {"".join(f"{names.get(name, name)}, " for name in by)} currency, amount, payments
-        FROM (
-            SELECT {groups} currency, sum(amount) AS amount, count(*) AS payments
-            FROM payment WHERE {condition} GROUP BY ALL
-        )
-        {f"LEFT JOIN {_PUBLISHERS} USING (publisher)" if "publisher" in by else ""}
-        {f"LEFT JOIN {_MATCHED} USING (supplier)" if "supplier" in by else ""}
-        ORDER BY {", ".join([*periods, "currency <> 'GBP'", "currency", "amount DESC", *parties])}
+        SELECT {groups} currency, sum(amount) AS amount, count(*) AS payments
+        {chosen} GROUP BY ALL
         """,
+        ", ".join([*periods, "currency <> 'GBP'", "currency", "amount DESC", *parties]),
         parameters,
+        ", ".join([*(_NAMED.get(name, name) for name in by), "currency, amount, payments"]),
+        " ".join(f"LEFT JOIN {_NAMES[name]} USING ({name})" for name in parties),
     )
 
 
@@ -92,17 +104,14 @@ def sterling_by_body(database: DuckDBPyConnection, bodies: Iterable[Sequence[str
 
 def payments(database: DuckDBPyConnection, of: Selection = EVERYTHING) -> Listing:
     """Payment lines, latest month first, each with the file, sheet and row that it came from and the file's URL."""
-    condition, parameters = _condition(database, of)
+    chosen, parameters = _chosen(database, of)
     return Listing(
         database,
-        f"""
-        SELECT
-            date, month, publisher, supplier, amount, currency, expense_type, description,
-            file, sheet, "row", url, file_id
-        FROM (FROM payment WHERE {condition}) LEFT JOIN (SELECT file_id, url FROM spending_file) USING (file_id)
-        ORDER BY month DESC, date DESC, file_id, sheet, "row"
-        """,
+        chosen,
+        'month DESC, date DESC, file_id, sheet, "row"',
         parameters,
+        f"date, month, publisher, supplier, amount, currency, expense_type, description, {_SOURCE}",
+        "LEFT JOIN (SELECT file_id, url FROM spending_file) USING (file_id)",
     )
 
 
@@ -157,8 +166,8 @@ def publishers(database: DuckDBPyConnection, publisher: str | None = None) -> li
 
 def coverage(database: DuckDBPyConnection, publisher: str | None = None) -> Listing:
     """Whether each month has `payments`, is a `nil` return, or is `missing` or `unreadable`."""
-    query = "FROM spending_coverage WHERE $publisher IS NULL OR publisher = $publisher ORDER BY publisher, month"
-    return Listing(database, query, {"publisher": publisher})
+    query = "FROM spending_coverage WHERE $publisher IS NULL OR publisher = $publisher"
+    return Listing(database, query, "publisher, month", {"publisher": publisher})
 
 
 def files(database: DuckDBPyConnection, publisher: str | None = None, file_id: str | None = None) -> Listing:
@@ -168,13 +177,13 @@ def files(database: DuckDBPyConnection, publisher: str | None = None, file_id: s
         """
         FROM spending_file
         WHERE ($publisher IS NULL OR publisher = $publisher) AND ($file_id IS NULL OR file_id = $file_id)
-        ORDER BY last_month DESC, file, file_id
         """,
+        "last_month DESC, file, file_id",
         {"publisher": publisher, "file_id": file_id},
     )
 
 
-def _condition(database: DuckDBPyConnection, selection: Selection) -> tuple[str, dict[str, object]]:
+def _chosen(database: DuckDBPyConnection, selection: Selection) -> tuple[str, dict[str, object]]:
     given = {name: value for name, value in vars(selection).items() if value is not None and name != "body"}
     conditions = [f"{_PERIODS.get(name, name)} = ${name}" for name in given]
     if selection.body is not None:
@@ -182,4 +191,5 @@ def _condition(database: DuckDBPyConnection, selection: Selection) -> tuple[str,
         names = {f"name{n}": row["supplier"] for n, row in enumerate(body_suppliers(database, selection.body))}
         conditions.append(f"supplier IN ({', '.join(f'${key}' for key in names)})" if names else "false")
         given |= names
-    return " AND ".join(conditions) or "true", given
+    table = PAYMENT if selection.body is None and selection.supplier is None else PAYMENT_BY_SUPPLIER
+    return f"FROM {table.name} WHERE {' AND '.join(conditions) or 'true'}", given
