@@ -92,8 +92,8 @@ def _is_reissue(month: int, old: Lines, new: Lines, carried_over: dict[int, int]
         return kept >= len(dropped) and not _is_extract(list(dropped.values()), list(new.values()))
     if kept > len(dropped):
         return True
-    # One like line may be a second payment to that supplier. Most of both files cannot be chance.
-    if kept + len(_pair_new_amounts(dict(dropped), dict(added))) > max(len(old), len(new), 2) / 2:
+    # One like line may be a second payment to that supplier. Two thirds of both files is hardly chance.
+    if 3 * (kept + len(_pair_new_amounts(dict(dropped), dict(added)))) >= 2 * max(len(old), len(new), 2):
         return True
     is_half_changed = kept == len(dropped) == len(added)
     return is_half_changed and _have_a_new_name_or_day(dropped, added)
