@@ -31,8 +31,7 @@ class Ledger:
         self.any_matched = self.has("paid WHERE match_id IS NOT NULL")
 
     def table(self, rows: Listing | str) -> pa.Table:
-        query, parameters = (rows, {}) if isinstance(rows, str) else (rows.query, dict(rows.parameters))
-        return self.database.sql(query, params=parameters).to_arrow_table()
+        return self.database.sql(rows).to_arrow_table() if isinstance(rows, str) else rows.batches().read_all()
 
     def row(self, query: str) -> Row:
         row: Row = self.table(query).to_pylist()[0]
