@@ -59,7 +59,9 @@ def _history_errors_explained() -> Iterator[None]:
     try:
         yield
     except DBAPIError as error:
-        raise FtcError(f"Dagster could not record the run ({error.orig}). What was published is whole.") from error
+        raise FtcError(
+            f"Dagster could not record the run ({error.orig}). Is the disk full? No data is lost."
+        ) from error
 
 
 def _crashes(result: dg.ExecuteInProcessResult) -> Iterator[str]:
