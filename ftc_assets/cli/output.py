@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
 from decimal import Decimal
 from itertools import islice
 
@@ -46,7 +47,11 @@ def _print_table(names: Sequence[str], rows: list[Sequence[object]]) -> None:
         numeric = any(type(row[position]) in (int, float, Decimal) for row in rows)
         table.add_column(Text(printable(name)), justify="right" if numeric else "left", overflow="fold")
     for row in rows[:MOST_TABLE_ROWS]:
-        table.add_row(*(Text(printable(as_text(value))) for value in row))
+        table.add_row(*(Text(_for_the_eye(value)) for value in row))
     console().print(table)
     if len(rows) > MOST_TABLE_ROWS:
         tell(f"These are the first {MOST_TABLE_ROWS:,} rows. Use --format csv or json for all of them.")
+
+
+def _for_the_eye(value: object) -> str:
+    return value.isoformat(" ", "seconds") if isinstance(value, datetime) else printable(as_text(value))
