@@ -1,7 +1,7 @@
-"""One body: the records behind any of its ids, and the bodies that it is related to."""
+"""One body: the records behind any of its ids."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from duckdb import DuckDBPyConnection
@@ -14,7 +14,6 @@ from ftc_assets.storage.database import column_list, literal, narrowed, records
 
 BODY_TABLES = (ORGANISATION, COMPANY_STANDING, LINKED_ORGANISATION, ORGANISATION_LINKS)
 """The tables that these queries read."""
-MOST_RELATIVES_LISTED = 100
 
 Record = dict[str, Any]
 _SERVED = [column.name for column in ORGANISATION.columns if not column.personal]
@@ -77,27 +76,13 @@ class Body:
         return merged | {"orgIDs": self.ids, "alternateName": others, "organisationType": list(dict.fromkeys(types))}
 
 
-@dataclass(frozen=True)
-class Relations:
-    """A relative has `id` (its preferred one), `name`, `active`, `description`, `date` and `source`."""
-
-    links: list[Record] = field(default_factory=list)
-    """The `same_as` rows of `organisation_links` that hold the body together."""
-    parents: list[Record] = field(default_factory=list)
-    children: list[Record] = field(default_factory=list)
-    successors: list[Record] = field(default_factory=list)
-    predecessors: list[Record] = field(default_factory=list)
-    unlisted: dict[str, int] = field(default_factory=dict)
-    """For each kind of relative with more than `MOST_RELATIVES_LISTED` links, how many were left out."""
-
-
 def find_bodies(database: DuckDBPyConnection, typed: str) -> list[Body]:
     """The bodies that an id may mean, however it is spelt. A bare number, or a shared id, can give several."""
     ids = sorted(ids_in_any_register(typed), key=rank_of)
     found = list(bodies_by_id(database, ids).values())
     if ids and not any(body.records for body in found):
         # Before linkage has run, or if several records share the id, only their own `orgIDs` lead to them.
-        quoting = records(database, f"SELECT id FROM register_record WHERE list_has_any(orgIDs[2:], [{_listed(ids)}])")
+        quoting = records(database, f"SELECT id FROM register_record WHERE list_has_any(orgIDs[2:], [{id_list(ids)}])")
         found = list(bodies_by_id(database, sorted(row["id"] for row in quoting)).values()) or found
     return sorted({body.id: body for body in found}.values(), key=lambda body: not body.records)
 
@@ -115,7 +100,7 @@ def bodies_by_id(database: DuckDBPyConnection, ids: Collection[str]) -> dict[str
     """For each of these exact ids that is known, its body."""
     if not ids:
         return {}
-    linked = {row["org_id"]: row["linked_ids"] for row in _linked(database, "linked_ids", ids)}
+    linked = {row["org_id"]: row["linked_ids"] for row in linked_rows(database, "linked_ids", ids)}
     groups = {org_id: linked.get(org_id, [org_id]) for org_id in ids}
     known = _records(database, {org_id for group in groups.values() for org_id in group})
     bodies = {}
@@ -126,51 +111,13 @@ def bodies_by_id(database: DuckDBPyConnection, ids: Collection[str]) -> dict[str
     return bodies
 
 
-def relations(database: DuckDBPyConnection, body: Body) -> Relations:
-    ids = _listed(body.ids)
-    links = records(
-        database,
-        f"""
-        FROM organisation_links WHERE organisation_id_a IN ({ids})
-        UNION
-        FROM organisation_links WHERE organisation_id_b IN ({ids})
-        ORDER BY organisation_id_a, organisation_id_b, relationship, source
-        """,
-    )
-    others: dict[str, list[tuple[str, Record]]] = {}
-    for link in links:
-        a, b = link["organisation_id_a"], link["organisation_id_b"]
-        if link["relationship"] != "same_as" and not (a in body.ids and b in body.ids):
-            as_a, as_b = ("children", "parents") if link["relationship"] == "parent" else ("successors", "predecessors")
-            kind, other = (as_a, b) if a in body.ids else (as_b, a)
-            others.setdefault(kind, []).append((other, link))
-
-    listed = {kind: pairs[:MOST_RELATIVES_LISTED] for kind, pairs in others.items()}
-    wanted = {other for pairs in listed.values() for other, _ in pairs}
-    known = {row["org_id"]: row for row in _linked(database, "preferred_id, name, active", wanted)}
-    return Relations(
-        links=[link for link in links if link["relationship"] == "same_as"],
-        unlisted={kind: left for kind, pairs in others.items() if (left := len(pairs) - len(listed[kind]))},
-        **{kind: _relatives(pairs, known) for kind, pairs in listed.items()},
-    )
-
-
-def _relatives(pairs: list[tuple[str, Record]], known: dict[str, Record]) -> list[Record]:
-    relatives: dict[str, Record] = {}
-    for other, link in pairs:
-        body = known[other]
-        about = {"id": body["preferred_id"], "name": body["name"], "active": body["active"]}
-        relatives.setdefault(about["id"], about | {name: link[name] for name in ("description", "date", "source")})
-    return list(relatives.values())
-
-
-def _linked(database: DuckDBPyConnection, columns: str, ids: Collection[str]) -> list[Record]:
-    query = f"SELECT org_id, {columns} FROM linked_organisation WHERE org_id IN ({_listed(ids)})"
+def linked_rows(database: DuckDBPyConnection, columns: str, ids: Collection[str]) -> list[Record]:
+    query = f"SELECT org_id, {columns} FROM linked_organisation WHERE org_id IN ({id_list(ids)})"
     return records(database, query) if ids else []
 
 
 def _records(database: DuckDBPyConnection, ids: set[str]) -> dict[str, Record]:
-    chosen = narrowed(ORGANISATION, f"id IN ({_listed(ids)})")
+    chosen = narrowed(ORGANISATION, f"id IN ({id_list(ids)})")
     found = records(database, f"SELECT {column_list(_SERVED)} FROM ({chosen})")
     known = {record["id"]: record for record in found}
     if companies := [org_id for org_id in ids - known.keys() if org_id.startswith("GB-COH-")]:
@@ -189,11 +136,11 @@ def _company_records(database: DuckDBPyConnection, ids: list[str]) -> list[Recor
             previous_names AS alternateName, ['Registered Company', category] AS organisationType,
             category AS organisationTypePrimary, 'companies' AS source, 'companies' AS spider,
             last_seen::DATE AS lastSeen
-        FROM company_standing WHERE id IN ({_listed(ids)})
+        FROM company_standing WHERE id IN ({id_list(ids)})
         """,
     )
 
 
-def _listed(ids: Iterable[str]) -> str:
+def id_list(ids: Iterable[str]) -> str:
     """With the ids spelt out, DuckDB skips the row groups that have none of them."""
     return ", ".join(literal(org_id.replace("\0", " ")) for org_id in ids)

@@ -6,8 +6,9 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection
 
-from ftc_assets.analysis.bodies import BODY_TABLES, Body, Record, relations
+from ftc_assets.analysis.bodies import BODY_TABLES, Body, Record
 from ftc_assets.analysis.changes import changes, version_on
+from ftc_assets.analysis.relations import relations
 from ftc_assets.analysis.spending import Selection, totals
 from ftc_assets.schema.matching import SUPPLIER_MATCH
 from ftc_assets.schema.organisations import ORGANISATION_HISTORY
