@@ -16,7 +16,7 @@ BODY_TABLES = (ORGANISATION, COMPANY_STANDING, LINKED_ORGANISATION, ORGANISATION
 """The tables that these queries read."""
 
 Record = dict[str, Any]
-_SERVED = [column.name for column in ORGANISATION.columns if not column.personal]
+_SERVED = ORGANISATION.shareable_names()
 _SHARED_FACTS = (
     *((name,) for name in ("charityNumber", "companyNumber", "description", "url")),
     ("latestIncome", "latestIncomeDate"),

@@ -72,7 +72,7 @@ def find_programme(
     database: DuckDBPyConnection, identifier: str, include_personal: bool = False
 ) -> dict[str, Any] | None:
     """By `id_hash`, `id_url` or URL. Its long texts are plain text here, and `history` lists its changes."""
-    shown = column_list(column.name for column in FUNDING_PROGRAMME.columns if include_personal or not column.personal)
+    shown = column_list(FUNDING_PROGRAMME.shareable_names(include_personal))
     found = records(
         database,
         f"SELECT {shown} FROM funding_programme WHERE lower($id) IN (id_hash, id_url, lower(url))",

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from duckdb import DuckDBPyConnection
 
+from ftc_assets.analysis.registers import slug_of
 from ftc_assets.errors import FtcError
 from ftc_assets.storage.database import literal
 
@@ -35,11 +36,11 @@ class Filters:
 
     def of_companies(self, database: DuckDBPyConnection) -> list[str] | None:
         """The same for `company_entry`; None if no company can meet them. Companies have no areas."""
-        if self.areas or (self.registers and "companies" not in map(_slug, self.registers)):
+        if self.areas or (self.registers and "companies" not in map(slug_of, self.registers)):
             return None
         conditions = []
-        if (slugs := list(map(_slug, self.types))) and "registered-company" not in slugs:
-            types = [kind for (kind,) in database.execute("FROM company_type").fetchall() if _slug(kind) in slugs]
+        if (slugs := list(map(slug_of, self.types))) and "registered-company" not in slugs:
+            types = [kind for (kind,) in database.execute("FROM company_type").fetchall() if slug_of(kind) in slugs]
             if not types:
                 return None
             conditions.append(f"type IN ({', '.join(map(literal, types))})")
@@ -50,12 +51,8 @@ class Filters:
         return conditions
 
 
-def _slug(text: str) -> str:
-    return re.sub("[^a-z0-9]+", "-", text.lower()).strip("-")
-
-
 def _holds_any(column: str, values: Iterable[str]) -> str:
-    spell = {"type_slugs": _slug, "registers": str.lower, "areas": str.upper}[column]
+    spell = {"type_slugs": slug_of, "registers": str.lower, "areas": str.upper}[column]
     codes = [re.sub(r"[^\w-]", "", spell(value)) for value in values]
     return "(" + " OR ".join(f"contains({column}, {literal(f'|{code}|')})" for code in codes) + ")"
 

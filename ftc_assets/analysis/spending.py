@@ -30,6 +30,11 @@ SPENDING_TABLES = (
 )
 """The tables that these queries read."""
 
+IS_GAP = "status IN ('missing', 'unreadable')"
+"""A condition on `spending_coverage`."""
+IS_UNREAD = "outcome IN ('missing', 'unreadable')"
+"""A condition on `spending_file`."""
+
 Grouping = Literal["publisher", "supplier", "year", "quarter", "month"]
 
 _PERIODS = {"year": "year(month)", "quarter": "date_trunc('quarter', month)::DATE", "month": "month"}
@@ -149,12 +154,12 @@ def publishers(database: DuckDBPyConnection, publisher: str | None = None) -> li
     """Each publisher, with the span of its files and how many months in it are missing or unreadable (`gaps`)."""
     return records(
         database,
-        """
+        f"""
         FROM spending_publisher
         LEFT JOIN (
             SELECT
                 publisher, min(month) AS first_month, max(month) AS last_month, count(*) AS months,
-                count(*) FILTER (status IN ('missing', 'unreadable')) AS gaps
+                count(*) FILTER ({IS_GAP}) AS gaps
             FROM spending_coverage GROUP BY publisher
         ) USING (publisher)
         WHERE $publisher IS NULL OR publisher = $publisher

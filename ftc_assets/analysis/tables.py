@@ -39,7 +39,7 @@ def run_query(store: Store, query: str) -> Iterator[tuple[list[str], Iterator[tu
 
 def export_table(store: Store, name: str, file: Path, where: str | None, include_personal: bool) -> None:
     table = find_table(name)
-    columns = column_list(column.name for column in table.columns if include_personal or not column.personal)
+    columns = column_list(table.shareable_names(include_personal))
     with _explained(), connect(store, [table]) as database:
         rows = database.sql(f"SELECT {columns} FROM {quoted(table.name)} WHERE {where or 'true'}")
         export(rows.to_arrow_reader(BATCH_ROWS), file)

@@ -6,11 +6,10 @@ from ftc_assets.linkage import identity, indexing, links, orgid
 from ftc_assets.postcodes import steps as postcodes
 from ftc_assets.registers.listing import REGISTERS
 from ftc_assets.schema.linkage import DOUBTFUL_LINK, LINKED_ORGANISATION, ORGANISATION_LINKS
-from ftc_assets.schema.organisations import ORGANISATION_PLACE
 from ftc_assets.schema.search import BODY_ENTRY, COMPANY_ENTRY
 
 SOURCES = (links.SOURCE, orgid.SOURCE)
-_PLACING = tuple(step.name for step in postcodes.STEPS if ORGANISATION_PLACE in step.writes)
+_PLACING = tuple(step.name for step in postcodes.PLACING)
 
 IDENTITY = Step(
     "linkage/identity",

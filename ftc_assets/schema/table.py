@@ -81,6 +81,9 @@ class Table:
     def names(self) -> list[str]:
         return [column.name for column in self.columns]
 
+    def shareable_names(self, include_personal: bool = False) -> list[str]:
+        return [column.name for column in self.columns if include_personal or not column.personal]
+
     @cached_property
     def earlier(self) -> "Table":
         """Where a table that keeps versions holds those that were replaced. The table itself holds the latest."""

@@ -16,6 +16,7 @@ from ftc_assets.analysis.report.ledger import Ledger
 from ftc_assets.analysis.report.payers import payers
 from ftc_assets.analysis.report.people import people, shared_officers
 from ftc_assets.analysis.report.suppliers import kinds_and_regions, match_rates, suppliers
+from ftc_assets.analysis.spending import IS_GAP, IS_UNREAD
 from ftc_assets.catalogue import SOURCES
 from ftc_assets.storage.exports import export
 from ftc_assets.storage.manifest import Manifest
@@ -31,15 +32,15 @@ _HEADINGS = {
     "pounds_to_a": "Paid to the first",
     "pounds_to_b": "Paid to the second",
 }
-_COVERAGE = """
+_COVERAGE = f"""
     SELECT
         (SELECT count(DISTINCT publisher) FROM paid) AS departments,
         (SELECT min(month) FROM spending_coverage) AS first_month,
         (SELECT max(month) FROM spending_coverage) AS last_month,
         (SELECT count(*) FROM spending_coverage) AS months,
-        (SELECT count(*) FROM spending_coverage WHERE status IN ('missing', 'unreadable')) AS gaps,
+        (SELECT count(*) FROM spending_coverage WHERE {IS_GAP}) AS gaps,
         count(*) AS files,
-        count(*) FILTER (outcome IN ('missing', 'unreadable')) AS unread_files,
+        count(*) FILTER ({IS_UNREAD}) AS unread_files,
         coalesce(sum(superseded), 0)::BIGINT AS repeated_lines
     FROM spending_file
 """

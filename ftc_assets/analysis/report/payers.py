@@ -11,12 +11,12 @@ from ftc_assets.analysis.formats import counted, money, rough_money
 from ftc_assets.analysis.report import charts
 from ftc_assets.analysis.report.content import Figure, Row, Section
 from ftc_assets.analysis.report.ledger import MOST_BARS, Ledger, sterling
+from ftc_assets.analysis.spending import IS_GAP, IS_UNREAD
 
 _MOST_LABELS = 6
 _MOST_QUARTERS = 100
 _LONGEST_VOID = 4
 _STRAY_SHARE = 0.001
-_GAP = "status IN ('missing', 'unreadable')"
 _LEGEND = {"No known gap": charts.TEAL, "Some months' files are missing or unreadable": charts.AMBER}
 
 
@@ -37,7 +37,7 @@ def _by_quarter(ledger: Ledger) -> Figure:
         SELECT quarter, currency, amount, payments, coalesce(gaps, 0) AS gaps
         FROM quarterly LEFT JOIN (
             SELECT date_trunc('quarter', month)::DATE AS quarter, count(*) AS gaps
-            FROM spending_coverage WHERE {_GAP} GROUP BY ALL
+            FROM spending_coverage WHERE {IS_GAP} GROUP BY ALL
         ) USING (quarter)
         ORDER BY quarter, currency <> 'GBP', currency
         """
@@ -138,13 +138,13 @@ def _coverage(ledger: Ledger) -> Figure:
         FROM spending_publisher
         LEFT JOIN (
             SELECT
-                publisher, min(month) AS first_month, max(month) AS last_month, count(*) FILTER ({_GAP}) AS gaps,
-                string_agg(strftime(month, '%Y-%m'), ' ' ORDER BY month) FILTER ({_GAP}) AS gap_months
+                publisher, min(month) AS first_month, max(month) AS last_month, count(*) FILTER ({IS_GAP}) AS gaps,
+                string_agg(strftime(month, '%Y-%m'), ' ' ORDER BY month) FILTER ({IS_GAP}) AS gap_months
             FROM spending_coverage GROUP BY publisher
         ) USING (publisher)
         LEFT JOIN (
             SELECT publisher, count(*) AS unread_files
-            FROM spending_file WHERE outcome IN ('missing', 'unreadable') GROUP BY publisher
+            FROM spending_file WHERE {IS_UNREAD} GROUP BY publisher
         ) USING (publisher)
         ORDER BY gaps DESC, unread_files DESC, name, publisher
         """
