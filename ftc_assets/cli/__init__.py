@@ -6,8 +6,8 @@ import sys
 import typer
 
 from ftc_assets.cli import (
+    changes,
     funding,
-    history,
     identity,
     matching,
     payments,
@@ -38,7 +38,7 @@ for command in (
     identity.search,
     identity.link,
     payments.payments,
-    history.changes,
+    changes.changes,
     matching.match,
     review.review,
     report.report,

@@ -1,4 +1,4 @@
-"""Parses a snapshot source's files for `ftc parse`."""
+"""Prints files' records as JSON Lines, for `ftc parse`."""
 
 import sys
 from collections.abc import Iterator, Sequence
@@ -7,9 +7,10 @@ from tempfile import TemporaryDirectory
 
 import pyarrow as pa
 import pyarrow.parquet as pq
+import typer
 
 from ftc_assets.cli.common import tell
-from ftc_assets.errors import FtcError
+from ftc_assets.errors import FtcError, UnreadableFileError
 from ftc_assets.ingestion.load import Load
 from ftc_assets.ingestion.loader import format_faults, parsed
 from ftc_assets.ingestion.parts import sort_into_parts
@@ -17,8 +18,10 @@ from ftc_assets.ingestion.source import Source
 from ftc_assets.reading.files import InputFile
 from ftc_assets.schema.table import VALIDITY
 from ftc_assets.settings import Settings
+from ftc_assets.spending.reader import read_return
 from ftc_assets.storage.exports import to_json
 
+_BATCH_ROWS = 10_000
 _STAMPS = ("scrape_id", "stand_in", "reader", "first_reader", "first_checksum")
 _OF_THE_STORE = {*_STAMPS, *(column.name for column in VALIDITY)}
 
@@ -42,9 +45,31 @@ def print_parsed(source: Source, paths: Sequence[Path]) -> None:
         raise FtcError(f"{source.name}: {error}") from error
 
 
+def print_parsed_payments(paths: Sequence[Path]) -> None:
+    """A file that cannot be read does not stop the others."""
+    printed = [_print_return(path) for path in paths]
+    if not all(printed):
+        raise typer.Exit(1)
+
+
+def _print_return(path: Path) -> bool:
+    try:
+        found = read_return(InputFile.at(path))
+    except UnreadableFileError as error:
+        tell(f"spending: {path} {error.cause}.")
+        return False
+    for note in found.notes if len(found.payments) else ["It is a nil return."]:
+        tell(f"spending: {path}: {note}")
+    if found.unread_columns:
+        tell(f"spending: {path}: These columns were not read: {', '.join(found.unread_columns)}.")
+    for batch in found.payments.to_batches(_BATCH_ROWS):
+        sys.stdout.writelines(f"{to_json({'file': str(path), **payment})}\n" for payment in batch.to_pylist())
+    return True
+
+
 def _records(source: Source, load: Load) -> Iterator[pa.RecordBatch]:
     table = source.tables[0]
     if table.bulk:
-        yield from pq.ParquetFile(load.result_file(table)).iter_batches(10_000)
+        yield from pq.ParquetFile(load.result_file(table)).iter_batches(_BATCH_ROWS)
     else:
-        yield from load.result(table).to_batches(10_000)
+        yield from load.result(table).to_batches(_BATCH_ROWS)

@@ -41,8 +41,7 @@ def add(
 def parse(source_name: SourceName, files: Files) -> None:
     """Print the files' records as JSON Lines, and store nothing."""
     from ftc_assets.catalogue import find_source
-    from ftc_assets.cli.parsing import print_parsed
-    from ftc_assets.cli.spending import print_payments
+    from ftc_assets.cli.parsing import print_parsed, print_parsed_payments
     from ftc_assets.ingestion.source import Source
 
     source = find_source(source_name)
@@ -50,7 +49,7 @@ def parse(source_name: SourceName, files: Files) -> None:
     if isinstance(source, Source):
         print_parsed(source, files)
     else:
-        print_payments(files)
+        print_parsed_payments(files)
 
 
 def status(form: OutputFormat = Format.TABLE, sample: Sample = False) -> None:
