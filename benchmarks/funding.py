@@ -28,7 +28,7 @@ with zipfile.ZipFile(sys.argv[1]) as archive:
             if item.get("name") in TEXTS:
                 markdownify(item.findtext("text")[9:-3])
 """
-_RUNS = """
+_RUN_EACH_EXPORT = """
 import sys
 from pathlib import Path
 from ftc_assets.funding.steps import SOURCE, STEPS
@@ -85,10 +85,10 @@ def against_floor(folder: Path, programmes: int) -> None:
 
 def growth(folder: Path, programmes: int, runs: int) -> None:
     """Through the steps alone, since Dagster's start-up would hide the smaller of each pair."""
-    imports = timed("-c", _RUNS, FTC_HOME=folder / "none")
+    imports = timed("-c", _RUN_EACH_EXPORT, FTC_HOME=folder / "none")
 
     def cost(name: str, exports: list[Path]) -> Timing:
-        return timed("-c", _RUNS, *exports, FTC_HOME=folder / name) - imports
+        return timed("-c", _RUN_EACH_EXPORT, *exports, FTC_HOME=folder / name) - imports
 
     few = programmes // 10
     exports = [write_export(folder / f"run-{run}.zip", few, run) for run in range(runs)]

@@ -19,7 +19,8 @@ def rough_money(amount: Decimal | int, currency: str = "GBP") -> str:
     size = abs(Decimal(amount))
     unit, suffix = next((step for step in _MAGNITUDES if size >= step[0] * Decimal("0.9995")), _MAGNITUDES[-1])
     size /= unit
-    return _signed(amount, currency, f"{size:.{int(size < 10 and unit > 1)}f}{suffix}")
+    decimals = 1 if size < 10 and unit > 1 else 0
+    return _signed(amount, currency, f"{size:.{decimals}f}{suffix}")
 
 
 def counted(count: int, singular: str, plural: str = "") -> str:

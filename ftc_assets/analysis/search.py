@@ -120,6 +120,7 @@ def _matches(tier: str, words: list[str], rarest: int, active: bool | None, cond
     if condition := " AND ".join(conditions):
         occurrences = f"FROM ({occurrences}) SEMI JOIN (FROM {tier}_entry WHERE {condition}) USING (entry)"
     every = (1 << len(words)) - 1
+    # The gravest first, as each outweighs all those after it.
     faults = (
         f"bit_or(whole) <> {every} OR length <> {len(words)}",
         str(tier == "company"),
@@ -131,6 +132,7 @@ def _matches(tier: str, words: list[str], rarest: int, active: bool | None, cond
     merit = " + ".join(f"({fault})::INTEGER * {1 << n}" for n, fault in enumerate(reversed(faults)))
     # Nothing says which company is the larger, so the shorter name goes first.
     brevity = "least(length, 99)" if tier == "company" else "0"
+    # One number holds merit and name, so that a single min() gives the best name.
     return f"""
         SELECT '{tier}' AS tier, entry, min(ranking) // 1000000 AS merit, min(ranking) % 1000000 AS name_number
         FROM (

@@ -47,7 +47,8 @@ def search(
             limit=limit,
         )
     if form is Format.TABLE:
-        found = [{name: row[name] for name in (*_TABLE_COLUMNS, *["deleted"] * deleted)} for row in found]
+        shown = (*_TABLE_COLUMNS, "deleted") if deleted else _TABLE_COLUMNS
+        found = [{name: row[name] for name in shown} for row in found]
     print_records(found, form)
 
 

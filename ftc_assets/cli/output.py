@@ -28,7 +28,7 @@ def print_rows(names: Sequence[str], rows: Iterable[Sequence[object]], form: For
     elif form is Format.JSON:
         sys.stdout.write("[")
         for number, row in enumerate(rows):
-            sys.stdout.write(",\n" * bool(number) + to_json(dict(zip(names, row, strict=True))))
+            sys.stdout.write((",\n" if number else "") + to_json(dict(zip(names, row, strict=True))))
         print("]")
     else:
         _print_table(names, list(islice(rows, MOST_TABLE_ROWS + 1)))

@@ -18,7 +18,8 @@ def print_profiles(profiles: Sequence[Mapping[str, Any]], form: Format) -> None:
         print_records([{"preferred_id": one["id"], **record} for one in profiles for record in one["records"]], form)
     else:
         for number, profile in enumerate(profiles):
-            print("\n" * bool(number), end="")
+            if number:
+                print()
             _print_profile(profile)
 
 

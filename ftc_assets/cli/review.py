@@ -30,7 +30,8 @@ def review(
     from ftc_assets.matching.review import Review
     from ftc_assets.settings import Settings
 
-    if (accept is not None) + reject + undo != (supplier is not None):
+    verdicts = sum([accept is not None, reject, undo])
+    if verdicts != (0 if supplier is None else 1):
         raise FtcError("Give a supplier's name with one of --accept, --reject and --undo, or give none of these.")
     session = Review(Settings.load(sample), by or getpass.getuser())
     if supplier is not None:

@@ -50,11 +50,13 @@ def plain_text(html: str) -> str:
 
 def absolute(href: str | None, base: str) -> str | None:
     """None for what is no address, such as a script."""
+    if not href:
+        return None
     try:
-        url = href if href and href.startswith(("https://", "http://")) else href and urljoin(base, href.strip())
+        url = href if href.startswith(("https://", "http://")) else urljoin(base, href.strip())
     except ValueError:
         return None
-    return one_line(_SESSION_ID.sub("", url)) if url and _FOLLOWABLE.match(url) else None
+    return one_line(_SESSION_ID.sub("", url)) if _FOLLOWABLE.match(url) else None
 
 
 def clean_html(container: Element, resolve: Callable[[str], str | None]) -> str | None:

@@ -154,8 +154,8 @@ def _facts(database: DuckDBPyConnection, ids: Collection[str]) -> dict[str, Fact
 
 def _verdicts(resolution: Resolution) -> pa.Table:
     verdicts: dict[tuple[str, str], dict[str, object]] = {}
-    verdicts |= {claim[:2]: {"reason": reason, "queried": True} for claim, reason in resolution.queried.items()}
-    verdicts |= {claim[:2]: {"reason": reason, "queried": False} for claim, reason in resolution.refused.items()}
-    verdicts |= {claim[:2]: {"owner": owner} for claim, owner in resolution.parents.items()}
+    verdicts |= {claim.ids: {"reason": reason, "queried": True} for claim, reason in resolution.queried.items()}
+    verdicts |= {claim.ids: {"reason": reason, "queried": False} for claim, reason in resolution.refused.items()}
+    verdicts |= {claim.ids: {"owner": owner} for claim, owner in resolution.parents.items()}
     schema = pa.schema({"a": TEXT, "b": TEXT, "owner": TEXT, "reason": TEXT, "queried": BOOLEAN})
     return pa.Table.from_pylist([{"a": a, "b": b, **verdict} for (a, b), verdict in verdicts.items()], schema)

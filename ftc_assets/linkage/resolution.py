@@ -22,6 +22,10 @@ class Claim(NamedTuple):
     own: bool = False
     """The register record of `a` says so itself."""
 
+    @property
+    def ids(self) -> tuple[str, str]:
+        return self.a, self.b
+
 
 class Facts(NamedTuple):
     names: Sequence[str] = ()
@@ -54,7 +58,7 @@ def resolve(
     look_alikes = [claim for claim in of_bodies if _look_alike(claim)]
     contests = _contests(of_bodies, result.clusters)
     facts = look_up(
-        {org_id for claim in look_alikes for org_id in claim[:2]}
+        {org_id for claim in look_alikes for org_id in claim.ids}
         | {org_id for (shared, _), rivals in contests.items() for org_id in (shared, *rivals)}
     )
 
@@ -83,7 +87,7 @@ def _has_placeholder(claim: Claim) -> bool:
 
 def _look_alike(claim: Claim) -> bool:
     """Charities often give their own number where a company's is asked for, and some company has that number."""
-    charity, company = claim[:2] if claim.b.startswith(COMPANY) else claim[1::-1]
+    charity, company = (claim.a, claim.b) if claim.b.startswith(COMPANY) else (claim.b, claim.a)
     return (
         charity[-5:] == company[-5:]
         and scheme_of(charity) in CHARITIES
@@ -120,7 +124,7 @@ def _settle(
     result: Resolution, shared: str, series: str, rivals: Mapping[str, list[Claim]], facts: Mapping[str, Facts]
 ) -> None:
     """Give a shared id to the one claimant that stands out, or else to none."""
-    listed = ", ".join(sorted(rivals)[:5]) + ", …" * (len(rivals) > 5)
+    listed = ", ".join(sorted(rivals)[:5]) + (", …" if len(rivals) > 5 else "")
     if series in REPEATABLE:
         if series == COMPANY_STUB:
             reason = f"{shared} is linked to more than one company record: {listed}"

@@ -84,8 +84,11 @@ def _columns(quarters: list[Row]) -> list[charts.Bar]:
     columns = []
     for number in numbers:
         row, (year, quarter) = paid.get(number, {"amount": Decimal(0), "gaps": 0}), divmod(number, 4)
-        label = f"{year} Q{quarter + 1}" if roomy else "" if quarter or year % years_apart else str(year)
-        columns.append(charts.Bar(label, float(row["amount"]), rough_money(row["amount"]) * roomy, _colour(row)))
+        if roomy:
+            label, text = f"{year} Q{quarter + 1}", rough_money(row["amount"])
+        else:
+            label, text = str(year) if quarter == 0 and year % years_apart == 0 else "", ""
+        columns.append(charts.Bar(label, float(row["amount"]), text, _colour(row)))
     return columns
 
 
