@@ -23,7 +23,7 @@ def run(
     offline: Annotated[bool, typer.Option("--offline", help="Send no request; build from stored snapshots.")] = False,
     only: Annotated[bool, typer.Option("--only", help="Stop at the named sources' own tables.")] = False,
     fresh: Annotated[bool, typer.Option("--fresh", help="Ignore caches and rebuild. History is kept.")] = False,
-    force: Annotated[bool, typer.Option("--force", help="Accept a load that was held back for its size.")] = False,
+    force: Annotated[bool, typer.Option("--force", help="Publish a source even though it has shrunk.")] = False,
     publisher: Annotated[
         list[str] | None,
         typer.Option(help="For spending: ministerial, non-ministerial or a publisher's name. May be repeated."),

@@ -18,7 +18,7 @@ def add(
     publisher: Annotated[str, typer.Option(help="For spending: who published the files, by any name.")] = "",
     sample: Sample = False,
 ) -> None:
-    """Store files saved by hand as the source's newest snapshot, for sites that refuse scripts."""
+    """Give a source files that you downloaded yourself. Its next run builds from them."""
     from ftc_assets.catalogue import find_source
     from ftc_assets.ingestion.snapshots import add_files
     from ftc_assets.ingestion.source import Source
