@@ -34,7 +34,7 @@ def import_programmes(settings: Settings, path: Path) -> tuple[int, list[str]]:
     keep_copy(store, NAME, path, clock.now())
 
     def extend(previous: Dataset) -> Draft:
-        earlier = store.read(FUNDING_INHERITED, previous.tables.get(FUNDING_INHERITED.name, [])).to_pylist()
+        earlier = store.read(FUNDING_INHERITED, previous.files_of(FUNDING_INHERITED)).to_pylist()
         rows = [row for row in earlier if row["id_hash"] not in records] + list(records.values())
         table = pa.Table.from_pylist(rows, FUNDING_INHERITED.arrow)
         return Draft("imported", tables={FUNDING_INHERITED: [table]})

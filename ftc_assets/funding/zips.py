@@ -60,7 +60,7 @@ def build_zips(run: Run) -> Draft | None:
     database.register("programme", programmes)
     converter = f"{version('markdownify')} {code_version(build_zips)}"
     reusable = run.previous.state.get("converter") == converter and not run.options.fresh
-    stored = run.store.read(FUNDING_MARKDOWN, run.previous.tables.get(FUNDING_MARKDOWN.name, []) if reusable else [])
+    stored = run.store.read(FUNDING_MARKDOWN, run.previous.files_of(FUNDING_MARKDOWN) if reusable else [])
     markdown, converted = _markdown(database, stored)
     database.register("markdown", markdown)
 

@@ -34,7 +34,7 @@ def provenance(
         stats=json.dumps({"records": load.records, "set_aside": set_aside, "origin": load.origin}),
         log=run.settings.redact("\n".join(notes)) or None,
     )
-    described = run.previous.tables.get(SOURCE.name, [])
+    described = run.previous.files_of(SOURCE)
     if files is None:
         return {SOURCE: described, SCRAPE: [scrapes]}
     row = {
@@ -63,5 +63,5 @@ def record_failed_scrape(run: Run, source: str, reason: str, message: str) -> No
 
 def _with_scrape(run: Run, dataset: Dataset, **fields: Any) -> pa.Table:
     row = {"id": run.id, "start_time": run.started_at, "finish_time": clock.now(), **fields}
-    earlier = run.store.read(SCRAPE, dataset.tables.get(SCRAPE.name, []))
+    earlier = run.store.read(SCRAPE, dataset.files_of(SCRAPE))
     return pa.concat_tables([earlier, pa.Table.from_pylist([row], SCRAPE.arrow)])

@@ -63,7 +63,7 @@ class Retention:
         return [listed, bulk.departed(table, before, listed, self._previously_at, self._unknown(table))]
 
     def _stored(self, table: Table) -> list[TableFile]:
-        return self._run.previous.tables.get(table.name, [])
+        return self._run.previous.files_of(table)
 
     def _unknown(self, table: Table, latest: pa.Table | None = None) -> pa.Table:
         """The keys of the records whose rows were set aside. A row that has lost its key is known by its name."""

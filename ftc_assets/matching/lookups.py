@@ -41,7 +41,7 @@ def look_up(run: Run, table: Table, questions: Sequence[Row], ask: Callable[[Row
     """
     if not questions:
         return None
-    stored = run.store.read(table, run.previous.tables.get(table.name, []))
+    stored = run.store.read(table, run.previous.files_of(table))
     asked: list[Row] = []
     errors: list[str] = []
     in_a_row = 0

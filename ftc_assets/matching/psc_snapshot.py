@@ -39,9 +39,7 @@ def read_snapshot(run: Run) -> Draft | None:
     for url in urls:
         if url not in run.previous.files:
             before = run.previous
-            tables = {
-                table: before.tables.get(table.name, []) for table in (REGISTER_CONTROLLER, REGISTER_CONTROLLER_COUNT)
-            }
+            tables = {table: before.files_of(table) for table in (REGISTER_CONTROLLER, REGISTER_CONTROLLER_COUNT)}
             parts: dict[str, Path | str] = {done: key for done, key in before.files.items() if done in urls}
             run.publish(Draft("", tables=tables, files=parts | {url: _reduce_part(run, url)}, state=before.state))
     keys = [run.previous.files[url] for url in urls]

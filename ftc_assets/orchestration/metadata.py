@@ -28,7 +28,7 @@ def describe_outcome(attempt: Attempt) -> dict[str, Any]:
         metadata[ERROR] = outcome.error
     for table in attempt.step.writes[:1]:
         metadata["dagster/row_count"] = dataset.rows(table)
-        if outcome.summary and (files := [file for file in dataset.tables.get(table.name, []) if file.rows]):
+        if outcome.summary and (files := [file for file in dataset.files_of(table) if file.rows]):
             metadata["preview"] = _preview(table, pq.ParquetFile(attempt.run.store.local(files[0].key)))
     return metadata
 

@@ -24,6 +24,6 @@ class ParquetIOManager(dg.ConfigurableIOManager):
         if table is None:
             raise dg.Failure(f"{name} holds files, not a table. Depend on it with `deps`.")
         store = Store.open(Settings.load())
-        rows = store.read(table, store.manifest().dataset(name).tables.get(table.name, []))
+        rows = store.read(table, store.manifest().dataset(name).files_of(table))
         frame: pd.DataFrame = rows.to_pandas(types_mapper=pd.ArrowDtype)
         return frame

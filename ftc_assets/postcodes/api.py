@@ -134,7 +134,7 @@ def _save(run: Run, answers: list[Answer]) -> None:
     new = POSTCODE_ANSWER.conform(pd.DataFrame({**columns, "unknown_to": rows["unknown_to"], "asked_at": clock.now()}))
 
     def extended(previous: Dataset) -> Draft:
-        old = run.store.read(POSTCODE_ANSWER, previous.tables.get(POSTCODE_ANSWER.name, []))
+        old = run.store.read(POSTCODE_ANSWER, previous.files_of(POSTCODE_ANSWER))
         # A postcode that the API has forgotten keeps the areas that it had.
         known = old.filter(pc.is_null(old["unknown_to"]))["postcode"].combine_chunks()
         fresh = new.filter(pc.or_(pc.is_null(new["unknown_to"]), pc.invert(pc.is_in(new["postcode"], known))))

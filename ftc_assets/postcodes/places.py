@@ -54,7 +54,7 @@ def place(register: Source, run: Run) -> Draft | None:
 
 
 def _record_files(register: Source, run: Run) -> list[TableFile]:
-    return run.manifest.dataset(register.load_step).tables.get(REGISTER_RECORD.name, [])
+    return run.manifest.dataset(register.load_step).files_of(REGISTER_RECORD)
 
 
 def _records(register: Source, run: Run) -> pa.Table:

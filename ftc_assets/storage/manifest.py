@@ -57,8 +57,12 @@ class Dataset(BaseModel, frozen=True):
     def in_use(self) -> set[str]:
         return {file.key for files in self.tables.values() for file in files} | set(self.files.values())
 
+    def files_of(self, table: Table) -> list[TableFile]:
+        """Its share of a stored table."""
+        return self.tables.get(table.name, [])
+
     def rows(self, table: Table) -> int:
-        return sum(file.rows for file in self.tables.get(table.name, []))
+        return sum(file.rows for file in self.files_of(table))
 
 
 class Failure(BaseModel, frozen=True):
@@ -85,11 +89,15 @@ class Manifest(BaseModel):
             file
             for stored in table.stored_as
             for _, dataset in sorted(self.datasets.items())
-            for file in dataset.tables.get(stored.name, [])
+            for file in dataset.files_of(stored)
             if stale_indexes
             or not stored.indexes
             or dataset.state.get(INDEXED_VERSION) == self.version_of(*stored.indexes)
         ]
+
+    def rows(self, table: Table) -> int:
+        """In the stored tables behind it."""
+        return sum(file.rows for file in self.files_of(table))
 
     def version_of(self, *tables: Table) -> str:
         """Changes whenever any of the tables is rewritten."""

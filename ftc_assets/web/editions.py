@@ -40,7 +40,7 @@ class Edition:
     def __init__(self, store: Store, manifest: Manifest, previous: "Edition | None" = None) -> None:
         self.manifest = manifest
         self._store = store
-        is_large = _rows(manifest, ORGANISATION) + _rows(manifest, COMPANY) > MOST_ROWS_SEARCHED_WITHOUT_AN_INDEX
+        is_large = manifest.rows(ORGANISATION) + manifest.rows(COMPANY) > MOST_ROWS_SEARCHED_WITHOUT_AN_INDEX
         self._database = connect(store, manifest=manifest, memory_limit=MEMORY_LIMIT, stale_indexes=is_large)
         self._uncopied = [table for table in LAYOUTS if manifest.files_of(table, stale_indexes=is_large)]
         self._summaries: dict[Summary[Any], Any] = {
@@ -55,7 +55,7 @@ class Edition:
         return self._database.cursor()
 
     def has(self, table: Table) -> bool:
-        return _rows(self.manifest, table) > 0
+        return self.manifest.rows(table) > 0
 
     def summary(self, summary: Summary[Answer]) -> Answer:
         answer: Answer = self._summaries[summary]
@@ -136,7 +136,3 @@ class Editions:
                 if str(error) != last_fault and not stopped.is_set():
                     logger.warning("The site goes on with the data that it has. %s", error)
                 last_fault = str(error)
-
-
-def _rows(manifest: Manifest, table: Table) -> int:
-    return sum(file.rows for file in manifest.files_of(table))

@@ -35,7 +35,7 @@ class Edition(ExitStack):
 
     @cached_property
     def empty(self) -> bool:
-        if not any(file.rows for file in self._manifest.files_of(self.table)):
+        if not self._manifest.rows(self.table):
             return True
         return not self.database.sql(f"SELECT true FROM {self.view} LIMIT 1").fetchall()
 

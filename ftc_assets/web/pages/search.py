@@ -108,7 +108,7 @@ def _area_names(database: DuckDBPyConnection, codes: list[str], found: Results) 
 def _holdings(edition: Edition) -> dict[str, Any]:
     return {
         "records": sum(row["records"] for row in edition.summary(LOADED_REGISTERS)),
-        "companies": sum(file.rows for file in edition.manifest.files_of(COMPANY)),
+        "companies": edition.manifest.rows(COMPANY),
         "totals": edition.summary(SPENDING)["totals"],
         "departments": len(edition.summary(PUBLISHERS)),
     }
