@@ -55,7 +55,7 @@ class Client:
 
     def __init__(self, settings: Settings, offline: bool = False) -> None:
         self._settings = settings
-        self._offline = offline and not settings.sample
+        self._offline = offline
         self._session = _Session()
         self._session.headers["User-Agent"] = USER_AGENT
         transport = transport_for(settings)

@@ -23,7 +23,7 @@ def snapshots_in(dataset: Dataset) -> list[Snapshot]:
 
 def download(source: Source, run: Run) -> Draft | None:
     snapshots = snapshots_in(run.previous)
-    if run.options.offline and not run.settings.sample:
+    if run.offline:
         if not snapshots and source.name in run.options.named:
             raise FtcError(f"it has no stored snapshot. Run it without --offline, or use `ftc add {source.name} FILE`.")
         return None

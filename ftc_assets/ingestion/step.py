@@ -57,13 +57,18 @@ class Run:
         """What this step last published."""
         return self.manifest.dataset(self.name)
 
+    @property
+    def offline(self) -> bool:
+        """Whether it may send no request. The sample's requests never leave the process, so it always may."""
+        return self.options.offline and not self.settings.sample
+
     @cached_property
     def scratch(self) -> Path:
         return self._exits.enter_context(self.store.scratch())
 
     @cached_property
     def http(self) -> Client:
-        client = Client(self.settings, self.options.offline)
+        client = Client(self.settings, self.offline)
         self._exits.callback(client.close)
         return client
 

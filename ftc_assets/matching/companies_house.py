@@ -12,7 +12,7 @@ from requests import Response
 from ftc_assets.errors import FetchError
 from ftc_assets.ingestion.step import Run
 from ftc_assets.matching.companies import MATCHED_COMPANIES, MATCHED_COMPANIES_READS
-from ftc_assets.matching.lookups import RefusedError, Row, look_up, may_ask, stale_before
+from ftc_assets.matching.lookups import RefusedError, Row, look_up, stale_before
 from ftc_assets.matching.people import reduce_people
 from ftc_assets.schema.matching import PEOPLE_LOOKUP, SUPPLIER
 from ftc_assets.storage.database import records
@@ -43,7 +43,7 @@ _DUE = f"""
 def ask_for_people(run: Run) -> Draft | None:
     secret = run.settings.ch_api_key
     key = "sample" if run.settings.sample else secret and secret.get_secret_value()
-    if not key or not may_ask(run):
+    if not key or run.offline:
         return None
     database = run.connect(*MATCHED_COMPANIES_READS, SUPPLIER, PEOPLE_LOOKUP)
     questions = records(database, _DUE, stale=stale_before(run))

@@ -30,10 +30,6 @@ def stale_before(run: Run) -> datetime:
     return run.options.started_at if run.options.fresh else run.started_at - _GOOD_FOR
 
 
-def may_ask(run: Run) -> bool:
-    return run.settings.sample or not run.options.offline
-
-
 def look_up(run: Run, table: Table, questions: Sequence[Row], ask: Callable[[Row], object]) -> Draft | None:
     """Fills `table`, whose first column is its key. A question is a row that holds that key and the last `results`.
 

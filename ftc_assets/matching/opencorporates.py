@@ -11,7 +11,7 @@ from ftc_assets.fetching.client import Client
 from ftc_assets.ingestion.step import Run
 from ftc_assets.matching import decisions
 from ftc_assets.matching.columns import Match
-from ftc_assets.matching.lookups import RefusedError, Row, look_up, may_ask, stale_before
+from ftc_assets.matching.lookups import RefusedError, Row, look_up, stale_before
 from ftc_assets.matching.matcher import MATCHED_FROM, Candidate, Status
 from ftc_assets.matching.screening import may_be_a_person, refusal
 from ftc_assets.schema.matching import SECOND_OPINION, SUPPLIER, SUPPLIER_CANDIDATE
@@ -39,7 +39,7 @@ _UNPLACED = """
 def ask_for_opinions(run: Run) -> Draft | None:
     """Names that may be a private person's are never sent."""
     token = run.settings.opencorporates_token
-    if token is None or not may_ask(run):
+    if token is None or run.offline:
         return None
     database = run.connect(SUPPLIER, SUPPLIER_CANDIDATE, SECOND_OPINION)
     decided = decisions.standing(decisions.history(run.store))

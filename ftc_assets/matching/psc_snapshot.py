@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 
 from ftc_assets.errors import FetchError
 from ftc_assets.ingestion.step import Run
-from ftc_assets.matching.lookups import may_ask, stale_before
+from ftc_assets.matching.lookups import stale_before
 from ftc_assets.matching.people import reduce_people
 from ftc_assets.reading.files import InputFile
 from ftc_assets.schema.matching import REGISTER_CONTROLLER, REGISTER_CONTROLLER_COUNT
@@ -33,7 +33,7 @@ def read_snapshot(run: Run) -> Draft | None:
     """The last whole snapshot stands until all of a new one has been read. No part is fetched twice."""
     read_at = run.previous.state.get("read_at")
     is_current = read_at and datetime.fromisoformat(read_at) >= stale_before(run)
-    if not (run.settings.psc_snapshot or run.settings.sample) or not may_ask(run) or is_current:
+    if not (run.settings.psc_snapshot or run.settings.sample) or run.offline or is_current:
         return None
     urls = _part_urls(run)
     for url in urls:

@@ -15,7 +15,7 @@ from ftc_assets.fetching.client import Client
 from ftc_assets.ingestion.snapshots import keep_copy
 from ftc_assets.ingestion.step import Run
 from ftc_assets.settings import Settings
-from ftc_assets.spending.listing import ListedFile, all_publishers, is_offline, listed_files
+from ftc_assets.spending.listing import ListedFile, all_publishers, listed_files
 from ftc_assets.spending.publishers import choose_publishers, find_publisher, known_publishers, plain
 from ftc_assets.spending.reader import MAX_FILE_BYTES, require_within_limit
 from ftc_assets.spending.records import SOURCE_NAME, Additions, Address, Downloads, HeldFile, Listings, checkpoints
@@ -32,7 +32,7 @@ Fetched = tuple[Address, HeldFile | None]
 
 
 def download_files(run: Run) -> Draft | None:
-    if is_offline(run):
+    if run.offline:
         return None
     downloads = Downloads.of(run)
     chosen = {publisher.id for publisher in choose_publishers(all_publishers(run), run.options.publishers)}

@@ -24,10 +24,6 @@ class ListedFile(NamedTuple):
         return not (self.page.withdrawn or self.link.is_another_kind or self.link.is_document)
 
 
-def is_offline(run: Run) -> bool:
-    return run.options.offline and not run.settings.sample
-
-
 def all_publishers(run: Run) -> list[Publisher]:
     """Those that are described, and those known only by the name under which files were stored."""
     known = {publisher.id: publisher for publisher in known_publishers(run.settings)}
@@ -37,7 +33,7 @@ def all_publishers(run: Run) -> list[Publisher]:
 
 def list_files(run: Run) -> Draft | None:
     listings = Listings.of(run)
-    if is_offline(run):
+    if run.offline:
         if SOURCE_NAME in run.options.named and not (Downloads.of(run).files or Additions.of(run).files):
             raise FtcError("it has no stored files. Run it without --offline, or use `ftc add spending FILE`.")
         return None
