@@ -1,6 +1,6 @@
 """One body: the records behind any of its ids."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,7 +10,7 @@ from ftc_assets.errors import FtcError, UnknownIdError
 from ftc_assets.reading.typed_ids import ids_in_any_register
 from ftc_assets.schema.linkage import COMPANY_STANDING, LINKED_ORGANISATION, ORGANISATION_LINKS, rank_of
 from ftc_assets.schema.organisations import ORGANISATION
-from ftc_assets.storage.database import column_list, literal, narrowed, records
+from ftc_assets.storage.database import column_list, literal_list, narrowed, records
 
 BODY_TABLES = (ORGANISATION, COMPANY_STANDING, LINKED_ORGANISATION, ORGANISATION_LINKS)
 """The tables that these queries read."""
@@ -82,7 +82,9 @@ def find_bodies(database: DuckDBPyConnection, typed: str) -> list[Body]:
     found = list(bodies_by_id(database, ids).values())
     if ids and not any(body.records for body in found):
         # Before linkage has run, or if several records share the id, only their own `orgIDs` lead to them.
-        quoting = records(database, f"SELECT id FROM register_record WHERE list_has_any(orgIDs[2:], [{id_list(ids)}])")
+        quoting = records(
+            database, f"SELECT id FROM register_record WHERE list_has_any(orgIDs[2:], [{literal_list(ids)}])"
+        )
         found = list(bodies_by_id(database, sorted(row["id"] for row in quoting)).values()) or found
     return sorted({body.id: body for body in found}.values(), key=lambda body: not body.records)
 
@@ -112,12 +114,12 @@ def bodies_by_id(database: DuckDBPyConnection, ids: Collection[str]) -> dict[str
 
 
 def linked_rows(database: DuckDBPyConnection, columns: str, ids: Collection[str]) -> list[Record]:
-    query = f"SELECT org_id, {columns} FROM linked_organisation WHERE org_id IN ({id_list(ids)})"
+    query = f"SELECT org_id, {columns} FROM linked_organisation WHERE org_id IN ({literal_list(ids)})"
     return records(database, query) if ids else []
 
 
 def _records(database: DuckDBPyConnection, ids: set[str]) -> dict[str, Record]:
-    chosen = narrowed(ORGANISATION, f"id IN ({id_list(ids)})")
+    chosen = narrowed(ORGANISATION, f"id IN ({literal_list(ids)})")
     found = records(database, f"SELECT {column_list(_SERVED)} FROM ({chosen})")
     known = {record["id"]: record for record in found}
     if companies := [org_id for org_id in ids - known.keys() if org_id.startswith("GB-COH-")]:
@@ -136,11 +138,6 @@ def _company_records(database: DuckDBPyConnection, ids: list[str]) -> list[Recor
             previous_names AS alternateName, ['Registered Company', category] AS organisationType,
             category AS organisationTypePrimary, 'companies' AS source, 'companies' AS spider,
             last_seen::DATE AS lastSeen
-        FROM company_standing WHERE id IN ({id_list(ids)})
+        FROM company_standing WHERE id IN ({literal_list(ids)})
         """,
     )
-
-
-def id_list(ids: Iterable[str]) -> str:
-    """With the ids spelt out, DuckDB skips the row groups that have none of them."""
-    return ", ".join(literal(org_id.replace("\0", " ")) for org_id in ids)

@@ -6,7 +6,7 @@ from typing import Any
 from duckdb import DuckDBPyConnection
 
 from ftc_assets.schema.organisations import ORGANISATION_HISTORY
-from ftc_assets.storage.database import literal, narrowed, quoted, records
+from ftc_assets.storage.database import literal, literal_list, narrowed, quoted, records
 
 _COMPARED = [column.name for column in ORGANISATION_HISTORY.columns if column.compared]
 
@@ -54,4 +54,4 @@ def changes(
 
 
 def _versions_of(ids: list[str]) -> str:
-    return narrowed(ORGANISATION_HISTORY, f"id IN ({', '.join(map(literal, ids)) or 'NULL'})")
+    return narrowed(ORGANISATION_HISTORY, f"id IN ({literal_list(ids)})")

@@ -18,7 +18,7 @@ from ftc_assets.funding.categories import (
 )
 from ftc_assets.funding.markup import one_line, plain_text
 from ftc_assets.schema.funding import CONTENT, FUNDING_PROGRAMME, LONG_TEXTS
-from ftc_assets.storage.database import column_list, literal, records
+from ftc_assets.storage.database import column_list, literal_list, records
 
 MOST_WORDS = 30
 FILTERS = {"region": LOCATION, "funding_type": TYPE, "applicant": APPLICANTS, "area": AREA}
@@ -48,7 +48,7 @@ def search_programmes(
     conditions = ["true" if include_deleted else "NOT deleted"]
     for category, label in labels.items():
         accepted = [label, NATIONWIDE] if category is LOCATION and nationwide else [label]
-        conditions.append(f"list_has_any({category.column}, [{', '.join(map(literal, accepted))}])")
+        conditions.append(f"list_has_any({category.column}, [{literal_list(accepted)}])")
     conditions += [f"contains(everything, $words[{number}])" for number in range(1, len(words) + 1)]
     return records(
         database,

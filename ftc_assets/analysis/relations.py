@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 
 from duckdb import DuckDBPyConnection
 
-from ftc_assets.analysis.bodies import Body, Record, id_list, linked_rows
-from ftc_assets.storage.database import records
+from ftc_assets.analysis.bodies import Body, Record, linked_rows
+from ftc_assets.storage.database import literal_list, records
 
 MOST_RELATIVES_LISTED = 100
 
@@ -25,7 +25,7 @@ class Relations:
 
 
 def relations(database: DuckDBPyConnection, body: Body) -> Relations:
-    ids = id_list(body.ids)
+    ids = literal_list(body.ids)
     links = records(
         database,
         f"""

@@ -8,7 +8,7 @@ from duckdb import DuckDBPyConnection
 
 from ftc_assets.analysis.registers import slug_of
 from ftc_assets.errors import FtcError
-from ftc_assets.storage.database import literal
+from ftc_assets.storage.database import literal, literal_list
 
 _DISTRICT = r"[A-Z]{1,2}\d[A-Z\d]?"
 
@@ -43,7 +43,7 @@ class Filters:
             types = [kind for (kind,) in database.execute("FROM company_type").fetchall() if slug_of(kind) in slugs]
             if not types:
                 return None
-            conditions.append(f"type IN ({', '.join(map(literal, types))})")
+            conditions.append(f"type IN ({literal_list(types)})")
         if self.postcode:
             pattern = _postcode_pattern(self.postcode)
             start = pattern.removesuffix(r"\d")

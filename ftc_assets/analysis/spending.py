@@ -17,7 +17,7 @@ from ftc_assets.schema.spending import (
     SPENDING_FILE,
     SPENDING_PUBLISHER,
 )
-from ftc_assets.storage.database import literal, records
+from ftc_assets.storage.database import literal_list, records
 
 SPENDING_TABLES = (
     PAYMENT,
@@ -62,7 +62,7 @@ EVERYTHING = Selection()
 def body_suppliers(database: DuckDBPyConnection, org_id: str) -> list[dict[str, Any]]:
     """The names under which the body was paid, whichever of its ids each was matched to, with the evidence."""
     linked = records(database, "SELECT linked_ids FROM linked_organisation WHERE org_id = $id", id=org_id)
-    ids = ", ".join(map(literal, linked[0]["linked_ids"])) if linked else "NULL"
+    ids = literal_list(linked[0]["linked_ids"] if linked else [])
     return records(
         database,
         f"FROM supplier_match WHERE match_status = 'matched' AND match_id IN ($id, {ids}) ORDER BY supplier",
@@ -98,7 +98,7 @@ def sterling_by_body(database: DuckDBPyConnection, bodies: Iterable[Sequence[str
     answer = database.execute(
         f"""
         SELECT match_id, sum(amount) FROM payment JOIN {_MATCHED} USING (supplier)
-        WHERE currency = 'GBP' AND match_id IN ({", ".join(map(literal, owners)) or "NULL"}) GROUP BY match_id
+        WHERE currency = 'GBP' AND match_id IN ({literal_list(owners)}) GROUP BY match_id
         """
     )
     paid: dict[str, Decimal] = {}

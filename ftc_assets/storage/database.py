@@ -127,6 +127,11 @@ def literal(text: str) -> str:
     return "'" + text.replace("'", "''") + "'"
 
 
+def literal_list(texts: Iterable[str]) -> str:
+    """For `IN (...)`. Given values and not a parameter, DuckDB skips the row groups that have none of them."""
+    return ", ".join(literal(text.replace("\0", " ")) for text in texts) or "NULL"
+
+
 def column_list(names: Iterable[str]) -> str:
     return ", ".join(map(quoted, names))
 
