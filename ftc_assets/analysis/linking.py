@@ -4,8 +4,7 @@ from duckdb import DuckDBPyConnection
 
 from ftc_assets.analysis.bodies import BODY_TABLES, bodies_by_id
 from ftc_assets.errors import FtcError
-from ftc_assets.ingestion.attempt import run_step
-from ftc_assets.ingestion.step import Options
+from ftc_assets.ingestion.attempt import rebuild
 from ftc_assets.linkage.decisions import KIND, IdentityDecision, Verdict, standing_decisions
 from ftc_assets.linkage.steps import AFTER_A_DECISION
 from ftc_assets.reading.typed_ids import ids_in_any_register
@@ -27,9 +26,8 @@ def decide(settings: Settings, typed_a: str, typed_b: str, verdict: Verdict, not
         raise FtcError(f"Nothing has been decided about {a} and {b}. `ftc link` lists the decisions.")
 
     record_decision(store, KIND, IdentityDecision(a=a, b=b, verdict=verdict, note=note))
-    for step in AFTER_A_DECISION:
-        if error := run_step(step, settings, Options(offline=True)).error:
-            raise FtcError(f"The decision is recorded, but {error}")
+    if error := rebuild(AFTER_A_DECISION, settings):
+        raise FtcError(f"The decision is recorded, but {error}")
     with connect(store, BODY_TABLES) as database:
         body = bodies_by_id(database, [a]).get(a)
     if body and b in body.ids:

@@ -2,7 +2,7 @@
 
 import logging
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, replace
 
@@ -109,6 +109,14 @@ def run_step(step: Step, settings: Settings, options: Options) -> Outcome:
         attempt.build()
         attempt.publish()
         return attempt.outcome
+
+
+def rebuild(steps: Iterable[Step], settings: Settings) -> str | None:
+    """Run the steps offline, in order, until one fails. Returns its error."""
+    for step in steps:
+        if error := run_step(step, settings, Options(offline=True)).error:
+            return error
+    return None
 
 
 def _explain(step: Step, error: Exception) -> str:

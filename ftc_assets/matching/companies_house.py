@@ -15,6 +15,7 @@ from ftc_assets.matching.companies import MATCHED_COMPANIES, MATCHED_COMPANIES_R
 from ftc_assets.matching.lookups import RefusedError, Row, look_up, stale_before
 from ftc_assets.matching.people import reduce_people
 from ftc_assets.schema.matching import PEOPLE_LOOKUP, SUPPLIER
+from ftc_assets.settings import revealed
 from ftc_assets.storage.database import records
 from ftc_assets.storage.draft import Draft
 
@@ -41,14 +42,13 @@ _DUE = f"""
 
 
 def ask_for_people(run: Run) -> Draft | None:
-    secret = run.settings.ch_api_key
-    key = "sample" if run.settings.sample else secret and secret.get_secret_value()
+    key = "sample" if run.settings.sample else revealed(run.settings.ch_api_key)
     if not key or run.offline:
         return None
     database = run.connect(*MATCHED_COMPANIES_READS, SUPPLIER, PEOPLE_LOOKUP)
     questions = records(database, _DUE, stale=stale_before(run))
     run.http.pace(API, _REQUESTS, _WINDOW_SECONDS)
-    return look_up(run, PEOPLE_LOOKUP, questions, partial(_people, run, database, str(key)))
+    return look_up(run, PEOPLE_LOOKUP, questions, partial(_people, run, database, key))
 
 
 def _people(run: Run, database: DuckDBPyConnection, key: str, question: Row) -> list[Row]:

@@ -38,12 +38,17 @@ def history(store: Store) -> list[Decision]:
 
 
 def standing(decisions: list[Decision]) -> dict[str, Decision]:
+    """The latest word on each supplier, unless that was to undo it."""
     latest = {decision.supplier: decision for decision in decisions}
     return {supplier: decision for supplier, decision in latest.items() if decision.verdict is not Verdict.UNDO}
 
 
+def standing_in(store: Store) -> dict[str, Decision]:
+    return standing(history(store))
+
+
 def decided_matches(store: Store, matcher: Matcher) -> dict[str, Match]:
-    return {supplier: as_match(decision, matcher.body) for supplier, decision in standing(history(store)).items()}
+    return {supplier: as_match(decision, matcher.body) for supplier, decision in standing_in(store).items()}
 
 
 def as_match(decision: Decision, body_of: Callable[[str], Candidate | None]) -> Match:

@@ -42,7 +42,7 @@ def ask_for_opinions(run: Run) -> Draft | None:
     if token is None or run.offline:
         return None
     database = run.connect(SUPPLIER, SUPPLIER_CANDIDATE, SECOND_OPINION)
-    decided = decisions.standing(decisions.history(run.store))
+    decided = decisions.standing_in(run.store)
     questions = [
         row
         for row in records(database, _UNPLACED, matched=MATCHED_FROM, stale=stale_before(run))

@@ -6,8 +6,7 @@ from decimal import Decimal
 from typing import Any
 
 from ftc_assets.errors import FtcError
-from ftc_assets.ingestion.attempt import run_step
-from ftc_assets.ingestion.step import Options
+from ftc_assets.ingestion.attempt import rebuild
 from ftc_assets.matching import decisions
 from ftc_assets.matching.decisions import Decision, Verdict
 from ftc_assets.matching.steps import AFTER_A_DECISION
@@ -56,14 +55,14 @@ class Review:
 
     def queue(self, unmatched_too: bool = False) -> list[Case]:
         """The suppliers that nobody has decided, those with most money at stake first."""
-        decided = decisions.standing(decisions.history(self._store))
+        decided = decisions.standing_in(self._store)
         rows = self._query(_QUEUE, statuses=["review", "none"] if unmatched_too else ["review"])
         return [Case(**row) for row in rows if row["supplier"] not in decided]
 
     def find_supplier(self, typed: str) -> str:
         rows = self._query("SELECT supplier FROM supplier WHERE upper(supplier) = upper($typed)", typed=typed)
         names: list[str] = [row["supplier"] for row in rows]
-        if typed in names or typed in decisions.standing(decisions.history(self._store)):
+        if typed in names or typed in decisions.standing_in(self._store):
             return typed
         if len(names) == 1:
             return names[0]
@@ -82,15 +81,14 @@ class Review:
         self._record(supplier, Verdict.REJECT)
 
     def undo(self, supplier: str) -> None:
-        if supplier not in decisions.standing(decisions.history(self._store)):
+        if supplier not in decisions.standing_in(self._store):
             raise FtcError(f"There is no decision about '{supplier}' to undo.")
         self._record(supplier, Verdict.UNDO)
 
     def publish(self) -> None:
         """Brings the tables into line with the decisions, as the next run would."""
-        for step in AFTER_A_DECISION:
-            if error := run_step(step, self._settings, Options(offline=True)).error:
-                raise FtcError(f"The decisions are saved, but {error}")
+        if error := rebuild(AFTER_A_DECISION, self._settings):
+            raise FtcError(f"The decisions are saved, but {error}")
 
     def _suggested(self, org_id: str) -> list[tuple[str, str]]:
         found = "SELECT unnest(results, recursive := true) FROM second_opinion"

@@ -4,8 +4,7 @@ from datetime import datetime
 
 import pyarrow as pa
 
-from ftc_assets.ingestion.attempt import run_step
-from ftc_assets.ingestion.step import Options
+from ftc_assets.ingestion.attempt import rebuild
 from ftc_assets.linkage.steps import AFTER_A_DECISION, IDENTITY
 from ftc_assets.schema.organisations import COMPANY, REGISTER_LINK, REGISTER_RECORD
 from ftc_assets.settings import Settings
@@ -38,8 +37,7 @@ def publish(ftc, records=(), links=(), companies=()):
 
 def relink(ftc, index=False):
     with ftc.environment():
-        for step in AFTER_A_DECISION if index else [IDENTITY]:
-            assert run_step(step, Settings.load(), Options()).error is None
+        assert rebuild(AFTER_A_DECISION if index else [IDENTITY], Settings.load()) is None
 
 
 def ids_of(ftc, org_id):
