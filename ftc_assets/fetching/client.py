@@ -106,6 +106,9 @@ class Client:
     def page(self, url: str, **options: Any) -> BeautifulSoup:
         return BeautifulSoup(self.get(url, **options).content, "lxml")
 
+    def links(self, url: str) -> list[str]:
+        return [urljoin(url, str(link["href"])) for link in self.page(url).select("a[href]")]
+
     def json(self, url: str, **options: Any) -> Any:
         try:
             return self.get(url, **options).json()

@@ -106,7 +106,7 @@ def code_of(reference: str) -> str:
 def _own_path(file: InputFile) -> str:
     if is_challenge(file.head):
         raise file.unreadable(f"is {CHALLENGE}")
-    if file.head.startswith(b"PAR1"):
+    if file.is_parquet:
         raise file.unreadable("is a Parquet file; load CorrelAid's with `ftc funding import`")
     if "<document" not in file.opening:
         file.require_data()

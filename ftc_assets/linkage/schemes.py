@@ -1,5 +1,6 @@
 """What an id's scheme says about the thing that it names."""
 
+from ftc_assets.reading.identifiers import STUB_PREFIXES
 from ftc_assets.reading.typed_ids import scheme_of
 
 COMPANY = "GB-COH"
@@ -12,9 +13,9 @@ SITES = frozenset({"GB-EDU", "GB-WALEDU", "GB-SCOTEDU", "GB-NIEDU", "GB-NHS", "X
 COMPANY_STUB = "GB-COH stub"
 REPEATABLE = frozenset({COMPANY_STUB, "XI-GRID", "XI-WIKIDATA", "GB-GOVUK"})
 """One body can have several ids of these series. Two ids of any other are two bodies."""
-_STUB_PREFIXES = tuple(f"{COMPANY}-{prefix}" for prefix in ("IP", "RS", "SP", "NP", "NO", "CE", "CS", "RC"))
+_STUB_IDS = tuple(f"{COMPANY}-{prefix}" for prefix in STUB_PREFIXES)
 
 
 def series_of(org_id: str) -> str:
     """The scheme, but with Companies House's stubs for other registrars' bodies apart from its own companies."""
-    return COMPANY_STUB if org_id.startswith(_STUB_PREFIXES) else scheme_of(org_id)
+    return COMPANY_STUB if org_id.startswith(_STUB_IDS) else scheme_of(org_id)

@@ -3,7 +3,6 @@
 import re
 from datetime import datetime
 from pathlib import Path
-from urllib.parse import urljoin
 
 import duckdb
 import pyarrow as pa
@@ -54,7 +53,7 @@ def read_snapshot(run: Run) -> Draft | None:
 
 
 def _part_urls(run: Run) -> list[str]:
-    links = (urljoin(PAGE, str(link["href"])) for link in run.http.page(PAGE).select("a[href]"))
+    links = run.http.links(PAGE)
     parts = {(found[1], int(found[3]), int(found[2])): url for url in links if (found := _PART.search(url))}
     day, total, _ = max(parts, default=("", 1, 0))
     if any((day, total, number) not in parts for number in range(1, total + 1)):

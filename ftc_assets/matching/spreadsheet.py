@@ -16,7 +16,6 @@ from ftc_assets.reading.sheets import Sheet, choose_delimiter, is_workbook, read
 from ftc_assets.storage.exports import as_text
 
 MAX_CELLS = 50_000_000
-PARQUET_SIGNATURE = b"PAR1"
 
 
 @dataclass(frozen=True)
@@ -49,7 +48,7 @@ def read_spreadsheet(path: Path, headings: tuple[str, ...], sheet: str | None = 
     file, *others = InputFile.at(path).unpacked()
     if others:
         raise InputFile.at(path).unreadable("is a zip of several files; unpack the one to be matched")
-    if file.head.startswith(PARQUET_SIGNATURE):
+    if file.is_parquet:
         try:
             return Spreadsheet(file, pq.read_table(file.path if file.member is None else io.BytesIO(file.read_bytes())))
         except pa.ArrowException as error:

@@ -115,6 +115,10 @@ class InputFile:
             return Kind.MARKUP
         return Kind.JSON if re.match(r'\[\s*(\{|\]|$)|\{\s*["}]', self.opening) else Kind.TEXT
 
+    @property
+    def is_parquet(self) -> bool:
+        return self.head.startswith(b"PAR1")
+
     def read_bytes(self, limit: int = MAX_IN_MEMORY_BYTES) -> bytes:
         if self.size > limit:
             raise self.unreadable(f"is larger than the limit of {limit >> 20} MB")

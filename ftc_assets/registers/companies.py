@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable
 from datetime import date
-from urllib.parse import urljoin
 
 from ftc_assets.errors import FetchError, NotFoundError
 from ftc_assets.ingestion.about import MONTHLY, Licence
@@ -12,7 +11,7 @@ from ftc_assets.ingestion.downloader import Downloader
 from ftc_assets.ingestion.load import Load
 from ftc_assets.ingestion.parts import Part
 from ftc_assets.reading import lists, values
-from ftc_assets.reading.identifiers import company_number, org_id
+from ftc_assets.reading.identifiers import STUB_PREFIXES, company_number, org_id
 from ftc_assets.reading.layout import Layout
 from ftc_assets.reading.rows import FILE, Rows
 from ftc_assets.registers.register import Register, emit_organisations
@@ -49,11 +48,11 @@ NON_PROFIT = {
     "Royal Charter Company": "Royal Charter Company",
 }
 # Bodies that another register holds are all given this date of incorporation.
-STUB_PREFIXES, STUB_DATE = ("RC", "IP", "RS", "SP", "NP", "NO", "CE", "CS"), date(1981, 1, 1)
+STUB_DATE = date(1981, 1, 1)
 
 
 def download(downloader: Downloader) -> None:
-    links = sorted({urljoin(PAGE, str(link["href"])) for link in downloader.http.page(PAGE).select("a[href]")})
+    links = sorted(set(downloader.http.links(PAGE)))
     days = [found["day"] for link in links if (found := ONE_FILE.search(link) or PIECE.search(link))]
     if not days:
         raise FetchError(f"{PAGE} is an HTML page with no links to BasicCompanyData files.")

@@ -152,6 +152,7 @@ def _with_records(database: DuckDBPyConnection, org_id: str) -> Body:
 
 def _shaped(request: Request, body: Body, record: Record) -> dict[str, Any]:
     site = str(request.base_url).rstrip("/")
+    website = {"site": "Organisation Website", "url": record["url"], "orgid": record["id"]}
     return {
         **{name: record[name] for name in _AS_STORED},
         **dict.fromkeys(_NEVER_GIVEN),
@@ -159,6 +160,6 @@ def _shaped(request: Request, body: Body, record: Record) -> dict[str, Any]:
         "latestFinancialYearEnd": record["latestIncomeDate"],
         "address": {"streetAddress": None, **{name: record[name] for name in _ADDRESS}},
         "sources": [record["source"]],
-        "links": [{"site": "Organisation Website", "url": record["url"], "orgid": record["id"]}] * bool(record["url"]),
+        "links": [website] if record["url"] else [],
         "linked_records": [{"orgid": one, "url": f"{site}{address('/orgid', one)}.json"} for one in body.ids],
     }

@@ -10,6 +10,7 @@ from ftc_assets.analysis.bodies import bodies_by_id
 from ftc_assets.analysis.search import NO_FILTERS, Filters, Results, search
 from ftc_assets.catalogue import SOURCES
 from ftc_assets.errors import FtcError
+from ftc_assets.postcodes.rows import REGIONS as REGION_NAMES
 from ftc_assets.schema.organisations import COMPANY
 from ftc_assets.web.downloads import FileType, download_records
 from ftc_assets.web.editions import Edition
@@ -22,21 +23,13 @@ HITS_ON_A_PAGE = 20
 MAX_DOWNLOADED_HITS = 50_000
 TYPES_OFFERED = 40
 
+_OUTSIDE_THE_UK = ("Channel Islands", "Isle of Man")
 REGIONS = {
-    "E92000001": "England",
-    "N92000002": "Northern Ireland",
-    "S92000003": "Scotland",
-    "W92000004": "Wales",
-    "E12000004": "East Midlands",
-    "E12000006": "East of England",
-    "E12000007": "London",
-    "E12000001": "North East",
-    "E12000002": "North West",
-    "E12000008": "South East",
-    "E12000009": "South West",
-    "E12000005": "West Midlands",
-    "E12000003": "Yorkshire and The Humber",
+    code: name
+    for code, name in sorted(REGION_NAMES.items(), key=lambda area: (area[0].startswith("E12"), area[1]))
+    if name not in _OUTSIDE_THE_UK
 }
+"""The countries, and then England's regions."""
 
 router = APIRouter(include_in_schema=False)
 

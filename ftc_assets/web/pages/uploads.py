@@ -11,7 +11,7 @@ from fastapi import APIRouter, Form, HTTPException, Request, Response, UploadFil
 
 from ftc_assets.errors import FtcError
 from ftc_assets.matching.columns import match_cells, with_matches
-from ftc_assets.matching.spreadsheet import PARQUET_SIGNATURE, Spreadsheet, read_spreadsheet
+from ftc_assets.matching.spreadsheet import Spreadsheet, read_spreadsheet
 from ftc_assets.matching.stored import INDEX_STEP
 from ftc_assets.reading.files import InputFile, Kind
 from ftc_assets.web.downloads import FileType, download
@@ -73,7 +73,7 @@ def _read(upload: UploadFile, name: str, headings: tuple[str, ...], sheet: str |
         with file.path.open("wb") as copy:
             shutil.copyfileobj(upload.file, copy)
         # A few kilobytes of Parquet or zip can stand for gigabytes.
-        if file.unpacked()[0].head.startswith(PARQUET_SIGNATURE):
+        if file.unpacked()[0].is_parquet:
             raise file.unreadable(f"is Parquet, not a spreadsheet; {_USE_THE_COMMAND}")
         if file.kind is Kind.ZIP:
             with file.archive() as archive:
