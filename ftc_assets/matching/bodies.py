@@ -3,13 +3,13 @@
 from ftc_assets.ingestion.step import Run
 from ftc_assets.matching.indexing import RECORD, build_index
 from ftc_assets.matching.stored import INDEX_FILE
-from ftc_assets.schema.linkage import LINKED_ORGANISATION, OTHER_NAME
+from ftc_assets.schema.linkage import COMPANY_STANDING, LINKED_ORGANISATION, OTHER_NAME
 from ftc_assets.schema.organisations import COMPANY, ORGANISATION, REGISTER_RECORD
 from ftc_assets.storage.database import parquet_rows
 from ftc_assets.storage.draft import Draft
 from ftc_assets.storage.store import sha256_of
 
-READS = (ORGANISATION, COMPANY, LINKED_ORGANISATION, OTHER_NAME)
+READS = (ORGANISATION, COMPANY_STANDING, LINKED_ORGANISATION, OTHER_NAME)
 DEPENDS_ON = (REGISTER_RECORD, COMPANY, LINKED_ORGANISATION, OTHER_NAME)
 """Postcode areas are part of `organisation`, but not of the index."""
 
@@ -44,12 +44,12 @@ _RECORDS = r"""
         false,
         previous_names,
         postcode,
-        last_seen IS NULL AND dissolved IS NULL,
+        active,
         incorporated,
         incorporated,
         coalesce(dissolved, last_seen::DATE),
         ['Registered Company', coalesce(category, '')]
-    FROM company ANTI JOIN organisation USING (id)
+    FROM company_standing ANTI JOIN organisation USING (id)
 """
 
 # A charity can be older than its company, so a body is ruled out only if all its records are known to be too young.

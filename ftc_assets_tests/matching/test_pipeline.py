@@ -1,8 +1,13 @@
 from decimal import Decimal
 from pathlib import Path
 
-from ftc_assets.matching.steps import CANDIDATES, SUPPLIERS
+from ftc_assets.ingestion.attempt import rebuild
+from ftc_assets.matching.matcher import Query
+from ftc_assets.matching.steps import CANDIDATES, NAME_INDEX, SUPPLIERS
+from ftc_assets.matching.stored import open_matcher
+from ftc_assets.settings import Settings
 from ftc_assets.spending.steps import STEPS as SPENDING_STEPS
+from ftc_assets_tests.support.identity import company, publish
 
 
 def test_every_supplier_has_one_verdict(books):
@@ -53,3 +58,12 @@ def test_payments_without_registers_are_unmatched_and_say_why(ftc):
     ftc("add", "spending", "may.csv", "--publisher", "hm-treasury")
     ftc.build("spending", offline=True)
     assert "No register has been loaded" in ftc.value("SELECT match_reason FROM supplier_match")
+
+
+def test_a_converted_company_is_closed_to_the_matcher_as_it_is_to_show(ftc):
+    publish(ftc, companies=[company("09900777", "LARKSPUR JOINERY LTD", status="Converted / Closed")])
+    with ftc.environment():
+        assert rebuild([NAME_INDEX], Settings.load()) is None
+    (answer,) = open_matcher(ftc.store).match([Query("Larkspur Joinery Ltd")])
+    assert ftc.json("show", "GB-COH-09900777")[0]["active"] is False
+    assert "the body has closed" in answer.reason
