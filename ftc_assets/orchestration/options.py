@@ -14,7 +14,7 @@ DAILY = dg.DailyPartitionsDefinition(start_date="2026-01-01", end_offset=1, time
 class RunOptions(dg.ConfigurableResource):  # type: ignore[type-arg]
     offline: bool = Field(default=False, description="Send no request; build from stored snapshots.")
     fresh: bool = Field(default=False, description="Ignore caches and rebuild.")
-    force: bool = Field(default=False, description="Accept a load that was held back for its size.")
+    force: bool = Field(default=False, description="Publish a source even though it has shrunk.")
     publishers: list[str] = Field(
         default=[], description="For spending: ministerial, non-ministerial, or publishers' names."
     )

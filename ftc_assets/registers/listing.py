@@ -1,4 +1,4 @@
-"""Listing a register here gives it assets, checks, a schedule, commands and a row in the docs."""
+"""Every register. The asset graph, the commands and the table of sources are all made from this list."""
 
 from ftc_assets.registers import (
     casc,
