@@ -1,6 +1,5 @@
 from dataclasses import replace
 from html import escape
-from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -12,14 +11,10 @@ from ftc_assets.funding.markup import clean_html, one_line, parse_html, plain_te
 from ftc_assets.funding.site import ROOT, id_hash_of
 from ftc_assets.schema.funding import FUNDING_PROGRAMME
 from ftc_assets_tests.funding.invented import CHALLENGE, CONTENT, Programme, members, several
+from ftc_assets_tests.support.files import saved
 
 BONUS = Programme("Land/Berlin/Bonus")
 BONUS_XML, CONTACT_XML = f"BMWI/{BONUS.path}.xml", f"BMWI/{CONTENT}/Kontakt/Land-Berlin-Bonus.xml"
-
-
-def saved(name, content):
-    Path(name).write_bytes(content.encode() if isinstance(content, str) else content)
-    return name
 
 
 @pytest.fixture

@@ -12,12 +12,6 @@ HOOK = "https://hooks.example/secret-path"
 
 
 @pytest.fixture
-def instance():
-    with dg.DagsterInstance.ephemeral() as instance:
-        yield instance
-
-
-@pytest.fixture
 def tick(ftc, publishers, instance):
     """Evaluates the sensor, and returns the subject and state of each problem that it sent."""
     ftc.env["FTC_WEBHOOK_URL"] = HOOK.replace("https:/", publishers.url)

@@ -20,12 +20,6 @@ def definitions():
 
 
 @pytest.fixture
-def instance():
-    with dg.DagsterInstance.ephemeral() as ephemeral:
-        yield ephemeral
-
-
-@pytest.fixture
 def materialize(ftc, definitions, instance):
     def run(names, day=None, extra=()):
         with ftc.environment():

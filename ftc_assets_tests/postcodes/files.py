@@ -1,8 +1,7 @@
 """Small invented files in the ONS's layouts, and a register to place with them."""
 
-from pathlib import Path
-
 from ftc_assets.fetching.sample import zipped
+from ftc_assets_tests.support.files import saved
 
 OLD_NSPL = "pcds,dointr,doterm,cty,laua,ward,ctry,rgn,lsoa21,lat,long"
 OLD_ONSPD = "pcds,dointr,doterm,oscty,oslaua,osward,ctry,rgn,lsoa21,lat,long"
@@ -30,11 +29,6 @@ def release(header=NEW, rows=ROWS, **documents):
         "User Guide/NSPL User Guide.pdf": b"%PDF-1.7",
     }
     return zipped(members | {f"Documents/{name}.csv": text.encode() for name, text in documents.items()})
-
-
-def saved(name, content):
-    Path(name).write_bytes(content)
-    return name
 
 
 def add_companies(ftc, *postcodes, street=""):

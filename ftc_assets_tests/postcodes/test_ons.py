@@ -5,8 +5,9 @@ import json
 import pytest
 
 from ftc_assets.postcodes.editions import HUB_SEARCH, PORTAL
-from ftc_assets_tests.postcodes.files import NEW, OLD_NSPL, OLD_ONSPD, ROWS, data, release, saved
+from ftc_assets_tests.postcodes.files import NEW, OLD_NSPL, OLD_ONSPD, ROWS, data, release
 from ftc_assets_tests.support.corpus import CORPUS, expected, needs_corpus
+from ftc_assets_tests.support.files import saved
 
 
 def parsed(ftc, content, name="NSPL_AUG_2026.zip"):

@@ -3,7 +3,8 @@
 import pytest
 
 from ftc_assets.postcodes.editions import PORTAL
-from ftc_assets_tests.postcodes.files import ROWS, add_companies, locations, release, saved
+from ftc_assets_tests.postcodes.files import ROWS, add_companies, locations, release
+from ftc_assets_tests.support.files import saved
 
 POINT = "postcode-lat-long"
 FIRST = ["E06000901", "E05900001", "E92000001", "E12000001", "E01900001", POINT]

@@ -1,5 +1,6 @@
+from ftc_assets_tests.support.files import saved
 from ftc_assets_tests.support.publishers import main_reply
-from ftc_assets_tests.support.registers import edited, links, records, saved, versions
+from ftc_assets_tests.support.registers import edited, links, records, versions
 
 
 def test_ids_are_kept_as_given_and_placeholders_are_dropped(ftc):

@@ -4,7 +4,8 @@ import pytest
 
 from ftc_assets.fetching.sample import SAMPLE_FOLDER, zipped
 from ftc_assets.registers import grid
-from ftc_assets_tests.support.registers import links, records, refusal, saved
+from ftc_assets_tests.support.files import saved
+from ftc_assets_tests.support.registers import links, records, refusal
 
 RELEASE = "v2.99-2026-12-01-ror-data.json"
 CONTENT = (SAMPLE_FOLDER / "grid" / RELEASE).read_bytes()

@@ -1,6 +1,7 @@
 import json
 
-from ftc_assets_tests.support.registers import records, saved
+from ftc_assets_tests.support.files import saved
+from ftc_assets_tests.support.registers import records
 
 HEADER = "Full Registration Number,Society Name,Society Address,Registration Date,Society Status\n"
 

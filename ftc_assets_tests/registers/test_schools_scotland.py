@@ -1,6 +1,7 @@
 from ftc_assets.fetching.sample import zipped
 from ftc_assets.registers import schools_scotland
-from ftc_assets_tests.support.registers import records, saved
+from ftc_assets_tests.support.files import saved
+from ftc_assets_tests.support.registers import records
 
 ROLL = """SeedCode,SchoolType,SchoolName,AddressLine1,PostCode,LAName,Phone
 9900024.0,Primary,North Isles Junior High School,Pier Road,KW15 9ZF,Eilean Siar,1632960024

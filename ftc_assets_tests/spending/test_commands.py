@@ -1,17 +1,12 @@
 import json
 from datetime import date
 from decimal import Decimal
-from pathlib import Path
 
 from ftc_assets.spending import parsing
 from ftc_assets_tests.spending.files import HEADER, as_csv, as_xlsx, payment
+from ftc_assets_tests.support.files import saved
 
 APRIL = [payment(3, "Acme", "30000.10", "1"), payment(9, "Brill", "-0.20", "2"), payment(20, "Cole", "26000", "3")]
-
-
-def saved(name, content):
-    Path(name).write_bytes(content.encode() if isinstance(content, str) else content)
-    return name
 
 
 def add(ftc, *files, publisher="Fenshire Council"):

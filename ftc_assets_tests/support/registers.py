@@ -1,8 +1,7 @@
 """For tests of one register: its sample's files, edited, and the records and links that come of them."""
 
-from pathlib import Path
-
 from ftc_assets.fetching.sample import SAMPLE_FOLDER, zipped
+from ftc_assets_tests.support.files import saved
 
 
 def edited(name, *changes, encoding="utf-8"):
@@ -14,12 +13,6 @@ def edited(name, *changes, encoding="utf-8"):
         files = {path: content.replace(old, new) for path, content in files.items()}
     members = {path.relative_to(source).as_posix(): content for path, content in files.items()}
     return saved(source.name, zipped(members) if source.is_dir() else files[source])
-
-
-def saved(name, content):
-    path = Path(name).absolute()
-    path.write_bytes(content.encode() if isinstance(content, str) else content)
-    return path
 
 
 def records(ftc, source, *files):
