@@ -59,7 +59,7 @@ class Run:
 
     @property
     def offline(self) -> bool:
-        """Whether it may send no request. The sample's requests never leave the process, so it always may."""
+        """The sample is never offline, as its requests do not leave the process."""
         return self.options.offline and not self.settings.sample
 
     @cached_property
