@@ -2,7 +2,11 @@
 
 from dataclasses import dataclass, field
 
-from rapidfuzz.distance import OSA
+from rapidfuzz.distance import OSA, LCSseq
+
+_VOWELS = frozenset("AEIOUY")
+_GLUES = ("S", "AND", "SAND", "OF")
+"""What normalising takes from separate words, but cannot take from words that are run together."""
 
 
 @dataclass(slots=True)
@@ -37,8 +41,8 @@ def _join_words(left: Alignment, singles: list[str], words: list[str], others: l
         for start, joined in enumerate(words):
             end = start + 1
             while end < len(words) and len(joined) < len(single) and single.startswith(joined):
-                plural = single.startswith(f"{joined}S{words[end]}")
-                joined += f"S{words[end]}" if plural else words[end]
+                glue = next((glue for glue in _GLUES if single.startswith(glue + words[end], len(joined))), "")
+                joined += glue + words[end]
                 end += 1
             if end > start + 1 and joined.removesuffix("S") == single.removesuffix("S"):
                 _account_for(single, singles, words[start:end], others)
@@ -81,8 +85,11 @@ def _pair_near_words(left: Alignment, last: str) -> None:
 
 
 def _is_short_for(word: str, other: str, *, is_last: bool) -> bool:
-    """A name's last word may have been cut off anywhere."""
-    return other.startswith(word) and (is_last or len(word) > 2)
+    """A name's last word may have been cut off anywhere, and any word may have lost its vowels, as HLTH has."""
+    if other.startswith(word):
+        return is_last or len(word) > 2
+    is_contracted = word[0] == other[0] and len(word) > 2 and _VOWELS.isdisjoint(word[1:])
+    return is_contracted and LCSseq.similarity(word, other) == len(word)
 
 
 def _is_slip_for(word: str, other: str) -> bool:

@@ -31,9 +31,9 @@ def find_comparisons(index: NameIndex, lexicon: Lexicon, queries: Sequence[Query
     results = iter(index.search(searches))
     return [
         [
-            compare(way, entry, near, lexicon)
+            comparison
             for way in ways
-            for entry, near in _shortlist(way, postcode, _in_being(next(results), query.paid_on))
+            for comparison in compare(way, _shortlist(way, postcode, _in_being(next(results), query.paid_on)), lexicon)
         ]
         for query, ways, postcode in asked
     ]
@@ -52,9 +52,9 @@ def _in_being(found: Found, day: date | None) -> Found:
 
 
 def _shortlist(reading: Reading, postcode: str, found: Found) -> Iterator[tuple[Entry, int]]:
-    near: dict[str, int] = {}
-    for entry, _ in found:
-        near[entry.body_id] = max(near.get(entry.body_id, 0), nearness(postcode, entry.postcode))
+    near = {entry.body_id: 0 for entry, _ in found}
+    for entry, _ in found if postcode else ():
+        near[entry.body_id] = max(near[entry.body_id], nearness(postcode, entry.postcode))
     scored = [
         (tally + fuzz.ratio(reading.text, entry.text) / 100 + near[entry.body_id] / 10, entry)
         for entry, tally in found
@@ -74,7 +74,7 @@ def _shortlist(reading: Reading, postcode: str, found: Found) -> Iterator[tuple[
         identity = (entry.body_id, entry.spelling.upper())
         if identity in seen or entry.body_id in repeats:
             continue
-        if _has_passed_on(entry, holders, near) or _is_elsewhere(entry, reading, local, near):
+        if _has_passed_on(entry, holders, near) or (local and _is_elsewhere(entry, reading, local, near)):
             continue
         seen.add(identity)
         yield entry, near[entry.body_id]

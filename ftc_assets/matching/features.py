@@ -3,7 +3,9 @@
 Nothing here depends on the size of the register or on how complete a record is, so one model serves any list.
 """
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from struct import Struct
 from typing import NamedTuple
 
 from rapidfuzz import fuzz
@@ -53,11 +55,14 @@ class Pair(NamedTuple):
     same_letters: bool
     same_opening: bool
     same_start: float
+    same_first_word: bool
+    same_last_word: bool
     same_form: bool
     same_kind: bool
     same_place: int
     shared_letters: float
     shared_sorted_letters: float
+    shared_typing: float
     shared_weight: float
     shared_heaviest: float
     shared_overlap: float
@@ -81,6 +86,7 @@ class Pair(NamedTuple):
     is_public: bool
     usage_commercial: float
     usage_leading: float
+    first_word_rarity: float
 
 
 def _direction(field: str) -> int:
@@ -93,6 +99,7 @@ FEATURES = {
     for field in fields
 }
 """Each feature, and whether more of it can only help (1), can only harm (-1), or may do either (0)."""
+_ROW = Struct(f"{len(FEATURES)}d")
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,7 +108,8 @@ class Comparison:
     entry: Entry
     alignment: Alignment
     nearness: int
-    features: tuple[float, ...]
+    features: bytes
+    """The values of `FEATURES`, packed as doubles."""
 
 
 def nearness(ours: str, theirs: str) -> int:
@@ -115,58 +123,72 @@ def nearness(ours: str, theirs: str) -> int:
     return int(ours[:2].rstrip("0123456789") == theirs[:2].rstrip("0123456789"))
 
 
-def compare(reading: Reading, entry: Entry, near: int, lexicon: Lexicon) -> Comparison:
-    our_words, their_words = reading.text.split(), entry.text.split()
-    left = align(our_words, their_words)
-    ours = _side(our_words, left.ours, reading.form, lexicon)
-    theirs = _side(their_words, left.theirs, entry.form, lexicon)
-    usages = [lexicon[word] for word in our_words]
-    shared = [lexicon[word].rarity for word in dict.fromkeys(our_words) if word not in left.ours]
-    our_letters, their_letters = "".join(our_words), "".join(their_words)
-    same_letters = our_letters == their_letters
-    our_tokens, their_tokens = tokens(reading.typed), tokens(entry.spelling)
-    unshared_tokens = set(our_tokens) ^ set(their_tokens)
-    near_words = left.misspelt + left.shortened
-    pair = Pair(
-        same_spelling=same_letters and reading.typed.upper() == entry.spelling.upper().strip(" .)"),
-        same_tokens=our_tokens == their_tokens,
-        same_letters=same_letters,
-        same_opening=same_letters or (not left.ours and opening(entry.spelling) == reading.text),
-        same_start=Prefix.similarity(our_letters, their_letters) / len(our_letters),
-        same_form=reading.form == entry.form,
-        same_kind=ours.kind == theirs.kind,
-        same_place=near,
-        shared_letters=fuzz.ratio(our_letters, their_letters),
-        shared_sorted_letters=fuzz.token_sort_ratio(reading.text, entry.text),
-        shared_weight=sum(shared),
-        shared_heaviest=max(shared, default=0),
-        shared_overlap=sum(shared) / (sum(shared) + ours.left_weight + theirs.left_weight),
-        shared_whole=their_letters in our_letters or our_letters in their_letters,
-        shared_with_query=reading.share,
-        left_in_all=ours.left_weight + theirs.left_weight,
-        left_beyond_filler=ours.left_beyond_filler + theirs.left_beyond_filler,
-        left_on_both_sides=min(ours.left_weight, theirs.left_weight),
-        other_plural=any(f"{token}S" in unshared_tokens for token in unshared_tokens),
-        other_form=bool(reading.form and entry.form) and reading.form != entry.form,
-        other_name=bool(entry.is_alternate),
-        other_initials=len(left.initials),
-        other_shortened=len(left.shortened),
-        other_misspelt=len(left.misspelt),
-        other_known_word=1 - min([max(lexicon[a].rarity, lexicon[b].rarity) for a, b in near_words], default=1),
-        respaced=len(left.respaced),
-        form_added=bool(entry.form) and not reading.form,
-        form_dropped=bool(reading.form) and not entry.form,
-        letters=len(our_letters),
-        part=reading.part,
-        is_public=theirs.kind in _PUBLIC_KINDS,
-        usage_commercial=sum([usage.commercial for usage in usages]) / len(usages),
-        usage_leading=sum([usage.leading for usage in usages]) / len(usages),
-    )
-    return Comparison(reading, entry, left, near, (*ours, *theirs, *pair))
+def compare(reading: Reading, shortlist: Iterable[tuple[Entry, int]], lexicon: Lexicon) -> Iterator[Comparison]:
+    """A comparison with each entry, which comes with the nearness of its body."""
+    our_words, our_tokens, typed = reading.text.split(), tokens(reading.typed), reading.typed.upper()
+    our_letters, our_kind = "".join(our_words), _kind(our_words)
+    rarities = {word: lexicon[word].rarity for word in our_words}
+    commercial = sum([lexicon[word].commercial for word in our_words]) / len(our_words)
+    leading = sum([lexicon[word].leading for word in our_words]) / len(our_words)
+    for entry, near in shortlist:
+        their_words, their_tokens, spelling = entry.text.split(), tokens(entry.spelling), entry.spelling.upper()
+        their_letters = "".join(their_words)
+        left = align(our_words, their_words)
+        ours = _side(our_words, left.ours, our_kind, reading.form, lexicon)
+        theirs = _side(their_words, left.theirs, _kind(their_words), entry.form, lexicon)
+        shared = [rarity for word, rarity in rarities.items() if word not in left.ours] or [0]
+        shared_weight, left_in_all = sum(shared), ours.left_weight + theirs.left_weight
+        same_letters = our_letters == their_letters
+        unshared_tokens = set(our_tokens).symmetric_difference(their_tokens)
+        near_words = [max(lexicon[a].rarity, lexicon[b].rarity) for a, b in left.misspelt + left.shortened]
+        pair = Pair(
+            same_spelling=same_letters and typed == spelling.strip(" .)"),
+            same_tokens=our_tokens == their_tokens,
+            same_letters=same_letters,
+            same_opening=same_letters or (not left.ours and opening(entry.spelling) == reading.text),
+            same_start=Prefix.similarity(our_letters, their_letters) / len(our_letters),
+            same_first_word=our_words[0] == their_words[0],
+            same_last_word=our_words[-1] == their_words[-1],
+            same_form=reading.form == entry.form,
+            same_kind=ours.kind == theirs.kind,
+            same_place=near,
+            shared_letters=fuzz.ratio(our_letters, their_letters),
+            shared_sorted_letters=fuzz.token_sort_ratio(reading.text, entry.text),
+            shared_typing=fuzz.ratio(typed, spelling),
+            shared_weight=shared_weight,
+            shared_heaviest=max(shared),
+            shared_overlap=shared_weight / (shared_weight + left_in_all),
+            shared_whole=their_letters in our_letters or our_letters in their_letters,
+            shared_with_query=reading.share,
+            left_in_all=left_in_all,
+            left_beyond_filler=ours.left_beyond_filler + theirs.left_beyond_filler,
+            left_on_both_sides=min(ours.left_weight, theirs.left_weight),
+            other_plural=not unshared_tokens.isdisjoint([f"{token}S" for token in unshared_tokens]),
+            other_form=bool(reading.form and entry.form) and reading.form != entry.form,
+            other_name=bool(entry.is_alternate),
+            other_initials=len(left.initials),
+            other_shortened=len(left.shortened),
+            other_misspelt=len(left.misspelt),
+            other_known_word=1 - min(near_words) if near_words else 0,
+            respaced=len(left.respaced),
+            form_added=bool(entry.form) and not reading.form,
+            form_dropped=bool(reading.form) and not entry.form,
+            letters=len(our_letters),
+            part=reading.part,
+            is_public=theirs.kind in _PUBLIC_KINDS,
+            usage_commercial=commercial,
+            usage_leading=leading,
+            first_word_rarity=rarities[our_words[0]],
+        )
+        yield Comparison(reading, entry, left, near, _ROW.pack(*ours, *theirs, *pair))
 
 
-def _side(words: list[str], left: list[str], form: str, lexicon: Lexicon) -> Side:
-    kind = min([_KIND_OF[word] for word in words if word in _KIND_OF], default=0)
+def _kind(words: list[str]) -> int:
+    telling = _KIND_OF.keys() & words
+    return min(map(_KIND_OF.__getitem__, telling)) if telling else 0
+
+
+def _side(words: list[str], left: list[str], kind: int, form: str, lexicon: Lexicon) -> Side:
     is_company = 2 if form in _COMPANY_FORMS else int(bool(form))
     if not left:
         return Side(len(words), kind, is_company)

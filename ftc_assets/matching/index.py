@@ -26,6 +26,8 @@ FIELD_SEPARATOR, TYPE_SEPARATOR = "\x1f", "|"
 _ROW_MASK = (np.uint64(1) << ROW_BITS) - np.uint64(1)
 _ROWS_READ = 3000
 """Rows tallied for one search. Keys are taken rarest first, so a search costs the same in any size of register."""
+_KEY_BITS = _ROWS_READ.bit_length()
+"""A hit is a row, with the rank of the key that found it in this many low bits."""
 _FOUND = 24
 _LEAST_SHARE = 0.25
 _SPAN_WORDS = 12
@@ -115,8 +117,10 @@ class NameIndex:
             return []
         spans = zip(starts.tolist(), counts.tolist(), strict=False)
         postings = np.concatenate([self._postings[start : start + count] for start, count in spans])
-        rows, positions = np.unique(self._rows(postings), return_inverse=True)
-        tallies = np.bincount(positions, np.repeat(weights[: len(counts)], counts))
+        hits = np.sort(self._rows(postings) << _KEY_BITS | np.arange(len(counts)).repeat(counts))
+        rows = hits >> _KEY_BITS
+        firsts = np.concatenate(([True], rows[1:] != rows[:-1])).nonzero()[0]
+        rows, tallies = rows[firsts], np.add.reduceat(weights[hits & (1 << _KEY_BITS) - 1], firsts)
         if search.types:
             wanted = np.array([not set(search.types).isdisjoint(s.split(TYPE_SEPARATOR)) for s in self._type_sets])
             keep = wanted[self._types[rows]]
@@ -127,8 +131,10 @@ class NameIndex:
         return list(zip(self._read(rows[best]), shares[best].tolist(), strict=True))
 
     def _ranges(self, keys: Hashes) -> tuple[Positions, Positions]:
-        starts = self._postings.searchsorted(keys)
-        return starts, self._postings.searchsorted(keys | _ROW_MASK, side="right") - starts
+        # Keys in order take much the same path through the postings, which is then in the processor's cache.
+        distinct, places = np.unique(keys, return_inverse=True)
+        starts, ends = self._postings.searchsorted(np.column_stack([distinct, distinct | _ROW_MASK]))[places].T
+        return starts, ends - starts
 
     @staticmethod
     def _rows(postings: Hashes) -> Positions:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO
@@ -36,6 +37,8 @@ RECORD = Table(
 )
 
 _BATCH_ROWS = 50_000
+_MOST_NAMES = (1 << int(ROW_BITS)) - 1
+"""The last row stays empty, so that its posting marks the end of a key's."""
 _ALIGNMENT = 8
 _SHARDS = 32
 _SHARD_STARTS = np.arange(1, _SHARDS, dtype=np.uint64) * np.uint64(2**64 // _SHARDS)
@@ -76,9 +79,11 @@ class _Writer:
         others = records["alternate_names"].chunk(0)
         owners = np.concatenate([np.arange(len(records)), pc.list_parent_indices(others).to_numpy()])
         spellings = pc.fill_null(pa.concat_arrays([records["name"].chunk(0), pc.list_flatten(others)]), "")
-        if self.rows + len(owners) > 1 << int(ROW_BITS):
-            raise FtcError(f"The name index holds at most {1 << int(ROW_BITS):,} names.")
-        texts, forms = zip(*map(normalise, spellings.to_pylist()), strict=True)
+        if self.rows + len(owners) > _MOST_NAMES:
+            raise FtcError(f"The name index holds at most {_MOST_NAMES:,} names.")
+        # Keeping a tuple for each name would set off the garbage collector again and again.
+        normalised = list(chain.from_iterable(map(normalise, spellings.to_pylist())))
+        texts, forms = normalised[::2], normalised[1::2]
         postcodes = pc.replace_substring(pc.utf8_upper(_plain(records["postcode"])), " ", "")
         types = _plain(pc.binary_join(records["types"], index.TYPE_SEPARATOR))
         of_record = {
@@ -92,8 +97,8 @@ class _Writer:
             "closed": _plain(records["closed"]),
         }
         fields = {name: values.take(owners) for name, values in of_record.items()} | {
-            "text": pa.array(texts),
-            "form": pa.array(forms),
+            "text": pa.array(texts, TEXT),
+            "form": pa.array(forms, TEXT),
             "spelling": _plain(spellings),
             "is_alternate": pc.if_else(np.arange(len(owners)) >= len(records), "1", ""),
         }
@@ -127,7 +132,7 @@ class _Writer:
         codes = [self._type_sets.setdefault(types, len(self._type_sets)) for types in encoded.dictionary.to_pylist()]
         self._types.write(np.array(codes, np.uint32)[encoded.indices.to_numpy()].data)
 
-    def _write_keys(self, texts: tuple[str, ...], ids: list[str], postcodes: list[str]) -> None:
+    def _write_keys(self, texts: list[str], ids: list[str], postcodes: list[str]) -> None:
         keys, owners = name_keys(texts)
         placed = np.flatnonzero(np.array(postcodes, object) != "")
         labels = [*map(index.id_label, ids), *(index.postcode_label(postcodes[row]) for row in placed.tolist())]

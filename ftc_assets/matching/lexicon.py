@@ -25,21 +25,20 @@ class Usage(NamedTuple):
 _UNKNOWN = Usage(1.0, 0.4, 0.3, 0.3)
 
 
-class Lexicon:
+class Lexicon(dict[str, Usage]):
+    """Works out each word's usage when it is first asked for."""
+
     def __init__(self, counts: Mapping[str, Sequence[int]]) -> None:
         self._counts = counts
         self._ceiling = log(10 * max((uses for uses, *_ in counts.values()), default=1))
-        self._usages: dict[str, Usage] = {}
 
-    def __getitem__(self, word: str) -> Usage:
+    def __missing__(self, word: str) -> Usage:
         if word not in self._counts:
             return _UNKNOWN
-        if word not in self._usages:
-            uses, *parts = self._counts[word]
-            priors = zip(parts, _UNKNOWN[1:], strict=True)
-            shares = [(part + _PRIOR_USES * prior) / (uses + _PRIOR_USES) for part, prior in priors]
-            self._usages[word] = Usage(1 - log(uses) / self._ceiling, *shares)
-        return self._usages[word]
+        uses, *parts = self._counts[word]
+        priors = zip(parts, _UNKNOWN[1:], strict=True)
+        shares = [(part + _PRIOR_USES * prior) / (uses + _PRIOR_USES) for part, prior in priors]
+        return self.setdefault(word, Usage(1 - log(uses) / self._ceiling, *shares))
 
 
 def count_words(names: Iterable[str]) -> dict[str, list[int]]:

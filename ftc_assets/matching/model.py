@@ -25,14 +25,28 @@ _OF_RIVAL = (
     "shared_weight",
     "our_left_weight",
     "their_left_weight",
+    "same_spelling",
+    "same_start",
+    "same_kind",
+    "other_name",
+    "other_plural",
+    "part",
+    "their_is_company",
+    "their_left_satellite",
+    "their_left_charitable",
+    "their_left_beyond_filler",
 )
 _RIVAL_COLUMNS = [list(FEATURES).index(name) for name in _OF_RIVAL]
+_OF_CROWD = ("our_left_words", "their_left_words", "our_left_first_word")
+"""The rivals without each of these are counted: a name that many bodies extend, or begin with, says little."""
+_CROWD_COLUMNS = [list(FEATURES).index(name) for name in _OF_CROWD]
 CONTEST_FEATURES = FEATURES | {
     "likeness": 1,
     "rival_likeness": -1,
     "lead": 1,
     "share_of_odds": 1,
     **{f"lead_in_{name}": FEATURES[name] for name in _OF_RIVAL},
+    **{f"rivals_without_{name}": 0 for name in _OF_CROWD},
 }
 _NO_RIVAL = -7.0
 """Log-odds below which a rival is as good as none, so that a short list is judged like a long one."""
@@ -90,8 +104,8 @@ def in_groups(values: Floats, groups: Sequence[Sequence[object]]) -> list[list[f
 
 
 def feature_rows(comparisons: Sequence[Sequence[Comparison]]) -> Floats:
-    rows = [comparison.features for group in comparisons for comparison in group]
-    return np.array(rows, np.float64).reshape(-1, len(FEATURES))
+    rows = b"".join([comparison.features for group in comparisons for comparison in group])
+    return np.frombuffer(rows).reshape(-1, len(FEATURES))
 
 
 def contenders(comparisons: Sequence[Comparison], likeness: Sequence[float]) -> list[Contender]:
@@ -117,4 +131,6 @@ def contest_rows(contests: Sequence[Sequence[Contender]]) -> Floats:
     leads = compared - np.where(unopposed[:, None], stranger, compared[rival])
     odds = np.exp(likeness)
     share = odds / (1 + np.bincount(owner, odds, len(contests))[owner])
-    return np.column_stack([features, likeness, rival_likeness, likeness - rival_likeness, share, leads])
+    crowds = [np.bincount(owner, fits, len(contests))[owner] - fits for fits in features[:, _CROWD_COLUMNS].T == 0]
+    lead = likeness - rival_likeness
+    return np.column_stack([features, likeness, rival_likeness, lead, share, leads, *np.log1p(crowds)])

@@ -9,10 +9,13 @@ from ftc_assets.matching.vocabulary import FORMS, LAST_WORD_FORMS, SILENT, SPELL
 LONGEST = 300
 """Characters of a name that are read. Companies House allows 160."""
 
-_BREAKS = string.punctuation + "".join(map(chr, [*range(32), 127]))
-_PUNCTUATION = str.maketrans(dict.fromkeys(_BREAKS, " ") | dict.fromkeys("'`"))
+_BREAKS = string.punctuation.encode() + bytes([*range(32), 127])
+_BREAKS_TO_SPACES = bytes.maketrans(_BREAKS, b" " * len(_BREAKS))
 _ACCENTS_AND_APOSTROPHES = re.compile("[\u0300-\u036f‘’ʼ\ufffd]")
 _NOT_A_LETTER = re.compile(r"[^\w'`]")
+_PLURAL = re.compile(r"S(?![^ ])(?<=[^ ]{4})")
+_INITIALS = frozenset(string.ascii_uppercase)
+_SILENT_OR_INITIAL = SILENT | _INITIALS
 _PHRASES = FORMS | SPELLINGS
 
 
@@ -33,7 +36,8 @@ def tokens(name: str) -> list[str]:
     if not name.isascii():
         decomposed = unicodedata.normalize("NFKD", name.replace("´", ""))
         name = _NOT_A_LETTER.sub(" ", _ACCENTS_AND_APOSTROPHES.sub("", decomposed))
-    return name.upper().translate(_PUNCTUATION).split()
+    # Bytes translate several times faster than text, and every name in the register comes through here.
+    return name.upper().encode().translate(_BREAKS_TO_SPACES, b"'`").decode().split()
 
 
 def normalise(name: str) -> tuple[str, str]:
@@ -46,7 +50,7 @@ def normalise(name: str) -> tuple[str, str]:
         words, form = typed[:-1], form or FORMS[typed[-1]]
     else:
         words, form = _respell(typed, form)
-    return " ".join([word[:-1] if word[-1] == "S" and len(word) > 3 else word for word in words]), form
+    return _PLURAL.sub("", " ".join(words)), form
 
 
 def _respell(typed: list[str], form: str) -> tuple[list[str], str]:
@@ -72,12 +76,14 @@ def _respell(typed: list[str], form: str) -> tuple[list[str], str]:
 
 def _join_initials(typed: list[str]) -> list[str]:
     """Drops the silent words, and closes up runs of single letters: B & Q is BQ, and N.H.S. is NHS."""
+    if _SILENT_OR_INITIAL.isdisjoint(typed):
+        return typed
     words: list[str] = []
     in_run = False
     for word in typed:
         if word in SILENT:
             continue
-        is_initial = len(word) == 1 and word.isalpha()
+        is_initial = word in _INITIALS
         if is_initial and in_run:
             words[-1] += word
         else:

@@ -14,6 +14,8 @@ _BYTE_ESCAPE = re.compile(r"\\x[0-9a-f]{2}", re.IGNORECASE)
 _LEDGER_MARKS = re.compile(
     r"""
       \b (?:use\s+)? [a-z]{0,3} \d{5,} [a-z]? \b
+    | ^ \d{5,}
+    | (?<=[a-z]{2}) aa (?=\s)  # what is left of a wrongly decoded no-break space
     | \b do\ not\ use \b
     | ^ gbs\ re \b
     | \W (?:bacs|chaps|cis|gbp|usd|eur|gbs) \W*$
@@ -29,7 +31,7 @@ _LEDGER_MARKS = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _ALIAS = re.compile(
-    r"\b(?:t\s?/\s?as?|t-a|trading\s+as|formerly(?:\s+known\s+as)?|previously|also\s+known\s+as|aka|dba)\b"
+    r"\b(?:t\s?/\s?as?|t-a|trading\s+as|formerly(?:\s+known\s+as)?|previously|(?:also\s+)?known\s+as|old\s+name|aka|dba)\b"
     r"|(?:(?<=ltd)|(?<=limited)|(?<=plc))\.?\s+ta\b",
     re.IGNORECASE,
 )
@@ -37,7 +39,18 @@ _ALIAS = re.compile(
 _ASIDE = re.compile(r"[(\[](?!.*[)\]]\s*(?:ltd|limited|plc|llp)\b)[^)\]]*[)\]]?", re.IGNORECASE)
 _BRACKETED_WORD = re.compile(r"\(([A-Za-z]{3,8})\)\s*$")
 _INVERTED = re.compile(r"(.+?)[\s,(]+((?:university|(?:london |royal )?borough|city)\s+of)\W*", re.IGNORECASE)
-_UNIVERSITY = re.compile(r"(?:the )?(.+) university", re.IGNORECASE)
+_REORDERED = {
+    re.compile(r"(?:the )?(.+) university", re.IGNORECASE): r"University of \1",
+    re.compile(r"city of (.+)", re.IGNORECASE): r"\1 City Council",
+}
+_LEGAL_NAMES = {
+    # The end of the payer's own name has spilt over from the column before.
+    re.compile(r"(?:nhs\s+)?(?:foundation\s+)?trust\s+(?:total\s+)?(?!for\b|of\b)(\S+\s.+)", re.IGNORECASE): r"\1",
+    # The full title has too many other words to be found by the short one.
+    re.compile(r"(\S+(?: \S+)?)(?<!borough)(?<!city)(?<!county)(?<!district) council", re.IGNORECASE): (
+        r"\1 Metropolitan Borough Council"
+    ),
+}
 _BREAK = re.compile(r"\s[-–]\s?|[-–]\s|\b(?:a/c|re)\s|[/:;,|]", re.IGNORECASE)
 _UP_TO_FORM = re.compile(
     r".+?\b(?:ltd|limited|plc|llp|cic|council|nhs\s+(?:foundation\s+trust|trust|ft))\b", re.IGNORECASE
@@ -67,7 +80,10 @@ def readings(name: str) -> list[Reading]:
     """The distinct readings of a name, the whole of it first."""
     found: dict[str, Reading] = {}
     whole_length = 1
+    parts: dict[str, Part] = {}
     for typed, part in _parts(_BYTE_ESCAPE.sub("", html.unescape(name[:LONGEST]))):
+        parts.setdefault(typed, part)
+    for typed, part in parts.items():
         text, form = normalise(typed)
         whole_length = len(text) if part is Part.WHOLE else whole_length
         share = min(1, len(text) / max(1, whole_length))
@@ -86,8 +102,7 @@ def _parts(name: str) -> Iterator[tuple[str, Part]]:
     if inverted := _INVERTED.fullmatch(name):
         name = f"{inverted[2]} {inverted[1]}"
     yield name, Part.WHOLE
-    if university := _UNIVERSITY.fullmatch(name):
-        yield f"University of {university[1]}", Part.WHOLE
+    yield from _reworded(name, _REORDERED, Part.WHOLE)
     name = _LEDGER_MARKS.sub(" ", name)
     yield name, Part.WHOLE
     if (bracketed := _BRACKETED_WORD.search(name)) and _abbreviates(bracketed[1], name[: bracketed.start()]):
@@ -102,6 +117,7 @@ def _parts(name: str) -> Iterator[tuple[str, Part]]:
     if up_to_form := _UP_TO_FORM.match(legal_name):
         yield up_to_form.group(), Part.LEGAL_NAME
     first, *rest = _BREAK.split(plain := _ASIDE.sub(" ", legal_name))
+    yield from _reworded(name, _LEGAL_NAMES, Part.LEGAL_NAME)
     yield plain, Part.OPENING
     yield first, Part.OPENING
     for trading_name in trading_names:
@@ -109,6 +125,10 @@ def _parts(name: str) -> Iterator[tuple[str, Part]]:
     for aside in [*rest, *_ASIDE.findall(legal_name)]:
         if len(aside.split()) > 1:
             yield aside, Part.ASIDE
+
+
+def _reworded(name: str, templates: dict[re.Pattern[str], str], part: Part) -> list[tuple[str, Part]]:
+    return [(found.expand(new), part) for old, new in templates.items() if (found := old.fullmatch(name))]
 
 
 def _abbreviates(short: str, name: str) -> bool:

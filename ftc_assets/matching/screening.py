@@ -12,6 +12,7 @@ from ftc_assets.reading.redactions import REDACTED
 _REDACTED = re.compile(REDACTED, re.IGNORECASE)
 _OF_BODIES = PEOPLE["trades"].union(*KINDS.values(), CLASSES["filler"], CLASSES["satellite"]) - {"A"}
 _MOST_WORDS_FOR_A_PERSON = 3
+_MOST_INITIALS = 4
 
 
 class Doubt(NamedTuple):
@@ -69,6 +70,9 @@ def _doubt(ours: set[str], is_personal: bool, comparison: Comparison) -> Doubt:
         return Doubt()
     if is_personal and (entry.text != reading.text or entry.form):
         return Doubt(0.5, "the name may be a private person's")
+    is_short = len(reading.text) <= _MOST_INITIALS and not reading.form and not comparison.nearness
+    if is_short and entry.form in ("LTD", "PLC"):
+        return Doubt(0.5, "so short a name may be another body's initials")
     if reading.form == "FOREIGN" and entry.form != "FOREIGN":
         return Doubt(0.5, "the name has a foreign legal form")
     return Doubt()

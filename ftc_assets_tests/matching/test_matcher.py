@@ -20,6 +20,9 @@ REGISTER = [
     {"id": "GB-COH-09900216", "name": "VANTERRA SYSTEMS LIMITED"},
     {"id": "GB-COH-09900217", "name": "CO-OP-BAKERIES LIMITED"},
     {"id": "GB-COH-09900218", "name": "CIS VANTERRA SYSTEMS LIMITED"},
+    {"id": "GB-COH-09900219", "name": "WDRA LIMITED", "postcode": "LS1 9ZB"},
+    {"id": "GB-CHC-9000007", "name": "FENWICK AND HARBY HEALTH FORUM"},
+    {"id": "GB-LAE-ZZC", "name": "Harbyminster City Council"},
     {"id": "GB-CHC-9000001", "name": "GIVING TOGETHER", "alternate_names": ["WESSEX GIVERS"], "types": ["Charity"]},
     {"id": "GB-COH-09900101", "name": "GT WESSEX LTD", "body_id": "GB-CHC-9000001", "body_name": "GIVING TOGETHER"},
     {"id": "GB-CHC-9000002", "name": "TŶ GOBAITH MÔN"},
@@ -78,6 +81,12 @@ def matched(matcher, *query, **details):
         ("CALDERBRIDGE COUNCIL", "GB-LAE-ZZA"),
         ("CALDERBRIDGE MBC", "GB-LAE-ZZA"),
         ("FENSHIRE CC", "GB-LAE-ZZB"),
+        ("CITY OF HARBYMINSTER", "GB-LAE-ZZC"),
+        ("FENWICKANDHARBY HEALTH FORUM", "GB-CHC-9000007"),
+        ("FENWICK & HARBY HLTH FORUM", "GB-CHC-9000007"),
+        ("FENWICKAA ANDAA HARBYAA HEALTHAA FORUM", "GB-CHC-9000007"),
+        ("004512FENSHIRE COUNTY COUNCIL", "GB-LAE-ZZB"),
+        ("FOUNDATION TRUST QUILLFEATHER PRINT LTD", "GB-COH-00990123"),
         ("Sue Hollowell", "GB-CHC-9000005"),
     ],
 )
@@ -144,6 +153,11 @@ def test_what_names_no_body_has_no_candidate(matcher, name):
 @pytest.mark.parametrize("name", ["Helen Ashgrove", "Ashgrove, Helen", "Dr Helen Ashgrove", "Vanterra Systems GmbH"])
 def test_a_person_or_a_foreign_firm_is_not_taken_for_a_company_of_that_name(matcher, name):
     assert matched(matcher, name) is None
+
+
+def test_initials_are_not_taken_for_a_company_without_its_form_or_postcode(matcher):
+    assert matched(matcher, "WDRA") is None
+    assert matched(matcher, "WDRA Ltd") == matched(matcher, "WDRA", "LS1 9ZB") == "GB-COH-09900219"
 
 
 def test_a_body_is_not_taken_for_its_charity(matcher):

@@ -23,6 +23,7 @@ from ftc_assets.matching.training.accuracy import report
 from ftc_assets.matching.training.examples import Example, made_up, read_labelled
 from ftc_assets.matching.training.fitting import fit
 from ftc_assets.matching.training.padding import FULL_SIZE, padding
+from ftc_assets.matching.training.validation import cross_validate, fit_without
 
 _MADE_UP = 3000
 
@@ -32,6 +33,7 @@ def train(
     queries: Annotated[Path, typer.Argument(help="CSV with query_id, name, postcode and gold_ids.")],
     output: Path = SHIPPED,
     padded_size: int = FULL_SIZE,
+    repeats: Annotated[int, typer.Option(help="Only cross-validate, this many times, and save nothing.")] = 0,
     trial_only: Annotated[bool, typer.Option(help="Save the model that has not seen the held-out queries.")] = False,
 ) -> None:
     """Fit on three quarters of the queries and score the rest; then fit on all of them and save that model."""
@@ -43,9 +45,11 @@ def train(
     with tempfile.TemporaryDirectory() as folder:
         indexes = _build_indexes(records, examples, padded_size, Path(folder))
         found = [_compare(examples, index, words) for index in indexes.values()]
-        seen = [number for number, example in enumerate(examples) if not example.is_held_out]
-        seen_found = ([comparisons[number] for number in seen] for comparisons in found)
-        model = fit([examples[number] for number in seen], *seen_found) | {"words": words}
+        if repeats:
+            plain = next(iter(indexes.values()))
+            typer.echo(f"Cross-validated\n{report(*cross_validate(examples, found, words, plain, repeats))}")
+            return
+        model = fit_without(held_out, examples, found) | {"words": words}
         for label, index in indexes.items():
             answers = Matcher(index, Model(model)).match([example.query for example in held_out])
             typer.echo(f"Held out, against {label}\n{report(held_out, answers)}\n")

@@ -147,7 +147,7 @@ def _fit_network(rows: _Rows) -> dict[str, Any]:
     with warnings.catch_warnings(category=ConvergenceWarning, action="ignore"):
         networks = [
             MLPClassifier(
-                (24,), alpha=0.3, max_iter=20, learning_rate_init=0.003, batch_size=256, random_state=seed
+                (24,), alpha=0.15, max_iter=20, learning_rate_init=0.003, batch_size=256, random_state=seed
             ).fit(scaler.transform(rows.features), rows.is_right, rows.weights)
             for seed in range(_NETWORKS)
         ]

@@ -1,0 +1,62 @@
+import csv
+import importlib
+import json
+import random
+import re
+
+import pytest
+
+from ftc_assets.matching.indexing import build_index
+from ftc_assets.matching.matcher import Matcher, Query
+from ftc_assets.matching.model import Model
+from ftc_assets.matching.own_register import read_register
+
+pytest.importorskip("lightgbm")
+command = importlib.import_module("ftc_assets.matching.training.__main__")
+fitting = importlib.import_module("ftc_assets.matching.training.fitting")
+pytestmark = pytest.mark.filterwarnings("ignore:Got `batch_size`")
+
+SYLLABLES = ["KES", "TOR", "VAN", "QUIL", "MER", "LAR", "DOV", "BRIN", "HAL", "WEX"]
+TRADES = ["PRINT", "HAULAGE", "ROOFING", "CATERING", "SOFTWARE", "JOINERY"]
+
+
+def write(path, header, rows):
+    with path.open("w", newline="") as file:
+        csv.writer(file).writerows([header, *rows])
+    return path
+
+
+@pytest.fixture
+def invented(tmp_path, monkeypatch):
+    """A register of 120 companies, and queries for those and for 40 that it lacks. The model is made small."""
+    monkeypatch.setitem(fitting._LIKENESS_TREES, "num_iterations", 30)
+    monkeypatch.setitem(fitting._JUDGE_TREES, "num_iterations", 30)
+    monkeypatch.setattr(fitting, "_NETWORKS", 1)
+    monkeypatch.setattr(fitting, "_FOLDS", 2)
+    chance = random.Random(0)
+    brands = chance.sample([a + b + c for a in SYLLABLES for b in SYLLABLES for c in SYLLABLES], 160)
+    names = [f"{brand} {chance.choice(TRADES)}" for brand in brands]
+    listed = [(f"C{number}", f"{name} LIMITED") for number, name in enumerate(names[:120])]
+    asked = [(number, f"{name} Ltd", "", f"C{number}" if number < 120 else "") for number, name in enumerate(names)]
+    return (
+        write(tmp_path / "register.csv", ["id", "name"], listed),
+        write(tmp_path / "queries.csv", ["query_id", "name", "postcode", "gold_ids"], asked),
+    )
+
+
+def test_training_reports_on_held_out_queries_and_saves_a_model_that_matches(invented, tmp_path, capsys):
+    command.train(*invented, output=tmp_path / "model.json", padded_size=200)
+    assert len(re.findall(r"Held out, .*\n\d+ queries: precision 1.0000", capsys.readouterr().out)) == 2
+
+    records = read_register(invented[0])
+    build_index([records], tmp_path / "index")
+    matcher = Matcher(tmp_path / "index", Model(json.loads((tmp_path / "model.json").read_text())))
+    listed, absent = matcher.match([Query(records["name"][7].as_py().title()), Query("Ormskirk Roofing Ltd")])
+    assert (listed.status, listed.best.id, absent.status) == ("matched", "C7", "none")
+
+
+def test_cross_validation_answers_every_query_that_is_not_held_out_and_saves_nothing(invented, tmp_path, capsys):
+    command.train(*invented, output=tmp_path / "model.json", padded_size=200, repeats=1)
+    seen = sum(not example.is_held_out for example in command.read_labelled(invented[1]))
+    assert f"{seen} queries: precision 1.0000" in capsys.readouterr().out
+    assert not (tmp_path / "model.json").exists()
