@@ -3,7 +3,7 @@
 import logging
 import traceback
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 
 import duckdb
@@ -44,20 +44,18 @@ class Attempt:
         return self.draft is not None or self._overtaken
 
     def build(self) -> None:
-        with self._contained():
-            try:
-                self._build()
-            except SupersededError:
-                self._overtaken = True
+        with self._contained(), self._noting_races():
+            self._build()
 
     def publish(self) -> None:
         with self._contained():
-            try:
+            with self._noting_races():
                 self._publish()
-            except SupersededError:
-                self._overtaken = True
+            for _ in range(_RACES_ALLOWED):
+                if self._overtaken:
+                    self._rebuild_and_publish()
             if self._overtaken:
-                self._rebuild_and_publish()
+                raise FtcError("other runs keep changing what it works on. Try again when they have finished.")
             if self.draft and self.draft.failure:
                 raise FtcError(self.draft.failure)
 
@@ -78,12 +76,23 @@ class Attempt:
             log.info("%s: %s", self.step.name, self.outcome.summary)
 
     def _rebuild_and_publish(self) -> None:
-        """Another run has published this dataset first, so build again on top of what it published."""
-        for races_left in reversed(range(_RACES_ALLOWED)):
-            self.run.manifest = self.run.store.manifest()
-            with suppress(SupersededError) if races_left else nullcontext():
-                self._build()
-                return self._publish()
+        self._overtaken = False
+        self.run.manifest = self.run.store.manifest()
+        with self._noting_races():
+            self._build()
+            self._publish()
+
+    @contextmanager
+    def _noting_races(self) -> Iterator[None]:
+        """Another run may publish this dataset first, or replace an input so often that its file is deleted."""
+        try:
+            yield
+        except SupersededError:
+            self._overtaken = True
+        except (FileNotFoundError, duckdb.IOException):
+            if self.run.manifest.needed_keys() <= self.run.store.manifest().needed_keys():
+                raise
+            self._overtaken = True
 
     @contextmanager
     def _contained(self) -> Iterator[None]:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable
 from enum import Enum, auto
+from operator import attrgetter
 from typing import NamedTuple
 
 from ftc_assets.spending.titles import Label
@@ -25,6 +26,18 @@ class Line(NamedTuple):
 
 
 Lines = dict[int, Line]
+Key = Callable[[Line], Hashable]
+
+_DAY_AND_SUPPLIER = attrgetter("month", "day", "supplier")
+_PAYMENT = attrgetter("month", "day", "supplier", "pence")
+_PAYMENT_AND_REFERENCE = attrgetter("month", "day", "supplier", "pence", "reference")
+_PAYMENT_AND_PAYER = attrgetter("month", "day", "supplier", "pence", "entity")
+_WHATEVER_ITS_DATE = attrgetter("supplier", "pence", "reference")
+_ALL_BUT_ONE_FACT = (
+    attrgetter("month", "day", "supplier", "reference"),
+    attrgetter("month", "day", "pence", "reference"),
+    attrgetter("month", "supplier", "pence", "reference"),
+)
 
 
 class Claim(Enum):
@@ -71,7 +84,7 @@ def compare(old: Lines, new: Lines, claim: Claim, is_like_for_like: bool) -> tup
         # The few lines in other months, such as one with a mistyped year, go with the rest.
         fullest = max(map(len, old_months.values()))
         rest_are_strays = fullest >= len(old) * (1 - _STRAY_SHARE)
-        replaced.update(old if rest_are_strays else _pair_off(old_left, new_left, lambda line: line[2:5]))
+        replaced.update(old if rest_are_strays else _pair_off(old_left, new_left, _WHATEVER_ITS_DATE))
     if claim is Claim.CORRECTION:
         replaced.update(corrections, _pair_new_amounts(old_left, new_left))
     # With no date at all, equal lines may well be one month's rent and the next.
@@ -127,7 +140,7 @@ def _are_numbered(old: Lines, new: Lines) -> bool:
     return all(any(line.reference for line in lines.values()) for lines in (old, new))
 
 
-def _pair_off(old: Lines, new: Lines, key: Callable[[Line], Hashable]) -> dict[int, int]:
+def _pair_off(old: Lines, new: Lines, key: Key) -> dict[int, int]:
     """Pair lines with equal keys, one to one, and take them out of both files. A key of None pairs with nothing."""
     waiting = defaultdict(list)
     for index, line in reversed(new.items()):
@@ -141,28 +154,32 @@ def _pair_off(old: Lines, new: Lines, key: Callable[[Line], Hashable]) -> dict[i
 
 def _pair_repeats(old: Lines, new: Lines) -> dict[int, int]:
     """Lines alike in date, supplier and amount are one payment, unless their references or payers tell them apart."""
-    repeats = _pair_off(old, new, lambda line: line[:5] if line.reference else line)
+    repeats = _pair_off(old, new, lambda line: _PAYMENT_AND_REFERENCE(line) if line.reference else line)
     if not _are_numbered(old, new):
         if all(any(line.entity for line in lines.values()) for lines in (old, new)):
-            return repeats | _pair_off(old, new, lambda line: (*line[:4], line.entity))
-        return repeats | _pair_off(old, new, lambda line: line[:4])
+            return repeats | _pair_off(old, new, _PAYMENT_AND_PAYER)
+        return repeats | _pair_off(old, new, _PAYMENT)
     return repeats
 
 
 def _pair_corrections(old: Lines, new: Lines) -> dict[int, int]:
     """Lines with one reference that differ in one thing; and, in number, lines renumbered or rounded to pounds."""
-    corrections = _pair_off(old, new, lambda line: (*line[:3], line.reference) if line.reference else None)
-    corrections |= _pair_off(old, new, lambda line: (*line[:2], *line[3:5]) if line.reference else None)
-    corrections |= _pair_off(old, new, lambda line: (line.month, *line[2:5]) if line.reference else None)
-    alike = _pair_off(dict(old), dict(new), lambda line: (*line[:3], (line.pence + 50) // 100))
+    corrections: dict[int, int] = {}
+    for key in _ALL_BUT_ONE_FACT:
+        corrections |= _pair_off(old, new, _if_numbered(key))
+    alike = _pair_off(dict(old), dict(new), lambda line: (_DAY_AND_SUPPLIER(line), (line.pence + 50) // 100))
     return corrections | alike if len(alike) >= _BEYOND_COINCIDENCE else corrections
+
+
+def _if_numbered(key: Key) -> Key:
+    return lambda line: key(line) if line.reference else None
 
 
 def _pair_new_amounts(old: Lines, new: Lines) -> dict[int, int]:
     """Lines alike in day and supplier, where no reference or payer tells them apart."""
     if _are_numbered(old, new) or _have_other_payers(old, new):
         return {}
-    return _pair_off(old, new, lambda line: line[:3] if line.day else None)
+    return _pair_off(old, new, lambda line: _DAY_AND_SUPPLIER(line) if line.day else None)
 
 
 def _have_a_new_name_or_day(old: Lines, new: Lines) -> bool:

@@ -99,7 +99,7 @@ class Store:
 
         def replace(manifest: Manifest) -> None:
             if manifest.dataset(name).version not in (based_on.version, dataset.version):
-                raise SupersededError(f"Another run keeps changing {name}. Try again when it has finished.")
+                raise SupersededError(f"Another run has just published {name}.")
             manifest.datasets[name] = dataset
             manifest.failures.pop(name, None)
 

@@ -94,6 +94,23 @@ def test_a_run_that_is_overtaken_builds_again_on_top_of_the_other(ftc, publisher
     assert ftc.value(SIZES) == [22, 22]
 
 
+def test_a_step_whose_input_is_replaced_and_deleted_under_it_starts_again(ftc, tmp_path):
+    def add(amount):
+        (file := tmp_path / f"{amount}.csv").write_text(f"Date,Supplier,Amount\n01/04/2026,Acme {amount},{amount}\n")
+        ftc("add", "spending", file, "--publisher", "Fenshire")
+
+    add(1)
+    (step,) = (step for step in STEPS if step.name == "spending/payments")
+    with ftc.environment(), Run.open(step.name, Settings.load(), Options()) as run:
+        for amount in (2, 3, 4):
+            add(amount)
+        slow = Attempt(step, run)
+        slow.build()
+        slow.publish()
+    assert slow.outcome.error is None
+    assert ftc.value("SELECT sum(amount) FROM payment") == 10
+
+
 def test_two_runs_at_once_in_a_new_store_both_succeed(ftc, publishers):
     offer(publishers, charities(20))
     runs = [ftc.spawn("run", "ccni", "--only") for _ in range(2)]
