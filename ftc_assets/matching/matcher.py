@@ -16,7 +16,7 @@ from ftc_assets.reading.typed_ids import possible_ids
 
 __all__ = ["Answer", "Candidate", "Matcher", "Query", "Status"]
 
-MATCHED_FROM = 0.88
+MATCHED_FROM = 0.85
 REVIEW_FROM = 0.2
 NOTHING_CLOSE = "Nothing in the register is close enough."
 
