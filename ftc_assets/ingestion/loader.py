@@ -72,13 +72,13 @@ def load_newest(source: Source, run: Run) -> Draft | None:
         return None
     snapshot, last, loaded = snapshots[-1], LoadState.model_validate(run.previous.state), run.previous.load
     parser = fingerprint(code_version(source.parse), source.parser_settings(run.settings))
-    seen_before = loaded is not None and loaded.fetched_at == snapshot.confirmed_at
-    if seen_before and parser == last.parser and not run.options.fresh:
+    may_reuse = parser == last.parser and not run.options.fresh
+    if loaded and may_reuse and loaded.fetched_at == snapshot.confirmed_at:
         return None
 
     selection = select(source, snapshot, run.store, last.selection)
     same_files = loaded is not None and selection.content == last.selection.content
-    if loaded and same_files and parser == last.parser and not run.options.fresh:
+    if loaded and may_reuse and same_files:
         return _confirmation(source, run, loaded, snapshot)
 
     changed_at = loaded.changed_at if loaded and same_files else snapshot.taken_at

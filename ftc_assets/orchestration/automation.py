@@ -12,7 +12,7 @@ from ftc_assets.ingestion.status import Status
 from ftc_assets.orchestration.assets import HEALTH, key_of
 from ftc_assets.orchestration.instance import close_killed_runs
 from ftc_assets.settings import Settings
-from ftc_assets.storage.manifest import Manifest, fingerprint
+from ftc_assets.storage.manifest import fingerprint
 from ftc_assets.storage.store import Store
 
 # A run whose machine died stays "started" for ever, and must not block its source for ever.
@@ -60,7 +60,7 @@ def sensors(settings: Settings) -> list[dg.SensorDefinition]:
 
 def daily_sources(context: dg.SensorEvaluationContext) -> Iterator[dg.RunRequest]:
     """Runs each source that is due or stale, at most once a day, and each for which files were added."""
-    manifest, running = _manifest(), _running_sources(context.instance)
+    manifest, running = Store.open(Settings.load()).manifest(), _running_sources(context.instance)
     for source in SOURCES.values():
         status = Status.of(source, manifest)
         if source.name not in running and (status.added_at or status.due):
@@ -71,11 +71,12 @@ def changed_sources(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.S
     """Rebuilds the shared tables once a burst of changes is over, and daily, so that servers catch up after outages."""
     if _unfinished_runs(context.instance):
         return dg.SkipReason("A run is in progress.")
-    manifest, today = _manifest(), clock.now().date()
+    store = Store.open(Settings.load())
+    manifest, today = store.manifest(), clock.now().date()
     datasets = [manifest.dataset(step.name) for step in STEPS if step.source]
     if not any(dataset.load for dataset in datasets):
         return dg.SkipReason("No source has been loaded.")
-    decisions = Store.open(Settings.load()).folder.keys("decisions")
+    decisions = store.folder.keys("decisions")
     state = fingerprint([dataset.version for dataset in datasets if dataset.load], decisions, today)
     return dg.RunRequest(run_key=state, partition_key=today.isoformat())
 
@@ -105,10 +106,6 @@ def _request(source: About, run_key: str | None = None, fresh: bool = False) -> 
         tags={"dagster/partition": clock.now().date().isoformat()},
         run_config={"resources": {"options": {"config": {"fresh": fresh}}}},
     )
-
-
-def _manifest() -> Manifest:
-    return Store.open(Settings.load()).manifest()
 
 
 def _unfinished_runs(instance: dg.DagsterInstance) -> Sequence[dg.DagsterRun]:

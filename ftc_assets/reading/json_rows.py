@@ -13,6 +13,7 @@ import duckdb
 import pyarrow as pa
 from pydantic import TypeAdapter, ValidationError
 
+from ftc_assets.errors import UnreadableFileError
 from ftc_assets.reading.delimited import LARGEST_SAVED_BYTES
 from ftc_assets.reading.files import HEAD_BYTES, InputFile, decode
 from ftc_assets.reading.layout import Layout
@@ -26,7 +27,7 @@ def read_json(file: InputFile) -> Any:
     try:
         return json.loads(file.read_text())
     except (ValueError, RecursionError) as error:
-        raise file.unreadable(f"is not valid JSON, or is cut short ({error})") from error
+        raise _invalid(file, error) from error
 
 
 def read_json_records(file: InputFile) -> list[dict[str, Any]]:
@@ -36,7 +37,7 @@ def read_json_records(file: InputFile) -> list[dict[str, Any]]:
         is_array = text.startswith("[")
         records = json.loads(text) if is_array else [json.loads(line) for line in text.split("\n") if line.strip()]
     except (ValueError, RecursionError) as error:
-        raise file.unreadable(f"is not valid JSON, or is cut short ({error})") from error
+        raise _invalid(file, error) from error
     if not all(isinstance(record, dict) for record in records):
         raise file.unreadable("is not a list of records")
     return list(records)
@@ -94,15 +95,19 @@ def _in_duckdb(file: InputFile, scratch: Path) -> Iterator[tuple[duckdb.DuckDBPy
         with plain.open("rb") as stream:
             stream.seek(max(0, plain.stat().st_size - HEAD_BYTES))
             if not stream.read().rstrip().endswith(b"]"):
-                raise file.unreadable("is not valid JSON, or is cut short (its array is never closed)")
+                raise _invalid(file, "its array is never closed")
         with duckdb.connect(config={"autoinstall_known_extensions": False}) as database:
             database.execute("SET enable_progress_bar = false; SET arrow_large_buffer_size = true")
             yield database, str(plain)
     except duckdb.InvalidInputException as error:
         cause = str(error).replace(f' in file "{plain}"', "").splitlines()[0].partition(": ")[2]
-        raise file.unreadable(f"is not valid JSON, or is cut short ({cause[:200]})") from error
+        raise _invalid(file, cause[:200]) from error
     finally:
         plain.unlink()
+
+
+def _invalid(file: InputFile, cause: object) -> UnreadableFileError:
+    return file.unreadable(f"is not valid JSON, or is cut short ({cause})")
 
 
 def _unpack(file: InputFile, target: Path) -> Path:
