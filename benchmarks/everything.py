@@ -16,7 +16,7 @@ from benchmarks.scaled_payments import write_payments
 from benchmarks.timing import Timing, ftc, opened, report, timed
 from ftc_assets import clock
 from ftc_assets.settings import Settings
-from ftc_assets.spending.additions import add_files
+from ftc_assets.sources.spending.additions import add_files
 from ftc_assets.storage.store import Store
 
 LISTED_FROM_SECONDS = 1

@@ -7,7 +7,7 @@ import zipfile
 from pathlib import Path
 
 from benchmarks.timing import Timing, ftc, report, timed
-from ftc_assets_tests.funding.invented import Programme, rich
+from ftc_assets_tests.sources.foerderdatenbank.invented import Programme, rich
 
 _PROSE = (
     "Sie erhalten die Förderung als Zuschuss für Investitionen wenn Ihr Unternehmen seinen Sitz im Land hat und das "
@@ -31,10 +31,11 @@ with zipfile.ZipFile(sys.argv[1]) as archive:
 _RUN_EACH_EXPORT = """
 import sys
 from pathlib import Path
-from ftc_assets.funding.steps import SOURCE, STEPS
-from ftc_assets.ingestion.attempt import run_step
+from ftc_assets.sources.foerderdatenbank.steps import SOURCE
+from ftc_assets.sources.foerderdatenbank.steps import STEPS
+from ftc_assets.pipeline.attempt import run_step
 from ftc_assets.ingestion.snapshots import add_files
-from ftc_assets.ingestion.step import Options
+from ftc_assets.pipeline.step import Options
 from ftc_assets.settings import Settings
 from ftc_assets.storage.store import Store
 settings = Settings.load()

@@ -23,8 +23,8 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from benchmarks.timing import SHARED, Timing, ftc, report, timed
-from ftc_assets.matching.matcher import Query
-from ftc_assets.matching.own_register import read_register
+from ftc_assets.matching.matcher.answers import Query
+from ftc_assets.matching.spreadsheets.own_register import read_register
 from ftc_assets.matching.stored import open_matcher
 from ftc_assets.matching.training.examples import is_held_out
 from ftc_assets.matching.training.padding import FULL_SIZE, padding
@@ -77,9 +77,9 @@ def respelt(name: str, chance: random.Random) -> str:
 
 
 def build_stored_index() -> None:
-    from ftc_assets.ingestion.attempt import run_step
-    from ftc_assets.ingestion.step import Options
-    from ftc_assets.matching.steps import NAME_INDEX
+    from ftc_assets.matching.parties.steps import NAME_INDEX
+    from ftc_assets.pipeline.attempt import run_step
+    from ftc_assets.pipeline.step import Options
 
     if error := run_step(NAME_INDEX, Settings.load(), Options(offline=True)).error:
         raise SystemExit(error)
@@ -95,7 +95,7 @@ def floor_seconds(folder: Path, size: int, count: int) -> float:
     from sklearn.feature_extraction.text import TfidfVectorizer
     from sparse_dot_topn import sp_matmul_topn
 
-    from ftc_assets.matching.names import normalise
+    from ftc_assets.matching.matcher.names import normalise
 
     names = [normalise(name)[0] for name in pq.read_table(folder / "sample.parquet")["name"].to_pylist()]
     queries = [normalise(name)[0] for name in read_queries(folder, FLOOR_QUERIES)]

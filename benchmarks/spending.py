@@ -21,7 +21,7 @@ from benchmarks.timing import SHARED, Timing, ftc, report, timed
 from ftc_assets.errors import UnreadableFileError
 from ftc_assets.reading.files import InputFile
 from ftc_assets.reading.sheets import is_workbook
-from ftc_assets.spending.reader import read_return
+from ftc_assets.sources.spending.reader import read_return
 
 PAYMENTS_A_FILE = 300
 RUN = ("run", "spending", "--offline", "--only")

@@ -19,13 +19,13 @@ from pymongo import IndexModel, MongoClient
 from ftc_assets.engine import engine
 from ftc_assets.schema.organisations import ORGANISATION, ORGANISATION_PLACE, REGISTER_RECORD
 from ftc_assets.schema.table import ROW_GROUP_ROWS
+from ftc_assets.servers.edition import Edition
+from ftc_assets.servers.search_documents import ANALYSIS, mapping
+from ftc_assets.servers.server import LOOKED_UP_BY
+from ftc_assets.servers.sql import postgres
+from ftc_assets.servers.sql.tables import SQL_TABLES
 from ftc_assets.storage.database import parquet_rows
 from ftc_assets.storage.draft import Draft
-from ftc_assets.storage.servers.edition import Edition
-from ftc_assets.storage.servers.search_documents import ANALYSIS, mapping
-from ftc_assets.storage.servers.server import LOOKED_UP_BY
-from ftc_assets.storage.servers.sql import postgres
-from ftc_assets.storage.servers.sql.tables import SQL_TABLES
 from ftc_assets_tests.support.driver import Ftc
 from ftc_assets_tests.support.servers import Copy, place_on
 

@@ -31,7 +31,7 @@ def match(
     """A copy of the frame with the five `match_` columns that `ftc match` adds, whose options these are."""
     from pathlib import Path
 
-    from ftc_assets.matching.own_data import Headings, match_frame
+    from ftc_assets.matching.spreadsheets.own_data import Headings, match_frame
 
     ids = [id_columns] if isinstance(id_columns, str) else id_columns
     headings = Headings(column, postcode_column, date_column, ids)

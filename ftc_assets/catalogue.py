@@ -4,15 +4,15 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 
 from ftc_assets.errors import FtcError
-from ftc_assets.funding import steps as funding
-from ftc_assets.ingestion.about import About
-from ftc_assets.ingestion.step import Step
-from ftc_assets.ingestion.steps import source_steps
+from ftc_assets.ingestion.source_steps import source_steps
 from ftc_assets.linkage import steps as linkage
-from ftc_assets.matching import steps as matching
-from ftc_assets.postcodes import steps as postcodes
-from ftc_assets.registers.listing import REGISTERS
-from ftc_assets.spending import steps as spending
+from ftc_assets.matching.parties import steps as matching
+from ftc_assets.pipeline.about import About
+from ftc_assets.pipeline.step import Step
+from ftc_assets.sources.foerderdatenbank import steps as funding
+from ftc_assets.sources.postcodes import steps as postcodes
+from ftc_assets.sources.registers.listing import REGISTERS
+from ftc_assets.sources.spending import steps as spending
 
 SOURCES: dict[str, About] = {
     source.name: source

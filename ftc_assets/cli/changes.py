@@ -14,9 +14,9 @@ def changes(
     sample: Sample = False,
 ) -> None:
     """List the register records that are new, changed, gone or back since a date."""
-    from ftc_assets.analysis.changes import changes
     from ftc_assets.catalogue import find_source
     from ftc_assets.cli.output import print_batches
+    from ftc_assets.queries.changes import changes
     from ftc_assets.schema.organisations import ORGANISATION_HISTORY
     from ftc_assets.storage.database import connect
 

@@ -42,8 +42,8 @@ def search(
     sample: Sample = False,
 ) -> None:
     """Find programmes by text, region, type of funding and kind of applicant."""
-    from ftc_assets.analysis.funding import Wanted, search_programmes
     from ftc_assets.cli.output import print_records
+    from ftc_assets.queries.funding import Wanted, search_programmes
 
     with _database(sample) as database:
         wanted = Wanted.of(
@@ -65,10 +65,10 @@ def show(
     sample: Sample = False,
 ) -> None:
     """Print one programme, with its history."""
-    from ftc_assets.analysis.funding import find_programme
-    from ftc_assets.analysis.funding_changes import PERSONAL
     from ftc_assets.cli.output import print_records
-    from ftc_assets.storage.plain_values import to_json
+    from ftc_assets.exports.plain_values import to_json
+    from ftc_assets.queries.funding import find_programme
+    from ftc_assets.queries.funding_changes import PERSONAL
 
     with _database(sample) as database:
         programme = find_programme(database, identifier, () if include_personal else PERSONAL)
@@ -101,9 +101,9 @@ def changes(
     sample: Sample = False,
 ) -> None:
     """List the programmes that are new, changed, gone or back, with what changed."""
-    from ftc_assets.analysis import funding_changes as history
-    from ftc_assets.analysis.funding import Wanted
     from ftc_assets.cli.output import print_records
+    from ftc_assets.queries import funding_changes as history
+    from ftc_assets.queries.funding import Wanted
 
     day, withheld = day_of(since) if since else history.recently(), () if include_personal else history.PERSONAL
     with _database(sample) as database:
@@ -129,8 +129,8 @@ def import_(
     sample: Sample = False,
 ) -> None:
     """Take over the dates and the offline programmes from CorrelAid's scraper."""
-    from ftc_assets.funding.inheritance import import_programmes
     from ftc_assets.settings import Settings
+    from ftc_assets.sources.foerderdatenbank.inheritance import import_programmes
 
     count, problems = import_programmes(Settings.load(sample), file)
     for problem in problems:
@@ -145,7 +145,7 @@ def _print_differences(event: Mapping[str, Any]) -> None:
 
 
 def _print_field(name: str, value: object) -> None:
-    from ftc_assets.storage.plain_values import as_text
+    from ftc_assets.exports.plain_values import as_text
 
     print(printable(f"{name:<25} {as_text(_joined(value)).strip()}".replace("\n", f"\n{'':<26}").rstrip()))
 

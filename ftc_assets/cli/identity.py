@@ -15,9 +15,9 @@ def show(
     sample: Sample = False,
 ) -> None:
     """Show one body: its records, links, relatives, areas, changes and what government paid it."""
-    from ftc_assets.analysis.bodies import find_bodies
-    from ftc_assets.analysis.profile import PROFILE_TABLES, profile
     from ftc_assets.cli.profiles import print_profiles
+    from ftc_assets.queries.bodies import find_bodies
+    from ftc_assets.queries.profile import PROFILE_TABLES, profile
     from ftc_assets.storage.database import connect
 
     typed, day = " ".join(org_id), day_of(on) if on else None
@@ -45,8 +45,8 @@ def search(
     sample: Sample = False,
 ) -> None:
     """Find bodies by present or former name. Word order, accents and letter case do not matter."""
-    from ftc_assets.analysis.search import SEARCH_TABLES, Filters, search
     from ftc_assets.cli.output import print_records
+    from ftc_assets.search.finder import SEARCH_TABLES, Filters, search
     from ftc_assets.storage.database import connect
 
     filters, offset = Filters(kind or (), source or (), area or (), postcode, active), (page - 1) * limit
@@ -68,9 +68,9 @@ def link(
     sample: Sample = False,
 ) -> None:
     """Record that two ids are, or are not, one body's. The decision outlives every run."""
-    from ftc_assets.analysis.linking import decide
     from ftc_assets.cli.output import print_records
     from ftc_assets.linkage.decisions import Verdict, standing_decisions
+    from ftc_assets.queries.linking import decide
     from ftc_assets.settings import Settings
 
     given = zip((Verdict.SAME, Verdict.DIFFERENT, Verdict.UNDO), (same, not_same, undo), strict=True)

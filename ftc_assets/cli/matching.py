@@ -36,10 +36,10 @@ def match(
 ) -> None:
     """Add the id of the organisation, a score and a reason to each row of a spreadsheet."""
     from ftc_assets.cli.output import print_batches
+    from ftc_assets.exports.files import export, require_writable
     from ftc_assets.matching.columns import with_matches
-    from ftc_assets.matching.own_data import Headings, matching
-    from ftc_assets.matching.spreadsheet import read_spreadsheet, with_types
-    from ftc_assets.storage.exports import export, require_writable
+    from ftc_assets.matching.spreadsheets.own_data import Headings, matching
+    from ftc_assets.matching.spreadsheets.spreadsheet import read_spreadsheet, with_types
 
     if output:
         require_writable(output)

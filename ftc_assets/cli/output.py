@@ -14,8 +14,8 @@ from rich.table import Table
 from rich.text import Text
 
 from ftc_assets.cli.common import Format, printable, tell
-from ftc_assets.storage.lines import csv_lines, json_lines
-from ftc_assets.storage.plain_values import as_text, to_json, tuples
+from ftc_assets.exports.lines import csv_lines, json_lines
+from ftc_assets.exports.plain_values import as_text, to_json, tuples
 
 MOST_TABLE_ROWS = 1000
 _NOTHING = "Nothing was found."

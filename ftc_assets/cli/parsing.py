@@ -11,15 +11,15 @@ import typer
 
 from ftc_assets.cli.common import tell
 from ftc_assets.errors import FtcError, UnreadableFileError
+from ftc_assets.exports.lines import json_lines
 from ftc_assets.ingestion.load import Load
-from ftc_assets.ingestion.loader import format_faults, parsed
 from ftc_assets.ingestion.parts import sort_into_parts
 from ftc_assets.ingestion.source import Source
+from ftc_assets.ingestion.update import format_faults, parsed
 from ftc_assets.reading.files import InputFile
 from ftc_assets.schema.table import VALIDITY
 from ftc_assets.settings import Settings
-from ftc_assets.spending.reader import read_return
-from ftc_assets.storage.lines import json_lines
+from ftc_assets.sources.spending.reader import read_return
 
 _BATCH_ROWS = 10_000
 _STAMPS = ("scrape_id", "stand_in", "reader", "first_reader", "first_checksum")

@@ -12,8 +12,8 @@ from ftc_assets.wording import counted
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
-    from ftc_assets.analysis.bodies import Body
-    from ftc_assets.analysis.spending import Selection
+    from ftc_assets.queries.bodies import Body
+    from ftc_assets.queries.spending import Selection
 
 _IN_A_TABLE = 'date, publisher, supplier, amount, currency, file_id, file, sheet, "row"'
 
@@ -39,10 +39,10 @@ def payments(
     """List or add up what government paid a body under all its ids and names, with each payment's file and row."""
     from dataclasses import replace
 
-    from ftc_assets.analysis import spending
-    from ftc_assets.analysis.bodies import BODY_TABLES, one_body
-    from ftc_assets.analysis.originals import publisher_id
     from ftc_assets.cli.output import print_batches
+    from ftc_assets.queries import spending
+    from ftc_assets.queries.bodies import BODY_TABLES, one_body
+    from ftc_assets.queries.originals import publisher_id
     from ftc_assets.settings import Settings
     from ftc_assets.storage.database import connect
 
@@ -61,8 +61,8 @@ def payments(
 
 def _sum_up(database: "DuckDBPyConnection", body: "Body", chosen: "Selection") -> None:
     """The total, and what may be missing from it."""
-    from ftc_assets.analysis import spending
-    from ftc_assets.analysis.formats import money
+    from ftc_assets.queries import spending
+    from ftc_assets.queries.formats import money
 
     groups = spending.totals(database, "publisher", of=chosen).all()
     paid = " and ".join(
@@ -85,8 +85,8 @@ def file(
     sample: Sample = False,
 ) -> None:
     """Show where a spending file came from and how it was read, or save the original."""
-    from ftc_assets.analysis.originals import one_file, save_original
     from ftc_assets.cli.output import print_records, print_rows
+    from ftc_assets.queries.originals import one_file, save_original
 
     store = open_store(sample)
     found = one_file(store, file_id)

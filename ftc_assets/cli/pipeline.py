@@ -39,8 +39,8 @@ def run(
         from ftc_assets import catalogue
         from ftc_assets.cli.run_log import logging_to
         from ftc_assets.cli.summary import print_summary
-        from ftc_assets.ingestion.step import Options
         from ftc_assets.orchestration.launch import materialize
+        from ftc_assets.pipeline.step import Options
         from ftc_assets.storage.store import Store
 
     sources = catalogue.expand(names or catalogue.GROUPS)

@@ -5,7 +5,7 @@ from typing import Any
 
 from ftc_assets.cli.common import Format, printable
 from ftc_assets.cli.output import print_records, print_rows
-from ftc_assets.storage.plain_values import as_text
+from ftc_assets.exports.plain_values import as_text
 
 _SAID_ELSEWHERE = {"id", "location", "orgIDs", "spider", "scrape_id", "active", "organisationTypePrimary"}
 _RELATIVES = ("parents", "children", "successors", "predecessors")

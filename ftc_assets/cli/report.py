@@ -15,8 +15,8 @@ def report(
     sample: Sample = False,
 ) -> None:
     """Write the spending report: one HTML file with charts, and the tables behind them as CSV."""
-    from ftc_assets.analysis.report.content import PAGE
-    from ftc_assets.analysis.report.step import save_report
+    from ftc_assets.report.content import PAGE
+    from ftc_assets.report.step import save_report
     from ftc_assets.settings import Settings
     from ftc_assets.storage.store import Store
 

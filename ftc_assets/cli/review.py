@@ -30,7 +30,7 @@ def review(
 ) -> None:
     """Decide doubtful supplier matches, those with most money at stake first. Stop and resume at any time."""
     from ftc_assets.cli.output import print_records
-    from ftc_assets.matching.review import SupplierReview, as_case
+    from ftc_assets.matching.parties.review import SupplierReview, as_case
     from ftc_assets.settings import Settings
 
     verdicts = sum([accept is not None, reject, undo])

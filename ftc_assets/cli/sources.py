@@ -33,7 +33,7 @@ def add(
             raise FtcError("--publisher is only for spending files.")
         add_files(store, source, files)
     else:
-        from ftc_assets.spending.additions import add_files as add_spending_files
+        from ftc_assets.sources.spending.additions import add_files as add_spending_files
 
         tell(f"The publisher is {add_spending_files(Settings.load(sample), files, publisher)}.")
     tell(f"Stored {counted(len(files), 'file')}. Build with: ftc run {source.name} --offline")
@@ -59,7 +59,7 @@ def status(form: OutputFormat = Format.TABLE, sample: Sample = False) -> None:
     from ftc_assets.cli.output import print_records
     from ftc_assets.cli.summary import print_statuses
     from ftc_assets.ingestion.status import Status
-    from ftc_assets.spending.coverage import coverage_summary
+    from ftc_assets.sources.spending.coverage import coverage_summary
 
     manifest = open_store(sample).manifest()
     statuses = [Status.of(source, manifest) for source in SOURCES.values()]

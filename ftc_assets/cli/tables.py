@@ -14,8 +14,8 @@ def sql(
     sample: Sample = False,
 ) -> None:
     """Query the published tables."""
-    from ftc_assets.analysis.tables import BATCH_ROWS, run_query
     from ftc_assets.cli.output import MOST_TABLE_ROWS, print_batches, print_rows
+    from ftc_assets.queries.tables import BATCH_ROWS, run_query
 
     with run_query(open_store(sample), query) as answer:
         if form is Format.TABLE:
@@ -35,7 +35,7 @@ def export(
     sample: Sample = False,
 ) -> None:
     """Save a table as a file. Contact details, which can be someone's home, are left out unless asked for."""
-    from ftc_assets.analysis.tables import export_table
+    from ftc_assets.queries.tables import export_table
 
     export_table(open_store(sample), table, file, where, include_personal)
     tell(f"Wrote {file}")

@@ -11,7 +11,7 @@ from ftc_assets import clock
 from ftc_assets.errors import FetchError, NotFoundError
 from ftc_assets.fetching.snapshot import Snapshot, SnapshotFile
 from ftc_assets.ingestion.parts import Part
-from ftc_assets.ingestion.step import Run
+from ftc_assets.pipeline.step import Run
 from ftc_assets.reading.files import InputFile
 from ftc_assets.storage.store import sha256_of
 from ftc_assets.wording import counted

@@ -10,9 +10,9 @@ import pandas as pd
 import pyarrow as pa
 
 from ftc_assets import clock
-from ftc_assets.ingestion.about import About
 from ftc_assets.ingestion.checks import Profile
 from ftc_assets.ingestion.parts import Part
+from ftc_assets.pipeline.about import About
 from ftc_assets.reading.files import InputFile
 from ftc_assets.reading.rows import FILE, PROBLEM, ROW, Rows
 from ftc_assets.reading.tables import read_rows

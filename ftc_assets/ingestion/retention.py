@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from ftc_assets.ingestion.load import Load
-from ftc_assets.ingestion.step import Run
+from ftc_assets.pipeline.step import Run
 from ftc_assets.schema.table import Keeps, Table
 from ftc_assets.storage import bulk, history
 from ftc_assets.storage.draft import Piece

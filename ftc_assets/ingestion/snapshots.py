@@ -11,7 +11,7 @@ from ftc_assets.errors import FtcError
 from ftc_assets.fetching.snapshot import Origin, Snapshot, SnapshotFile
 from ftc_assets.ingestion.downloader import Downloader
 from ftc_assets.ingestion.source import Source
-from ftc_assets.ingestion.step import Run
+from ftc_assets.pipeline.step import Run
 from ftc_assets.storage.draft import Draft
 from ftc_assets.storage.manifest import Dataset, Failure, Manifest
 from ftc_assets.storage.store import Store, sha256_of

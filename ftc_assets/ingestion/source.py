@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ftc_assets.ingestion.about import About
 from ftc_assets.ingestion.downloader import Downloader
 from ftc_assets.ingestion.load import Load
 from ftc_assets.ingestion.parts import Part
+from ftc_assets.pipeline.about import About
 from ftc_assets.schema.table import Table
 from ftc_assets.settings import Settings
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from ftc_assets import clock
-from ftc_assets.ingestion.about import About
+from ftc_assets.pipeline.about import About
 from ftc_assets.storage.manifest import Failure, LoadSummary, Manifest
 
 

@@ -6,9 +6,9 @@ from functools import partial
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
-from ftc_assets.ingestion.step import Run
 from ftc_assets.linkage.decisions import KIND, IdentityDecision, Verdict, standing_decisions
 from ftc_assets.linkage.resolution import Claim, Facts, Resolution, resolve
+from ftc_assets.pipeline.step import Run
 from ftc_assets.schema.linkage import (
     COMPANY_STANDING,
     DOUBTFUL_LINK,

@@ -5,20 +5,20 @@ import re
 import pandas as pd
 
 from ftc_assets.errors import NotFoundError
-from ftc_assets.ingestion.about import ODBL, WEEKLY
 from ftc_assets.ingestion.downloader import Downloader
 from ftc_assets.ingestion.load import Load
 from ftc_assets.ingestion.parts import Part
 from ftc_assets.ingestion.source import Source
+from ftc_assets.pipeline.about import ODBL, WEEKLY
 from ftc_assets.reading import values
 from ftc_assets.reading.identifiers import digits, org_id, stated_company_number
 from ftc_assets.reading.layout import Layout
 from ftc_assets.reading.rows import Rows
 from ftc_assets.reading.typed_ids import possible_ids, spelt
 from ftc_assets.reading.values import Values
-from ftc_assets.registers.register import emit_links
 from ftc_assets.schema.linkage import OTHER_NAME
 from ftc_assets.schema.organisations import REGISTER_LINK
+from ftc_assets.sources.registers.register import emit_links
 from ftc_assets.wording import counted
 
 REPOSITORY = "https://raw.githubusercontent.com/drkane/charity-lookups/master"

@@ -5,11 +5,11 @@ from typing import Any
 
 import pyarrow as pa
 
-from ftc_assets.ingestion.about import MONTHLY, ODBL
 from ftc_assets.ingestion.downloader import Downloader
 from ftc_assets.ingestion.load import Load
 from ftc_assets.ingestion.parts import Part
 from ftc_assets.ingestion.source import Source
+from ftc_assets.pipeline.about import MONTHLY, ODBL
 from ftc_assets.reading import values
 from ftc_assets.reading.identifiers import digits
 from ftc_assets.reading.json_rows import read_json

@@ -1,12 +1,12 @@
 """The linkage sources and steps."""
 
-from ftc_assets.ingestion.step import Step
-from ftc_assets.ingestion.steps import source_steps
-from ftc_assets.linkage import identity, indexing, links, orgid
-from ftc_assets.postcodes import steps as postcodes
-from ftc_assets.registers.listing import REGISTERS
+from ftc_assets.ingestion.source_steps import source_steps
+from ftc_assets.linkage import identity, links, orgid, search_step
+from ftc_assets.pipeline.step import Step
 from ftc_assets.schema.linkage import DOUBTFUL_LINK, LINKED_ORGANISATION, ORGANISATION_LINKS
 from ftc_assets.schema.search import BODY_ENTRY, COMPANY_ENTRY
+from ftc_assets.sources.postcodes import steps as postcodes
+from ftc_assets.sources.registers.listing import REGISTERS
 
 SOURCES = (links.SOURCE, orgid.SOURCE)
 _PLACING = tuple(step.name for step in postcodes.PLACING)
@@ -23,7 +23,7 @@ IDENTITY = Step(
 COMPANY_SEARCH = Step(
     "linkage/company_search",
     "The index through which search finds a company by any of its names.",
-    indexing.index_companies,
+    search_step.index_companies,
     "linkage",
     # The other index needs this one, so this one is checked whenever that is.
     after=(*IDENTITY.after, *_PLACING),
@@ -32,7 +32,7 @@ COMPANY_SEARCH = Step(
 SEARCH = Step(
     "linkage/search",
     "The index through which search finds a body by any name in any of its records.",
-    indexing.index_bodies,
+    search_step.index_bodies,
     "linkage",
     after=(IDENTITY.name, COMPANY_SEARCH.name, *_PLACING),
     inputs=lambda run: run.manifest.version_of(*BODY_ENTRY.indexes),

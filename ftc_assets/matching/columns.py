@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-from ftc_assets.matching.matcher import Answer, Matcher
+from ftc_assets.matching.matcher.answers import Answer, Matcher
 from ftc_assets.matching.rows import Cells, answer_rows, read_rows
 from ftc_assets.schema.matching import SUPPLIER_MATCH
 

@@ -11,7 +11,7 @@ from pydantic import AliasChoices, BaseModel, Field
 from ftc_assets import clock
 from ftc_assets.errors import FtcError
 from ftc_assets.matching.columns import Match
-from ftc_assets.matching.matcher import Candidate, Matcher, Status
+from ftc_assets.matching.matcher.answers import Candidate, Matcher, Status
 from ftc_assets.storage.decisions import UNDO, read_decisions, record_decision, still_standing
 from ftc_assets.storage.store import Store
 

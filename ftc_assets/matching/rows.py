@@ -10,8 +10,8 @@ from typing import NamedTuple
 from rapidfuzz import fuzz
 
 from ftc_assets.errors import FtcError
-from ftc_assets.matching.matcher import CANDIDATES_SHOWN, REVIEW_FROM, Answer, Candidate, Matcher, Query
-from ftc_assets.matching.names import normalise
+from ftc_assets.matching.matcher.answers import CANDIDATES_SHOWN, REVIEW_FROM, Answer, Candidate, Matcher, Query
+from ftc_assets.matching.matcher.names import normalise
 from ftc_assets.reading.dates import parse_date
 
 Cells = Sequence[object]

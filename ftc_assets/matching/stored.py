@@ -1,7 +1,7 @@
 """The store's own matcher."""
 
 from ftc_assets.errors import StoreError
-from ftc_assets.matching.matcher import Matcher
+from ftc_assets.matching.matcher.answers import Matcher
 from ftc_assets.storage.manifest import Manifest
 from ftc_assets.storage.store import Store
 

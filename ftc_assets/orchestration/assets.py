@@ -8,11 +8,11 @@ import dagster as dg
 
 from ftc_assets.catalogue import SOURCES
 from ftc_assets.errors import FtcError
-from ftc_assets.ingestion.attempt import Attempt, Outcome
 from ftc_assets.ingestion.status import Status
-from ftc_assets.ingestion.step import Run, Step
 from ftc_assets.orchestration.metadata import ERROR, describe_outcome, describe_table
 from ftc_assets.orchestration.options import DAILY, RunOptions, past_day
+from ftc_assets.pipeline.attempt import Attempt, Outcome
+from ftc_assets.pipeline.step import Run, Step
 from ftc_assets.settings import Settings
 
 HEALTH = dg.AssetKey("health")

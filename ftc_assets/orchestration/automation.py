@@ -9,10 +9,10 @@ import dagster as dg
 
 from ftc_assets import clock
 from ftc_assets.catalogue import SOURCES, STEPS
-from ftc_assets.ingestion.about import About
 from ftc_assets.ingestion.status import Status
 from ftc_assets.orchestration.assets import HEALTH, key_of
 from ftc_assets.orchestration.upkeep import RUNS_KEPT, close_killed_runs, crashed, tidy
+from ftc_assets.pipeline.about import About
 from ftc_assets.settings import Settings
 from ftc_assets.storage.manifest import fingerprint
 from ftc_assets.storage.store import Store

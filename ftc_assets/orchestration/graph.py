@@ -4,7 +4,6 @@ from typing import Any
 
 import dagster as dg
 
-from ftc_assets.analysis.report.step import REPORT
 from ftc_assets.catalogue import STEPS
 from ftc_assets.orchestration import automation
 from ftc_assets.orchestration.alerts import alert_sensors
@@ -14,6 +13,7 @@ from ftc_assets.orchestration.options import RunOptions
 from ftc_assets.orchestration.parquet_io import ParquetIOManager
 from ftc_assets.orchestration.server_assets import server_assets
 from ftc_assets.orchestration.server_io import switched_on
+from ftc_assets.report.step import REPORT
 from ftc_assets.settings import Settings
 
 

@@ -9,13 +9,13 @@ from sqlalchemy.exc import DBAPIError
 
 from ftc_assets import clock
 from ftc_assets.errors import FtcError
-from ftc_assets.ingestion.step import Options
 from ftc_assets.orchestration import graph
 from ftc_assets.orchestration.assets import HEALTH, errors_in
 from ftc_assets.orchestration.automation import own_assets
 from ftc_assets.orchestration.instance import open_instance
 from ftc_assets.orchestration.server_assets import ON_SERVERS
 from ftc_assets.orchestration.upkeep import sign_of_life, tidy
+from ftc_assets.pipeline.step import Options
 from ftc_assets.settings import Settings
 from ftc_assets.storage.store import Store
 

@@ -7,10 +7,10 @@ from typing import Any
 import dagster as dg
 import pyarrow.parquet as pq
 
-from ftc_assets.ingestion.attempt import Attempt
+from ftc_assets.exports.plain_values import as_text
+from ftc_assets.pipeline.attempt import Attempt
 from ftc_assets.schema.table import Table
 from ftc_assets.storage.database import sql_type
-from ftc_assets.storage.plain_values import as_text
 
 ERROR = "error"
 _PREVIEW_ROWS, _PREVIEW_COLUMNS, _PREVIEW_CHARACTERS = 5, 8, 60

@@ -6,7 +6,7 @@ from functools import lru_cache
 import dagster as dg
 from pydantic import Field
 
-from ftc_assets.ingestion.step import Options
+from ftc_assets.pipeline.step import Options
 
 DAILY = dg.DailyPartitionsDefinition(start_date="2026-01-01", end_offset=1, timezone="UTC")
 """Every asset's partition is the day of observation."""

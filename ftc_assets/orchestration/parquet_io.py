@@ -4,8 +4,8 @@ import dagster as dg
 import pandas as pd
 
 from ftc_assets.catalogue import STEPS
-from ftc_assets.ingestion.attempt import Attempt
 from ftc_assets.orchestration.metadata import describe_outcome
+from ftc_assets.pipeline.attempt import Attempt
 from ftc_assets.settings import Settings
 from ftc_assets.storage.store import Store
 

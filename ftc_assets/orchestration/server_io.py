@@ -12,9 +12,9 @@ import pandas as pd
 from ftc_assets.errors import FtcError
 from ftc_assets.schema import PUBLIC_TABLES
 from ftc_assets.schema.table import Table
+from ftc_assets.servers.documents import DOCUMENT_TABLES
+from ftc_assets.servers.server import Server
 from ftc_assets.settings import Settings
-from ftc_assets.storage.servers.documents import DOCUMENT_TABLES
-from ftc_assets.storage.servers.server import Server
 
 log = logging.getLogger(__name__)
 
@@ -65,7 +65,7 @@ class SqlIOManager(ServerIOManager):
     tables: ClassVar[tuple[Table, ...]] = tuple(PUBLIC_TABLES.values())
 
     def server(self) -> AbstractContextManager[Server]:
-        from ftc_assets.storage.servers.sql.server import SqlServer
+        from ftc_assets.servers.sql.server import SqlServer
 
         return SqlServer.open(Settings.load())
 
@@ -78,7 +78,7 @@ class SearchIOManager(ServerIOManager):
     url_setting: ClassVar[str] = "es_url"
 
     def server(self) -> AbstractContextManager[Server]:
-        from ftc_assets.storage.servers.search import SearchServer
+        from ftc_assets.servers.search import SearchServer
 
         return SearchServer.open(Settings.load())
 
@@ -91,7 +91,7 @@ class MongoIOManager(ServerIOManager):
     url_setting: ClassVar[str] = "mongo_uri"
 
     def server(self) -> AbstractContextManager[Server]:
-        from ftc_assets.storage.servers.mongo import MongoServer
+        from ftc_assets.servers.mongo import MongoServer
 
         return MongoServer.open(Settings.load())
 

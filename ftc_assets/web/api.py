@@ -6,12 +6,12 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response
 from pydantic import BaseModel, Field
 
-from ftc_assets.analysis import spending
-from ftc_assets.analysis.bodies import one_body
-from ftc_assets.analysis.funding import search_programmes
-from ftc_assets.analysis.funding_changes import programme_changes
-from ftc_assets.analysis.profile import profile
-from ftc_assets.analysis.search import search
+from ftc_assets.queries import spending
+from ftc_assets.queries.bodies import one_body
+from ftc_assets.queries.funding import search_programmes
+from ftc_assets.queries.funding_changes import programme_changes
+from ftc_assets.queries.profile import profile
+from ftc_assets.search.finder import search
 from ftc_assets.web.pages.funding import NOT_SERVED, served_programme
 from ftc_assets.web.pages.sources import statuses
 from ftc_assets.web.pages.spending import known_publisher

@@ -10,7 +10,7 @@ import pyarrow as pa
 from fastapi import HTTPException, Response
 from fastapi.responses import StreamingResponse
 
-from ftc_assets.storage.exports import csv_bytes, export
+from ftc_assets.exports.files import csv_bytes, export
 
 MAX_WORKBOOK_ROWS = 100_000
 """A workbook cannot be sent until it is whole. A CSV is streamed, and has no limit."""

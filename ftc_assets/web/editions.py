@@ -12,7 +12,7 @@ from duckdb import DuckDBPyConnection
 
 from ftc_assets.matching.columns import Match
 from ftc_assets.matching.decisions import decided_matches
-from ftc_assets.matching.matcher import Matcher
+from ftc_assets.matching.matcher.answers import Matcher
 from ftc_assets.matching.stored import open_matcher
 from ftc_assets.schema.organisations import COMPANY, ORGANISATION
 from ftc_assets.schema.table import Table

@@ -6,12 +6,12 @@ from duckdb import DuckDBPyConnection
 from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import RedirectResponse
 
-from ftc_assets.analysis.bodies import Body, Record, one_body
-from ftc_assets.analysis.registers import register_records, slug_of
 from ftc_assets.errors import StoreError, UnknownIdError
+from ftc_assets.queries.bodies import Body, Record, one_body
+from ftc_assets.queries.registers import register_records, slug_of
 from ftc_assets.reading.typed_ids import ids_in_any_register
-from ftc_assets.registers import nhsods
-from ftc_assets.registers.listing import REGISTERS
+from ftc_assets.sources.registers import nhsods
+from ftc_assets.sources.registers.listing import REGISTERS
 from ftc_assets.web.downloads import FileType, download
 from ftc_assets.web.editions import Edition
 from ftc_assets.web.labels import address, domain_of

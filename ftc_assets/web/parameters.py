@@ -9,11 +9,11 @@ from duckdb import DuckDBPyConnection
 from fastapi import Depends, Query, Request
 from pydantic import BeforeValidator, Field, StringConstraints
 
-from ftc_assets.analysis.bodies import Body, one_body
-from ftc_assets.analysis.funding import Wanted
-from ftc_assets.analysis.funding_changes import recently
-from ftc_assets.analysis.search import Filters
-from ftc_assets.analysis.spending import Grouping, Payee, Selection
+from ftc_assets.queries.bodies import Body, one_body
+from ftc_assets.queries.funding import Wanted
+from ftc_assets.queries.funding_changes import recently
+from ftc_assets.queries.spending import Grouping, Payee, Selection
+from ftc_assets.search.finder import Filters
 from ftc_assets.web.downloads import FileType
 from ftc_assets.web.editions import Edition
 from ftc_assets.web.safety import MAX_TEXT

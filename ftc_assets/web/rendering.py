@@ -6,9 +6,9 @@ from fastapi import Request
 from fastapi.responses import HTMLResponse, JSONResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from ftc_assets.analysis import formats
-from ftc_assets.analysis.registers import slug_of
-from ftc_assets.storage.plain_values import to_json
+from ftc_assets.exports.plain_values import to_json
+from ftc_assets.queries import formats
+from ftc_assets.queries.registers import slug_of
 from ftc_assets.web import labels
 from ftc_assets.wording import counted
 

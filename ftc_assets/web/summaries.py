@@ -6,7 +6,7 @@ from typing import Any, Generic, TypeVar
 
 from duckdb import DuckDBPyConnection
 
-from ftc_assets.analysis import registers, spending
+from ftc_assets.queries import registers, spending
 from ftc_assets.schema.matching import SUPPLIER_MATCH
 from ftc_assets.schema.organisations import COMPANY, REGISTER_RECORD
 from ftc_assets.schema.spending import PAYMENT, SPENDING_COVERAGE, SPENDING_PUBLISHER

@@ -19,7 +19,7 @@ import psycopg
 import requests
 from celery import Celery
 
-from ftc_assets.storage.servers import sql
+from ftc_assets.servers import sql
 from ftc_assets_tests.docs.user_files import provide
 from ftc_assets_tests.support.servers import address, place_on, postgres_database
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from ftc_assets.fetching.sample import replies
-from ftc_assets_tests.spending.files import HEADER, payment
+from ftc_assets_tests.sources.spending.files import HEADER, payment
 
 _DATA = {".csv", ".json", ".ods", ".xlsx", ".zip"}
 

@@ -6,8 +6,8 @@ import pytest
 
 from ftc_assets.catalogue import SOURCES
 from ftc_assets.ingestion.source import Source
-from ftc_assets.registers import companies
 from ftc_assets.schema.provenance import SCRAPE
+from ftc_assets.sources.registers import companies
 from ftc_assets_tests.support import damage
 from ftc_assets_tests.support.charities import charities, offer
 from ftc_assets_tests.support.publishers import main_reply

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
+from ftc_assets.exports.plain_values import as_text
 from ftc_assets.linkage.links import REPOSITORY
-from ftc_assets.storage.plain_values import as_text
 from ftc_assets_tests.support.corpus import CORPUS, expected, needs_corpus
 from ftc_assets_tests.support.driver import Ftc
 from ftc_assets_tests.support.identity import relink

@@ -2,9 +2,9 @@ import shutil
 
 import pytest
 
-from ftc_assets.ingestion.attempt import run_step
-from ftc_assets.ingestion.step import Options
-from ftc_assets.matching.steps import STEPS
+from ftc_assets.matching.parties.steps import STEPS
+from ftc_assets.pipeline.attempt import run_step
+from ftc_assets.pipeline.step import Options
 from ftc_assets.settings import Settings
 from ftc_assets_tests.support.driver import Ftc
 from ftc_assets_tests.support.publishers import Publishers

@@ -6,8 +6,9 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 
 from ftc_assets.fetching.sample import zipped
-from ftc_assets.matching import companies_house, lookups, psc_snapshot
-from ftc_assets.matching.steps import DETAILS, PEOPLE, SNAPSHOT
+from ftc_assets.ingestion import lookups
+from ftc_assets.matching.parties import companies_house, psc_snapshot
+from ftc_assets.matching.parties.steps import DETAILS, PEOPLE, SNAPSHOT
 from ftc_assets_tests.support.corpus import CORPUS, needs_corpus
 from ftc_assets_tests.support.publishers import Answer
 

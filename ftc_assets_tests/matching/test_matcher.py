@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ftc_assets.matching.index import NameIndex, Search
-from ftc_assets.matching.indexing import RECORD, build_index
-from ftc_assets.matching.matcher import Matcher, Query
+from ftc_assets.matching.matcher.answers import Matcher, Query
+from ftc_assets.matching.matcher.index import NameIndex, Search
+from ftc_assets.matching.matcher.writer import RECORD, build_index
 
 REGISTER = [
     {"id": "GB-COH-09900201", "name": "KESTREL DIGITAL SERVICES LIMITED", "types": ["Company"]},

@@ -4,9 +4,9 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
-from ftc_assets.matching import opencorporates
-from ftc_assets.matching.matcher import Candidate
-from ftc_assets.matching.steps import MATCHES, OPINIONS
+from ftc_assets.matching.matcher.answers import Candidate
+from ftc_assets.matching.parties import opencorporates
+from ftc_assets.matching.parties.steps import MATCHES, OPINIONS
 from ftc_assets_tests.support.publishers import Answer
 
 LANTERNS = "Ormskirk Lantern Hire"

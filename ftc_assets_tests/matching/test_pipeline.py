@@ -3,13 +3,13 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from ftc_assets.ingestion.attempt import rebuild
-from ftc_assets.matching.matcher import Query
-from ftc_assets.matching.steps import CANDIDATES, MATCHES, NAME_INDEX, SUPPLIERS
+from ftc_assets.matching.matcher.answers import Query
+from ftc_assets.matching.parties.steps import CANDIDATES, MATCHES, NAME_INDEX, SUPPLIERS
 from ftc_assets.matching.stored import COMPANIES_FILE, open_matcher
+from ftc_assets.pipeline.attempt import rebuild
 from ftc_assets.schema.organisations import REGISTER_RECORD
 from ftc_assets.settings import Settings
-from ftc_assets.spending.steps import STEPS as SPENDING_STEPS
+from ftc_assets.sources.spending.steps import STEPS as SPENDING_STEPS
 from ftc_assets.storage.draft import Draft
 from ftc_assets_tests.support.identity import company, publish, record, relink
 

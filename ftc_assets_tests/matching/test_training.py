@@ -6,10 +6,10 @@ import re
 
 import pytest
 
-from ftc_assets.matching.indexing import build_index
-from ftc_assets.matching.matcher import Matcher, Query
-from ftc_assets.matching.model import Model
-from ftc_assets.matching.own_register import read_register
+from ftc_assets.matching.matcher.answers import Matcher, Query
+from ftc_assets.matching.matcher.model import Model
+from ftc_assets.matching.matcher.writer import build_index
+from ftc_assets.matching.spreadsheets.own_register import read_register
 
 pytest.importorskip("lightgbm")
 command = importlib.import_module("ftc_assets.matching.training.__main__")

@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ftc_assets.matching.trees import MOST_LEAVES, Forest
+from ftc_assets.matching.matcher.trees import MOST_LEAVES, Forest
 
 FEATURES = ["a", "b", "c"]
 VALUES = st.integers(-3, 3).map(float)

@@ -4,10 +4,10 @@ from datetime import date
 from decimal import Decimal
 
 from ftc_assets.fetching.sample import zipped
-from ftc_assets.funding.site import EXPORT_URL
 from ftc_assets.ingestion.snapshots import snapshots_in
-from ftc_assets_tests.funding.invented import Programme, members
-from ftc_assets_tests.spending import files
+from ftc_assets.sources.foerderdatenbank.site import EXPORT_URL
+from ftc_assets_tests.sources.foerderdatenbank.invented import Programme, members
+from ftc_assets_tests.sources.spending import files
 from ftc_assets_tests.support.charities import as_csv, charity
 from ftc_assets_tests.support.govuk import ASSETS, GovUk
 from ftc_assets_tests.support.publishers import main_reply

@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from python_calamine import CalamineWorkbook
 
-from ftc_assets.storage.exports import export
+from ftc_assets.exports.files import export
 
 
 def test_a_date_before_excels_first_is_written_as_text(tmp_path):

@@ -15,8 +15,8 @@ import pytest
 
 import ftc_assets
 from ftc_assets.catalogue import STEPS
-from ftc_assets.ingestion.attempt import Attempt, run_step
-from ftc_assets.ingestion.step import Options, Run, Step
+from ftc_assets.pipeline.attempt import Attempt, run_step
+from ftc_assets.pipeline.step import Options, Run, Step
 from ftc_assets.schema.organisations import COMPANY
 from ftc_assets.settings import Settings
 from ftc_assets.storage.draft import Draft

@@ -12,8 +12,8 @@ from typer.testing import CliRunner
 import ftc_assets
 from ftc_assets import catalogue
 from ftc_assets.cli import app
-from ftc_assets.ingestion.attempt import run_step
-from ftc_assets.ingestion.step import Options
+from ftc_assets.pipeline.attempt import run_step
+from ftc_assets.pipeline.step import Options
 from ftc_assets.settings import Settings
 from ftc_assets.storage.database import records
 from ftc_assets.storage.store import Store

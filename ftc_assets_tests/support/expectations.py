@@ -1,7 +1,7 @@
 """Checks a store against the values in a corpus folder's expected.tsv."""
 
+from ftc_assets.exports.plain_values import as_text
 from ftc_assets.schema.organisations import ORGANISATION
-from ftc_assets.storage.plain_values import as_text
 from ftc_assets_tests.support.corpus import expected
 
 _WITHIN = {

@@ -4,8 +4,8 @@ from datetime import datetime
 
 import pyarrow as pa
 
-from ftc_assets.ingestion.attempt import rebuild
 from ftc_assets.linkage.steps import AFTER_A_DECISION, IDENTITY
+from ftc_assets.pipeline.attempt import rebuild
 from ftc_assets.schema.organisations import COMPANY, REGISTER_LINK, REGISTER_RECORD
 from ftc_assets.settings import Settings
 from ftc_assets.storage.draft import Draft

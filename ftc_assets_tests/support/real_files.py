@@ -3,7 +3,7 @@
 import json
 
 from ftc_assets.fetching.sample import zipped
-from ftc_assets.registers import ccew, companies, gor
+from ftc_assets.sources.registers import ccew, companies, gor
 from ftc_assets_tests.support.corpus import CORPUS
 from ftc_assets_tests.support.publishers import main_reply
 

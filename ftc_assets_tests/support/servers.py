@@ -12,13 +12,13 @@ from pymongo import MongoClient
 
 from ftc_assets import clock
 from ftc_assets.schema.organisations import REGISTER_RECORD
+from ftc_assets.servers.mongo import MongoServer
+from ftc_assets.servers.search import SearchServer
+from ftc_assets.servers.sql.server import SqlServer
 from ftc_assets.settings import Settings
 from ftc_assets.storage.database import connect, quoted
 from ftc_assets.storage.draft import Draft
 from ftc_assets.storage.manifest import LoadSummary
-from ftc_assets.storage.servers.mongo import MongoServer
-from ftc_assets.storage.servers.search import SearchServer
-from ftc_assets.storage.servers.sql.server import SqlServer
 
 
 def address(server):

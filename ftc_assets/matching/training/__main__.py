@@ -11,14 +11,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import typer
 
-from ftc_assets.matching.candidates import find_comparisons
-from ftc_assets.matching.features import Comparison
-from ftc_assets.matching.index import NameIndex
-from ftc_assets.matching.indexing import build_index
-from ftc_assets.matching.lexicon import Lexicon, count_words
-from ftc_assets.matching.matcher import Matcher
-from ftc_assets.matching.model import SHIPPED, Model
-from ftc_assets.matching.own_register import read_register
+from ftc_assets.matching.matcher.answers import Matcher
+from ftc_assets.matching.matcher.candidates import find_comparisons
+from ftc_assets.matching.matcher.features import Comparison
+from ftc_assets.matching.matcher.index import NameIndex
+from ftc_assets.matching.matcher.lexicon import Lexicon, count_words
+from ftc_assets.matching.matcher.model import SHIPPED, Model
+from ftc_assets.matching.matcher.writer import build_index
+from ftc_assets.matching.spreadsheets.own_register import read_register
 from ftc_assets.matching.training.accuracy import report
 from ftc_assets.matching.training.examples import Example, made_up, read_labelled
 from ftc_assets.matching.training.fitting import fit

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ftc_assets.matching.matcher import MATCHED_FROM, REVIEW_FROM, Answer
+from ftc_assets.matching.matcher.answers import MATCHED_FROM, REVIEW_FROM, Answer
 from ftc_assets.matching.training.examples import Example
 
 _BANDS = (0, REVIEW_FROM, 0.5, 0.7, MATCHED_FROM, 0.97, 0.99, 1)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from ftc_assets.matching.candidates import Query
+from ftc_assets.matching.matcher.candidates import Query
 
 _HELD_OUT_ONE_IN = 4
 _LIMITED = re.compile(r" (LIMITED|LTD\.?)$", re.IGNORECASE)

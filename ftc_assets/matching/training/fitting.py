@@ -14,8 +14,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import StandardScaler
 
-from ftc_assets.matching.features import FEATURES, Comparison
-from ftc_assets.matching.model import (
+from ftc_assets.matching.matcher.features import FEATURES, Comparison
+from ftc_assets.matching.matcher.model import (
     CONTEST_FEATURES,
     Contender,
     Judge,
@@ -24,8 +24,8 @@ from ftc_assets.matching.model import (
     feature_rows,
     in_groups,
 )
+from ftc_assets.matching.matcher.trees import MOST_LEAVES, Floats, Forest, Tree
 from ftc_assets.matching.training.examples import Example
-from ftc_assets.matching.trees import MOST_LEAVES, Floats, Forest, Tree
 
 Comparisons = Sequence[Sequence[Comparison]]
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import pyarrow as pa
 
-from ftc_assets.matching.names import normalise
+from ftc_assets.matching.matcher.names import normalise
 
 FULL_SIZE = 5_700_000
 _BATCH = 100_000

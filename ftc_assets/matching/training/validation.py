@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from ftc_assets.matching.matcher import Answer, Matcher
-from ftc_assets.matching.model import Model
-from ftc_assets.matching.names import normalise
+from ftc_assets.matching.matcher.answers import Answer, Matcher
+from ftc_assets.matching.matcher.model import Model
+from ftc_assets.matching.matcher.names import normalise
 from ftc_assets.matching.training.examples import Example
 from ftc_assets.matching.training.fitting import Comparisons, fit
 

@@ -6,9 +6,9 @@ from typing import Any
 from duckdb import DuckDBPyConnection
 from fastapi import APIRouter, Request, Response
 
-from ftc_assets.analysis.funding import FILTERS, find_programme, search_programmes
-from ftc_assets.analysis.funding_changes import PERSONAL, first_run, one_row_for_each_field, programme_changes
 from ftc_assets.errors import UnknownIdError
+from ftc_assets.queries.funding import FILTERS, find_programme, search_programmes
+from ftc_assets.queries.funding_changes import PERSONAL, first_run, one_row_for_each_field, programme_changes
 from ftc_assets.schema.funding import FUNDING_PROGRAMME
 from ftc_assets.web.downloads import download_records
 from ftc_assets.web.parameters import (

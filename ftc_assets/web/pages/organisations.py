@@ -4,12 +4,12 @@ from typing import Any
 
 from fastapi import APIRouter, Request, Response
 
-from ftc_assets.analysis import spending
-from ftc_assets.analysis.bodies import Body, find_bodies, one_body
-from ftc_assets.analysis.profile import profile
-from ftc_assets.analysis.spending import Payee, Selection
 from ftc_assets.catalogue import SOURCES
 from ftc_assets.errors import UnknownIdError
+from ftc_assets.queries import spending
+from ftc_assets.queries.bodies import Body, find_bodies, one_body
+from ftc_assets.queries.profile import profile
+from ftc_assets.queries.spending import Payee, Selection
 from ftc_assets.schema.matching import SUPPLIER_MATCH
 from ftc_assets.web.charts import over_time
 from ftc_assets.web.parameters import Current, Database, Text

@@ -6,12 +6,12 @@ from duckdb import DuckDBPyConnection
 from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import RedirectResponse
 
-from ftc_assets.analysis.bodies import bodies_by_id
-from ftc_assets.analysis.search import NO_FILTERS, Filters, Results, search
 from ftc_assets.catalogue import SOURCES
 from ftc_assets.errors import FtcError
-from ftc_assets.postcodes.rows import REGIONS as REGION_NAMES
+from ftc_assets.queries.bodies import bodies_by_id
 from ftc_assets.schema.organisations import COMPANY
+from ftc_assets.search.finder import NO_FILTERS, Filters, Results, search
+from ftc_assets.sources.postcodes.rows import REGIONS as REGION_NAMES
 from ftc_assets.web.downloads import FileType, download_records
 from ftc_assets.web.editions import Edition
 from ftc_assets.web.labels import address

@@ -4,7 +4,7 @@ from fastapi import APIRouter, Request, Response
 
 from ftc_assets.catalogue import SOURCES
 from ftc_assets.ingestion.status import Status
-from ftc_assets.spending.coverage import coverage_summary
+from ftc_assets.sources.spending.coverage import coverage_summary
 from ftc_assets.web.downloads import download_records
 from ftc_assets.web.editions import Edition
 from ftc_assets.web.parameters import Current, Download

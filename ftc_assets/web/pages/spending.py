@@ -4,8 +4,8 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 
-from ftc_assets.analysis import spending
-from ftc_assets.analysis.spending import Selection
+from ftc_assets.queries import spending
+from ftc_assets.queries.spending import Selection
 from ftc_assets.web.charts import calendar, over_time
 from ftc_assets.web.downloads import FileType, download
 from ftc_assets.web.editions import Edition

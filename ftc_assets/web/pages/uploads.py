@@ -11,7 +11,7 @@ from fastapi import APIRouter, Form, HTTPException, Request, Response, UploadFil
 
 from ftc_assets.errors import FtcError
 from ftc_assets.matching.columns import match_cells, with_matches
-from ftc_assets.matching.spreadsheet import Spreadsheet, read_spreadsheet
+from ftc_assets.matching.spreadsheets.spreadsheet import Spreadsheet, read_spreadsheet
 from ftc_assets.matching.stored import INDEX_STEP
 from ftc_assets.reading.files import InputFile, Kind
 from ftc_assets.web.downloads import FileType, download

@@ -4,8 +4,8 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
-from ftc_assets.analysis.registers import slug_of
-from ftc_assets.matching.matcher import Answer, Candidate, Matcher, Query, Status
+from ftc_assets.matching.matcher.answers import Answer, Candidate, Matcher, Query, Status
+from ftc_assets.queries.registers import slug_of
 from ftc_assets.web.editions import Edition
 from ftc_assets.web.labels import one_line_about
 from ftc_assets.web.reconciliation.protocol import ANY_ORGANISATION, MAX_CANDIDATES, ReconciliationQuery, as_type

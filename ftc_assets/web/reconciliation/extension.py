@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from duckdb import DuckDBPyConnection
 
-from ftc_assets.analysis.bodies import Body, Record, bodies_by_id
-from ftc_assets.analysis.spending import sterling_by_body
+from ftc_assets.queries.bodies import Body, Record, bodies_by_id
+from ftc_assets.queries.spending import sterling_by_body
 from ftc_assets.reading.typed_ids import possible_ids, scheme_of, spelt
 from ftc_assets.web.labels import domain_of
 from ftc_assets.web.pages.organisations import areas_of

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, get_args
 
 from pydantic import BaseModel, Field, RootModel
 
-from ftc_assets.analysis.registers import slug_of
+from ftc_assets.queries.registers import slug_of
 
 BATCH_SIZE = 100
 MAX_BATCH = 1000

@@ -8,7 +8,7 @@ from fastapi.concurrency import run_in_threadpool
 from markupsafe import Markup
 from pydantic import BaseModel, ValidationError
 
-from ftc_assets.analysis.search import Filters, search
+from ftc_assets.search.finder import Filters, search
 from ftc_assets.web.editions import Edition
 from ftc_assets.web.faults import describe
 from ftc_assets.web.findthatcharity import known_types

@@ -1,0 +1,1 @@
+"""Files for people: CSV, JSON, Parquet and workbooks."""

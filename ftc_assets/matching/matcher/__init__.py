@@ -1,0 +1,1 @@
+"""The matcher: a plain library that knows nothing of the store."""

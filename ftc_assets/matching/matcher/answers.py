@@ -1,0 +1,148 @@
+"""The one matcher: a name in, the bodies that it may be out, each with a probability and a reason."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from enum import StrEnum
+from pathlib import Path
+
+from ftc_assets.matching.matcher.candidates import Query, find_comparisons
+from ftc_assets.matching.matcher.index import TYPE_SEPARATOR, Entry, NameIndex
+from ftc_assets.matching.matcher.model import Contender, Model, contenders, shipped_model
+from ftc_assets.matching.matcher.readings import Part
+from ftc_assets.matching.matcher.reasons import explain
+from ftc_assets.matching.matcher.screening import doubts, refusal
+from ftc_assets.reading.typed_ids import possible_ids
+
+__all__ = ["Answer", "Candidate", "Matcher", "Query", "Status"]
+
+MATCHED_FROM = 0.85
+REVIEW_FROM = 0.2
+CANDIDATES_SHOWN = 5
+
+_NOTHING_CLOSE = "Nothing in the register is close enough."
+_NAMESAKES = "Several bodies have this name, and nothing tells them apart."
+_BATCH = 250
+_MAY_BE_AN_ID = re.compile(r"(?=.*[\d_-])\S{1,80}")
+_SERIOUS_RIVAL = 0.1
+
+
+class Status(StrEnum):
+    MATCHED = "matched"
+    REVIEW = "review"
+    NONE = "none"
+
+    @classmethod
+    def of(cls, score: float) -> "Status":
+        return cls.MATCHED if score >= MATCHED_FROM else cls.REVIEW if score >= REVIEW_FROM else cls.NONE
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    id: str
+    """The body's preferred id."""
+    name: str
+    score: float
+    """The probability that the query means this body."""
+    reason: str
+    types: tuple[str, ...]
+    postcode: str | None
+    formed: date | None
+
+    @property
+    def type(self) -> str | None:
+        return self.types[0] if self.types else None
+
+    @classmethod
+    def of(cls, entry: Entry, score: float, reason: str) -> "Candidate":
+        types = tuple(dict.fromkeys(filter(None, entry.types.split(TYPE_SEPARATOR))))
+        postcode = f"{entry.postcode[:-3]} {entry.postcode[-3:]}".strip() or None
+        formed = date.fromisoformat(entry.formed) if entry.formed else None
+        return cls(entry.body_id, entry.body_name, round(score, 4), reason, types, postcode, formed)
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    candidates: tuple[Candidate, ...] = ()
+    """Best first. Weak ones are listed too; `status` says what to make of the first."""
+    refusal: str | None = None
+    """Why no body is given, if the status is `none` for a better reason than that none is close."""
+
+    @property
+    def status(self) -> Status:
+        return Status.of(self.candidates[0].score) if self.candidates else Status.NONE
+
+    @property
+    def best(self) -> Candidate | None:
+        """The first candidate, unless the status is `none`."""
+        return None if self.status is Status.NONE else self.candidates[0]
+
+    @property
+    def reason(self) -> str:
+        return self.best.reason if self.best else self.refusal or _NOTHING_CLOSE
+
+
+class Matcher:
+    """Opens at once, changes nothing, and may be shared between threads."""
+
+    def __init__(self, index: Path, model: Model | None = None, base: Path | None = None) -> None:
+        self._index = NameIndex(index, base)
+        self._model = model or shipped_model()
+
+    def match(self, queries: Sequence[Query], limit: int = 1, look_up_ids: bool = True) -> list[Answer]:
+        """An answer for each query, with at most `limit` candidates. No answer depends on the other queries."""
+        batches = (queries[start : start + _BATCH] for start in range(0, len(queries), _BATCH))
+        return [answer for batch in batches for answer in self._match_batch(batch, limit, look_up_ids)]
+
+    def body(self, org_id: str) -> Candidate | None:
+        """The body that has exactly this id."""
+        entry = self._index.with_id(org_id)
+        return entry and Candidate.of(entry, 1.0, f"It has the id {entry.record_id}.")
+
+    def bodies_with(self, typed: str) -> list[Candidate]:
+        """The bodies that an id or a number may mean, however it is spelt."""
+        as_typed = self.body(typed.strip()) if _MAY_BE_AN_ID.fullmatch(typed.strip()) else None
+        bodies = [as_typed] if as_typed else filter(None, map(self.body, possible_ids(typed)))
+        return list({body.id: body for body in bodies}.values())
+
+    def _match_batch(self, queries: Sequence[Query], limit: int, look_up_ids: bool) -> list[Answer]:
+        settled = [(look_up_ids and self._by_id(query, limit)) or _refused(query) for query in queries]
+        names = [query for query, answer in zip(queries, settled, strict=True) if answer is None]
+        comparisons = find_comparisons(self._index, self._model.lexicon, names)
+        contests = list(map(contenders, comparisons, self._model.likeness(comparisons)))
+        judged = zip(names, contests, self._model.probabilities(contests), strict=True)
+        return [answer or _answer(*next(judged), limit) for answer in settled]
+
+    def _by_id(self, query: Query, limit: int) -> Answer | None:
+        bodies = [
+            body for body in self.bodies_with(query.name) if not query.types or set(body.types) & set(query.types)
+        ]
+        if len(bodies) > 1:
+            reason = f"The number could be {' or '.join(body.id for body in bodies)}."
+            bodies = [replace(body, score=round(1 / len(bodies), 4), reason=reason) for body in bodies]
+        if bodies:
+            return Answer(tuple(bodies[:limit]))
+        is_an_id = possible_ids(query.name) and query.name.strip()[-1].isdigit()
+        return Answer(refusal="No body has this id or number.") if is_an_id else None
+
+
+def _refused(query: Query) -> Answer | None:
+    reason = refusal(query.name)
+    return Answer(refusal=reason) if reason else None
+
+
+def _answer(query: Query, contest: Sequence[Contender], chances: Sequence[float], limit: int) -> Answer:
+    comparisons = [contender.comparison for contender in contest]
+    ranked = [
+        (chance * doubt.discount, comparison, doubt.reason)
+        for chance, comparison, doubt in zip(chances, comparisons, doubts(query.name, comparisons), strict=True)
+    ]
+    ranked.sort(key=lambda scored: -scored[0])
+    candidates = []
+    for score, comparison, doubt in ranked[:limit]:
+        rivals = (other for chance, other, _ in ranked[:2] if other is not comparison and chance >= _SERIOUS_RIVAL)
+        reason = explain(comparison, next(rivals, None), doubt, bool(query.postcode))
+        candidates.append(Candidate.of(comparison.entry, score, reason))
+    namesakes = sum(each.entry.text == each.reading.text and each.reading.part is Part.WHOLE for each in comparisons)
+    return Answer(tuple(candidates), _NAMESAKES if namesakes > 1 else None)

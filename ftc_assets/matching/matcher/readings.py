@@ -1,0 +1,148 @@
+"""The ways in which a typed name can be read: whole, without its ledger codes, or as one of its parts."""
+
+import html
+import re
+from collections.abc import Iterator
+from enum import IntEnum
+from typing import NamedTuple
+
+from ftc_assets.matching.matcher.names import LONGEST, normalise
+from ftc_assets.matching.matcher.vocabulary import GUESSES
+
+_MOST_READINGS = 6
+_BYTE_ESCAPE = re.compile(r"\\x[0-9a-f]{2}", re.IGNORECASE)
+_LEDGER_MARKS = re.compile(
+    r"""
+      \b (?:use\s+)? [a-z]{0,3} \d{5,} [a-z]? \b
+    | ^ \d{5,}
+    | (?<=[a-z]{2}) aa (?=\s)  # what is left of a wrongly decoded no-break space
+    | \b do\ not\ use \b
+    | ^ gbs\ re \b
+    | \W (?:bacs|chaps|cis|gbp|usd|eur|gbs) \W*$
+    | \*+ [^*]* \*+
+    | (?<=[a-z]{4}) \d{3,} \b
+    | \s [a-z]{1,3} \d{3,4} \s*$
+    | \( \s* \d+ \s* \) \s*$
+    | ^ \w{3} \s [a-z] \s? :
+    | \s c/o \s .*
+    | (?: \s (?:main|euro|general|central|government|employers?|payments?|no\.?\ ?\d+) )*
+      \s (?:account|acct|a/c|receipts|paye|vat\ only) \W*$
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+_ALIAS = re.compile(
+    r"\b(?:t\s?/\s?as?|t-a|trading\s+as|formerly(?:\s+known\s+as)?|previously|(?:also\s+)?known\s+as|old\s+name|aka|dba)\b"
+    r"|(?:(?<=ltd)|(?<=limited)|(?<=plc))\.?\s+ta\b",
+    re.IGNORECASE,
+)
+# Brackets that come before the legal form are part of the registered name.
+_ASIDE = re.compile(r"[(\[](?!.*[)\]]\s*(?:ltd|limited|plc|llp)\b)[^)\]]*[)\]]?", re.IGNORECASE)
+_BRACKETED_WORD = re.compile(r"\(([A-Za-z]{3,8})\)\s*$")
+_INVERTED = re.compile(r"(.+?)[\s,(]+((?:university|(?:london |royal )?borough|city)\s+of)\W*", re.IGNORECASE)
+_REORDERED = {
+    re.compile(r"(?:the )?(.+) university", re.IGNORECASE): r"University of \1",
+    re.compile(r"city of (.+)", re.IGNORECASE): r"\1 City Council",
+}
+_LEGAL_NAMES = {
+    # The end of the payer's own name has spilt over from the column before.
+    re.compile(r"(?:nhs\s+)?(?:foundation\s+)?trust\s+(?:total\s+)?(?!for\b|of\b)(\S+\s.+)", re.IGNORECASE): r"\1",
+    # The full title has too many other words to be found by the short one.
+    re.compile(r"(\S+(?: \S+)?)(?<!borough)(?<!city)(?<!county)(?<!district) council", re.IGNORECASE): (
+        r"\1 Metropolitan Borough Council"
+    ),
+}
+_BREAK = re.compile(r"\s[-–]\s?|[-–]\s|\b(?:a/c|re)\s|[/:;,|]", re.IGNORECASE)
+_UP_TO_FORM = re.compile(
+    r".+?\b(?:ltd|limited|plc|llp|cic|council|nhs\s+(?:foundation\s+trust|trust|ft))\b", re.IGNORECASE
+)
+
+
+class Part(IntEnum):
+    """Which part of the typed name a reading is."""
+
+    WHOLE = 0
+    LEGAL_NAME = 1
+    OPENING = 2
+    TRADING_NAME = 3
+    ASIDE = 4
+
+
+class Reading(NamedTuple):
+    typed: str
+    text: str
+    form: str
+    part: Part
+    share: float
+    """How much of the name this is, once ledger codes are set aside."""
+
+
+def readings(name: str) -> list[Reading]:
+    """The distinct readings of a name, the whole of it first."""
+    found: dict[str, Reading] = {}
+    whole_length = 1
+    parts: dict[str, Part] = {}
+    for typed, part in _parts(_BYTE_ESCAPE.sub("", html.unescape(name[:LONGEST]))):
+        parts.setdefault(typed, part)
+    for typed, part in parts.items():
+        text, form = normalise(typed)
+        whole_length = len(text) if part is Part.WHOLE else whole_length
+        share = min(1, len(text) / max(1, whole_length))
+        for meaning in _meanings(text):
+            if len(meaning) > (1 if part is Part.WHOLE else 2):
+                found.setdefault(meaning, Reading(typed.strip(" -–,.([])"), meaning, form, part, share))
+    return list(found.values())[:_MOST_READINGS]
+
+
+def opening(name: str) -> str:
+    """The normalised words of a name up to its first bracket, dash or slash."""
+    return normalise(_BREAK.split(name.partition("(")[0], 1)[0])[0]
+
+
+def _parts(name: str) -> Iterator[tuple[str, Part]]:
+    if inverted := _INVERTED.fullmatch(name):
+        name = f"{inverted[2]} {inverted[1]}"
+    yield name, Part.WHOLE
+    yield from _reworded(name, _REORDERED, Part.WHOLE)
+    name = _LEDGER_MARKS.sub(" ", name)
+    yield name, Part.WHOLE
+    if (bracketed := _BRACKETED_WORD.search(name)) and _abbreviates(bracketed[1], name[: bracketed.start()]):
+        name = name[: bracketed.start()]
+        yield name, Part.WHOLE
+        yield bracketed[1], Part.TRADING_NAME
+    *words, last = normalise(name)[0].split() or [""]
+    if len(last) > 2 and last == "".join(word[0] for word in words):
+        yield name.rstrip().rpartition(" ")[0], Part.WHOLE
+    legal_name, *trading_names = _ALIAS.split(name)
+    yield legal_name, Part.LEGAL_NAME
+    if up_to_form := _UP_TO_FORM.match(legal_name):
+        yield up_to_form.group(), Part.LEGAL_NAME
+    first, *rest = _BREAK.split(plain := _ASIDE.sub(" ", legal_name))
+    yield from _reworded(name, _LEGAL_NAMES, Part.LEGAL_NAME)
+    yield plain, Part.OPENING
+    yield first, Part.OPENING
+    for trading_name in trading_names:
+        yield trading_name, Part.TRADING_NAME
+    for aside in [*rest, *_ASIDE.findall(legal_name)]:
+        if len(aside.split()) > 1:
+            yield aside, Part.ASIDE
+
+
+def _reworded(name: str, templates: dict[re.Pattern[str], str], part: Part) -> list[tuple[str, Part]]:
+    return [(found.expand(new), part) for old, new in templates.items() if (found := old.fullmatch(name))]
+
+
+def _abbreviates(short: str, name: str) -> bool:
+    """Whether its letters all occur in the name in order, as those of DfE and Ofgem do."""
+    letters = iter(name.upper())
+    return len(name.split()) > 2 and all(letter in letters for letter in short.upper())
+
+
+def _meanings(text: str) -> list[str]:
+    words = text.split()
+    guessed = [
+        normalise(" ".join([*words[:position], meaning, *words[position + 1 :]]))[0]
+        for position, word in enumerate(words)
+        if len(words) > 1
+        for meaning in GUESSES.get(word, ())
+    ]
+    return [text, *guessed]

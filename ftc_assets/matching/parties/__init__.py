@@ -1,0 +1,1 @@
+"""The steps that match the parties named in tables to bodies."""

@@ -1,0 +1,130 @@
+"""Builds the store's name index: every organisation and company, with linked records as one body.
+
+Companies are most of the names and change monthly, so they have a file of their own, which knows nothing of the other
+registers. The organisations and the linked companies extend it.
+"""
+
+from pathlib import Path
+
+from duckdb import DuckDBPyConnection
+
+from ftc_assets.matching.matcher.writer import RECORD, build_index
+from ftc_assets.matching.stored import COMPANIES_FILE, INDEX_FILE
+from ftc_assets.pipeline.code import code_version
+from ftc_assets.pipeline.step import Run
+from ftc_assets.schema.linkage import COMPANY_STANDING, LINKED_ORGANISATION, OTHER_NAME
+from ftc_assets.schema.organisations import COMPANY, ORGANISATION, REGISTER_RECORD
+from ftc_assets.storage.database import parquet_rows
+from ftc_assets.storage.draft import Draft
+from ftc_assets.storage.manifest import fingerprint
+from ftc_assets.storage.store import sha256_of
+
+READS = (ORGANISATION, COMPANY_STANDING, LINKED_ORGANISATION, OTHER_NAME)
+DEPENDS_ON = (REGISTER_RECORD, COMPANY, LINKED_ORGANISATION, OTHER_NAME)
+"""Postcode areas are part of `organisation`, but not of the index."""
+
+_COMPANIES = """
+    SELECT
+        id,
+        name,
+        previous_names AS alternate_names,
+        postcode,
+        active,
+        false AS secondary,
+        incorporated AS formed,
+        coalesce(dissolved, last_seen::DATE) AS closed,
+        ['Registered Company', coalesce(category, '')] AS types
+    FROM company_standing
+"""
+
+# Some lists repeat bodies that another register holds, with no id to link them by: research institutes, councils that
+# are landlords, and companies that government owns. The NHS also has cost centres named after their trust.
+_RECORDS = rf"""
+    CREATE TEMP TABLE linked AS
+    SELECT org_id AS id, preferred_id FROM linked_organisation
+    WHERE preferred_id IN (SELECT preferred_id FROM linked_organisation WHERE org_id <> preferred_id);
+
+    CREATE TEMP VIEW record AS
+    SELECT
+        id,
+        if(is_cost_centre, NULL, organisation.name) AS name,
+        spider = 'grid'
+            OR (spider = 'rsl' AND regexp_matches(organisation.name, '(?i)\b(council|borough)\b'))
+            OR (spider = 'gor' AND regexp_matches(organisation.name, '(?i) (ltd|limited|plc)$')) AS secondary,
+        list_sort(list_distinct(list_concat(alternateName, previous_names, other_names))) AS alternate_names,
+        postalCode AS postcode,
+        active,
+        incorporated,
+        coalesce(incorporated, dateRegistered) AS began,
+        coalesce(dateRemoved, lastSeen) AS closed,
+        list_prepend(coalesce(organisationTypePrimary, ''), organisationType) AS types
+    FROM (
+        SELECT *, regexp_matches(id, '^GB-NHS-[A-Z]\d{{5}}$')
+            AND regexp_matches(name, '\b(PCT|CCG|NHS\b.*(TRUST|FT))\b') AS is_cost_centre
+        FROM organisation
+    ) AS organisation
+    LEFT JOIN company USING (id)
+    LEFT JOIN (SELECT org_id AS id, list(name) AS other_names FROM other_name GROUP BY id) USING (id)
+    UNION ALL BY NAME
+    SELECT * EXCLUDE (formed), formed AS incorporated, formed AS began
+    FROM ({_COMPANIES}) SEMI JOIN linked USING (id) ANTI JOIN organisation USING (id)
+"""
+
+# A charity can be older than its company, so a body is ruled out only if all its records are known to be too young.
+_MEMBERS = """
+    CREATE TEMP TABLE member AS
+    WITH body AS (
+        SELECT
+            preferred_id,
+            if(count(incorporated) > 0 AND count(began) = count(*), min(began), NULL) AS formed,
+            max(closed) AS closed,
+            bool_and(secondary) AS secondary,
+            flatten(list(types ORDER BY id <> preferred_id, id)) AS types
+        FROM record JOIN linked USING (id)
+        GROUP BY preferred_id
+    )
+    SELECT org_id AS id, name AS body_name, active, body.* FROM linked_organisation JOIN body USING (preferred_id)
+"""
+
+_INDEXED = """
+    SELECT
+        id,
+        name,
+        alternate_names,
+        preferred_id AS body_id,
+        coalesce(body_name, name, id) AS body_name,
+        postcode,
+        coalesce(member.active, record.active) AS active,
+        coalesce(member.secondary, record.secondary) AS secondary,
+        if(preferred_id IS NULL, incorporated, formed) AS formed,
+        coalesce(member.closed, record.closed) AS closed,
+        coalesce(member.types, record.types) AS types
+    FROM record FULL JOIN member USING (id)
+"""
+_BATCH_ROWS = 50_000
+
+
+def build_name_index(run: Run) -> Draft | None:
+    if not any(run.manifest.files_of(table) for table in (ORGANISATION, COMPANY)):
+        return None
+    database = run.connect(*READS, memory_limit="1GB")
+    state = {"companies": fingerprint(run.manifest.version_of(COMPANY), code_version(build_name_index))}
+    companies: Path | str
+    if run.previous.state.get("companies") == state["companies"] and not run.options.fresh:
+        companies = run.previous.files[COMPANIES_FILE]
+        base, state["companies_sha256"] = run.store.local(companies), run.previous.state["companies_sha256"]
+    else:
+        companies = base = run.scratch / COMPANIES_FILE
+        _index(database, _COMPANIES, base)
+        state["companies_sha256"] = sha256_of(base)
+    database.execute(f"{_RECORDS}; {_MEMBERS}")
+    names = _index(database, _INDEXED, path := run.scratch / INDEX_FILE, base)
+    state["sha256"] = sha256_of(path)
+    return Draft(f"{names:,} names", files={INDEX_FILE: path, COMPANIES_FILE: companies}, state=state)
+
+
+def _index(database: DuckDBPyConnection, query: str, path: Path, base: Path | None = None) -> int:
+    # At full size, the joins and the sort do not fit in the memory limit together.
+    database.sql(query).write_parquet(str(unsorted := path.with_suffix(".parquet")))
+    records = database.sql(f"FROM ({parquet_rows(RECORD, [unsorted])}) ORDER BY id")
+    return build_index(records.to_arrow_reader(_BATCH_ROWS), path, base)

@@ -1,0 +1,1 @@
+"""Matches a user's own spreadsheet or DataFrame."""

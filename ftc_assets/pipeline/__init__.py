@@ -1,0 +1,1 @@
+"""Steps, and when they are out of date."""

@@ -1,0 +1,109 @@
+"""Finds funding programmes."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from duckdb import DuckDBPyConnection
+
+from ftc_assets.errors import FtcError
+from ftc_assets.queries.funding_changes import PERSONAL, programme_history
+from ftc_assets.schema.funding import FUNDING_PROGRAMME, LONG_TEXTS
+from ftc_assets.sources.foerderdatenbank.categories import (
+    APPLICANTS,
+    AREA,
+    LOCATION,
+    NATIONWIDE,
+    TYPE,
+    Category,
+    spelling_key,
+    without_umlauts,
+)
+from ftc_assets.sources.foerderdatenbank.markup import one_line, outline
+from ftc_assets.storage.database import column_list, literal_list, records
+
+MOST_WORDS = 30
+FILTERS = {"region": LOCATION, "funding_type": TYPE, "applicant": APPLICANTS, "area": AREA}
+_SUMMARY = "id_url, title, funding_type, funding_location, eligible_applicants, status_note, deleted, url, id_hash"
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """The programmes that someone cares about."""
+
+    labels: Mapping[str, str]
+    """By the names in `FILTERS`."""
+    nationwide: bool = True
+    """Programmes that are offered everywhere count for any region."""
+
+    @classmethod
+    def of(cls, database: DuckDBPyConnection, nationwide: bool = True, **given: str | None) -> "Wanted":
+        return cls({name: _label(database, FILTERS[name], value) for name, value in given.items() if value}, nationwide)
+
+    @property
+    def condition(self) -> str:
+        conditions = ["true"]
+        for name, label in self.labels.items():
+            accepted = [label, NATIONWIDE] if name == "region" and self.nationwide else [label]
+            conditions.append(f"list_has_any({FILTERS[name].column}, [{literal_list(accepted)}])")
+        return " AND ".join(conditions)
+
+
+def search_programmes(
+    database: DuckDBPyConnection,
+    text: str,
+    wanted: Wanted,
+    include_deleted: bool = False,
+    limit: int | None = None,
+    offset: int = 0,
+) -> list[dict[str, Any]]:
+    """Programmes that hold every word, best first. A region's own come before the nationwide ones."""
+    words = list(dict.fromkeys(without_umlauts(one_line(text) or "").split()))
+    if len(words) > MOST_WORDS:
+        raise FtcError(f"A search can have at most {MOST_WORDS} words.")
+    conditions = [wanted.condition, "true" if include_deleted else "NOT deleted"]
+    conditions += [f"contains(everything, $words[{number}])" for number in range(1, len(words) + 1)]
+    return records(
+        database,
+        f"""
+        SELECT {_SUMMARY}
+        FROM funding_search
+        WHERE {" AND ".join(conditions)}
+        ORDER BY
+            len([word FOR word IN $words::VARCHAR[] IF contains(heading, word)]) DESC,
+            list_contains(funding_location, $region::VARCHAR) DESC, heading, id_url
+        LIMIT $limit OFFSET $offset
+        """,
+        words=words,
+        region=wanted.labels.get("region"),
+        limit=limit,
+        offset=offset,
+    )
+
+
+def find_programme(
+    database: DuckDBPyConnection, identifier: str, withheld: Collection[str] = PERSONAL
+) -> dict[str, Any] | None:
+    """By `id_hash`, `id_url` or URL. Its long texts are plain text here, and `history` lists its changes."""
+    shown = column_list(name for name in FUNDING_PROGRAMME.names if name not in withheld)
+    found = records(
+        database,
+        f"SELECT {shown} FROM funding_programme WHERE lower($id) IN (id_hash, id_url, lower(url))",
+        id=identifier.strip().partition("#")[0].partition("?")[0],
+    )
+    if not found:
+        return None
+    texts = {name: found[0][name] and outline(found[0][name]) for name in LONG_TEXTS}
+    return {**found[0], **texts, "history": programme_history(database, found[0]["id_hash"], withheld)}
+
+
+def _label(database: DuckDBPyConnection, category: Category, value: str) -> str:
+    """The label that the user means, by any spelling of it or by a part of only that one."""
+    if label := category.label(value):
+        return label
+    in_use = records(database, f"SELECT DISTINCT unnest({category.column}) AS label FROM funding_programme")
+    labels: list[str] = sorted({*category.labels, *(row["label"] for row in in_use)})
+    fitting = [label for label in labels if spelling_key(value) in spelling_key(label)]
+    if len(fitting) != 1 and value not in labels:
+        raise FtcError(f"'{value}' does not name one {category.heading}. Choose from: {'; '.join(fitting or labels)}.")
+    return value if value in labels else fitting[0]

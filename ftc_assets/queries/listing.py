@@ -1,0 +1,36 @@
+"""An ordered list of rows, which can be had whole, a page at a time or as a stream."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import pyarrow as pa
+from duckdb import DuckDBPyConnection
+
+from ftc_assets.queries.tables import BATCH_ROWS
+from ftc_assets.storage.database import records
+
+
+@dataclass(frozen=True)
+class Listing:
+    database: DuckDBPyConnection
+    query: str
+    order: str
+    """Has no ties, so that pages neither repeat nor skip a row."""
+    parameters: Mapping[str, object] = field(default_factory=dict)
+    columns: str = "*"
+    joins: str = ""
+    """Joins that only add columns. They are made after the page is chosen, and so for its rows alone."""
+
+    def all(self) -> list[dict[str, Any]]:
+        return records(self.database, self._sql(), **self.parameters)
+
+    def page(self, limit: int, offset: int = 0) -> list[dict[str, Any]]:
+        cut = f"ORDER BY {self.order} LIMIT {limit:d} OFFSET {offset:d}"
+        return records(self.database, self._sql(cut), **self.parameters)
+
+    def batches(self) -> pa.RecordBatchReader:
+        return self.database.sql(self._sql(), params=self.parameters).to_arrow_reader(BATCH_ROWS)
+
+    def _sql(self, cut: str = "") -> str:
+        return f"SELECT {self.columns} FROM (FROM ({self.query}) {cut}) {self.joins} ORDER BY {self.order}"

@@ -1,0 +1,53 @@
+"""The publishers and files behind the payments, found by what a person types."""
+
+import shutil
+from pathlib import Path
+from typing import Any
+
+from duckdb import DuckDBPyConnection
+
+from ftc_assets.errors import FtcError
+from ftc_assets.queries.spending import publishers
+from ftc_assets.schema.spending import SPENDING_FILE
+from ftc_assets.settings import Settings
+from ftc_assets.sources.spending.publishers import Publisher, find_publisher, known_publishers
+from ftc_assets.sources.spending.records import Additions, Downloads
+from ftc_assets.storage.database import connect, records
+from ftc_assets.storage.store import Store
+
+_MOST_NAMESAKES_LISTED = 10
+
+
+def publisher_id(database: DuckDBPyConnection, settings: Settings, typed: str) -> str:
+    loaded = [Publisher(id=row["publisher"], name=row["name"]) for row in publishers(database)]
+    if found := find_publisher([*loaded, *known_publishers(settings)], typed):
+        return found.id
+    ids = ", ".join(publisher.id for publisher in loaded)
+    raise FtcError(f"There is no publisher called '{typed}'. The publishers are: {ids or 'none yet'}.")
+
+
+def one_file(store: Store, typed: str) -> dict[str, Any]:
+    """The row of `spending_file` that has this id or name."""
+    with connect(store, [SPENDING_FILE]) as database:
+        query = "FROM spending_file WHERE lower($typed) IN (file_id, lower(file)) ORDER BY publisher, published"
+        found = records(database, query, typed=typed.strip())
+    if not found:
+        raise FtcError(f"No spending file has the id or name '{typed}'. The table spending_file lists them.")
+    if len(found) > 1:
+        some = ", ".join(f"{file['file_id']} ({file['publisher']})" for file in found[:_MOST_NAMESAKES_LISTED])
+        raise FtcError(f"{len(found):,} files are called '{typed}'. Give the id of one, such as {some}.")
+    return found[0]
+
+
+def save_original(store: Store, file: dict[str, Any], target: Path) -> Path:
+    manifest = store.manifest()
+    held = Downloads.stored(store, manifest).files | Additions.stored(store, manifest).files
+    if file["file_id"] not in held:
+        raise FtcError(f"{file['file']} is not in the store. {file['reason']}")
+    kept = held[file["file_id"]]
+    if target.is_dir():
+        # The publisher chose the name, so only its ending is trusted.
+        target /= f"{kept.id}{Path(kept.key).suffix}"
+    with store.local(kept.key).open("rb") as original, target.open("xb") as copy:
+        shutil.copyfileobj(original, copy)
+    return target

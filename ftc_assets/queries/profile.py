@@ -1,0 +1,53 @@
+"""Everything that is known of one body, as plain data."""
+
+from dataclasses import replace
+from datetime import date
+from typing import Any
+
+from duckdb import DuckDBPyConnection
+
+from ftc_assets.queries.bodies import BODY_TABLES, Body, Record
+from ftc_assets.queries.changes import changes, version_on
+from ftc_assets.queries.relations import relations
+from ftc_assets.queries.spending import Payee, Selection, totals
+from ftc_assets.schema.matching import SUPPLIER_MATCH
+from ftc_assets.schema.organisations import ORGANISATION_HISTORY
+from ftc_assets.schema.spending import PAYMENT_BY_SUPPLIER, SPENDING_PUBLISHER
+
+PROFILE_TABLES = (*BODY_TABLES, ORGANISATION_HISTORY, PAYMENT_BY_SUPPLIER, SUPPLIER_MATCH, SPENDING_PUBLISHER)
+"""The tables that `profile` reads."""
+
+
+def profile(
+    database: DuckDBPyConnection, body: Body, on: date | None = None, payee: Payee | None = None
+) -> dict[str, Any]:
+    """With `on`, the records and changes are those up to that day. Links and payments have no history.
+
+    A caller that already has the body's `payee` gives it, to spare the query.
+    """
+    history = changes(database, ids=[record["id"] for record in body.records]).all()
+    if on:
+        body = replace(body, records=[old for record in body.records if (old := _as_it_was(database, record, on))])
+        history = [change for change in history if change["at"].date() <= on]
+    return {
+        "id": body.id,
+        "name": body.name,
+        "active": body.active,
+        "on": on,
+        "ids": body.ids,
+        "other_names": body.other_names,
+        "records": body.records,
+        **vars(relations(database, body)),
+        "areas": body.areas,
+        "changes": history,
+        "paid": totals(database, "year", "publisher", of=Selection(payee or Payee.of(database, body.ids))).all(),
+    }
+
+
+def _as_it_was(database: DuckDBPyConnection, record: Record, day: date) -> Record | None:
+    version = version_on(database, record["id"], day)
+    if version is None:
+        return None
+    old = {name: version.get(name) for name in record} | {"dateModified": version["valid_from"]}
+    # Areas have no versions, but they follow from the postcode.
+    return old | {"location": record["location"]} if old["postalCode"] == record["postalCode"] else old

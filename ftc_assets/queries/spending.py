@@ -1,0 +1,202 @@
+"""Who paid whom. Every total is a sum over `payment`, and has a row for each currency."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any, Literal
+
+from duckdb import DuckDBPyConnection
+
+from ftc_assets.queries.listing import Listing
+from ftc_assets.schema.linkage import LINKED_ORGANISATION
+from ftc_assets.schema.matching import SUPPLIER_MATCH
+from ftc_assets.schema.spending import (
+    PAYMENT,
+    PAYMENT_BY_SUPPLIER,
+    SPENDING_COVERAGE,
+    SPENDING_FILE,
+    SPENDING_PUBLISHER,
+)
+from ftc_assets.storage.database import literal_list, records
+
+SPENDING_TABLES = (
+    PAYMENT,
+    PAYMENT_BY_SUPPLIER,
+    SPENDING_FILE,
+    SPENDING_COVERAGE,
+    SPENDING_PUBLISHER,
+    SUPPLIER_MATCH,
+    LINKED_ORGANISATION,
+)
+"""The tables that these queries read."""
+
+IS_GAP = "status IN ('missing', 'unreadable')"
+"""A condition on `spending_coverage`."""
+IS_UNREAD = "outcome IN ('missing', 'unreadable')"
+"""A condition on `spending_file`."""
+
+Grouping = Literal["publisher", "supplier", "year", "quarter", "month"]
+
+_PERIODS = {"year": "year(month)", "quarter": "date_trunc('quarter', month)::DATE", "month": "month"}
+_MATCHED = "(SELECT supplier, match_id, match_name FROM supplier_match WHERE match_status = 'matched')"
+_SOURCE = 'file, sheet, "row", url, file_id'
+_NAMES = {"publisher": "(SELECT publisher, name AS publisher_name FROM spending_publisher)", "supplier": _MATCHED}
+_NAMED = {"publisher": "publisher, publisher_name", "supplier": "supplier, match_id, match_name"}
+
+
+@dataclass(frozen=True)
+class Payee:
+    """The rows of `supplier_match` that point to any of a body's ids."""
+
+    matched: list[dict[str, Any]]
+    """The names under which it was paid."""
+    doubtful: list[dict[str, Any]]
+    """Those that await review, and do not count."""
+
+    @classmethod
+    def of(cls, database: DuckDBPyConnection, ids: Sequence[str]) -> "Payee":
+        rows = records(database, f"FROM supplier_match WHERE match_id IN ({literal_list(ids)}) ORDER BY supplier")
+        return cls(*([row for row in rows if row["match_status"] == status] for status in ("matched", "review")))
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Which payments. Each field that is given narrows it."""
+
+    payee: Payee | None = None
+    publisher: str | None = None
+    supplier: str | None = None
+    year: int | None = None
+    file_id: str | None = None
+
+
+EVERYTHING = Selection()
+
+
+def totals(database: DuckDBPyConnection, *by: Grouping, of: Selection = EVERYTHING) -> Listing:
+    """`currency`, `amount` and `payments` for each group: in order of time, then sterling first, then largest first.
+
+    A publisher comes with `publisher_name`, and a supplier with `match_id` and `match_name`. A period is null for
+    payments with no date.
+    """
+    chosen, parameters = _chosen(of)
+    groups = "".join(f"{_PERIODS.get(name, name)} AS {name}, " for name in by)
+    periods, parties = [name for name in by if name in _PERIODS], [name for name in by if name not in _PERIODS]
+    return Listing(
+        database,
+        f"""
+        SELECT {groups} currency, sum(amount) AS amount, count(*) AS payments
+        {chosen} GROUP BY ALL
+        """,
+        ", ".join([*periods, "currency <> 'GBP'", "currency", "amount DESC", *parties]),
+        parameters,
+        ", ".join([*(_NAMED.get(name, name) for name in by), "currency, amount, payments"]),
+        " ".join(f"LEFT JOIN {_NAMES[name]} USING ({name})" for name in parties),
+    )
+
+
+def sterling_by_body(database: DuckDBPyConnection, bodies: Iterable[Sequence[str]]) -> dict[str, Decimal]:
+    """What many bodies were paid in pounds. Each is given as all its ids, and goes by the first."""
+    owners = {org_id: ids[0] for ids in bodies for org_id in ids}
+    answer = database.execute(
+        f"""
+        SELECT match_id, sum(amount) FROM payment JOIN {_MATCHED} USING (supplier)
+        WHERE currency = 'GBP' AND match_id IN ({literal_list(owners)}) GROUP BY match_id
+        """
+    )
+    paid: dict[str, Decimal] = {}
+    for org_id, amount in answer.fetchall():
+        paid[owners[org_id]] = paid.get(owners[org_id], 0) + amount
+    return paid
+
+
+def payments(database: DuckDBPyConnection, of: Selection = EVERYTHING) -> Listing:
+    """Payment lines, latest month first, each with the file, sheet and row that it came from and the file's URL."""
+    chosen, parameters = _chosen(of)
+    return Listing(
+        database,
+        chosen,
+        'month DESC, date DESC, file_id, sheet, "row"',
+        parameters,
+        f"date, month, publisher, supplier, amount, currency, expense_type, description, {_SOURCE}",
+        "LEFT JOIN (SELECT file_id, url FROM spending_file) USING (file_id)",
+    )
+
+
+def lines_around(
+    database: DuckDBPyConnection, file: Selection, sheet: str | None, row: int, reach: int
+) -> list[dict[str, Any]]:
+    """The payments within `reach` rows of one, in the file's own order."""
+    chosen, parameters = _chosen(file)
+    return records(
+        database,
+        f"""
+        SELECT "row", date, month, supplier, amount, currency, expense_type, description, transaction_number
+        {chosen} AND sheet IS NOT DISTINCT FROM $sheet AND "row" BETWEEN $first AND $last ORDER BY "row"
+        """,
+        **parameters,
+        sheet=sheet,
+        first=row - reach,
+        last=row + reach,
+    )
+
+
+def rolled_up(groups: list[dict[str, Any]], *by: str) -> list[dict[str, Any]]:
+    """Rows of `totals` added up into fewer groups, with no further query: sterling first, then largest first."""
+    sums: dict[tuple[object, ...], dict[str, Any]] = {}
+    for group in groups:
+        key = {name: group[name] for name in (*by, "currency")}
+        total = sums.setdefault(tuple(key.values()), {**key, "amount": 0, "payments": 0})
+        total["amount"] += group["amount"]
+        total["payments"] += group["payments"]
+    return sorted(sums.values(), key=lambda total: (total["currency"] != "GBP", total["currency"], -total["amount"]))
+
+
+def publishers(database: DuckDBPyConnection, publisher: str | None = None) -> list[dict[str, Any]]:
+    """Each publisher, with the span of its files and how many months in it are missing or unreadable (`gaps`)."""
+    return records(
+        database,
+        f"""
+        FROM spending_publisher
+        LEFT JOIN (
+            SELECT
+                publisher, min(month) AS first_month, max(month) AS last_month, count(*) AS months,
+                count(*) FILTER ({IS_GAP}) AS gaps
+            FROM spending_coverage GROUP BY publisher
+        ) USING (publisher)
+        WHERE $publisher IS NULL OR publisher = $publisher
+        ORDER BY name, publisher
+        """,
+        publisher=publisher,
+    )
+
+
+def coverage(database: DuckDBPyConnection, publisher: str | None = None) -> Listing:
+    """Whether each month has `payments`, is a `nil` return, or is `missing` or `unreadable`."""
+    query = "FROM spending_coverage WHERE $publisher IS NULL OR publisher = $publisher"
+    return Listing(database, query, "publisher, month", {"publisher": publisher})
+
+
+def files(database: DuckDBPyConnection, publisher: str | None = None, file_id: str | None = None) -> Listing:
+    """Spending files and what became of each, latest first."""
+    return Listing(
+        database,
+        """
+        FROM spending_file
+        WHERE ($publisher IS NULL OR publisher = $publisher) AND ($file_id IS NULL OR file_id = $file_id)
+        """,
+        "last_month DESC, file, file_id",
+        {"publisher": publisher, "file_id": file_id},
+    )
+
+
+def _chosen(selection: Selection) -> tuple[str, dict[str, object]]:
+    given = {name: value for name, value in vars(selection).items() if value is not None and name != "payee"}
+    conditions = [f"{_PERIODS.get(name, name)} = ${name}" for name in given]
+    if selection.payee:
+        # With the names spelt out, DuckDB skips the row groups that have none of them.
+        names = {f"name{n}": row["supplier"] for n, row in enumerate(selection.payee.matched)}
+        conditions.append(f"supplier IN ({', '.join(f'${key}' for key in names)})" if names else "false")
+        given |= names
+    table = PAYMENT_BY_SUPPLIER if selection.payee or selection.supplier is not None else PAYMENT
+    return f"FROM {table.name} WHERE {' AND '.join(conditions) or 'true'}", given

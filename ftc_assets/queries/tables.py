@@ -1,0 +1,51 @@
+"""Whole tables, and users' own SQL over them."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import duckdb
+
+from ftc_assets.errors import FtcError
+from ftc_assets.exports.files import export
+from ftc_assets.schema import PUBLIC_TABLES, TABLES
+from ftc_assets.schema.table import Table
+from ftc_assets.storage.database import column_list, connect, quoted
+from ftc_assets.storage.store import Store
+
+BATCH_ROWS = 10_000
+
+
+def find_table(name: str) -> Table:
+    if name.lower() not in TABLES:
+        raise FtcError(f"There is no table called '{name}'. The tables are: {', '.join(PUBLIC_TABLES)}.")
+    return TABLES[name.lower()]
+
+
+@contextmanager
+def run_query(store: Store, query: str) -> Iterator[duckdb.DuckDBPyRelation]:
+    """The answer, whose rows come as they are fetched."""
+    words = set(re.findall(r"\w+", query.lower()))
+    # Opening every table takes longer than most queries do.
+    mentioned = [table for name, table in TABLES.items() if name in words]
+    lists_tables = not mentioned or words & {"show", "information_schema", "duckdb_views", "duckdb_columns"}
+    with _explained(), connect(store, None if lists_tables else mentioned) as database:
+        answer = database.sql(query)
+        yield database.sql("SELECT true AS success WHERE false") if answer is None else answer
+
+
+def export_table(store: Store, name: str, file: Path, where: str | None, include_personal: bool) -> None:
+    table = find_table(name)
+    columns = column_list(table.shareable_names(include_personal))
+    with _explained(), connect(store, [table]) as database:
+        rows = database.sql(f"SELECT {columns} FROM {quoted(table.name)} WHERE {where or 'true'}")
+        export(rows.to_arrow_reader(BATCH_ROWS), file)
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except duckdb.Error as error:
+        raise FtcError(f"The query failed. {error}") from error

@@ -1,0 +1,182 @@
+"""Who was paid, how many of them are known, and what and where those are."""
+
+from operator import itemgetter
+
+from ftc_assets.queries import spending
+from ftc_assets.queries.formats import money, rough_money
+from ftc_assets.report import charts
+from ftc_assets.report.content import HOW_TO_MATCH, NOT_MATCHED, Figure, Section
+from ftc_assets.report.ledger import LARGEST_FIRST, MOST_BARS, Ledger, breakdown, largest
+from ftc_assets.schema.postcodes import NORTHERN_IRISH
+from ftc_assets.wording import counted
+
+_NO_REGION = "Matched, but its region is not known"
+_MEASURES = {"payments": "Payments", "value": "Value in sterling", "suppliers": "Suppliers' names"}
+
+# The first of a body's records that gives a region decides. A council has no postcode, but is itself an area.
+_BODY_REGIONS = f"""
+    WITH body AS (SELECT DISTINCT match_id FROM paid),
+    address AS (
+        SELECT
+            match_id, if(id = match_id, '', id) AS rank, postalCode AS postcode,
+            location[1].id AS area, addressCountry
+        FROM body
+        LEFT JOIN linked_organisation ON preferred_id = match_id
+        JOIN organisation ON id = coalesce(org_id, match_id)
+        UNION ALL BY NAME
+        SELECT match_id, company_id AS rank, postcode FROM supplier_company
+    ),
+    council AS (
+        SELECT area, min(region) AS council_region
+        FROM (SELECT unnest([laua, cty]) AS area, region FROM (SELECT DISTINCT laua, cty, region FROM postcode))
+        GROUP BY area
+    ),
+    located AS (
+        SELECT match_id, rank, coalesce(
+            region,
+            if(starts_with(postcode, '{NORTHERN_IRISH}'), 'Northern Ireland', council_region),
+            if(postcode IS NULL AND addressCountry IN ('Scotland', 'Wales', 'Northern Ireland'), addressCountry, NULL)
+        ) AS found
+        FROM address LEFT JOIN postcode USING (postcode) LEFT JOIN council USING (area)
+    )
+    SELECT match_id, arg_min(found, rank) AS body_region FROM located GROUP BY match_id
+"""
+
+
+def suppliers(ledger: Ledger) -> Section:
+    names = ledger.table(spending.totals(ledger.database, "supplier"))
+    bodies = ledger.table(
+        f"""
+        FROM (
+            SELECT
+                match_id, min(match_name) AS match_name, currency, sum(amount) AS amount,
+                sum(payments)::BIGINT AS payments, count(DISTINCT supplier) AS spellings
+            FROM paid WHERE match_id IS NOT NULL GROUP BY match_id, currency
+        )
+        ORDER BY {LARGEST_FIRST}, match_id
+        """
+    )
+    unnamed = ledger.row(
+        """
+        SELECT count(*) AS lines, coalesce(sum(amount) FILTER (currency = 'GBP'), 0) AS pounds
+        FROM payment WHERE redacted OR supplier IS NULL
+        """
+    )
+    lead = f"The files name {counted(ledger.row('SELECT count(DISTINCT supplier) AS n FROM paid')['n'], 'supplier')}."
+    if unnamed["lines"]:
+        lead += (
+            f" The name is withheld or blank in {counted(unnamed['lines'], 'payment')} ({money(unnamed['pounds'])})."
+        )
+    return Section(
+        "Who was paid",
+        lead,
+        [
+            Figure(
+                "spend-by-supplier",
+                "Largest suppliers, as published",
+                names,
+                largest("Largest suppliers", names, lambda row: row["supplier"] or "(no name)"),
+                "In sterling. Each spelling of a name counts separately.",
+                shown=("supplier", "currency", "amount", "payments"),
+            ),
+            Figure(
+                "spend-by-body",
+                "Largest matched bodies",
+                bodies,
+                largest("Largest matched bodies", bodies, lambda row: row["match_name"] or row["match_id"]),
+                "In sterling. All the spellings that were matched to one body count together.",
+                absent="" if ledger.any_matched else HOW_TO_MATCH,
+                shown=("match_name", "match_id", "currency", "amount"),
+            ),
+        ],
+    )
+
+
+def match_rates(ledger: Ledger) -> Section:
+    overall = ledger.table("SELECT * EXCLUDE (scope, name) FROM match_evaluation WHERE scope = 'overall'")
+    by_department = ledger.table(
+        """
+        SELECT rates.name AS publisher, spending_publisher.name AS publisher_name, rates.* EXCLUDE (scope, name)
+        FROM match_evaluation AS rates LEFT JOIN spending_publisher ON publisher = rates.name
+        WHERE scope = 'publisher' ORDER BY value DESC, publisher
+        """
+    )
+    shares, notes = [], []
+    for rates in overall.to_pylist():
+        for measure, label in _MEASURES.items():
+            show = rough_money if measure == "value" else "{:,}".format
+            counts = f"{show(rates[f'{measure}_matched'])} of {show(rates[measure])}"
+            shares.append(_share(f"{label}: {counts}", rates[f"{measure}_share"]))
+        if (rates["payments"], rates["value"]) != (ledger.payments, ledger.pounds):
+            notes.append(
+                "The payments have changed since these rates were worked out. Run `ftc run spending --offline`."
+            )
+    departments = [
+        _share(row["publisher_name"] or row["publisher"], row["value_share"])
+        for row in by_department.slice(0, MOST_BARS).to_pylist()
+    ]
+    return Section(
+        "Match rates",
+        "A supplier is matched when its name was tied to one registered body, by the matcher or by a person. Those "
+        "awaiting review count as not matched. The sections below can describe matched suppliers only.",
+        [
+            Figure(
+                "match-rates",
+                "Share matched",
+                overall,
+                charts.bars("Share matched", shares, full=1),
+                "Of all payments, including those to individuals and to withheld names, which no register lists.",
+                shown=[f"{measure}_share" for measure in _MEASURES],
+            ),
+            Figure(
+                "match-rates-by-department",
+                "Share of value matched, by department",
+                by_department,
+                charts.bars("Share of value matched, by department", departments, full=1),
+                "Of each department's sterling payments, with the largest spenders first.",
+                shown=["publisher_name", *(f"{measure}_share" for measure in _MEASURES)],
+            ),
+        ],
+        notes,
+        absent="" if ledger.any_matched and len(overall) else HOW_TO_MATCH,
+    )
+
+
+def kinds_and_regions(ledger: Ledger) -> Section:
+    kinds = ledger.divided_by(
+        "type",
+        f"if(match_id IS NULL, '{NOT_MATCHED}', coalesce(match_type, 'Unknown'))",
+        "LEFT JOIN (SELECT supplier, match_type FROM supplier_match) USING (supplier)",
+    )
+    regions = ledger.divided_by(
+        "region",
+        f"if(match_id IS NULL, '{NOT_MATCHED}', coalesce(body_region, '{_NO_REGION}'))",
+        f"LEFT JOIN ({_BODY_REGIONS}) USING (match_id)",
+    )
+    return Section(
+        "Types of body, and regions",
+        "Each table covers all payments, so it adds up to the total.",
+        [
+            Figure(
+                "spend-by-type",
+                "Spend by type of body",
+                kinds,
+                breakdown("Spend by type of body", kinds, itemgetter("type"), [NOT_MATCHED]),
+                "In sterling. A body counts once, under its leading register: a charitable company is a charity.",
+            ),
+            Figure(
+                "spend-by-region",
+                "Spend by region",
+                regions,
+                breakdown("Spend by region", regions, itemgetter("region"), [NOT_MATCHED, _NO_REGION]),
+                "In sterling, by the body's registered address, which need not be where the work was done. "
+                "A council counts in its own region.",
+                absent="" if ledger.has("postcode") else "No postcodes have been fetched. Run `ftc run postcodes`.",
+            ),
+        ],
+        absent="" if ledger.any_matched else HOW_TO_MATCH,
+    )
+
+
+def _share(label: str, share: float | None) -> charts.Bar:
+    return charts.Bar(label, share or 0, charts.percentage(share))

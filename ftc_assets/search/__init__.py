@@ -1,0 +1,1 @@
+"""Finds bodies by name or id."""

@@ -1,0 +1,147 @@
+"""The rules that every server shares: whose data may be replaced, and when there is nothing to do."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import dataclass
+from typing import ClassVar, Self
+
+import pyarrow as pa
+
+from ftc_assets.errors import ServerError
+from ftc_assets.schema.table import Table
+from ftc_assets.servers.edition import Edition
+from ftc_assets.settings import Settings
+from ftc_assets.storage.manifest import Manifest
+from ftc_assets.storage.store import Store
+
+CONNECT_SECONDS = 10
+SET_ASIDE_SUFFIX = "_before_ftc"
+LOOKED_UP_BY = frozenset(
+    {
+        *("name", "charityNumber", "companyNumber", "postalCode", "orgIDs"),
+        *("organisation_id_a", "organisation_id_b", "preferred_id", "match_id", "company_id"),
+        *("supplier", "file_id", "month"),
+    }
+)
+"""A column with one of these names gets an index."""
+
+
+@dataclass(frozen=True)
+class Stamp:
+    """Kept on the server beside a table, and changed in the same instant as its rows."""
+
+    owner: str | None
+    """The id of the store that wrote it, or None if ftc-assets did not make it."""
+    version: str = ""
+
+
+FOREIGN = Stamp(None)
+
+
+class Server(ABC):
+    name: ClassVar[str]
+    title: ClassVar[str]
+    other_name_advice: ClassVar[str]
+    errors: ClassVar[tuple[type[Exception], ...]]
+    """`ServerError`, and what the driver raises."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self._store = Store.open(settings)
+
+    @classmethod
+    @contextmanager
+    def open(cls, settings: Settings) -> Iterator[Self]:
+        with cls.explained(settings):
+            server = cls(settings)
+            try:
+                yield server
+            finally:
+                server._close()
+
+    @classmethod
+    @contextmanager
+    def explained(cls, settings: Settings) -> Iterator[None]:
+        """Whatever the driver raises becomes a `ServerError` with no password in it."""
+        try:
+            yield
+        except cls.errors as error:
+            cause = " ".join(cls._cause(error).split()).rstrip(".")
+            raise ServerError(settings.redact(f"{cls.title} failed: {cause}.")) from None
+
+    def prepare(self) -> None:
+        """Reach the server, and refuse it if it holds only what others wrote."""
+        with self._turn():
+            stamps, manifest = self._stamps(), self._store.prepare()
+            if not any(stamp.owner == manifest.id for stamp in stamps.values()):
+                self._require_ours(stamps, manifest)
+            self._make_ready(stamps, manifest)
+
+    def publish(self, table: Table, fresh: bool = False) -> str | None:
+        """After `prepare`, bring the copy up to date, all at once. Says what it did, or None if it did nothing."""
+        with self._turn():
+            place = self.place_of(table)
+            stamp, manifest = self._stamps().get(place), self._store.prepare()
+            with Edition(self._store, manifest, table) as edition:
+                following = Stamp(manifest.id, self._version(edition))
+                if stamp == following and not fresh:
+                    return None
+                ours = stamp is not None and stamp.owner == manifest.id
+                if edition.empty and not (ours and _has_data(manifest)):
+                    return None
+                self._require_ours({place: stamp} if stamp else {}, manifest)
+                return self._write(edition, following, stamp, fresh)
+
+    @abstractmethod
+    def read(self, table: Table) -> pa.Table:
+        """The server's copy, with the declared types."""
+
+    @abstractmethod
+    def place_of(self, table: Table) -> str:
+        """The table's name on the server."""
+
+    @abstractmethod
+    def _stamps(self) -> dict[str, Stamp]:
+        """By place, for each of our places that is in use."""
+
+    @abstractmethod
+    def _write(self, edition: Edition, stamp: Stamp, previous: Stamp | None, fresh: bool) -> str: ...
+
+    @abstractmethod
+    def _close(self) -> None: ...
+
+    def _turn(self) -> AbstractContextManager[object]:
+        """Keeps other writers out, where the server can."""
+        return nullcontext()
+
+    def _make_ready(self, stamps: Mapping[str, Stamp], manifest: Manifest) -> None:  # noqa: B027
+        """Create whatever must exist before a table is written."""
+
+    def _version(self, edition: Edition) -> str:
+        return edition.version
+
+    @staticmethod
+    def _cause(error: Exception) -> str:
+        return str(error)
+
+    def _require_ours(self, stamps: Mapping[str, Stamp], manifest: Manifest) -> None:
+        theirs = {place: stamp for place, stamp in sorted(stamps.items()) if stamp.owner != manifest.id}
+        # The word names this store, so that leaving it set gives no later store the same right.
+        word = f"{self.name}-{manifest.id[:8]}"
+        if not theirs or (word in self.settings.take_over and _has_data(manifest)):
+            return
+        foreign = [place for place, stamp in theirs.items() if stamp == FOREIGN]
+        places = foreign or list(theirs)
+        held = ", ".join(places[:3]) + (f" and {len(places) - 3} more" if len(places) > 3 else "")
+        whose = "ftc-assets did not make" if foreign else f"a store other than {self._store.url} wrote"
+        effect = f"renames what is there to NAME{SET_ASIDE_SUFFIX}" if foreign else "replaces that data"
+        when = "" if _has_data(manifest) else "load a source, then "
+        raise ServerError(
+            f"it holds {held}, which {whose}, so that is left as it is. To publish beside it, "
+            f"{self.other_name_advice}. To take it over, which {effect}, {when}run with FTC_TAKE_OVER={word}"
+        )
+
+
+def _has_data(manifest: Manifest) -> bool:
+    return any(dataset.load for dataset in manifest.datasets.values())

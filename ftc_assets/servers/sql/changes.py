@@ -1,0 +1,84 @@
+"""Finds what has changed since a table was last written, from digests kept beside it, without reading it back."""
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from ftc_assets.servers.edition import Edition
+from ftc_assets.servers.sql.tables import unit_of
+from ftc_assets.storage.database import column_list, quoted
+
+
+class Changes:
+    """`rows` is SQL for the rows to write. Without usable digests those are all rows, and `everything` is set.
+
+    The tables `_old` and `_new` hold each unit's digest and number of rows: on the server, and in the store.
+    """
+
+    def __init__(self, edition: Edition, digests: bytes | None, rows_held: int) -> None:
+        self.edition = edition
+        self.table = edition.table
+        self.unit = unit_of(edition.table)
+        self._database = edition.database
+        self._unit = column_list(self.unit)
+        changed = self._compare() if digests and self._recall(digests, rows_held) else None
+        self.everything = changed is None
+        self.rows = changed or edition.view
+        if self.everything:
+            self._create("_new", self._all_digests())
+        self.written = self._count("_new" if self.everything else "_changed")
+
+    def stale(self, gone_only: bool = False) -> pa.Table:
+        """The units that the server holds and that have gone or, unless `gone_only`, changed."""
+        unless_replaced = f"ANTI JOIN _changed USING ({self._unit})" if gone_only else ""
+        return self._database.sql(f"SELECT {self._unit} FROM _stale {unless_replaced}").to_arrow_table()
+
+    def digests(self) -> bytes:
+        file = pa.BufferOutputStream()
+        pq.write_table(self._database.table("_new").to_arrow_table(), file, compression="zstd", use_dictionary=False)
+        return bytes(file.getvalue())
+
+    def _recall(self, digests: bytes, rows_held: int) -> bool:
+        """False if they cannot be used: the key is another, or someone has added or deleted rows."""
+        old = pq.read_table(pa.BufferReader(digests))
+        self._database.from_arrow(old).create("_old")
+        return bool(old.column_names == [*self.unit, "_digest", "_rows"]) and self._count("_old") == rows_held
+
+    def _compare(self) -> str | None:
+        return self._compare_rows() if self.table.key else self._compare_groups()
+
+    def _compare_rows(self) -> str:
+        """Keeps the changed rows as it finds them, so that only the key is read twice."""
+        key, view = self._unit, self.edition.view
+        digested = f"SELECT *, {self._row_digest()} AS _digest, 1 AS _rows FROM {view}"
+        self._create("_changed", f"FROM ({digested}) ANTI JOIN _old USING ({key}, _digest)")
+        unchanged = f"SELECT {key} FROM {view} ANTI JOIN _changed USING ({key})"
+        self._create("_stale", f"FROM _old ANTI JOIN ({unchanged}) USING ({key})")
+        kept = f"FROM _old ANTI JOIN _stale USING ({key})"
+        self._create("_new", f"{kept} UNION ALL SELECT {key}, _digest, _rows FROM _changed")
+        return "_changed"
+
+    def _compare_groups(self) -> str | None:
+        self._create("_new", self._all_digests())
+        self._create("_changed", "FROM _new EXCEPT FROM _old")
+        self._create("_stale", "FROM _old EXCEPT FROM _new")
+        # No join, here or on the server, would find the rows of a unit that is null.
+        if self._count(f"(FROM _changed UNION ALL FROM _stale) WHERE {self._unit} IS NULL"):
+            return None
+        return f"{self.edition.view} SEMI JOIN _changed USING ({self._unit})"
+
+    def _all_digests(self) -> str:
+        if self.table.key:
+            return f"SELECT {self._unit}, {self._row_digest()} AS _digest, 1 AS _rows FROM {self.edition.view}"
+        totals = f"hash(sum({self._row_digest()})) AS _digest, count(*) AS _rows"
+        return f"SELECT {self._unit}, {totals} FROM {self.edition.view} GROUP BY ALL"
+
+    def _row_digest(self) -> str:
+        # A list hashes alike whether it is empty or null.
+        lengths = [f"len({quoted(column.name)})" for column in self.table.columns if pa.types.is_list(column.type)]
+        return f"hash(hash({', '.join([*map(quoted, self.table.names), *lengths])}))"
+
+    def _create(self, name: str, query: str) -> None:
+        self._database.execute(f"CREATE OR REPLACE TEMP TABLE {name} AS {query}")
+
+    def _count(self, units: str) -> int:
+        return int(self._database.sql(f"SELECT coalesce(sum(_rows), 0) FROM {units}").fetchall()[0][0])

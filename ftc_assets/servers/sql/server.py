@@ -1,0 +1,84 @@
+"""The SQL database. Each table changes in one transaction, together with its row in the ledger."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+
+import psycopg
+import pyarrow as pa
+import sqlalchemy as sa
+from alembic.util import CommandError
+
+from ftc_assets import clock
+from ftc_assets.errors import ServerError
+from ftc_assets.exports.plain_values import to_json
+from ftc_assets.schema.table import Table
+from ftc_assets.servers.edition import BATCH_ROWS, Edition
+from ftc_assets.servers.json_form import rows_from_json
+from ftc_assets.servers.server import FOREIGN, Server, Stamp
+from ftc_assets.servers.sql import generic, migrating, postgres
+from ftc_assets.servers.sql.changes import Changes
+from ftc_assets.servers.sql.connections import engine_for, transaction
+from ftc_assets.servers.sql.dependants import carrying_over
+from ftc_assets.servers.sql.tables import LEDGER, SQL_TABLES
+from ftc_assets.settings import Settings
+from ftc_assets.storage.manifest import Manifest
+from ftc_assets.wording import counted
+
+
+class SqlServer(Server):
+    name = "sql"
+    title = "The database at DB_URI"
+    other_name_advice = "name another database in DB_URI or, on PostgreSQL, set DB_SCHEMA"
+    errors = (ServerError, sa.exc.SQLAlchemyError, psycopg.Error, CommandError)
+    _connection: sa.Connection
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        self._engine = engine_for(settings)
+        self._is_postgres = self._engine.name == "postgresql"
+
+    def place_of(self, table: Table) -> str:
+        return table.name
+
+    def read(self, table: Table) -> pa.Table:
+        with transaction(self._engine, self.settings.db_schema, writing=False) as connection:
+            found = connection.execute(SQL_TABLES[table.name].select().execution_options(yield_per=BATCH_ROWS))
+            pages = ([to_json(dict(row)) for row in page] for page in found.mappings().partitions())
+            return rows_from_json(table, map(postgres.with_nuls, pages) if self._is_postgres else pages)
+
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        with transaction(self._engine, self.settings.db_schema) as self._connection:
+            yield
+
+    def _stamps(self) -> dict[str, Stamp]:
+        return migrating.stamps_in(self._connection)
+
+    def _make_ready(self, stamps: Mapping[str, Stamp], manifest: Manifest) -> None:
+        foreign = {name: stamp for name, stamp in stamps.items() if stamp == FOREIGN}
+        self._require_ours(foreign, manifest)
+        with carrying_over(self._connection, foreign):
+            migrating.set_aside(self._connection, foreign)
+            migrating.upgrade(self._connection)
+
+    def _write(self, edition: Edition, stamp: Stamp, previous: Stamp | None, fresh: bool) -> str:
+        connection, entry = self._connection, LEDGER.c.name == edition.table.name
+        rows_held = connection.scalar(sa.select(sa.func.count()).select_from(SQL_TABLES[edition.table.name])) or 0
+        digests = None if fresh else connection.scalar(sa.select(LEDGER.c.digests).where(entry))
+        changes = Changes(edition, digests, rows_held)
+        if self._is_postgres:
+            postgres.write(connection, changes, rows_held)
+        else:
+            generic.write(connection, changes)
+        record = {"owner": stamp.owner, "version": stamp.version, "published_at": clock.now()}
+        connection.execute(LEDGER.update().where(entry).values(**record, digests=changes.digests()))
+        return f"{counted(changes.written, 'row')} written"
+
+    def _close(self) -> None:
+        self._engine.dispose()
+
+    @staticmethod
+    def _cause(error: Exception) -> str:
+        if isinstance(error, CommandError):
+            return f"its tables cannot be migrated ({error}). If a newer ftc-assets made them, upgrade this one"
+        return str(getattr(error, "orig", None) or error)

@@ -1,0 +1,1 @@
+"""The subjects: one folder for each, with its sources, tables and steps."""

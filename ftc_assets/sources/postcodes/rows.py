@@ -1,0 +1,76 @@
+"""Turns the ONS's fields, from the bulk file or the API, into columns of `postcode`."""
+
+import re
+from collections.abc import Callable
+from datetime import date
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ftc_assets.reading import values
+from ftc_assets.reading.dates import parse_date
+from ftc_assets.reading.rows import Rows
+from ftc_assets.reading.values import Values
+from ftc_assets.schema.postcodes import AREA_KINDS
+from ftc_assets.sources.registers.areas import is_area
+
+# Built in, so that a file that comes without its lists of names still gives each postcode a region.
+REGIONS = {
+    "E12000001": "North East",
+    "E12000002": "North West",
+    "E12000003": "Yorkshire and The Humber",
+    "E12000004": "East Midlands",
+    "E12000005": "West Midlands",
+    "E12000006": "East of England",
+    "E12000007": "London",
+    "E12000008": "South East",
+    "E12000009": "South West",
+    "E92000001": "England",
+    "N92000002": "Northern Ireland",
+    "S92000003": "Scotland",
+    "W92000004": "Wales",
+    "L93000001": "Channel Islands",
+    "M83000003": "Isle of Man",
+}
+_MONTH = re.compile(r"([12]\d{3})(0[1-9]|1[0-2])(\.0)?")
+
+
+def postcode_columns(rows: Rows, name_of: Callable[[str, Values], Values]) -> dict[str, Values]:
+    """`name_of` gives the names for one kind of area's codes."""
+    latitude, longitude = _degrees(rows, "lat"), _degrees(rows, "long")
+    # The ONS gives a postcode with no location the latitude 99.999999. A longitude of 0 is a real one.
+    nowhere = ~values.as_mask(latitude.abs() <= 90) | longitude.isna()
+    columns = {
+        "postcode": rows.checked("pcds", values.postcode(rows["pcds"]), "a postcode"),
+        "dointr": _month(rows, "dointr"),
+        "doterm": _month(rows, "doterm"),
+        "lat": latitude.mask(nowhere),
+        "long": longitude.mask(nowhere),
+    }
+    for kind in AREA_KINDS:
+        if kind in rows.present:
+            columns[kind] = _codes(rows[kind])
+            columns[f"{kind}_name"] = name_of(kind, columns[kind])
+    region, country = (columns.get(kind, rows[kind]) for kind in ("rgn", "ctry"))
+    return {**columns, "region": values.each_distinct(region.fillna(country), REGIONS.get)}
+
+
+def _codes(column: Values) -> Values:
+    encoded = values.to_text(column).dictionary_encode()
+    codes = pc.ascii_upper(encoded.dictionary)
+    return values.to_series(pc.if_else(is_area(codes), codes, None).take(encoded.indices), column.index)
+
+
+def _degrees(rows: Rows, column: str) -> Values:
+    text = pc.replace_substring(pc.replace_substring(values.to_text(rows[column]), ",", "."), "\N{MINUS SIGN}", "-")
+    numeric = pc.match_substring_regex(text, r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$")
+    degrees = pc.if_else(numeric, text, None).cast(pa.float64())
+    return rows.checked(column, values.to_series(degrees, rows.index), "a number of degrees")
+
+
+def _month(rows: Rows, column: str) -> Values:
+    def first_day(text: str) -> date | None:
+        month = _MONTH.fullmatch(text)
+        return date(int(month[1]), int(month[2]), 1) if month else parse_date(text)
+
+    return rows.checked(column, values.each_distinct(rows[column], first_day, pa.date32()), "a month such as 201306")

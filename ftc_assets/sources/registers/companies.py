@@ -1,0 +1,158 @@
+"""Companies House. Every company goes into `company`, and the non-profit ones into `organisation` too."""
+
+import re
+from collections.abc import Iterable
+from datetime import date
+
+from ftc_assets.errors import FetchError, NotFoundError
+from ftc_assets.ingestion.checks import Profile
+from ftc_assets.ingestion.downloader import Downloader
+from ftc_assets.ingestion.load import Load
+from ftc_assets.ingestion.parts import Part
+from ftc_assets.pipeline.about import MONTHLY, Licence
+from ftc_assets.reading import lists, values
+from ftc_assets.reading.identifiers import STUB_PREFIXES, company_number, org_id
+from ftc_assets.reading.layout import Layout
+from ftc_assets.reading.rows import FILE, Rows
+from ftc_assets.schema.organisations import COMPANY, REGISTER_RECORD
+from ftc_assets.sources.registers.register import Register, emit_organisations
+
+PAGE = "https://download.companieshouse.gov.uk/en_output.html"
+ONE_FILE = re.compile(r"BasicCompanyDataAsOneFile-(?P<day>\d{4}-\d\d-\d\d)")
+PIECE = re.compile(r"BasicCompanyData-(?P<day>\d{4}-\d\d-\d\d)-part(?P<number>\d{1,3})_(?P<of>\d{1,3})")
+
+STREET = tuple(f"RegAddress.{line}" for line in ("CareOf", "POBox", "AddressLine1", "AddressLine2"))
+PREVIOUS_NAMES = tuple(f"PreviousName_{n}.CompanyName" for n in range(1, 11))
+SIC_CODES = tuple(f"SICCode.SicText_{n}" for n in range(1, 5))
+COMPANIES = Part(
+    "companies",
+    "^BasicCompanyData",
+    Layout(
+        ("CompanyNumber", "CompanyName", "CompanyCategory", "CompanyStatus", "RegAddress.PostCode"),
+        (
+            *("RegAddress.PostTown", "RegAddress.County", "RegAddress.Country", "IncorporationDate"),
+            *("DissolutionDate", *STREET, *PREVIOUS_NAMES, *SIC_CODES),
+        ),
+    ),
+)
+
+BY_GUARANTEE = "Company Limited by Guarantee"
+NON_PROFIT = {
+    "PRI/LTD BY GUAR/NSC (Private, limited by guarantee, no share capital)": BY_GUARANTEE,
+    "PRI/LBG/NSC (Private, Limited by guarantee, no share capital, use of 'Limited' exemption)": BY_GUARANTEE,
+    "Community Interest Company": "Community Interest Company",
+    "Charitable Incorporated Organisation": "Charitable Incorporated Organisation",
+    "Scottish Charitable Incorporated Organisation": "Scottish Charitable Incorporated Organisation",
+    "Registered Society": "Registered Society",
+    "Industrial and Provident Society": "Industrial and Provident Society",
+    "Royal Charter Company": "Royal Charter Company",
+}
+# Bodies that another register holds are all given this date of incorporation.
+STUB_DATE = date(1981, 1, 1)
+
+
+def download(downloader: Downloader) -> None:
+    links = sorted(downloader.http.links(PAGE))
+    days = [found["day"] for link in links if (found := ONE_FILE.search(link) or PIECE.search(link))]
+    if not days:
+        raise FetchError(f"{PAGE} is an HTML page with no links to BasicCompanyData files.")
+    newest = [link for link in links if max(days) in link]
+    whole, pieces = list(filter(ONE_FILE.search, newest)), list(filter(PIECE.search, newest))
+    try:
+        if whole:
+            return downloader.fetch(whole[0], COMPANIES)
+    except NotFoundError:
+        if not pieces:
+            raise
+    if lack := _lack(pieces):
+        raise FetchError(f"{PAGE} {lack}.")
+    for link in pieces:
+        downloader.fetch(link, COMPANIES)
+
+
+def parse(load: Load) -> None:
+    if lack := _lack(file.outer_name for file in load.files(COMPANIES)):
+        load.doubts.append(f"the set of files {lack}")
+    for rows in load.batches(COMPANIES):
+        _measure_piece(load, rows)
+        number = rows.checked("CompanyNumber", company_number(rows["CompanyNumber"]), "a company number")
+        rows.reject(rows["CompanyName"].isna(), "has no name")
+        stub = number.str.slice(0, 2).isin(STUB_PREFIXES)
+        incorporated = rows.date("IncorporationDate")
+        company = {
+            "id": org_id("GB-COH", number),
+            "number": number,
+            "name": values.one_line(rows["CompanyName"]),
+            "previous_names": lists.listed(*(rows[column] for column in PREVIOUS_NAMES)),
+            "category": rows["CompanyCategory"],
+            "status": rows["CompanyStatus"],
+            "incorporated": incorporated.mask(stub & values.as_mask(incorporated == STUB_DATE)),
+            "dissolved": rows.date("DissolutionDate"),
+            "street_address": rows["RegAddress.AddressLine1"],
+            "town": rows["RegAddress.PostTown"],
+            "postcode": values.postcode(rows["RegAddress.PostCode"]),
+            "sic_codes": lists.listed(*(values.each_distinct(rows[column], _sic_code) for column in SIC_CODES)),
+        }
+        load.emit(COMPANY, company, rows)
+        _emit_non_profits(load, rows, company)
+
+
+def _emit_non_profits(load: Load, all_rows: Rows, all_companies: dict[str, values.Values]) -> None:
+    kind = values.lookup(all_rows["CompanyCategory"], NON_PROFIT)
+    wanted = kind.notna() & ~all_rows.faulty
+    rows, company = all_rows.only(wanted), {name: column[wanted] for name, column in all_companies.items()}
+    emit_organisations(
+        load,
+        rows,
+        id=company["id"],
+        name=company["name"],
+        alternateName=company["previous_names"],
+        companyNumber=company["number"],
+        streetAddress=values.joined(*(rows[line] for line in STREET)),
+        addressLocality=company["town"],
+        addressRegion=rows["RegAddress.County"],
+        addressCountry=rows["RegAddress.Country"],
+        postalCode=company["postcode"],
+        dateRegistered=company["incorporated"],
+        dateRemoved=company["dissolved"],
+        status=company["status"],
+        active=company["dissolved"].isna() & ~values.is_any(company["status"], "Dissolved", "Converted / Closed"),
+        organisationType=lists.listed("Registered Company", kind[wanted]),
+        organisationTypePrimary=kind[wanted],
+    )
+
+
+def _sic_code(text: str) -> str | None:
+    code = text.partition(" ")[0]
+    return code if code.isdecimal() else None
+
+
+def _lack(names: Iterable[str]) -> str | None:
+    """What keeps these from being parts 1 to n of one day's data."""
+    pieces = [found for name in names if (found := PIECE.search(name))]
+    if len({(piece["day"], piece["of"]) for piece in pieces}) > 1:
+        return "mixes parts of different dates"
+    missing = set(range(1, int(pieces[0]["of"]) + 1)) - {int(piece["number"]) for piece in pieces} if pieces else ()
+    return f"is missing part {', '.join(map(str, sorted(missing)))} of {pieces[0]['of']}" if missing else None
+
+
+def _measure_piece(load: Load, rows: Rows) -> None:
+    """Judge each part apart too, except the last, which holds whatever is left over."""
+    name = rows[FILE].cat.categories[0]
+    if (piece := PIECE.search(name)) and piece["number"] != piece["of"]:
+        load.profiles.setdefault(f"part {piece['number']} of {piece['of']}", Profile(file=name)).records += len(rows)
+
+
+REGISTER = Register(
+    name="companies",
+    title="Free Company Data Product",
+    description="Every live UK company, with the non-profit ones as organisations.",
+    publisher="Companies House",
+    website=PAGE,
+    licence=Licence("Crown copyright, free to reuse", PAGE),
+    cadence=MONTHLY,
+    parts=(COMPANIES,),
+    download=download,
+    parse=parse,
+    tables=(REGISTER_RECORD, COMPANY),
+)

@@ -1,0 +1,173 @@
+"""Government organisations, from GOV.UK. Their ids are the keys of the register that closed in 2021."""
+
+import json
+from collections import defaultdict
+from urllib.parse import urljoin
+
+from pydantic import BaseModel
+
+from ftc_assets.errors import FetchError
+from ftc_assets.ingestion.downloader import Downloader
+from ftc_assets.ingestion.load import Load
+from ftc_assets.ingestion.parts import Part
+from ftc_assets.pipeline.about import OGL, WEEKLY
+from ftc_assets.reading import lists, values
+from ftc_assets.reading.files import InputFile
+from ftc_assets.reading.identifiers import org_id
+from ftc_assets.reading.json_rows import read_json, shaped
+from ftc_assets.reading.layout import Layout
+from ftc_assets.reading.rows import Rows
+from ftc_assets.sources.registers.register import CLOSED_REGISTERS, Register, emit_organisations, emit_pairs
+
+API = "https://www.gov.uk/api/organisations"
+MAX_PAGES = 1000
+KIND = "Government Organisation"
+KEY = "analytics_identifier"
+ONLY_IN_FROZEN_COPY = ("OT559", "EA1113", "OT425", "DA1146", "OT690")
+
+LIVE = Part("organisations", r"\.json$", marker=r"\A[\[{]")
+FROZEN = Part("closed register", "^government-org", Layout(("key", "name", "end-date"), ("website", "start-date")))
+
+
+class Reference(BaseModel):
+    id: str
+
+
+class Details(BaseModel):
+    slug: str
+    govuk_status: str | None
+    govuk_closed_status: str | None = None
+    abbreviation: str | None = None
+    closed_at: str | None = None
+
+
+class Body(Reference):
+    analytics_identifier: str | None
+    title: str | None
+    details: Details
+    format: str | None = None
+    web_url: str | None = None
+    updated_at: str | None = None
+    parent_organisations: list[Reference] = []
+    superseded_organisations: list[Reference] = []
+    superseding_organisations: list[Reference] = []
+
+
+class Page(BaseModel):
+    results: list[Body]
+    total: int = 0
+
+
+def download(downloader: Downloader) -> None:
+    results: list[object] = []
+    url, asked = f"{API}?page=1", set[str]()
+    while url not in asked and len(asked) < MAX_PAGES:
+        asked.add(url)
+        page = downloader.http.json(url, headers={"Accept": "application/json"})
+        if not isinstance(page, dict) or not isinstance(page.get("results"), list) or "total" not in page:
+            raise FetchError(f"{url} is not a page of organisations: it lacks 'results' or 'total'.")
+        results += page["results"]
+        if not page.get("next_page_url") or not page["results"]:
+            break
+        url = urljoin(url, str(page["next_page_url"]))
+    whole = downloader.run.scratch / "organisations.json"
+    whole.write_text(json.dumps({"total": page["total"], "results": results}), "utf-8")
+    _bodies([InputFile.at(whole)])
+    downloader.attach(whole, API, LIVE)
+    downloader.fetch(f"{CLOSED_REGISTERS}/government-organisation.csv", FROZEN, optional=True)
+
+
+def parse(load: Load) -> None:
+    frozen = load.read(FROZEN)
+    for column in ("start-date", "end-date"):
+        whole_months = frozen[column].str.replace(r"^(\d{4})$", r"\1-01", regex=True)
+        frozen.frame[column] = whole_months.str.replace(r"^(\d{4}-\d\d)$", r"\1-01", regex=True)
+    if files := load.files(LIVE):
+        _emit_live(load, files[0].name, _bodies(files), frozen)
+        frozen = frozen.where(frozen["key"].isin(ONLY_IN_FROZEN_COPY))
+    emit_organisations(
+        load,
+        frozen,
+        id=org_id("GB-GOR", frozen["key"]),
+        name=frozen["name"],
+        url=frozen["website"],
+        dateRegistered=frozen.date("start-date"),
+        dateRemoved=frozen.date("end-date"),
+        active=frozen["end-date"].isna(),
+        organisationType=lists.listed(values.when(frozen["key"].notna(), KIND)),
+    )
+
+
+def _bodies(files: list[InputFile]) -> list[Body]:
+    """A file is one or all of the API's pages, or just their results."""
+    contents = [(file, read_json(file)) for file in files]
+    pages = [shaped(file, {"results": data} if isinstance(data, list) else data, Page) for file, data in contents]
+    bodies = {body.id: body for page in pages for body in page.results}
+    if len(bodies) < (total := max(page.total for page in pages)):
+        raise files[0].unreadable(f"is incomplete: it has {len(bodies):,} of the {total:,} organisations on GOV.UK")
+    return list(bodies.values())
+
+
+def _emit_live(load: Load, file: str, bodies: list[Body], frozen: Rows) -> None:
+    ids = {body.id: f"GB-GOR-{body.analytics_identifier}" for body in bodies if body.analytics_identifier}
+    sharing: dict[str, list[Body]] = defaultdict(list)
+    for body in bodies:
+        sharing[body.analytics_identifier or body.id].append(body)
+    load.notes += [f"{len(same)} pages share the id {key}, so were merged" for key, same in sharing.items() if same[1:]]
+    records = [_record(same, ids) for same in sharing.values()]
+    columns = (KEY, "title", "names", "slugs", "url", "format", "state", "reason", "closed_at", "parent")
+    rows = load.measured(LIVE.name, file, Rows.from_records(file, columns, records))
+    closed = values.is_any(rows["state"], "closed")
+    start, end = (values.matched(frozen.date(day), frozen["key"], rows[KEY]) for day in ("start-date", "end-date"))
+    load.sound(frozen, frozen["key"], org_id("GB-GOR", rows[KEY]), rows[KEY])
+
+    emit_organisations(
+        load,
+        rows,
+        id=org_id("GB-GOR", rows.checked(KEY, rows[KEY], "an id", required=True)),
+        name=rows["title"],
+        alternateName=lists.split(rows["names"], "\n"),
+        orgIDs=lists.split(rows["slugs"], "\n"),
+        url=rows["url"],
+        dateRegistered=start,
+        dateRemoved=rows.date("closed_at").fillna(end.where(closed)),
+        status=values.joined(rows["state"], rows["reason"].where(closed), separator=": "),
+        active=~closed,
+        parent=rows["parent"],
+        organisationType=lists.listed(KIND, values.without(rows["format"], "Other")),
+    )
+    emit_pairs(load, [(ids.get(p.id), ids.get(b.id)) for b in bodies for p in b.parent_organisations[1:]], "parent")
+    successions = [(b.id, later.id) for b in bodies for later in b.superseding_organisations]
+    successions += [(earlier.id, b.id) for b in bodies for earlier in b.superseded_organisations]
+    emit_pairs(load, [(ids.get(earlier), ids.get(later)) for earlier, later in successions], "successor")
+
+
+def _record(pages: list[Body], ids: dict[str, str]) -> dict[str, str | None]:
+    body = max(pages, key=lambda page: (page.details.govuk_status != "closed", page.updated_at or ""))
+    return {
+        KEY: body.analytics_identifier,
+        "title": body.title,
+        "names": "\n".join(name for page in pages for name in (page.details.abbreviation, page.title) if name),
+        "slugs": "\n".join(f"GB-GOVUK-{page.details.slug}" for page in pages),
+        "url": body.web_url,
+        "format": body.format,
+        "state": body.details.govuk_status,
+        "reason": body.details.govuk_closed_status,
+        # This is local midnight: in UTC, a day in summer would become the day before.
+        "closed_at": (body.details.closed_at or "")[:10],
+        "parent": next((ids.get(parent.id) for parent in body.parent_organisations), None),
+    }
+
+
+REGISTER = Register(
+    name="gor",
+    title="Government organisations on GOV.UK",
+    description="Open and closed departments, agencies and other public bodies.",
+    publisher="Government Digital Service",
+    website="https://www.gov.uk/government/organisations",
+    licence=OGL,
+    cadence=WEEKLY,
+    parts=(LIVE, FROZEN),
+    download=download,
+    parse=parse,
+)

@@ -1,0 +1,142 @@
+"""NHS organisations, from eight reports of the Organisation Data Service."""
+
+from http import HTTPStatus
+
+import pandas as pd
+
+from ftc_assets.errors import FetchError
+from ftc_assets.ingestion.downloader import Downloader
+from ftc_assets.ingestion.load import Load
+from ftc_assets.ingestion.parts import Part
+from ftc_assets.pipeline.about import OGL, WEEKLY
+from ftc_assets.reading import lists, values
+from ftc_assets.reading.identifiers import org_id
+from ftc_assets.reading.layout import Layout
+from ftc_assets.reading.rows import Rows
+from ftc_assets.reading.values import Values
+from ftc_assets.sources.registers.addresses import with_leading_zero
+from ftc_assets.sources.registers.register import Register, emit_links, emit_organisations
+
+REPORT_URL = "https://www.odsdatasearchandexport.nhs.uk/api/getReport?report={}"
+CODE, SUBTYPE, SETTING = "Organisation Code", "Organisation Sub-Type Code", "Prescribing Setting"
+STREET = ("Address Line 1", "Address Line 2", "Address Line 3")
+COLUMNS = {
+    1: CODE,
+    2: "Name",
+    10: "Postcode",
+    5: STREET[0],
+    6: STREET[1],
+    7: STREET[2],
+    8: "Address Line 4",
+    9: "Address Line 5",
+    11: "Open Date",
+    12: "Close Date",
+    13: "Status Code",
+    14: SUBTYPE,
+    15: "Commissioner",
+    18: "Contact Telephone Number",
+    26: SETTING,
+}
+"""By position: the reports have no header."""
+LAYOUT = Layout(
+    tuple(COLUMNS.values())[:3],
+    tuple(COLUMNS.values())[3:],
+    positions=tuple(COLUMNS.get(position, "") for position in range(1, 28)),
+)
+
+
+def _report(name: str, marker: str = "", layout: Layout = LAYOUT) -> Part:
+    return Part(name, rf"^{name}(?![a-z])", layout, marker)
+
+
+TRUSTS = _report("etr")
+PRACTICES = _report("epraccur", r'\A"?[A-Z]\d{5}\b')
+COMMISSIONERS = _report("eccg", r"\bCCG\b|\bRO319\b")
+KINDS = {
+    TRUSTS.name: "NHS Trust",
+    PRACTICES.name: "Prescribing Setting",
+    COMMISSIONERS.name: "Clinical Commissioning Group",
+    "ect": "Care Trust",
+    "espha": "Special Health Authority",
+    "ecsu": "Commissioning Support Unit",
+    "ensa": "NHS Support Agency",
+    "wlhb": "Local Health Board",
+}
+REPORTS = (TRUSTS, PRACTICES, COMMISSIONERS, *map(_report, ("ect", "espha", "ecsu", "ensa", "wlhb")))
+SUCCESSIONS = _report(
+    "succ", layout=Layout(("Earlier", "Later"), ("Date",), positions=("Earlier", "Later", "", "Date", ""))
+)
+ROLES = {"RO319": "Sub-ICB Location", "RO218": "Commissioning Hub", "RO327": "ICB Reporting Entity"}
+STATUSES = {"A": "Active", "C": "Closed", "D": "Dormant", "P": "Proposed"}
+
+
+def download(downloader: Downloader) -> None:
+    for part in (*REPORTS, SUCCESSIONS):
+        try:
+            downloader.fetch(REPORT_URL.format(part.name), part, name=f"{part.name}.csv", optional=part is not TRUSTS)
+        except FetchError as error:
+            # This is the service's answer for a report that it does not have.
+            if part is TRUSTS or error.status != HTTPStatus.BAD_REQUEST:
+                raise
+            downloader.absent.append(part.name)
+
+
+def parse(load: Load) -> None:
+    codes = [code for report in filter(load.files, REPORTS) for code in _emit(load, load.read(report), report)]
+    rows = load.read(SUCCESSIONS)
+    rows = rows.where(rows["Earlier"].isin(codes) | rows["Later"].isin(codes))
+    earlier, later = (org_id("GB-NHS", _code(rows[column])) for column in ("Earlier", "Later"))
+    emit_links(load, rows, earlier, later, "successor", date=rows.date("Date"))
+
+
+def _emit(load: Load, rows: Rows, report: Part) -> list[str]:
+    code = rows.checked(CODE, _code(rows[CODE]), "an ODS code")
+    # The close date decides, since the status column lags it and most reports leave that empty.
+    closes = rows.date("Close Date")
+    closed = pd.Series(values.as_mask(closes <= load.day), rows.index)
+    stated = values.lookup(rows["Status Code"], STATUSES).fillna(rows["Status Code"].str.capitalize())
+    emit_organisations(
+        load,
+        rows,
+        id=org_id("GB-NHS", code),
+        name=rows["Name"],
+        streetAddress=values.joined(*(rows[line] for line in STREET)),
+        addressLocality=rows["Address Line 4"],
+        addressRegion=rows["Address Line 5"],
+        postalCode=rows["Postcode"],
+        telephone=with_leading_zero(rows["Contact Telephone Number"]),
+        dateRegistered=rows.date("Open Date"),
+        dateRemoved=closes,
+        status=values.when(closed, "Closed").fillna(values.without(stated, "Closed", "Inactive")).fillna("Active"),
+        active=~closed,
+        parent=org_id("GB-NHS", _code(rows["Commissioner"])),
+        organisationType=lists.listed("Health", _role(rows, report).fillna(KINDS[report.name])),
+    )
+    return code.dropna().tolist()
+
+
+def _code(cells: Values) -> Values:
+    return values.extract(cells.str.upper(), r"^(?P<code>[A-Z\d]{3,10})$")
+
+
+def _role(rows: Rows, report: Part) -> Values:
+    """What a row is, where its report holds several kinds of body. A row can have several roles, joined by `|`."""
+    if report is PRACTICES:
+        return values.when(rows[SETTING].str.contains(r"(?i)(?:^|\|)(?:RO76|4)(?:\||$)"), "GP Practice")
+    return values.each_distinct(
+        rows[SUBTYPE].str.upper(), lambda roles: next(filter(None, map(ROLES.get, roles.split("|"))), None)
+    )
+
+
+REGISTER = Register(
+    name="nhsods",
+    title="NHS Organisation Data Service",
+    description="NHS trusts, health boards, commissioners, GP practices and national bodies.",
+    publisher="NHS England",
+    website="https://digital.nhs.uk/services/organisation-data-service/data-search-and-export",
+    licence=OGL,
+    cadence=WEEKLY,
+    parts=(*REPORTS, SUCCESSIONS),
+    download=download,
+    parse=parse,
+)

@@ -1,0 +1,95 @@
+"""What discovery finds: pages, and the files that they link to."""
+
+import re
+from datetime import UTC, datetime
+from pathlib import PurePosixPath
+from typing import Self
+from urllib.parse import unquote, urldefrag, urljoin, urlsplit
+
+from pydantic import BaseModel
+
+from ftc_assets import clock
+from ftc_assets.sources.spending.titles import is_another_kind
+
+_SPREADSHEET = re.compile(r"\.(csv|tsv|xlsx?|xlsm|xlsb|ods|zip)$", re.IGNORECASE)
+_DOCUMENT = re.compile(r"\.(pdf|docx?|odt|rtf|pptx?)$", re.IGNORECASE)
+
+
+class Link(BaseModel, frozen=True):
+    url: str
+    title: str
+    published: datetime | None = None
+    revision: str = ""
+    """Changes when the listing gives reason to think that the file has."""
+    guessed: bool = False
+    """Made from a pattern, so it may never have existed."""
+    dropped_for: tuple[str, ...] | None = None
+    """If its page no longer lists it, the URLs that the page gained at the same time."""
+
+    @property
+    def name(self) -> str:
+        return file_name(self.url)
+
+    @property
+    def is_another_kind(self) -> bool:
+        return is_another_kind(self.title, self.name)
+
+    @property
+    def is_document(self) -> bool:
+        return bool(_DOCUMENT.search(self.name))
+
+
+class Page(BaseModel, frozen=True):
+    title: str = ""
+    updated: datetime | None = None
+    links: tuple[Link, ...] = ()
+    withdrawn: bool = False
+    searched: bool = False
+    """Found by search, which also finds the pages that a publisher shares with another."""
+
+    def remembering(self, previous: Self | None) -> Self:
+        """With the links that it has dropped. Those that took their place are newer, whatever date they carry."""
+        known = {link.url: link for link in previous.links} if previous else {}
+        listed = {link.url: link for link in self.links}
+        gained = tuple(url for url in listed if url not in known)
+        dropped = [link for url, link in known.items() if url not in listed and link.dropped_for is None]
+        known |= {link.url: link.model_copy(update={"dropped_for": gained}) for link in dropped}
+        if dropped:
+            now = clock.now()
+            listed |= {url: listed[url].model_copy(update={"published": now}) for url in gained}
+        return self.model_copy(update={"links": tuple((known | listed).values())})
+
+
+class Listing(BaseModel):
+    """All that was ever found for one publisher. A page that disappears is remembered."""
+
+    pages: dict[str, Page] = {}
+    dead_ends: list[str] = []
+    """The pages that were gone or had no files, at the last look."""
+    failures: list[str] = []
+    """The requests that failed at the last look."""
+
+
+def file_name(url: str) -> str:
+    return unquote(PurePosixPath(urlsplit(url).path).name) or url
+
+
+def is_spreadsheet(url: str) -> bool:
+    return bool(_SPREADSHEET.search(file_name(url)))
+
+
+def web_address(link: str | None, base: str = "") -> str | None:
+    """The whole URL without its fragment, or None for an empty, malformed or `mailto:` link."""
+    try:
+        url = urldefrag(urljoin(base, link.strip())).url if link and link.strip() else ""
+    except ValueError:
+        return None
+    return url if url.lower().startswith(("http://", "https://")) else None
+
+
+def utc_time(text: str | None) -> datetime | None:
+    try:
+        moment = datetime.fromisoformat(text or "")
+    except ValueError:
+        return None
+    return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment

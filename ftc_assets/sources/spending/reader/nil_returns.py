@@ -1,0 +1,71 @@
+"""Tells a nil return from other files in which no payment was found."""
+
+import re
+from itertools import chain
+
+from ftc_assets.reading.files import InputFile
+from ftc_assets.reading.money import parse_amount
+from ftc_assets.sources.spending.reader.cells import is_money
+from ftc_assets.sources.spending.reader.headings import Role, meaning_of, names_another_table
+from ftc_assets.sources.spending.reader.refusals import NotSpendingError
+from ftc_assets.sources.spending.reader.sections import Section
+from ftc_assets.sources.spending.titles import STANDARD_THRESHOLD
+
+_NIL = re.compile(
+    r"\bnil+\b|^none\b|\bnothing\b|(\b(no|null|zero|not (\w+ ){1,2}any)|^0) (?!of )(\S+ ){0,3}"
+    r"(spend|spending|payments?|transa\w+|expenditure|invoices?|items?|returns?|data|entries|records|results|activity)\b",
+    re.IGNORECASE,
+)
+_ABOUT_SPENDING = re.compile(
+    r"spend|expenditure|25,?000|25 ?k|transaction|payment|invoice|supplier|entity|nil return", re.IGNORECASE
+)
+_ERROR_CELL = re.compile(r"#(REF|VALUE|N/A|NAME|DIV|NUM|NULL|ERROR)")
+_NO_SUPPLIER = {"", "n/a", "na", "not applicable", "total", "totals", "grand total"}
+_MOST_ROWS = 30
+
+
+def says_nil(cells: list[str]) -> bool:
+    return any(_NIL.search(cell.strip()) for cell in cells)
+
+
+def names_nobody(supplier: str) -> bool:
+    return supplier.strip(" -0:").lower() in _NO_SUPPLIER
+
+
+def require_nil_return(file: InputFile, sections: list[Section]) -> None:
+    """A file without payments is a nil return if it says so, or if its table is simply empty."""
+    rows = [row for section in sections for row in section.rows]
+    if any(_ERROR_CELL.match(cell) for row in rows for cell in row):
+        raise NotSpendingError(file.name, "holds spreadsheet errors in place of payments")
+    headed = [section for section in sections if section.headings]
+    for section in headed:
+        for number, row in zip(section.numbers, section.rows, strict=True):
+            if _is_entry(section.headings, row):
+                raise file.unreadable(f"has entries, from row {number} on, but none that can be read as a payment")
+    if not headed and not _is_nil_statement(file, rows):
+        raise NotSpendingError(
+            file.name, "has no table with a supplier and an amount, and does not say that it is a nil return"
+        )
+
+
+def _is_entry(headings: list[str], row: list[str]) -> bool:
+    suppliers = [
+        cell
+        for heading, cell in zip(headings, row, strict=False)
+        if (meaning := meaning_of(heading)) and meaning.role is Role.SUPPLIER
+    ]
+    has_money = any(is_money(cell) and parse_amount(cell) != 0 for cell in row)
+    return any(map(_is_a_sum, row)) or ((has_money or not all(map(names_nobody, suppliers))) and not says_nil(row))
+
+
+def _is_nil_statement(file: InputFile, rows: list[list[str]]) -> bool:
+    if len(rows) > _MOST_ROWS or not any(map(says_nil, rows)) or any(map(_is_a_sum, chain(*rows))):
+        return False
+    text = " ".join(chain(*rows))
+    is_about_spending = len(rows) == 1 or _ABOUT_SPENDING.search(f"{text} {file.name if len(rows) <= 3 else ''}")
+    return bool(is_about_spending) and not names_another_table(text)
+
+
+def _is_a_sum(cell: str) -> bool:
+    """Other than nothing, or the threshold that a title gives."""
+    return is_money(cell) and parse_amount(cell) not in (0, 250, 500, STANDARD_THRESHOLD)

@@ -1,0 +1,90 @@
+"""Reads a column of dates, deciding from all of them whether the day or the month comes first."""
+
+import re
+from collections import Counter
+from datetime import date
+
+from ftc_assets.reading.dates import count_orders, parse_date
+from ftc_assets.sources.spending.periods import is_likely, month_of
+
+_YEAR_AND_PERIOD = re.compile(r"20[12]\d[01]\d")
+_RESPELLINGS = [
+    (re.compile(r"(\d\d?)(\d\d)((?:20)?\d\d)"), r"\1/\2/\3"),
+    (re.compile(r"(\d\d)(\d\d)(\d\d)"), r"20\1-\2-\3"),
+    (re.compile(r"(\d\d),(\d{3})(?:\.00)?"), r"\1\2"),
+]
+"""Day first, perhaps without its leading zero; year first; and a spreadsheet's day count, formatted as a sum."""
+_SHORT_YEAR_FIRST = (re.compile(r"(\d\d)[-/.](\d\d)[-/.](\d\d)"), r"20\1-\2-\3")
+
+
+def read_dates(cells: list[str], titled_month: date | None, notes: list[str]) -> list[date | None]:
+    """Day first, unless the column works only month first.
+
+    A spreadsheet set to another country turns round just those dates that can be turned. That shows as dates that
+    fall in the file's period only when they are turned back.
+    """
+    cells = _respelt(cells, titled_month)
+    counts = Counter(cells)
+    only_day_first, only_month_first = count_orders(counts, short_years=True)
+    month_first = only_month_first > only_day_first
+    days = {text: parse_date(text, month_first, short_years=True) for text in counts}
+    turned = {text: other for text, day in days.items() if day and (other := _turned(day)) and _is_numeric(text)}
+    period = _main_months(Counter({text: counts[text] for text in days if text not in turned}), days)
+    if not period and titled_month:
+        period = {titled_month}
+
+    def in_period(day: date | None) -> bool:
+        return day is not None and month_of(day) in period
+
+    strays = {text: other for text, other in turned.items() if in_period(other) and not in_period(days[text])}
+    all_astray = not any(in_period(days[text]) for text in turned) and len(strays) >= 0.8 * len(turned)
+    if not (only_day_first and only_month_first) and not (all_astray and len(strays) >= 2 - month_first):
+        strays = {}
+    if only_day_first and only_month_first:
+        others = {text: parse_date(text, not month_first, short_years=True) for text in days if not days[text]}
+        strays |= {text: day for text, day in others.items() if day and (in_period(day) or len(others) > 3)}
+    if strays:
+        notes.append("Some dates have their day and month changed round; each was read to fall in the file's period.")
+    elif month_first:
+        notes.append("The dates were read month first.")
+    days |= strays
+    return [days[text] for text in cells]
+
+
+def _respelt(cells: list[str], titled_month: date | None) -> list[str]:
+    """`240403` could be several dates, so the whole column is read in the way that puts most of it in one month."""
+    texts = set(filter(None, cells))
+    if all(map(_YEAR_AND_PERIOD.fullmatch, texts)):
+        return cells
+    readings = [
+        {text: found.expand(template) if (found := pattern.fullmatch(text)) else text for text in texts}
+        for pattern, template in (*_RESPELLINGS, *[_SHORT_YEAR_FIRST] * (len(texts) > 3))
+        if sum(map(bool, map(pattern.fullmatch, texts))) > len(texts) / 2
+    ]
+    if not readings:
+        return cells
+
+    def likelihood(reading: dict[str, str]) -> tuple[bool, int, int]:
+        days = (parse_date(text, False, True) or parse_date(text, True, True) for text in reading.values())
+        months = Counter(month_of(day) for day in days if day and is_likely(day))
+        is_whole = months.total() > 0.8 * len(texts)
+        return is_whole, months[titled_month or date.min], max(months.values(), default=0)
+
+    best = max({text: text for text in texts}, *readings, key=likelihood)
+    return [best.get(text, text) for text in cells]
+
+
+def _turned(day: date) -> date | None:
+    return date(day.year, day.day, day.month) if day.day <= 12 and day.day != day.month else None
+
+
+def _is_numeric(text: str) -> bool:
+    return not any(map(str.isalpha, text.replace("T", "")[:8]))
+
+
+def _main_months(counts: Counter[str], days: dict[str, date | None]) -> set[date]:
+    months: Counter[date] = Counter()
+    for text, count in counts.items():
+        if day := days[text]:
+            months[month_of(day)] += count
+    return {month for month, count in months.items() if count >= months.total() / 20}

@@ -1,0 +1,112 @@
+import pytest
+
+import ftc_assets
+from ftc_assets.search.finder import Filters, search
+from ftc_assets.web import editions
+from ftc_assets_tests.support.driver import Ftc
+from ftc_assets_tests.support.identity import company, publish, record, relink
+
+CHARITY = {"organisationType": ["Registered Charity"], "spider": "ccew", "source": "ccew"}
+IN_DOVER = {"postalCode": "CT14 9ZA", "location": [{"geoCode": "E07000108"}]}
+RECORDS = [
+    record("GB-CHC-9000001", "Giving Together", "GB-COH-09900101", alternateName=["Wessex Givers"], **CHARITY),
+    record("GB-COH-09900101", "GIVING TOGETHER LIMITED", **IN_DOVER),
+    record("GB-CHC-9000002", "Tŷ Gobaith Môn", "GB-COH-09900102", **CHARITY),
+    record("GB-CHC-9000003", "St Aldhelm’s B.B.C. Choir", **CHARITY),
+    record("GB-CHC-9000004", "The Harbour", postalCode="CT1 9ZZ", **CHARITY),
+    record("GB-CHC-9000005", "Harbour Rescue", latestIncome=900, **CHARITY, **IN_DOVER),
+    record("GB-CHC-9000006", "Harbour Arts", latestIncome=5, **CHARITY),
+    record("GB-CHC-9000007", "Belfast Harbour Singers", latestIncome=99_000, **CHARITY),
+    record("GB-EDU-990001", "Harbour School", active=False, spider="schools_gias", source="gias"),
+]
+COMPANIES = [
+    company("09900101", "GIVING TOGETHER LIMITED"),
+    company("09900102", "HOPE HOUSE LTD"),
+    company("09900201", "HARBOUR PLUMBING LTD", previous_names=["QUAYSIDE PIPES LTD"], postcode="CT14 1AA"),
+]
+HARBOURS = ["The Harbour", "Harbour Rescue", "Harbour Arts", "Belfast Harbour Singers", "Harbour School"]
+
+
+@pytest.fixture(scope="module")
+def indexed(tmp_path_factory):
+    ftc = Ftc(tmp_path_factory.mktemp("indexed"))
+    publish(ftc, RECORDS, companies=COMPANIES)
+    relink(ftc, index=True)
+    return ftc
+
+
+@pytest.fixture(scope="module")
+def database(indexed):
+    with indexed.environment():
+        return ftc_assets.connect()
+
+
+def names(database, text, **filters):
+    return [hit["name"] for hit in search(database, text, Filters(**filters)).hits]
+
+
+@pytest.mark.parametrize(
+    ("text", "org_id"),
+    [
+        *((text, "GB-CHC-9000001") for text in ("Wessex Givers", "giving together", "toge giv", "Giving Together Lim")),
+        *((text, "GB-CHC-9000002") for text in ("ty gobaith mon", "MÔN", "hope house", "gb-coh-9900102")),
+        *((text, "GB-CHC-9000003") for text in ("st. aldhelm's", "aldhelms bbc")),
+        ("quayside", "GB-COH-09900201"),
+    ],
+)
+def test_any_name_of_any_record_gives_one_hit_under_the_preferred_id(database, text, org_id):
+    assert [hit["id"] for hit in search(database, text).hits] == [org_id]
+
+
+def test_a_hit_by_a_former_name_gives_both_names(indexed):
+    (hit,) = indexed.json("search", "wessex")
+    assert (hit["name"], hit["matched_name"]) == ("Giving Together", "Wessex Givers")
+
+
+def test_the_exact_name_comes_first_then_live_and_large_bodies_then_other_companies(database):
+    assert names(database, "harbour") == [*HARBOURS, "HARBOUR PLUMBING LTD"]
+
+
+def test_pages_neither_repeat_nor_skip(indexed, database):
+    pages = [indexed.json("search", "harbour", "--limit", 4, "--page", page) for page in (1, 2, 3)]
+    assert [hit["name"] for page in pages for hit in page] == names(database, "harbour")
+    assert search(database, "harbour", offset=100).total == 6
+
+
+@pytest.mark.parametrize(
+    ("text", "filters", "found"),
+    [
+        ("harbour", {"active": False}, ["Harbour School"]),
+        ("harbour", {"registers": ["GIAS"]}, ["Harbour School"]),
+        ("harbour", {"types": ["registered-charity"]}, HARBOURS[:4]),
+        ("harbour", {"types": ["Private Limited Company"]}, ["HARBOUR PLUMBING LTD"]),
+        ("harbour", {"postcode": "ct1"}, ["The Harbour"]),
+        ("harbour", {"postcode": "CT14"}, ["Harbour Rescue", "HARBOUR PLUMBING LTD"]),
+        ("harbour", {"postcode": "ct149za"}, ["Harbour Rescue"]),
+        ("harbour", {"postcode": "C"}, []),
+        ("", {"areas": ["e07000108"], "types": ["Registered Charity"]}, ["Harbour Rescue", "Giving Together"]),
+    ],
+)
+def test_filters_narrow_by_any_of_a_bodys_records(database, text, filters, found):
+    assert names(database, text, **filters) == found
+
+
+@pytest.mark.parametrize("text", ["%", "'; DROP TABLE company; --", "\0", "$text \\ \udc80", "x" * 5000])
+def test_odd_text_finds_nothing(database, text):
+    assert names(database, text) == names(database, "harbour", types=[text], areas=[text], registers=[text]) == []
+
+
+def test_a_bad_postcode_or_an_essay_is_refused(indexed):
+    assert "is not a postcode" in indexed("search", "harbour", "--postcode", "Dover").stderr
+    assert "at most 40" in indexed("search", "word " * 41).stderr
+
+
+def test_search_sees_a_load_that_the_index_has_not_caught_up_with(ftc, monkeypatch):
+    publish(ftc, RECORDS, companies=COMPANIES)
+    assert [hit["name"] for hit in ftc.json("search", "harbour")] == [*HARBOURS, "HARBOUR PLUMBING LTD"]
+    relink(ftc, index=True)
+    publish(ftc, [*RECORDS, record("GB-CHC-9000008", "Hope Valley Newcomers")], companies=COMPANIES)
+    assert [hit["id"] for hit in ftc.json("search", "hope")] == ["GB-CHC-9000008", "GB-CHC-9000002"]
+
+    monkeypatch.setattr(editions, "MOST_ROWS_SEARCHED_WITHOUT_AN_INDEX", 5)
+    assert names(editions.Editions(ftc.store).current.cursor(), "hope") == ["Tŷ Gobaith Môn"]

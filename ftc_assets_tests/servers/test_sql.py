@@ -1,0 +1,217 @@
+import re
+from decimal import Decimal
+from pathlib import Path
+
+import pytest
+import sqlalchemy as sa
+from alembic import command
+from alembic.config import Config
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from ftc_assets.errors import ServerError
+from ftc_assets.schema import PUBLIC_TABLES
+from ftc_assets.schema.organisations import ORGANISATION, REGISTER_RECORD
+from ftc_assets.schema.spending import PAYMENT, PAYMENT_LINE
+from ftc_assets.servers.sql.connections import engine_for
+from ftc_assets.settings import Settings
+from ftc_assets_tests.support.charities import as_csv, charities, offer
+from ftc_assets_tests.support.files import saved
+from ftc_assets_tests.support.publishers import main_reply
+
+both = pytest.mark.parametrize("kind", ["postgres", "sqlite"])
+postgres = pytest.mark.parametrize("kind", ["postgres"])
+ALEMBIC_INI = Path(__file__).parents[2] / "alembic.ini"
+BODIES = [{"id": f"GB-CHC-{number}", "name": f"Body {number}"} for number in range(5)]
+
+
+def ask(copy, *statements):
+    with copy.ftc.environment():
+        engine = engine_for(Settings.load())
+    with engine.begin() as connection:
+        answer = [connection.execute(sa.text(statement)) for statement in statements][-1]
+        rows = list(map(tuple, answer)) if answer.returns_rows else None
+    engine.dispose()
+    return rows
+
+
+@both
+def test_the_migrations_make_exactly_the_declared_tables(copy):
+    """If this fails, add a migration: docs/stores.md has the command."""
+    ask(copy, "CREATE TABLE their_own (id integer)")
+    with copy.ftc.environment():
+        command.upgrade(Config(ALEMBIC_INI), "head")
+        command.check(Config(ALEMBIC_INI))
+
+    copy.hold(REGISTER_RECORD, *BODIES)
+    assert copy.publish(ORGANISATION) == "5 rows written"
+
+
+@postgres
+def test_every_table_of_the_sample_is_copied_exactly(copy, sample):
+    copy.ftc.env |= sample.env
+    with copy.server() as server:
+        server.prepare()
+        for table in PUBLIC_TABLES.values():
+            server.publish(table)
+    for table in PUBLIC_TABLES.values():
+        assert copy.on_server(table) == copy.in_store(table), table.name
+
+
+@both
+def test_any_series_of_loads_leaves_the_last(copy):
+    maybe = st.sampled_from(["a", "b", "a\0", None])
+    payments = st.lists(st.fixed_dictionaries({"file_id": maybe, "supplier": maybe}), max_size=4)
+    lists = st.sampled_from([None, [], ["a"], ["a", "b"], ["b", "a"]])
+    bodies = st.dictionaries(st.sampled_from(["x", "y", "z\0"]), lists, min_size=1)
+    copy.hold(PAYMENT_LINE, {})
+    copy.publish(PAYMENT)
+
+    @settings(max_examples=8)
+    @given(payments, bodies)
+    def load(payments, bodies):
+        copy.hold(PAYMENT_LINE, *payments)
+        copy.hold(REGISTER_RECORD, *({"id": key, "orgIDs": ids} for key, ids in bodies.items()))
+        for table in (PAYMENT, ORGANISATION):
+            with copy.server() as server:
+                server.publish(table)
+            assert copy.on_server(table) == copy.in_store(table)
+
+    load()
+
+
+@both
+def test_only_what_changed_is_written(copy):
+    copy.hold(REGISTER_RECORD, *BODIES)
+    copy.hold(PAYMENT_LINE, *[{"file_id": "march", "amount": Decimal(1)}] * 3)
+    copy.publish(ORGANISATION), copy.publish(PAYMENT)
+
+    copy.hold(REGISTER_RECORD, *BODIES[1:4], BODIES[4] | {"name": "Renamed"})
+    copy.hold(PAYMENT_LINE, *[{"file_id": "march", "amount": Decimal(1)}] * 3, *[{"file_id": "april"}] * 2)
+    assert (copy.publish(ORGANISATION), copy.publish(PAYMENT)) == ("1 row written", "2 rows written")
+    for table in (ORGANISATION, PAYMENT):
+        assert copy.on_server(table) == copy.in_store(table)
+
+
+@postgres
+@pytest.mark.parametrize("fresh", [False, True])
+def test_views_grants_and_rows_that_refer_to_ours_survive_a_load(copy, fresh):
+    copy.hold(REGISTER_RECORD, *BODIES)
+    copy.publish(ORGANISATION)
+    ask(
+        copy,
+        "CREATE VIEW names AS SELECT name FROM organisation",
+        "GRANT SELECT ON organisation TO pg_monitor",
+        "CREATE TABLE note (id text REFERENCES organisation ON DELETE CASCADE)",
+        "INSERT INTO note VALUES ('GB-CHC-0')",
+    )
+    untouched = "SELECT xmin::text FROM organisation WHERE id != 'GB-CHC-0' ORDER BY id LIMIT 3"
+    before = ask(copy, untouched)
+
+    copy.hold(REGISTER_RECORD, BODIES[0] | {"name": "A new name"}, *BODIES[1:4])
+    copy.publish(ORGANISATION, fresh)
+
+    assert ask(copy, "SELECT min(name), count(*) FROM names") == [("A new name", 4)]
+    assert ask(copy, "SELECT has_table_privilege('pg_monitor', 'organisation', 'SELECT'), id FROM note") == [
+        (True, "GB-CHC-0")
+    ]
+    assert ask(copy, untouched) == before
+
+
+@postgres
+def test_a_team_points_its_old_queries_at_our_tables_and_recovers_from_a_broken_source(copy, publishers, caplog):
+    def run(*sources):
+        errors = copy.ftc.attempt(*sources)
+        with copy.server() as server:
+            server.prepare()
+            for name in ("organisation", "organisation_links", "source", "scrape", "identifier"):
+                server.publish(PUBLIC_TABLES[name])
+        return errors
+
+    ask(
+        copy,
+        "CREATE TABLE organisation (id varchar PRIMARY KEY, name varchar, active boolean)",
+        "INSERT INTO organisation VALUES ('GB-NIC-1', 'From 2019', true)",
+        "CREATE VIEW irish WITH (security_barrier) AS SELECT * FROM organisation WHERE id LIKE 'GB-NIC-%'",
+        "CREATE MATERIALIZED VIEW frozen AS SELECT id FROM organisation",
+        "GRANT SELECT ON organisation, irish TO pg_monitor",
+    )
+    publishers.serve_sample()
+    offer(publishers, charities(20))
+    copy.ftc.env["FTC_MIRROR"] = publishers.url
+    with pytest.raises(ServerError) as refusal:
+        run("ccew", "ccni", "orgid", "postcodes")
+    copy.ftc.env["FTC_TAKE_OVER"] = re.search(r"FTC_TAKE_OVER=([\w-]+)", str(refusal.value))[1]
+    assert run("ccni") == []
+
+    as_reader = "SET ROLE pg_monitor", "SELECT count(*) FROM irish JOIN organisation USING (id) WHERE irish.active"
+    assert ask(copy, *as_reader) == [(20,)]
+    assert ask(copy, "SELECT reloptions FROM pg_class WHERE relname = 'irish'") == [(["security_barrier=true"],)]
+    assert "the view frozen stays with" in caplog.text
+    found = ask(
+        copy,
+        """
+        SELECT o."charityNumber", o."latestIncome", area->>'geoCodeType', s.distribution->0->>'accessURL', run.items
+        FROM organisation o
+        JOIN source s ON s.identifier = o.source
+        JOIN scrape run ON run.id = o.scrape_id
+        JOIN organisation_links link ON link.organisation_id_a = o.id AND o."orgIDs" ? link.organisation_id_b
+        JOIN identifier i ON o.id LIKE i.code || '-%'
+        CROSS JOIN jsonb_array_elements(o.location) area
+        WHERE o.active AND o."organisationType" @> '["Registered Charity"]' AND NOT area ? 'latitude'
+            AND o."dateRegistered" < o."dateModified" AND o.spider = 'ccew'
+        """,
+    )
+    assert any(all(row) for row in found)
+
+    publishers.serve(main_reply("ccni").url, "<html>We have moved</html>")
+    copy.ftc.env["FTC_CACHE_HOURS"] = "0"
+    (error,) = run("ccni")
+    assert "`ftc add ccni FILE...`" in error
+    assert ask(copy, *as_reader) == [(20,)]
+    copy.ftc("add", "ccni", saved("from my browser.csv", as_csv(charities(21))))
+    assert run("ccni") == []
+    assert ask(copy, *as_reader) == [(21,)]
+
+
+@both
+def test_a_table_that_we_did_not_make_is_refused_or_set_aside(copy):
+    ask(
+        copy,
+        "CREATE TABLE alembic_version (version_num text)",
+        "INSERT INTO alembic_version VALUES ('5c0f09a5b2ef')",
+        "CREATE TABLE organisation (id text PRIMARY KEY)",
+        "INSERT INTO organisation VALUES ('theirs')",
+    )
+    copy.hold(REGISTER_RECORD, *BODIES)
+    with copy.ftc.environment(), pytest.raises(SystemExit, match="organisation, which ftc-assets did not make"):
+        command.upgrade(Config(ALEMBIC_INI), "head")
+    with pytest.raises(ServerError, match=r"organisation, which ftc-assets did not make.*DB_SCHEMA") as refusal:
+        copy.publish(ORGANISATION)
+    assert ask(copy, "SELECT * FROM organisation") == [("theirs",)]
+
+    copy.ftc.env["FTC_TAKE_OVER"] = re.search(r"FTC_TAKE_OVER=([\w-]+)", str(refusal.value))[1]
+    assert copy.publish(ORGANISATION) == "5 rows written"
+    assert ask(copy, "SELECT * FROM organisation_before_ftc, alembic_version") == [("theirs", "5c0f09a5b2ef")]
+
+
+@postgres
+def test_a_schema_keeps_ours_beside_theirs(copy):
+    ask(copy, "CREATE TABLE organisation AS SELECT 'theirs' AS id")
+    copy.ftc.env["DB_SCHEMA"] = "Open Data"
+    copy.hold(REGISTER_RECORD, *BODIES)
+    copy.publish(ORGANISATION)
+    assert copy.publish(ORGANISATION) is None
+    assert ask(copy, 'SELECT id, (SELECT count(*) FROM "Open Data".organisation) FROM organisation') == [("theirs", 5)]
+
+
+@both
+@pytest.mark.parametrize(
+    ("damage", "fresh"), [("DROP TABLE organisation", False), ("UPDATE organisation SET name = 'edited'", True)]
+)
+def test_damage_by_hand_is_repaired(copy, damage, fresh):
+    copy.hold(REGISTER_RECORD, *BODIES)
+    copy.publish(ORGANISATION)
+    ask(copy, damage)
+    copy.publish(ORGANISATION, fresh)
+    assert copy.on_server(ORGANISATION) == copy.in_store(ORGANISATION)

@@ -1,0 +1,52 @@
+import json
+
+from ftc_assets.sources.registers import hesa
+from ftc_assets_tests.support.registers import edited, records
+
+
+def test_ids_keep_their_zeros_and_a_missing_ukprn_gives_no_id(ftc):
+    providers = records(ftc, "hesa", edited("hesa/providerallhesa.csv", ('"0991"', "991")))
+    assert providers["GB-HESA-0991"]["orgIDs"] == ["GB-HESA-0991", "GB-UKPRN-19900008"]
+    assert providers["GB-HESA-0993"]["orgIDs"] == ["GB-HESA-0993"]
+    assert [key[8:] for key, provider in providers.items() if not provider["active"]] == ["0993", "0998"]
+    assert providers["GB-HESA-0992"]["organisationType"][-1] == "Further Education College"
+
+
+def test_the_office_for_students_gives_addresses_titles_and_removals(ftc):
+    providers = records(ftc, "hesa", "providerallhesa.csv", "ofs-register")
+    university, school, removed = (providers[f"GB-UKPRN-199000{number}"] for number in ("08", "17", "18"))
+    assert university["alternateName"] == ["Wharfedale University", "Wharfedale Business School"]
+    assert [key for key, body in providers.items() if "University" in body["organisationType"]] == [university["id"]]
+    assert (school["postalCode"], school["addressCountry"]) == ("SP1 9ZB", "United Kingdom")
+    assert (school["alternateName"], school["email"], school["active"], removed["active"]) == ([], None, True, False)
+
+
+def test_a_provider_on_the_register_and_a_later_sheet_is_one_active_record(ftc):
+    result = ftc("parse", "hesa", edited("hesa/ofs-register", ("19900018", "19900017")))
+    assert [json.loads(line)["active"] for line in result.stdout.splitlines()] == [True, True]
+    assert result.stderr == ""
+
+
+def test_a_ukprn_survives_thousands_separators_and_a_wrong_one_is_reported(ftc):
+    result = ftc("parse", "hesa", edited("hesa/providerallhesa.csv", ("19900008", "19,900,008"), ("19900012", "#REF!")))
+    assert "GB-UKPRN-19900008" in result.stdout
+    assert "row 3 was set aside: UKPRN is not a valid" in result.stderr
+
+
+def test_removed_providers_are_inactive_even_with_no_register_before_them(ftc):
+    file = edited("hesa/ofs-register", ('name="Register"', 'name="Removals"'))
+    assert not any(provider["active"] for provider in ftc.parse("hesa", file))
+
+
+def test_the_challenge_is_reported_with_the_way_round_it(ftc, publishers):
+    publishers.serve(hesa.HESA_URL, "<html>Just a moment...</html>", status=403)
+    (error,) = ftc.attempt("hesa", only=True)
+    assert "challenge" in error
+    assert "ftc add hesa" in error
+
+
+def test_an_issued_header_goes_to_hesa_alone(ftc, publishers):
+    publishers.serve_sample("hesa")
+    ftc.env["FTC_HESA_HEADER"] = "X-Supplier: open sesame"
+    ftc.build("hesa", only=True)
+    assert [request.headers["X-Supplier"] for request in publishers.requests] == ["open sesame", None]

@@ -1,0 +1,60 @@
+import csv
+import json
+from decimal import Decimal
+
+import pytest
+
+from ftc_assets.reading.files import InputFile
+from ftc_assets.sources.spending.periods import first_named_period
+from ftc_assets.sources.spending.reader import NotSpendingError, read_return
+from ftc_assets_tests.support.corpus import CORPUS, expected, needs_corpus
+
+pytestmark = needs_corpus
+FILES = expected("spending") if CORPUS.is_dir() else []
+
+
+@pytest.mark.parametrize("row", FILES, ids=[row["file"] for row in FILES])
+def test_a_real_file_is_read_to_the_penny(row):
+    file = InputFile.at(CORPUS / "spending" / row["file"])
+    if row["outcome"] == "not_spending":
+        with pytest.raises(NotSpendingError):
+            read_return(file)
+        return
+    payments = read_return(file).payments.select(["date", "supplier", "amount"]).to_pydict()
+    days, total = list(filter(None, payments["date"])), f"{sum(payments['amount']):.2f}"
+    assert len(payments["amount"]) == int(row["payments"])
+    assert total == row["total_amount"] or f"sub_penny_amounts={total}" in row["quirks"].split(",")
+    assert (str(min(days, default="")), str(max(days, default=""))) == (row["first_date"], row["last_date"])
+    assert (next(iter(payments["supplier"]), None) or "") == row["first_supplier"]
+
+
+def test_real_titles_name_their_month():
+    with (CORPUS / "govuk_api" / "data_gov_uk_spend_resources_2017.csv").open(encoding="utf-8") as file:
+        periods = [
+            (row["period_id"], first_named_period(row["title"].rpartition("/")[2])) for row in csv.DictReader(file)
+        ]
+    monthly = [(dates[3:10], named) for dates, named in periods if dates and dates[3:10] == dates[14:] and named]
+    assert len(monthly) > 1200
+    assert sum(f"{named.last:%m-%Y}" == month for month, named in monthly) > 0.99 * len(monthly)
+
+
+def test_the_services_own_replies_are_understood(ftc, publishers, tmp_path):
+    replies = {path.stem: json.loads(path.read_text("utf-8")) for path in (CORPUS / "govuk_api").glob("*.json")}
+    collection, dataset = replies["content_collection"], replies.pop("ckan_package_show")
+    collection["links"]["documents"] += [{"base_path": reply["base_path"]} for reply in replies.values()]
+    for reply in replies.values():
+        publishers.serve(f"https://www.gov.uk/api/content{reply['base_path']}", json.dumps(reply))
+    attachments = replies["content_publication_with_attachments"]
+    publishers.serve("https://www.gov.uk/api/content/maritime-safety*", json.dumps(attachments))
+    publishers.serve("https://data.gov.uk/api/action/package_show?id=york", json.dumps(dataset))
+    publishers.serve(dataset["result"]["resources"][0]["url"], "Date,Supplier,Amount\n3/4/24,Acme,30000.01")
+    pages = [f"https://www.gov.uk{collection['base_path']}", "https://data.gov.uk/dataset/york"]
+    (tmp_path / "own.toml").write_text(f"[york]\npages = {json.dumps(pages)}")
+    ftc.env["FTC_SPENDING_PUBLISHERS"] = str(tmp_path / "own.toml")
+
+    ftc.build("spending", only=True, publishers=("york",))
+
+    assert ftc.column("SELECT amount FROM payment") == [Decimal("30000.01")]
+    assert ftc.value("SELECT outcome FROM spending_file WHERE file = 'PUBLIC_1392629965.pdf'") == "not_spending"
+    assert publishers.asked_for("/api/content/maritime-safety-weather-and-navigation/register-406-mhz-beacons")
+    assert any("taken down" in problem for problem in ftc.value("SELECT problems FROM spending_publisher"))
