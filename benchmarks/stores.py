@@ -19,7 +19,7 @@ from pymongo import IndexModel, MongoClient
 from ftc_assets.engine import engine
 from ftc_assets.schema.organisations import ORGANISATION, ORGANISATION_PLACE, REGISTER_RECORD
 from ftc_assets.schema.table import ROW_GROUP_ROWS
-from ftc_assets.servers.edition import Edition
+from ftc_assets.servers.edition import TableState
 from ftc_assets.servers.search_documents import ANALYSIS, mapping
 from ftc_assets.servers.server import LOOKED_UP_BY
 from ftc_assets.servers.sql import postgres
@@ -81,7 +81,7 @@ def measure(label: str, action: Callable[[], object], floor: float | None = None
     return wall
 
 
-def bare_postgres(copy: Copy, edition: Edition, folder: Path) -> Callable[[], None]:
+def bare_postgres(copy: Copy, edition: TableState, folder: Path) -> Callable[[], None]:
     with (csv := folder / "rows.csv").open("wb") as file:
         file.writelines(map(postgres.csv_of, edition.batches(postgres.copy_query(ORGANISATION.columns, edition.view))))
     table, dialect = SQL_TABLES[ORGANISATION.name], sa.create_engine("postgresql+psycopg://").dialect
@@ -99,7 +99,7 @@ def bare_postgres(copy: Copy, edition: Edition, folder: Path) -> Callable[[], No
     return load
 
 
-def bare_search(copy: Copy, edition: Edition, folder: Path) -> Callable[[], None]:
+def bare_search(copy: Copy, edition: TableState, folder: Path) -> Callable[[], None]:
     with copy.server() as server:
         bodies = ["".join(batch).encode() for batch in server._batches(edition)]
     index = {
@@ -120,7 +120,7 @@ def bare_search(copy: Copy, edition: Edition, folder: Path) -> Callable[[], None
     return load
 
 
-def bare_mongo(copy: Copy, edition: Edition, folder: Path) -> Callable[[], None]:
+def bare_mongo(copy: Copy, edition: TableState, folder: Path) -> Callable[[], None]:
     with copy.server() as server:
         batches = list(server._batches(edition))
 
@@ -142,7 +142,7 @@ def compare(kind: str, rows: int, folder: Path) -> None:
         copy = Copy(Ftc(folder / "store"), env)
         invent(copy, REGISTER_RECORD, RECORDS, rows=rows, renamed="")
         invent(copy, ORGANISATION_PLACE, PLACES, rows=rows)
-        with Edition(copy.ftc.store, copy.ftc.store.manifest(), ORGANISATION) as edition:
+        with TableState(copy.ftc.store, copy.ftc.store.manifest(), ORGANISATION) as edition:
             bare_load = FLOORS[kind](copy, edition, folder)
         floor = measure(f"{kind}, {rows:,} rows: floor", bare_load)
         del bare_load

@@ -69,11 +69,11 @@ def link(
 ) -> None:
     """Record that two ids are, or are not, one body's. The decision outlives every run."""
     from ftc_assets.cli.output import print_records
-    from ftc_assets.linkage.decisions import Verdict, standing_decisions
+    from ftc_assets.linkage.decisions import LinkVerdict, standing_decisions
     from ftc_assets.queries.linking import decide
     from ftc_assets.settings import Settings
 
-    given = zip((Verdict.SAME, Verdict.DIFFERENT, Verdict.UNDO), (same, not_same, undo), strict=True)
+    given = zip((LinkVerdict.SAME, LinkVerdict.DIFFERENT, LinkVerdict.UNDO), (same, not_same, undo), strict=True)
     match ids or [], [verdict for verdict, chosen in given if chosen]:
         case [], []:
             print_records([one.model_dump(mode="json") for one in standing_decisions(open_store(sample))], form)

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
     from ftc_assets.queries.bodies import Body
-    from ftc_assets.queries.spending import Selection
+    from ftc_assets.queries.spending import PaymentFilter
 
 _IN_A_TABLE = 'date, publisher, supplier, amount, currency, file_id, file, sheet, "row"'
 
@@ -49,7 +49,7 @@ def payments(
     with connect(open_store(sample), [*BODY_TABLES, *spending.SPENDING_TABLES]) as database:
         body = one_body(database, " ".join(org_id))
         payer = publisher and publisher_id(database, Settings.load(sample), publisher)
-        chosen = spending.Selection(spending.Payee.of(database, body.ids), payer, year=year)
+        chosen = spending.PaymentFilter(spending.Payee.of(database, body.ids), payer, year=year)
         if by:
             listing = spending.totals(database, *dict.fromkeys(one.value for one in by), of=chosen)
         else:
@@ -59,7 +59,7 @@ def payments(
         _sum_up(database, body, chosen)
 
 
-def _sum_up(database: "DuckDBPyConnection", body: "Body", chosen: "Selection") -> None:
+def _sum_up(database: "DuckDBPyConnection", body: "Body", chosen: "PaymentFilter") -> None:
     """The total, and what may be missing from it."""
     from ftc_assets.queries import spending
     from ftc_assets.queries.formats import money

@@ -13,7 +13,7 @@ SAMPLE_FOLDER = Path(__file__).parent.parent / "sample"
 
 
 @dataclass(frozen=True)
-class Reply:
+class SampleReply:
     """One `[[reply]]` of a `replies.toml`."""
 
     url: str
@@ -49,16 +49,16 @@ def zipped(members: dict[str, bytes]) -> bytes:
 
 
 @cache
-def replies() -> dict[str, list[Reply]]:
+def replies() -> dict[str, list[SampleReply]]:
     """Each source's replies, by the name of its sample folder."""
     return {
         listing.parent.name: [
-            Reply(**{**entry, "file": listing.parent / entry["file"]})
+            SampleReply(**{**entry, "file": listing.parent / entry["file"]})
             for entry in tomllib.loads(listing.read_text("utf-8"))["reply"]
         ]
         for listing in sorted(SAMPLE_FOLDER.glob("*/replies.toml"))
     }
 
 
-def find_reply(method: str, url: str) -> Reply | None:
+def find_reply(method: str, url: str) -> SampleReply | None:
     return next((reply for listed in replies().values() for reply in listed if reply.answers(method, url)), None)

@@ -10,7 +10,7 @@ from ftc_assets.storage.store import Store
 KIND = "identity"
 
 
-class Verdict(StrEnum):
+class LinkVerdict(StrEnum):
     SAME = "same"
     DIFFERENT = "not-same"
     UNDO = UNDO
@@ -19,7 +19,7 @@ class Verdict(StrEnum):
 class IdentityDecision(BaseModel, frozen=True):
     a: str
     b: str
-    verdict: Verdict
+    verdict: LinkVerdict
     note: str = ""
 
 

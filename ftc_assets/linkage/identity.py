@@ -6,7 +6,7 @@ from functools import partial
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
-from ftc_assets.linkage.decisions import KIND, IdentityDecision, Verdict, standing_decisions
+from ftc_assets.linkage.decisions import KIND, IdentityDecision, LinkVerdict, standing_decisions
 from ftc_assets.linkage.resolution import Claim, Facts, Resolution, resolve
 from ftc_assets.pipeline.step import Run
 from ftc_assets.schema.linkage import (
@@ -136,7 +136,7 @@ def build(run: Run) -> Draft:
 
 
 def _decided(decisions: Sequence[IdentityDecision]) -> pa.Table:
-    same = [{"a": d.a, "b": d.b, "description": d.note or None} for d in decisions if d.verdict is Verdict.SAME]
+    same = [{"a": d.a, "b": d.b, "description": d.note or None} for d in decisions if d.verdict is LinkVerdict.SAME]
     return pa.Table.from_pylist(same, pa.schema(dict.fromkeys(("a", "b", "description"), TEXT)))
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ftc_assets.linkage.clusters import Clusters
-from ftc_assets.linkage.decisions import IdentityDecision, Verdict
+from ftc_assets.linkage.decisions import IdentityDecision, LinkVerdict
 from ftc_assets.linkage.schemes import CHARITIES, COMPANY, COMPANY_STUB, OWNERS, REPEATABLE, SITES, series_of
 from ftc_assets.reading.identifiers import PLACEHOLDER_COMPANY_NUMBERS
 from ftc_assets.reading.typed_ids import scheme_of
@@ -48,9 +48,9 @@ def resolve(
     look_up: Callable[[Collection[str]], Mapping[str, Facts]],
 ) -> Resolution:
     """Where claims conflict in a way that the facts do not settle, the earlier wins."""
-    result = Resolution(Clusters((one.a, one.b) for one in decisions if one.verdict is Verdict.DIFFERENT))
+    result = Resolution(Clusters((one.a, one.b) for one in decisions if one.verdict is LinkVerdict.DIFFERENT))
     for one in decisions:
-        if one.verdict is Verdict.SAME and (objection := result.clusters.join(one.a, one.b, by_decision=True)):
+        if one.verdict is LinkVerdict.SAME and (objection := result.clusters.join(one.a, one.b, by_decision=True)):
             result.refused[Claim(one.a, one.b)] = objection
 
     of_sites = {claim: ends for claim in claims if (ends := _site_and_owner(claim))}

@@ -11,7 +11,7 @@ from pydantic import AliasChoices, BaseModel, Field
 from ftc_assets import clock
 from ftc_assets.errors import FtcError
 from ftc_assets.matching.columns import Match
-from ftc_assets.matching.matcher.answers import Candidate, Matcher, Status
+from ftc_assets.matching.matcher.answers import Candidate, Matcher, MatchStatus
 from ftc_assets.storage.decisions import UNDO, read_decisions, record_decision, still_standing
 from ftc_assets.storage.store import Store
 
@@ -98,7 +98,7 @@ def as_match(decision: Decision, body_of: Callable[[str], Candidate | None]) -> 
     """An accepted id stands for its body, whose preferred id may have changed since. Who decided is not published."""
     when = f"{decision.decided_at:%Y-%m-%d}"
     if decision.verdict is Verdict.REJECT or decision.org_id is None:
-        return Match(None, None, 0.0, Status.NONE.value, f"Rejected in review on {when}.")
+        return Match(None, None, 0.0, MatchStatus.NONE.value, f"Rejected in review on {when}.")
     body = body_of(decision.org_id)
     org_id, name = (body.id, body.name) if body else (decision.org_id, None)
-    return Match(org_id, name, 1.0, Status.MATCHED.value, f"Accepted in review on {when}.")
+    return Match(org_id, name, 1.0, MatchStatus.MATCHED.value, f"Accepted in review on {when}.")

@@ -24,7 +24,7 @@ _PRELOADED = [
 _LONGEST_WAIT_SECONDS = 36 * 3600
 
 
-class _Watched(dg.Executor):
+class _WithHeartbeat(dg.Executor):
     """Shows a sign of life while a run lasts. Dagster's run monitoring cannot see the death of a local process."""
 
     def __init__(self, executor: dg.Executor) -> None:
@@ -50,7 +50,7 @@ def executor(settings: Settings) -> dg.ExecutorDefinition:
         chosen.name,
         chosen.config_schema,
         chosen.get_requirements,
-        lambda context: _Watched(chosen.executor_creation_fn(context)),
+        lambda context: _WithHeartbeat(chosen.executor_creation_fn(context)),
     )
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection
 
-from ftc_assets.queries.listing import Listing
+from ftc_assets.queries.listing import RowList
 from ftc_assets.schema.organisations import ORGANISATION_HISTORY
 from ftc_assets.storage.database import literal, literal_list, narrowed, quoted, records
 
@@ -24,13 +24,13 @@ def version_on(database: DuckDBPyConnection, org_id: str, day: date) -> dict[str
 
 def changes(
     database: DuckDBPyConnection, since: date = date.min, ids: list[str] | None = None, source: str | None = None
-) -> Listing:
+) -> RowList:
     """Each time since the start of the day that a record was `new`, `changed`, `gone` or `back`, oldest first."""
     differences = ", ".join(
         f"if(this.{quoted(name)} IS DISTINCT FROM last.{quoted(name)}, {literal(name)}, NULL)" for name in _COMPARED
     )
     versions = "FROM organisation_history" if ids is None else _versions_of(ids)
-    return Listing(
+    return RowList(
         database,
         f"""
         WITH version AS (

@@ -3,7 +3,7 @@
 from duckdb import DuckDBPyConnection
 
 from ftc_assets.errors import FtcError
-from ftc_assets.linkage.decisions import KIND, IdentityDecision, Verdict, standing_decisions
+from ftc_assets.linkage.decisions import KIND, IdentityDecision, LinkVerdict, standing_decisions
 from ftc_assets.linkage.steps import AFTER_A_DECISION
 from ftc_assets.pipeline.attempt import rebuild
 from ftc_assets.queries.bodies import BODY_TABLES, bodies_by_id
@@ -14,7 +14,7 @@ from ftc_assets.storage.decisions import record_decision
 from ftc_assets.storage.store import Store
 
 
-def decide(settings: Settings, typed_a: str, typed_b: str, verdict: Verdict, note: str = "") -> str:
+def decide(settings: Settings, typed_a: str, typed_b: str, verdict: LinkVerdict, note: str = "") -> str:
     """Returns a sentence on how the two ids now stand."""
     store = Store.open(settings)
     decided = [{one.a, one.b} for one in standing_decisions(store)]
@@ -22,7 +22,7 @@ def decide(settings: Settings, typed_a: str, typed_b: str, verdict: Verdict, not
         a, b = (_one_id(database, typed, set().union(*decided)) for typed in (typed_a, typed_b))
     if a == b:
         raise FtcError(f"Both ids are {a}. Give two different ones.")
-    if verdict is Verdict.UNDO and {a, b} not in decided:
+    if verdict is LinkVerdict.UNDO and {a, b} not in decided:
         raise FtcError(f"Nothing has been decided about {a} and {b}. `ftc link` lists the decisions.")
 
     record_decision(store, KIND, IdentityDecision(a=a, b=b, verdict=verdict, note=note))
@@ -32,7 +32,7 @@ def decide(settings: Settings, typed_a: str, typed_b: str, verdict: Verdict, not
         body = bodies_by_id(database, [a]).get(a)
     if body and b in body.ids:
         return f"{a} and {b} are one body, {body.id}."
-    if verdict is Verdict.SAME:
+    if verdict is LinkVerdict.SAME:
         raise FtcError(
             f"The decision is recorded, but {a} and {b} stay apart, because joining them would overrule a decision "
             "that two of their ids are not the same. `ftc link` lists the decisions."

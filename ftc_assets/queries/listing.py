@@ -12,7 +12,7 @@ from ftc_assets.storage.database import records
 
 
 @dataclass(frozen=True)
-class Listing:
+class RowList:
     database: DuckDBPyConnection
     query: str
     order: str

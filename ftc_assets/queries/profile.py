@@ -9,7 +9,7 @@ from duckdb import DuckDBPyConnection
 from ftc_assets.queries.bodies import BODY_TABLES, Body, Record
 from ftc_assets.queries.changes import changes, version_on
 from ftc_assets.queries.relations import relations
-from ftc_assets.queries.spending import Payee, Selection, totals
+from ftc_assets.queries.spending import Payee, PaymentFilter, totals
 from ftc_assets.schema.matching import SUPPLIER_MATCH
 from ftc_assets.schema.organisations import ORGANISATION_HISTORY
 from ftc_assets.schema.spending import PAYMENT_BY_SUPPLIER, SPENDING_PUBLISHER
@@ -40,7 +40,7 @@ def profile(
         **vars(relations(database, body)),
         "areas": body.areas,
         "changes": history,
-        "paid": totals(database, "year", "publisher", of=Selection(payee or Payee.of(database, body.ids))).all(),
+        "paid": totals(database, "year", "publisher", of=PaymentFilter(payee or Payee.of(database, body.ids))).all(),
     }
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from duckdb import DuckDBPyConnection
 
 from ftc_assets.linkage.search_tables import slug
-from ftc_assets.queries.listing import Listing
+from ftc_assets.queries.listing import RowList
 from ftc_assets.storage.database import records
 
 
@@ -40,11 +40,11 @@ def registers(database: DuckDBPyConnection) -> list[dict[str, Any]]:
     return records(database, "SELECT spider, count(*) AS records FROM organisation GROUP BY ALL ORDER BY ALL")
 
 
-def register_records(database: DuckDBPyConnection, slugs: Sequence[str] = (), spider: str | None = None) -> Listing:
+def register_records(database: DuckDBPyConnection, slugs: Sequence[str] = (), spider: str | None = None) -> RowList:
     """Rows of `organisation` that have any of these types. Lists and booleans are spelt as in Python."""
     type_slugs = f"[{slug('kind')} FOR kind IN organisationType]"
     linked = _as_python("coalesce(linked_ids, [id])")
-    return Listing(
+    return RowList(
         database,
         f"""
         SELECT

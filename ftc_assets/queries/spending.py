@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from duckdb import DuckDBPyConnection
 
-from ftc_assets.queries.listing import Listing
+from ftc_assets.queries.listing import RowList
 from ftc_assets.schema.linkage import LINKED_ORGANISATION
 from ftc_assets.schema.matching import SUPPLIER_MATCH
 from ftc_assets.schema.spending import (
@@ -60,7 +60,7 @@ class Payee:
 
 
 @dataclass(frozen=True)
-class Selection:
+class PaymentFilter:
     """Which payments. Each field that is given narrows it."""
 
     payee: Payee | None = None
@@ -70,10 +70,10 @@ class Selection:
     file_id: str | None = None
 
 
-EVERYTHING = Selection()
+EVERYTHING = PaymentFilter()
 
 
-def totals(database: DuckDBPyConnection, *by: Grouping, of: Selection = EVERYTHING) -> Listing:
+def totals(database: DuckDBPyConnection, *by: Grouping, of: PaymentFilter = EVERYTHING) -> RowList:
     """`currency`, `amount` and `payments` for each group: in order of time, then sterling first, then largest first.
 
     A publisher comes with `publisher_name`, and a supplier with `match_id` and `match_name`. A period is null for
@@ -82,7 +82,7 @@ def totals(database: DuckDBPyConnection, *by: Grouping, of: Selection = EVERYTHI
     chosen, parameters = _chosen(of)
     groups = "".join(f"{_PERIODS.get(name, name)} AS {name}, " for name in by)
     periods, parties = [name for name in by if name in _PERIODS], [name for name in by if name not in _PERIODS]
-    return Listing(
+    return RowList(
         database,
         f"""
         SELECT {groups} currency, sum(amount) AS amount, count(*) AS payments
@@ -110,10 +110,10 @@ def sterling_by_body(database: DuckDBPyConnection, bodies: Iterable[Sequence[str
     return paid
 
 
-def payments(database: DuckDBPyConnection, of: Selection = EVERYTHING) -> Listing:
+def payments(database: DuckDBPyConnection, of: PaymentFilter = EVERYTHING) -> RowList:
     """Payment lines, latest month first, each with the file, sheet and row that it came from and the file's URL."""
     chosen, parameters = _chosen(of)
-    return Listing(
+    return RowList(
         database,
         chosen,
         'month DESC, date DESC, file_id, sheet, "row"',
@@ -124,7 +124,7 @@ def payments(database: DuckDBPyConnection, of: Selection = EVERYTHING) -> Listin
 
 
 def lines_around(
-    database: DuckDBPyConnection, file: Selection, sheet: str | None, row: int, reach: int
+    database: DuckDBPyConnection, file: PaymentFilter, sheet: str | None, row: int, reach: int
 ) -> list[dict[str, Any]]:
     """The payments within `reach` rows of one, in the file's own order."""
     chosen, parameters = _chosen(file)
@@ -171,15 +171,15 @@ def publishers(database: DuckDBPyConnection, publisher: str | None = None) -> li
     )
 
 
-def coverage(database: DuckDBPyConnection, publisher: str | None = None) -> Listing:
+def coverage(database: DuckDBPyConnection, publisher: str | None = None) -> RowList:
     """Whether each month has `payments`, is a `nil` return, or is `missing` or `unreadable`."""
     query = "FROM spending_coverage WHERE $publisher IS NULL OR publisher = $publisher"
-    return Listing(database, query, "publisher, month", {"publisher": publisher})
+    return RowList(database, query, "publisher, month", {"publisher": publisher})
 
 
-def files(database: DuckDBPyConnection, publisher: str | None = None, file_id: str | None = None) -> Listing:
+def files(database: DuckDBPyConnection, publisher: str | None = None, file_id: str | None = None) -> RowList:
     """Spending files and what became of each, latest first."""
-    return Listing(
+    return RowList(
         database,
         """
         FROM spending_file
@@ -190,7 +190,7 @@ def files(database: DuckDBPyConnection, publisher: str | None = None, file_id: s
     )
 
 
-def _chosen(selection: Selection) -> tuple[str, dict[str, object]]:
+def _chosen(selection: PaymentFilter) -> tuple[str, dict[str, object]]:
     given = {name: value for name, value in vars(selection).items() if value is not None and name != "payee"}
     conditions = [f"{_PERIODS.get(name, name)} = ${name}" for name in given]
     if selection.payee:

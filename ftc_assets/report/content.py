@@ -44,7 +44,7 @@ class Figure:
 
 
 @dataclass(frozen=True)
-class Section:
+class Chapter:
     title: str
     lead: str
     figures: Sequence[Figure]

@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from ftc_assets.queries.formats import rough_money
 from ftc_assets.report import charts
-from ftc_assets.report.content import HOW_TO_MATCH, NOT_MATCHED, Figure, Section
+from ftc_assets.report.content import HOW_TO_MATCH, NOT_MATCHED, Chapter, Figure
 from ftc_assets.report.ledger import LARGEST_FIRST, MOST_BARS, Ledger, breakdown, sterling
 
 SECTIONS = (
@@ -77,7 +77,7 @@ _BY_DEPARTMENT = f"""
 """
 
 
-def industries(ledger: Ledger) -> Section:
+def industries(ledger: Ledger) -> Chapter:
     names = ["letter", "first_division", "last_division", "title"]
     ledger.database.register("sic_section", pa.table(list(map(list, zip(*SECTIONS, strict=True))), names))
     ledger.database.register("by_industry", by_department := ledger.table(_BY_DEPARTMENT))
@@ -91,7 +91,7 @@ def industries(ledger: Ledger) -> Section:
     absent = "" if ledger.any_matched else HOW_TO_MATCH
     if not absent and not ledger.has("company"):
         absent = "SIC codes come from Companies House's register, which has not been fetched. Run `ftc run companies`."
-    return Section(
+    return Chapter(
         "Industries",
         "By the SIC 2007 sections that matched companies gave Companies House. What a company in several sections was "
         "paid is split equally among them, to the penny, so each table adds up to the total.",

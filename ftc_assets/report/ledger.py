@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 from ftc_assets.queries import spending
 from ftc_assets.queries.formats import rough_money
-from ftc_assets.queries.listing import Listing
+from ftc_assets.queries.listing import RowList
 from ftc_assets.report import charts
 from ftc_assets.report.content import Row
 from ftc_assets.wording import counted
@@ -31,7 +31,7 @@ class Ledger:
         self.payments: int = sum(self.totals["payments"].to_pylist())
         self.any_matched = self.has("paid WHERE match_id IS NOT NULL")
 
-    def table(self, rows: Listing | str) -> pa.Table:
+    def table(self, rows: RowList | str) -> pa.Table:
         return self.database.sql(rows).to_arrow_table() if isinstance(rows, str) else rows.batches().read_all()
 
     def row(self, query: str) -> Row:

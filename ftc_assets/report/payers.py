@@ -10,7 +10,7 @@ from ftc_assets.queries import spending
 from ftc_assets.queries.formats import money, rough_money
 from ftc_assets.queries.spending import IS_GAP, IS_UNREAD
 from ftc_assets.report import charts
-from ftc_assets.report.content import Figure, Row, Section
+from ftc_assets.report.content import Chapter, Figure, Row
 from ftc_assets.report.ledger import MOST_BARS, Ledger, sterling
 from ftc_assets.wording import counted
 
@@ -21,9 +21,9 @@ _STRAY_SHARE = 0.001
 _LEGEND = {"No known gap": charts.TEAL, "Some months' files are missing or unreadable": charts.AMBER}
 
 
-def payers(ledger: Ledger) -> Section:
+def payers(ledger: Ledger) -> Chapter:
     departments = _departments(ledger)
-    return Section(
+    return Chapter(
         "When, and by whom",
         "A total is only as complete as the files behind it. A gap is a month, between a department's first file and "
         "its last, for which no file could be found or read.",

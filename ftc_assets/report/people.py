@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from ftc_assets import clock
 from ftc_assets.report import charts
-from ftc_assets.report.content import HOW_TO_MATCH, Figure, Section
+from ftc_assets.report.content import HOW_TO_MATCH, Chapter, Figure
 from ftc_assets.report.ledger import Ledger
 from ftc_assets.wording import counted
 
@@ -69,7 +69,7 @@ POPULATIONS = (
 _OFFICERS = POPULATIONS[0]
 
 
-def people(ledger: Ledger) -> Section:
+def people(ledger: Ledger) -> Chapter:
     year = clock.now().year
     everyone = " UNION ALL ".join(
         f"SELECT '{group.name}' AS population, * FROM ({group.rows})" for group in POPULATIONS
@@ -107,7 +107,7 @@ def people(ledger: Ledger) -> Section:
         ),
     ]
     absent = "" if ledger.has("person WHERE population LIKE 'supplier%'") else _why_nobody(ledger)
-    return Section(
+    return Chapter(
         "The people behind suppliers",
         "Individuals now in post, counted once for each company. Companies that hold a post are left out.",
         figures,
@@ -116,7 +116,7 @@ def people(ledger: Ledger) -> Section:
     )
 
 
-def shared_officers(ledger: Ledger) -> Section:
+def shared_officers(ledger: Ledger) -> Chapter:
     table = ledger.table(
         """
         WITH post AS (
@@ -150,7 +150,7 @@ def shared_officers(ledger: Ledger) -> Section:
         shown=("company_a", "company_b", "shared_officers", "pounds_to_a", "pounds_to_b"),
         wide=True,
     )
-    return Section(
+    return Chapter(
         "Suppliers that share officers",
         f"Serving officers link {counted(len(table), 'pair')} of suppliers. Officers have been fetched for {fetched:,} "
         f"of the {companies:,} matched companies.",

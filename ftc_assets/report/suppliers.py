@@ -5,7 +5,7 @@ from operator import itemgetter
 from ftc_assets.queries import spending
 from ftc_assets.queries.formats import money, rough_money
 from ftc_assets.report import charts
-from ftc_assets.report.content import HOW_TO_MATCH, NOT_MATCHED, Figure, Section
+from ftc_assets.report.content import HOW_TO_MATCH, NOT_MATCHED, Chapter, Figure
 from ftc_assets.report.ledger import LARGEST_FIRST, MOST_BARS, Ledger, breakdown, largest
 from ftc_assets.schema.postcodes import NORTHERN_IRISH
 from ftc_assets.wording import counted
@@ -43,7 +43,7 @@ _BODY_REGIONS = f"""
 """
 
 
-def suppliers(ledger: Ledger) -> Section:
+def suppliers(ledger: Ledger) -> Chapter:
     names = ledger.table(spending.totals(ledger.database, "supplier"))
     bodies = ledger.table(
         f"""
@@ -67,7 +67,7 @@ def suppliers(ledger: Ledger) -> Section:
         lead += (
             f" The name is withheld or blank in {counted(unnamed['lines'], 'payment')} ({money(unnamed['pounds'])})."
         )
-    return Section(
+    return Chapter(
         "Who was paid",
         lead,
         [
@@ -92,7 +92,7 @@ def suppliers(ledger: Ledger) -> Section:
     )
 
 
-def match_rates(ledger: Ledger) -> Section:
+def match_rates(ledger: Ledger) -> Chapter:
     overall = ledger.table("SELECT * EXCLUDE (scope, name) FROM match_evaluation WHERE scope = 'overall'")
     by_department = ledger.table(
         """
@@ -115,7 +115,7 @@ def match_rates(ledger: Ledger) -> Section:
         _share(row["publisher_name"] or row["publisher"], row["value_share"])
         for row in by_department.slice(0, MOST_BARS).to_pylist()
     ]
-    return Section(
+    return Chapter(
         "Match rates",
         "A supplier is matched when its name was tied to one registered body, by the matcher or by a person. Those "
         "awaiting review count as not matched. The sections below can describe matched suppliers only.",
@@ -142,7 +142,7 @@ def match_rates(ledger: Ledger) -> Section:
     )
 
 
-def kinds_and_regions(ledger: Ledger) -> Section:
+def kinds_and_regions(ledger: Ledger) -> Chapter:
     kinds = ledger.divided_by(
         "type",
         f"if(match_id IS NULL, '{NOT_MATCHED}', coalesce(match_type, 'Unknown'))",
@@ -153,7 +153,7 @@ def kinds_and_regions(ledger: Ledger) -> Section:
         f"if(match_id IS NULL, '{NOT_MATCHED}', coalesce(body_region, '{_NO_REGION}'))",
         f"LEFT JOIN ({_BODY_REGIONS}) USING (match_id)",
     )
-    return Section(
+    return Chapter(
         "Types of body, and regions",
         "Each table covers all payments, so it adds up to the total.",
         [

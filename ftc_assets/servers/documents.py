@@ -17,7 +17,7 @@ from ftc_assets import clock
 from ftc_assets.errors import ServerError
 from ftc_assets.schema import PUBLIC_TABLES
 from ftc_assets.schema.table import Table
-from ftc_assets.servers.edition import Edition
+from ftc_assets.servers.edition import TableState
 from ftc_assets.servers.server import FOREIGN, SET_ASIDE_SUFFIX, Server, Stamp
 from ftc_assets.storage.database import quoted
 from ftc_assets.storage.manifest import fingerprint
@@ -43,7 +43,7 @@ class DocumentServer(Server, Generic[Item]):
     def _create(self, staging: str, table: Table, stamp: Stamp) -> None: ...
 
     @abstractmethod
-    def _batches(self, edition: Edition) -> Iterator[list[Item]]: ...
+    def _batches(self, edition: TableState) -> Iterator[list[Item]]: ...
 
     @abstractmethod
     def _send(self, staging: str, batch: list[Item]) -> None: ...
@@ -66,11 +66,11 @@ class DocumentServer(Server, Generic[Item]):
     def _drop(self, staging: str) -> None:
         """Delete it, unless it has been swapped in."""
 
-    def _version(self, edition: Edition) -> str:
+    def _version(self, edition: TableState) -> str:
         source = inspect.getsourcefile(inspect.getmodule(self._function) or inspect) if self._function else None
         return fingerprint(edition.version, self._options, source and Path(source).read_bytes())
 
-    def _write(self, edition: Edition, stamp: Stamp, previous: Stamp | None, fresh: bool) -> str:
+    def _write(self, edition: TableState, stamp: Stamp, previous: Stamp | None, fresh: bool) -> str:
         place = self.place_of(edition.table)
         prefix = f"ftc-load-{place}-"
         self._drop_abandoned(prefix)

@@ -16,7 +16,7 @@ BATCH_ROWS = 10_000
 _MEMORY_LIMIT = "2GB"
 
 
-class Edition(ExitStack):
+class TableState(ExitStack):
     """Opens no file until its rows are asked for, so an unchanged table costs no download from S3."""
 
     def __init__(self, store: Store, manifest: Manifest, table: Table) -> None:

@@ -15,7 +15,7 @@ from ftc_assets.exports.plain_values import to_json
 from ftc_assets.schema.organisations import ORGANISATION
 from ftc_assets.schema.table import Column, Table
 from ftc_assets.servers.documents import DOCUMENT_TABLES, Document, DocumentServer, document_id, keeps_id_apart
-from ftc_assets.servers.edition import BATCH_ROWS, Edition
+from ftc_assets.servers.edition import BATCH_ROWS, TableState
 from ftc_assets.servers.json_form import has_fields, json_of, rows_from_json
 from ftc_assets.servers.server import CONNECT_SECONDS, FOREIGN, LOOKED_UP_BY, Stamp
 from ftc_assets.settings import Settings, revealed
@@ -74,7 +74,7 @@ class MongoServer(DocumentServer[Document]):
         validator = {"$jsonSchema": {"title": _TITLE, "description": json.dumps(asdict(stamp))}}
         self._database.create_collection(staging, validator=validator, validationLevel="off")
 
-    def _batches(self, edition: Edition) -> Iterator[list[Document]]:
+    def _batches(self, edition: TableState) -> Iterator[list[Document]]:
         table = edition.table
         columns = [column for column in table.columns if not (column.name == "id" and keeps_id_apart(table))]
         fields = {column.name: _reading(column) for column in columns}

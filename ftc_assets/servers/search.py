@@ -17,7 +17,7 @@ from ftc_assets.exports.plain_values import to_json
 from ftc_assets.schema.organisations import ORGANISATION
 from ftc_assets.schema.table import Table
 from ftc_assets.servers.documents import DOCUMENT_TABLES, DocumentServer, keeps_id_apart
-from ftc_assets.servers.edition import BATCH_ROWS, Edition
+from ftc_assets.servers.edition import BATCH_ROWS, TableState
 from ftc_assets.servers.json_form import rows_from_json
 from ftc_assets.servers.search_documents import ANALYSIS, documents_query, mapping
 from ftc_assets.servers.server import CONNECT_SECONDS, FOREIGN, Stamp
@@ -66,7 +66,7 @@ class SearchServer(DocumentServer[str]):
         mappings = {"_meta": {_STAMP: asdict(stamp)}, "properties": mapping(table)}
         self._ask("PUT", staging, json={"settings": settings, "mappings": mappings})
 
-    def _batches(self, edition: Edition) -> Iterator[list[str]]:
+    def _batches(self, edition: TableState) -> Iterator[list[str]]:
         limit = self.settings.es_bulk_limit
         for batch in edition.batches(documents_query(edition.table, self.settings.es_type), max(limit, BATCH_ROWS)):
             pairs = zip(batch["id"].to_pylist(), batch["body"].to_pylist(), strict=True)

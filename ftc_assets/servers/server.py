@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from ftc_assets.errors import ServerError
 from ftc_assets.schema.table import Table
-from ftc_assets.servers.edition import Edition
+from ftc_assets.servers.edition import TableState
 from ftc_assets.settings import Settings
 from ftc_assets.storage.manifest import Manifest
 from ftc_assets.storage.store import Store
@@ -83,7 +83,7 @@ class Server(ABC):
         with self._turn():
             place = self.place_of(table)
             stamp, manifest = self._stamps().get(place), self._store.prepare()
-            with Edition(self._store, manifest, table) as edition:
+            with TableState(self._store, manifest, table) as edition:
                 following = Stamp(manifest.id, self._version(edition))
                 if stamp == following and not fresh:
                     return None
@@ -106,7 +106,7 @@ class Server(ABC):
         """By place, for each of our places that is in use."""
 
     @abstractmethod
-    def _write(self, edition: Edition, stamp: Stamp, previous: Stamp | None, fresh: bool) -> str: ...
+    def _write(self, edition: TableState, stamp: Stamp, previous: Stamp | None, fresh: bool) -> str: ...
 
     @abstractmethod
     def _close(self) -> None: ...
@@ -118,7 +118,7 @@ class Server(ABC):
     def _make_ready(self, stamps: Mapping[str, Stamp], manifest: Manifest) -> None:  # noqa: B027
         """Create whatever must exist before a table is written."""
 
-    def _version(self, edition: Edition) -> str:
+    def _version(self, edition: TableState) -> str:
         return edition.version
 
     @staticmethod

@@ -22,8 +22,8 @@ from ftc_assets.web.parameters import (
     FundingFilters,
     Groupings,
     IncludeDeleted,
-    Page,
     PageNumber,
+    PageOfRows,
     Selected,
     Since,
     Text,
@@ -70,7 +70,7 @@ def organisations(
 ) -> Response:
     """Search by present or former name, or by id, as `ftc search` does."""
     found = search(database, q, filters, limit, (page - 1) * limit)
-    return _paged(request, Page(found.hits, page, found.total > page * limit), count=found.total)
+    return _paged(request, PageOfRows(found.hits, page, found.total > page * limit), count=found.total)
 
 
 @router.get("/organisations/{org_id:path}")
@@ -82,7 +82,7 @@ def organisation(database: Database, org_id: Text) -> Response:
 @router.get("/payments")
 def payments(request: Request, database: Database, of: Selected, page: PageNumber = 1, limit: Limit = 100) -> Response:
     """Payment lines, latest first, each with its file, sheet and row."""
-    return _paged(request, Page.of(spending.payments(database, of).page, page, limit))
+    return _paged(request, PageOfRows.of(spending.payments(database, of).page, page, limit))
 
 
 @router.get("/totals")
@@ -90,7 +90,7 @@ def totals(
     request: Request, database: Database, by: Groupings, of: Selected, page: PageNumber = 1, limit: Limit = 100
 ) -> Response:
     """The sum and number of payments in each group, with a row for each currency."""
-    return _paged(request, Page.of(spending.totals(database, *by, of=of).page, page, limit))
+    return _paged(request, PageOfRows.of(spending.totals(database, *by, of=of).page, page, limit))
 
 
 @router.get("/publishers")
@@ -116,7 +116,9 @@ def programmes(
     limit: Limit = 10,
 ) -> Response:
     """Search the funding programmes."""
-    return _paged(request, Page.of(partial(search_programmes, database, q, wanted, bool(include_deleted)), page, limit))
+    return _paged(
+        request, PageOfRows.of(partial(search_programmes, database, q, wanted, bool(include_deleted)), page, limit)
+    )
 
 
 @router.get("/funding/changes")
@@ -125,7 +127,7 @@ def changes(
 ) -> Response:
     """The programmes that are new, changed, gone or back, newest first, with what changed."""
     fetch = partial(programme_changes, database, wanted.condition, since, NOT_SERVED)
-    return _paged(request, Page.of(fetch, page, limit))
+    return _paged(request, PageOfRows.of(fetch, page, limit))
 
 
 @router.get("/funding/{programme_id}")
@@ -144,7 +146,7 @@ def _reply(result: object, **more: object) -> Response:
     return Json({"success": True, "error": None, **more, "result": result})
 
 
-def _paged(request: Request, page: Page, **more: object) -> Response:
+def _paged(request: Request, page: PageOfRows, **more: object) -> Response:
     def at(number: int | None) -> str | None:
         return str(request.url.include_query_params(page=number)) if number else None
 

@@ -11,7 +11,7 @@ Row = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Bar:
+class ChartBar:
     period: int | date | None
     amount: Decimal | None
     """None where nothing was published, which is not the same as nothing paid."""
@@ -24,7 +24,7 @@ class Bar:
 class Chart:
     year: int | None
     """The year whose months it shows; None if it shows years."""
-    bars: dict[str, list[Bar]]
+    bars: dict[str, list[ChartBar]]
     """By currency, sterling first."""
 
 
@@ -45,7 +45,7 @@ def calendar(coverage: list[Row]) -> dict[int, dict[int, Row]]:
     return years
 
 
-def _bars(totals: list[Row], column: str, periods: list[int] | list[date]) -> dict[str, list[Bar]]:
+def _bars(totals: list[Row], column: str, periods: list[int] | list[date]) -> dict[str, list[ChartBar]]:
     amounts: dict[str, dict[int | date | None, Decimal]] = defaultdict(dict)
     for row in totals:
         amounts[row["currency"]][row[column]] = row["amount"]
@@ -56,7 +56,7 @@ def _bars(totals: list[Row], column: str, periods: list[int] | list[date]) -> di
         scale = 100 / (high - low or 1)
         sizes = {period: float(paid.get(period, 0)) for period in [*periods, *paid]}
         charts[currency] = [
-            Bar(period, paid.get(period), round((high - max(size, 0)) * scale, 1), round(abs(size) * scale, 1))
+            ChartBar(period, paid.get(period), round((high - max(size, 0)) * scale, 1), round(abs(size) * scale, 1))
             for period, size in sizes.items()
         ]
     return charts

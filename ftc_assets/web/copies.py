@@ -23,31 +23,31 @@ _MEMORY_LIMIT = "1GB"
 _GROUP_ROWS = 32_768
 
 
-class Layout(NamedTuple):
+class CopyPlan(NamedTuple):
     indexed: tuple[str, ...] = ()
     order: str = ""
     """An index is not used for a value that has thousands of rows, so those should lie together."""
 
 
-LAYOUTS: dict[Table, Layout] = {
-    linkage.LINKED_ORGANISATION: Layout(("org_id",)),
-    linkage.ORGANISATION_LINKS: Layout(("organisation_id_a", "organisation_id_b")),
-    search.BODY_ENTRY: Layout(("entry",)),
-    search.BODY_WORD: Layout(),
-    search.COVERED_COMPANY: Layout(),
-    organisations.REGISTER_RECORD: Layout(("id",)),
-    organisations.REGISTER_RECORD.earlier: Layout(("id",)),
-    organisations.ORGANISATION_PLACE: Layout(("id",)),
-    matching.SUPPLIER_MATCH: Layout(("match_id",)),
-    spending.SPENDING_FILE: Layout(),
-    spending.PAYMENT: Layout(order="publisher, supplier"),
-    spending.PAYMENT_BY_SUPPLIER: Layout(order="supplier"),
-    funding.FUNDING_PROGRAMME: Layout(),
-    funding.FUNDING_PROGRAMME_HISTORY: Layout(),
-    funding.FUNDING_SEARCH: Layout(),
-    search.COMPANY_WORD: Layout(),
-    search.COMPANY_ENTRY: Layout(("entry",)),
-    organisations.COMPANY: Layout(("id",)),
+LAYOUTS: dict[Table, CopyPlan] = {
+    linkage.LINKED_ORGANISATION: CopyPlan(("org_id",)),
+    linkage.ORGANISATION_LINKS: CopyPlan(("organisation_id_a", "organisation_id_b")),
+    search.BODY_ENTRY: CopyPlan(("entry",)),
+    search.BODY_WORD: CopyPlan(),
+    search.COVERED_COMPANY: CopyPlan(),
+    organisations.REGISTER_RECORD: CopyPlan(("id",)),
+    organisations.REGISTER_RECORD.earlier: CopyPlan(("id",)),
+    organisations.ORGANISATION_PLACE: CopyPlan(("id",)),
+    matching.SUPPLIER_MATCH: CopyPlan(("match_id",)),
+    spending.SPENDING_FILE: CopyPlan(),
+    spending.PAYMENT: CopyPlan(order="publisher, supplier"),
+    spending.PAYMENT_BY_SUPPLIER: CopyPlan(order="supplier"),
+    funding.FUNDING_PROGRAMME: CopyPlan(),
+    funding.FUNDING_PROGRAMME_HISTORY: CopyPlan(),
+    funding.FUNDING_SEARCH: CopyPlan(),
+    search.COMPANY_WORD: CopyPlan(),
+    search.COMPANY_ENTRY: CopyPlan(("entry",)),
+    organisations.COMPANY: CopyPlan(("id",)),
 }
 
 

@@ -12,7 +12,7 @@ from pydantic import BeforeValidator, Field, StringConstraints
 from ftc_assets.queries.bodies import Body, one_body
 from ftc_assets.queries.funding import Wanted
 from ftc_assets.queries.funding_changes import recently
-from ftc_assets.queries.spending import Grouping, Payee, Selection
+from ftc_assets.queries.spending import Grouping, Payee, PaymentFilter
 from ftc_assets.search.finder import Filters
 from ftc_assets.web.downloads import FileType
 from ftc_assets.web.editions import Edition
@@ -63,8 +63,8 @@ def _selection(
     supplier: Annotated[Blankable[Text], Query(description="The supplier, exactly as published")] = None,
     year: Annotated[Blankable[Year], Query(description="The calendar year")] = None,
     file_id: Annotated[Blankable[Text], Query(description="The file that lists the payments")] = None,
-) -> Selection:
-    return Selection(Payee.of(database, body.ids) if body else None, publisher, supplier, year, file_id)
+) -> PaymentFilter:
+    return PaymentFilter(Payee.of(database, body.ids) if body else None, publisher, supplier, year, file_id)
 
 
 async def _groupings(
@@ -100,7 +100,7 @@ async def _since(
     return since or recently()
 
 
-Selected = Annotated[Selection, Depends(_selection)]
+Selected = Annotated[PaymentFilter, Depends(_selection)]
 Groupings = Annotated[list[Grouping], Depends(_groupings)]
 Filtered = Annotated[Filters, Depends(_filters)]
 FundingFilters = Annotated[Wanted, Depends(_wanted)]
@@ -109,13 +109,13 @@ Since = Annotated[date, Depends(_since)]
 
 
 @dataclass(frozen=True)
-class Page:
+class PageOfRows:
     rows: list[dict[str, Any]]
     number: int
     has_more: bool
 
     @classmethod
-    def of(cls, fetch: Callable[[int, int], list[dict[str, Any]]], number: int, size: int = PAGE_ROWS) -> "Page":
+    def of(cls, fetch: Callable[[int, int], list[dict[str, Any]]], number: int, size: int = PAGE_ROWS) -> "PageOfRows":
         """`fetch` takes a limit and an offset."""
         rows = fetch(size + 1, (number - 1) * size)
         return cls(rows[:size], number, len(rows) > size)

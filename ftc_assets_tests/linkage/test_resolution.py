@@ -4,7 +4,7 @@ from itertools import combinations
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ftc_assets.linkage.decisions import IdentityDecision, Verdict
+from ftc_assets.linkage.decisions import IdentityDecision, LinkVerdict
 from ftc_assets.linkage.resolution import Claim, resolve
 
 REGISTERS = ("GB-CHC-90", "GB-SC-SC91", "GB-COH-92", "GB-MPR-93", "GB-EDU-94", "GB-UKPRN-95")
@@ -52,13 +52,13 @@ def test_any_links_give_the_components_of_those_accepted_and_never_two_ids_of_a_
 @settings(max_examples=150)
 @given(any_pairs, any_pairs, any_pairs)
 def test_ids_decided_to_differ_are_never_joined_by_any_route(pairs, same, different):
-    decisions = [IdentityDecision(a=a, b=b, verdict=Verdict.SAME) for a, b in same]
-    decisions += [IdentityDecision(a=a, b=b, verdict=Verdict.DIFFERENT) for a, b in different]
+    decisions = [IdentityDecision(a=a, b=b, verdict=LinkVerdict.SAME) for a, b in same]
+    decisions += [IdentityDecision(a=a, b=b, verdict=LinkVerdict.DIFFERENT) for a, b in different]
     clusters = resolved(pairs, decisions)[1]
     assert not any({a, b} <= cluster for a, b in different for cluster in clusters)
 
 
 @given(any_pairs, any_pairs)
 def test_ids_decided_to_be_the_same_are_joined_whatever_the_links_say(pairs, same):
-    clusters = resolved(pairs, [IdentityDecision(a=a, b=b, verdict=Verdict.SAME) for a, b in same])[1]
+    clusters = resolved(pairs, [IdentityDecision(a=a, b=b, verdict=LinkVerdict.SAME) for a, b in same])[1]
     assert all(any({a, b} <= cluster for cluster in clusters) for a, b in same)

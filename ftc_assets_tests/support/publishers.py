@@ -6,7 +6,7 @@ from email.message import Message
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-from ftc_assets.fetching.sample import Reply, replies
+from ftc_assets.fetching.sample import SampleReply, replies
 
 
 @dataclass
@@ -42,7 +42,7 @@ class Publishers:
             body = content.read_bytes() if isinstance(content, Path) else content
             fixed = Answer(body.encode() if isinstance(body, str) else body, **answer)
             content = lambda _: fixed  # noqa: E731
-        self._routes.insert(0, (Reply(url, Path(), method=method), content))
+        self._routes.insert(0, (SampleReply(url, Path(), method=method), content))
 
     def serve_sample(self, *sources):
         """Serve the sample files of these sources, or of all."""

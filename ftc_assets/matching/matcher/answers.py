@@ -10,12 +10,12 @@ from pathlib import Path
 from ftc_assets.matching.matcher.candidates import Query, find_comparisons
 from ftc_assets.matching.matcher.index import TYPE_SEPARATOR, Entry, NameIndex
 from ftc_assets.matching.matcher.model import Contender, Model, contenders, shipped_model
-from ftc_assets.matching.matcher.readings import Part
+from ftc_assets.matching.matcher.readings import Extent
 from ftc_assets.matching.matcher.reasons import explain
 from ftc_assets.matching.matcher.screening import doubts, refusal
 from ftc_assets.reading.typed_ids import possible_ids
 
-__all__ = ["Answer", "Candidate", "Matcher", "Query", "Status"]
+__all__ = ["Answer", "Candidate", "MatchStatus", "Matcher", "Query"]
 
 MATCHED_FROM = 0.85
 REVIEW_FROM = 0.2
@@ -28,13 +28,13 @@ _MAY_BE_AN_ID = re.compile(r"(?=.*[\d_-])\S{1,80}")
 _SERIOUS_RIVAL = 0.1
 
 
-class Status(StrEnum):
+class MatchStatus(StrEnum):
     MATCHED = "matched"
     REVIEW = "review"
     NONE = "none"
 
     @classmethod
-    def of(cls, score: float) -> "Status":
+    def of(cls, score: float) -> "MatchStatus":
         return cls.MATCHED if score >= MATCHED_FROM else cls.REVIEW if score >= REVIEW_FROM else cls.NONE
 
 
@@ -70,13 +70,13 @@ class Answer:
     """Why no body is given, if the status is `none` for a better reason than that none is close."""
 
     @property
-    def status(self) -> Status:
-        return Status.of(self.candidates[0].score) if self.candidates else Status.NONE
+    def status(self) -> MatchStatus:
+        return MatchStatus.of(self.candidates[0].score) if self.candidates else MatchStatus.NONE
 
     @property
     def best(self) -> Candidate | None:
         """The first candidate, unless the status is `none`."""
-        return None if self.status is Status.NONE else self.candidates[0]
+        return None if self.status is MatchStatus.NONE else self.candidates[0]
 
     @property
     def reason(self) -> str:
@@ -144,5 +144,5 @@ def _answer(query: Query, contest: Sequence[Contender], chances: Sequence[float]
         rivals = (other for chance, other, _ in ranked[:2] if other is not comparison and chance >= _SERIOUS_RIVAL)
         reason = explain(comparison, next(rivals, None), doubt, bool(query.postcode))
         candidates.append(Candidate.of(comparison.entry, score, reason))
-    namesakes = sum(each.entry.text == each.reading.text and each.reading.part is Part.WHOLE for each in comparisons)
+    namesakes = sum(each.entry.text == each.reading.text and each.reading.part is Extent.WHOLE for each in comparisons)
     return Answer(tuple(candidates), _NAMESAKES if namesakes > 1 else None)

@@ -9,7 +9,7 @@ from rapidfuzz import fuzz
 from ftc_assets.matching.matcher.features import SAME_DISTRICT, Comparison, compare, nearness
 from ftc_assets.matching.matcher.index import CLOSED, OPEN, Entry, Found, NameIndex, Search
 from ftc_assets.matching.matcher.lexicon import Lexicon
-from ftc_assets.matching.matcher.readings import Part, Reading, readings
+from ftc_assets.matching.matcher.readings import Extent, Reading, readings
 
 _COMPARED_WITH_WHOLE, _COMPARED_WITH_PART = 10, 4
 _FURTHEST_BEHIND = 0.9
@@ -78,7 +78,7 @@ def _shortlist(reading: Reading, postcode: str, found: Found) -> Iterator[tuple[
             continue
         seen.add(identity)
         yield entry, near[entry.body_id]
-        if len(seen) == (_COMPARED_WITH_WHOLE if reading.part is Part.WHOLE else _COMPARED_WITH_PART):
+        if len(seen) == (_COMPARED_WITH_WHOLE if reading.part is Extent.WHOLE else _COMPARED_WITH_PART):
             return
 
 

@@ -57,7 +57,7 @@ _UP_TO_FORM = re.compile(
 )
 
 
-class Part(IntEnum):
+class Extent(IntEnum):
     """Which part of the typed name a reading is."""
 
     WHOLE = 0
@@ -71,7 +71,7 @@ class Reading(NamedTuple):
     typed: str
     text: str
     form: str
-    part: Part
+    part: Extent
     share: float
     """How much of the name this is, once ledger codes are set aside."""
 
@@ -80,15 +80,15 @@ def readings(name: str) -> list[Reading]:
     """The distinct readings of a name, the whole of it first."""
     found: dict[str, Reading] = {}
     whole_length = 1
-    parts: dict[str, Part] = {}
+    parts: dict[str, Extent] = {}
     for typed, part in _parts(_BYTE_ESCAPE.sub("", html.unescape(name[:LONGEST]))):
         parts.setdefault(typed, part)
     for typed, part in parts.items():
         text, form = normalise(typed)
-        whole_length = len(text) if part is Part.WHOLE else whole_length
+        whole_length = len(text) if part is Extent.WHOLE else whole_length
         share = min(1, len(text) / max(1, whole_length))
         for meaning in _meanings(text):
-            if len(meaning) > (1 if part is Part.WHOLE else 2):
+            if len(meaning) > (1 if part is Extent.WHOLE else 2):
                 found.setdefault(meaning, Reading(typed.strip(" -–,.([])"), meaning, form, part, share))
     return list(found.values())[:_MOST_READINGS]
 
@@ -98,36 +98,36 @@ def opening(name: str) -> str:
     return normalise(_BREAK.split(name.partition("(")[0], 1)[0])[0]
 
 
-def _parts(name: str) -> Iterator[tuple[str, Part]]:
+def _parts(name: str) -> Iterator[tuple[str, Extent]]:
     if inverted := _INVERTED.fullmatch(name):
         name = f"{inverted[2]} {inverted[1]}"
-    yield name, Part.WHOLE
-    yield from _reworded(name, _REORDERED, Part.WHOLE)
+    yield name, Extent.WHOLE
+    yield from _reworded(name, _REORDERED, Extent.WHOLE)
     name = _LEDGER_MARKS.sub(" ", name)
-    yield name, Part.WHOLE
+    yield name, Extent.WHOLE
     if (bracketed := _BRACKETED_WORD.search(name)) and _abbreviates(bracketed[1], name[: bracketed.start()]):
         name = name[: bracketed.start()]
-        yield name, Part.WHOLE
-        yield bracketed[1], Part.TRADING_NAME
+        yield name, Extent.WHOLE
+        yield bracketed[1], Extent.TRADING_NAME
     *words, last = normalise(name)[0].split() or [""]
     if len(last) > 2 and last == "".join(word[0] for word in words):
-        yield name.rstrip().rpartition(" ")[0], Part.WHOLE
+        yield name.rstrip().rpartition(" ")[0], Extent.WHOLE
     legal_name, *trading_names = _ALIAS.split(name)
-    yield legal_name, Part.LEGAL_NAME
+    yield legal_name, Extent.LEGAL_NAME
     if up_to_form := _UP_TO_FORM.match(legal_name):
-        yield up_to_form.group(), Part.LEGAL_NAME
+        yield up_to_form.group(), Extent.LEGAL_NAME
     first, *rest = _BREAK.split(plain := _ASIDE.sub(" ", legal_name))
-    yield from _reworded(name, _LEGAL_NAMES, Part.LEGAL_NAME)
-    yield plain, Part.OPENING
-    yield first, Part.OPENING
+    yield from _reworded(name, _LEGAL_NAMES, Extent.LEGAL_NAME)
+    yield plain, Extent.OPENING
+    yield first, Extent.OPENING
     for trading_name in trading_names:
-        yield trading_name, Part.TRADING_NAME
+        yield trading_name, Extent.TRADING_NAME
     for aside in [*rest, *_ASIDE.findall(legal_name)]:
         if len(aside.split()) > 1:
-            yield aside, Part.ASIDE
+            yield aside, Extent.ASIDE
 
 
-def _reworded(name: str, templates: dict[re.Pattern[str], str], part: Part) -> list[tuple[str, Part]]:
+def _reworded(name: str, templates: dict[re.Pattern[str], str], part: Extent) -> list[tuple[str, Extent]]:
     return [(found.expand(new), part) for old, new in templates.items() if (found := old.fullmatch(name))]
 
 

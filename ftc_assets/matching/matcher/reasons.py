@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ftc_assets.matching.matcher.features import Comparison
 from ftc_assets.matching.matcher.index import CLOSED
-from ftc_assets.matching.matcher.readings import Part
+from ftc_assets.matching.matcher.readings import Extent
 
 _NEARNESS = {1: "same postcode area", 2: "same postcode district", 3: "same postcode"}
 
@@ -21,7 +21,7 @@ def explain(comparison: Comparison, rival: Comparison | None, doubt: str | None,
 
 def _name_evidence(comparison: Comparison) -> Iterator[str]:
     reading, entry, left = comparison.reading, comparison.entry, comparison.alignment
-    if reading.part is not Part.WHOLE:
+    if reading.part is not Extent.WHOLE:
         yield f'read as "{reading.typed}"'
     if reading.typed.upper() == entry.spelling.upper():
         likeness = "same name"

@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from ftc_assets.matching import decisions
 from ftc_assets.matching.columns import Match
-from ftc_assets.matching.matcher.answers import Candidate, Status
+from ftc_assets.matching.matcher.answers import Candidate, MatchStatus
 from ftc_assets.matching.parties import opencorporates
 from ftc_assets.matching.stored import INDEX_STEP, open_matcher
 from ftc_assets.pipeline.step import Run
@@ -46,7 +46,7 @@ def build_matches(run: Run) -> Draft | None:
     decided = [{"supplier": each.subject, **each.model_dump()} for each in history]
     statuses = [row["match_status"] for row in rows]
     return Draft(
-        ", ".join(f"{statuses.count(status):,} {status}" for status in Status),
+        ", ".join(f"{statuses.count(status):,} {status}" for status in MatchStatus),
         tables={
             SUPPLIER_MATCH: [pa.Table.from_pylist(rows, SUPPLIER_MATCH.arrow)],
             MATCH_DECISION: [pa.Table.from_pylist(decided, MATCH_DECISION.arrow)],
@@ -55,12 +55,12 @@ def build_matches(run: Run) -> Draft | None:
 
 
 def _automatic(evidence: dict[str, Any], mode: str, body_of: Callable[[str], Candidate | None]) -> tuple[Match, str]:
-    status = Status.of(evidence["score"])
-    if status is not Status.MATCHED and evidence["results"]:
+    status = MatchStatus.of(evidence["score"])
+    if status is not MatchStatus.MATCHED and evidence["results"]:
         opinion = opencorporates.verdict(evidence["results"], mode, evidence["first_paid"], body_of)
-        if opinion and (opinion.match_status == Status.MATCHED or status is Status.NONE):
+        if opinion and (opinion.match_status == MatchStatus.MATCHED or status is MatchStatus.NONE):
             return opinion, "opencorporates"
-    if status is Status.NONE:
+    if status is MatchStatus.NONE:
         return Match(None, None, 0.0, status.value, evidence["reason"]), "matcher"
     return Match(evidence["id"], evidence["name"], evidence["score"], status.value, evidence["reason"]), "matcher"
 

@@ -11,7 +11,7 @@ from ftc_assets.fetching.client import Client
 from ftc_assets.ingestion.lookups import RefusedError, Row, look_up, stale_before
 from ftc_assets.matching import decisions
 from ftc_assets.matching.columns import Match
-from ftc_assets.matching.matcher.answers import MATCHED_FROM, Candidate, Status
+from ftc_assets.matching.matcher.answers import MATCHED_FROM, Candidate, MatchStatus
 from ftc_assets.matching.matcher.screening import may_be_a_person, refusal
 from ftc_assets.pipeline.step import Run
 from ftc_assets.schema.matching import SECOND_OPINION, SUPPLIER, SUPPLIER_CANDIDATE
@@ -86,9 +86,9 @@ def verdict(
     lead = best["score"] - others[0][0]["score"] if others else best["score"]
     is_manual = mode == "manual_verification"
     if best["score"] > _ACCEPT_ABOVE and (is_manual or lead >= _CLEAR_LEAD):
-        status = Status.MATCHED
+        status = MatchStatus.MATCHED
     elif is_manual and best["score"] >= _REJECT_BELOW:
-        status = Status.REVIEW
+        status = MatchStatus.REVIEW
     else:
         return None
     org_id, name = (body.id, body.name) if body else (best["id"], best["name"])

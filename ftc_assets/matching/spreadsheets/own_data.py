@@ -13,7 +13,7 @@ from ftc_assets.errors import FtcError
 from ftc_assets.matching import decisions
 from ftc_assets.matching.columns import Match, as_table
 from ftc_assets.matching.decisions import Case, Review
-from ftc_assets.matching.matcher.answers import CANDIDATES_SHOWN, Matcher, Status
+from ftc_assets.matching.matcher.answers import CANDIDATES_SHOWN, Matcher, MatchStatus
 from ftc_assets.matching.rows import Cells, Row, answer_rows, read_rows
 from ftc_assets.matching.spreadsheets.own_register import matcher_for
 from ftc_assets.matching.spreadsheets.spreadsheet import Spreadsheet
@@ -65,7 +65,7 @@ class OwnRows:
             if missing := folded - {_folded(row.name) for row in wanted}:
                 raise sheet.file.unreadable(f"has no row with the name '{min(missing)}'")
         else:
-            wanted = {row for row, answer in self._answers.items() if answer.status is Status.REVIEW}
+            wanted = {row for row, answer in self._answers.items() if answer.status is MatchStatus.REVIEW}
             wanted -= self._decided().keys()
         answers = answer_rows(self._matcher, wanted, CANDIDATES_SHOWN)
         cases: dict[str, Case] = {}

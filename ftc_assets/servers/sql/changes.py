@@ -3,7 +3,7 @@
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from ftc_assets.servers.edition import Edition
+from ftc_assets.servers.edition import TableState
 from ftc_assets.servers.sql.tables import unit_of
 from ftc_assets.storage.database import column_list, quoted
 
@@ -14,7 +14,7 @@ class Changes:
     The tables `_old` and `_new` hold each unit's digest and number of rows: on the server, and in the store.
     """
 
-    def __init__(self, edition: Edition, digests: bytes | None, rows_held: int) -> None:
+    def __init__(self, edition: TableState, digests: bytes | None, rows_held: int) -> None:
         self.edition = edition
         self.table = edition.table
         self.unit = unit_of(edition.table)

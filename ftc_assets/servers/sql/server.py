@@ -12,7 +12,7 @@ from ftc_assets import clock
 from ftc_assets.errors import ServerError
 from ftc_assets.exports.plain_values import to_json
 from ftc_assets.schema.table import Table
-from ftc_assets.servers.edition import BATCH_ROWS, Edition
+from ftc_assets.servers.edition import BATCH_ROWS, TableState
 from ftc_assets.servers.json_form import rows_from_json
 from ftc_assets.servers.server import FOREIGN, Server, Stamp
 from ftc_assets.servers.sql import generic, migrating, postgres
@@ -61,7 +61,7 @@ class SqlServer(Server):
             migrating.set_aside(self._connection, foreign)
             migrating.upgrade(self._connection)
 
-    def _write(self, edition: Edition, stamp: Stamp, previous: Stamp | None, fresh: bool) -> str:
+    def _write(self, edition: TableState, stamp: Stamp, previous: Stamp | None, fresh: bool) -> str:
         connection, entry = self._connection, LEDGER.c.name == edition.table.name
         rows_held = connection.scalar(sa.select(sa.func.count()).select_from(SQL_TABLES[edition.table.name])) or 0
         digests = None if fresh else connection.scalar(sa.select(LEDGER.c.digests).where(entry))

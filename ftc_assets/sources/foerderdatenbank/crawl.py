@@ -16,7 +16,7 @@ from ftc_assets.schema.funding import FUNDING_PROGRAMME
 from ftc_assets.sources.foerderdatenbank.errors import UnreadableProgrammeError
 from ftc_assets.sources.foerderdatenbank.journal import Journal, Visit, open_journal
 from ftc_assets.sources.foerderdatenbank.pages import read_list, read_programme
-from ftc_assets.sources.foerderdatenbank.programme import Reading
+from ftc_assets.sources.foerderdatenbank.programme import Harvest
 from ftc_assets.sources.foerderdatenbank.site import (
     LIST_URL,
     ROOT,
@@ -51,7 +51,7 @@ def crawl(downloader: Downloader, part: Part) -> None:
     downloader.attach(target, LIST_URL, part)
 
 
-def read_crawl(file: InputFile, reading: Reading) -> None:
+def read_crawl(file: InputFile, reading: Harvest) -> None:
     with file.archive() as archive:
         for member in archive.namelist():
             try:

@@ -11,7 +11,7 @@ from ftc_assets.sources.foerderdatenbank.categories import CATEGORIES, without_u
 from ftc_assets.sources.foerderdatenbank.documents import REFERENCE, Document, Documents, code_of, open_export, path_of
 from ftc_assets.sources.foerderdatenbank.errors import UnreadableProgrammeError
 from ftc_assets.sources.foerderdatenbank.markup import absolute, clean_html, wrapped
-from ftc_assets.sources.foerderdatenbank.programme import Reading, Record
+from ftc_assets.sources.foerderdatenbank.programme import Harvest, Record
 from ftc_assets.sources.foerderdatenbank.site import ROOT
 
 _SECTIONS: Mapping[str, Mapping[str, str]] = {
@@ -32,8 +32,8 @@ _CLASSIFIERS = {category.column: without_umlauts(category.heading).capitalize() 
 }
 
 
-def read_export(files: Sequence[InputFile]) -> Reading:
-    reading = Reading()
+def read_export(files: Sequence[InputFile]) -> Harvest:
+    reading = Harvest()
     with open_export(files, reading.oddities) as documents:
         resolver = _Resolver(documents)
         for path in documents.programmes:

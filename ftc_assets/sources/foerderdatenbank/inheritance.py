@@ -14,7 +14,7 @@ from ftc_assets.schema.funding import FUNDING_INHERITED, FUNDING_PROGRAMME, LONG
 from ftc_assets.settings import Settings
 from ftc_assets.sources.foerderdatenbank.errors import UnreadableProgrammeError
 from ftc_assets.sources.foerderdatenbank.markup import absolute, clean_html, parse_html, wrapped
-from ftc_assets.sources.foerderdatenbank.programme import Reading, Record, credit
+from ftc_assets.sources.foerderdatenbank.programme import Harvest, Record, credit
 from ftc_assets.sources.foerderdatenbank.site import NAME, ROOT, id_hash_of
 from ftc_assets.storage.draft import Draft
 from ftc_assets.storage.manifest import Dataset
@@ -58,7 +58,7 @@ def _rows(file: InputFile) -> list[Record]:
 
 
 def _inherit(rows: list[Record], settings: Settings) -> tuple[dict[str, Record], list[str]]:
-    reading, records, problems = Reading(), {}, []
+    reading, records, problems = Harvest(), {}, []
     # Of two rows for one page, the live and later one stands.
     for row in sorted(rows, key=lambda row: (not row["deleted"], row["on_website_from"] or datetime.min)):
         try:

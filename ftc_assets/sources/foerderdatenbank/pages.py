@@ -11,7 +11,7 @@ from lxml import etree
 from ftc_assets.sources.foerderdatenbank.categories import CATEGORIES, spelling_key
 from ftc_assets.sources.foerderdatenbank.errors import UnreadableProgrammeError
 from ftc_assets.sources.foerderdatenbank.markup import Element, absolute, clean_html, parse_html, text_of, wrapped
-from ftc_assets.sources.foerderdatenbank.programme import Reading, Record
+from ftc_assets.sources.foerderdatenbank.programme import Harvest, Record
 from ftc_assets.sources.foerderdatenbank.site import ROOT, page_url
 
 _CATEGORY_COLUMNS = {spelling_key(category.heading): category.column for category in CATEGORIES}
@@ -36,7 +36,7 @@ def read_list(html: str) -> ListPage:
     return ListPage(int(digits) if digits else None, list(map(page_url, urls)), _link(page, "a.forward.button"))
 
 
-def read_programme(html: str, reading: Reading, url: str | None = None) -> None:
+def read_programme(html: str, reading: Harvest, url: str | None = None) -> None:
     """Add the page's programme to the reading. A page that was saved by hand has to name its own URL."""
     page = parse_html(html)
     body = _first(page, "div.content--main div.content")

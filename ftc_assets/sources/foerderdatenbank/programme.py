@@ -23,7 +23,7 @@ _UNORDERED = [name for name in _LISTS if name != "further_links"]
 
 
 @dataclass
-class Reading:
+class Harvest:
     """The programmes that a reader found, those that it could not read, and what else was odd."""
 
     records: list[Record] = field(default_factory=list)

@@ -24,7 +24,7 @@ from ftc_assets.sources.foerderdatenbank.documents import MAX_DOCUMENT_BYTES, PR
 from ftc_assets.sources.foerderdatenbank.errors import UnreadableProgrammeError
 from ftc_assets.sources.foerderdatenbank.export import read_export
 from ftc_assets.sources.foerderdatenbank.pages import read_programme
-from ftc_assets.sources.foerderdatenbank.programme import Reading, credit
+from ftc_assets.sources.foerderdatenbank.programme import Harvest, credit
 from ftc_assets.wording import counted
 
 EXPORT = Part("export", marker=r"<document\b", members=PROGRAMME_FOLDER.replace("/", r"[/\\]") + r".*\.xml$")
@@ -52,8 +52,8 @@ def parse(load: Load) -> None:
     _emit(load, reading, files[0].name if len(files) == 1 else f"the set of {len(files):,} files")
 
 
-def _read_pages(files: Sequence[InputFile]) -> Reading:
-    reading = Reading()
+def _read_pages(files: Sequence[InputFile]) -> Harvest:
+    reading = Harvest()
     for file in files:
         if file.kind is Kind.ZIP:
             read_crawl(file, reading)
@@ -67,7 +67,7 @@ def _read_pages(files: Sequence[InputFile]) -> Reading:
     return reading
 
 
-def _emit(load: Load, reading: Reading, file: str) -> None:
+def _emit(load: Load, reading: Harvest, file: str) -> None:
     reader = f"{load.edition} {code_version(parse)}"
     for record in reading.records:
         if "checksum" in record:

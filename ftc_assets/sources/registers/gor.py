@@ -41,7 +41,7 @@ class Details(BaseModel):
     closed_at: str | None = None
 
 
-class Body(Reference):
+class GovukOrganisation(Reference):
     analytics_identifier: str | None
     title: str | None
     details: Details
@@ -53,8 +53,8 @@ class Body(Reference):
     superseding_organisations: list[Reference] = []
 
 
-class Page(BaseModel):
-    results: list[Body]
+class GovukResults(BaseModel):
+    results: list[GovukOrganisation]
     total: int = 0
 
 
@@ -98,19 +98,21 @@ def parse(load: Load) -> None:
     )
 
 
-def _bodies(files: list[InputFile]) -> list[Body]:
+def _bodies(files: list[InputFile]) -> list[GovukOrganisation]:
     """A file is one or all of the API's pages, or just their results."""
     contents = [(file, read_json(file)) for file in files]
-    pages = [shaped(file, {"results": data} if isinstance(data, list) else data, Page) for file, data in contents]
+    pages = [
+        shaped(file, {"results": data} if isinstance(data, list) else data, GovukResults) for file, data in contents
+    ]
     bodies = {body.id: body for page in pages for body in page.results}
     if len(bodies) < (total := max(page.total for page in pages)):
         raise files[0].unreadable(f"is incomplete: it has {len(bodies):,} of the {total:,} organisations on GOV.UK")
     return list(bodies.values())
 
 
-def _emit_live(load: Load, file: str, bodies: list[Body], frozen: Rows) -> None:
+def _emit_live(load: Load, file: str, bodies: list[GovukOrganisation], frozen: Rows) -> None:
     ids = {body.id: f"GB-GOR-{body.analytics_identifier}" for body in bodies if body.analytics_identifier}
-    sharing: dict[str, list[Body]] = defaultdict(list)
+    sharing: dict[str, list[GovukOrganisation]] = defaultdict(list)
     for body in bodies:
         sharing[body.analytics_identifier or body.id].append(body)
     load.notes += [f"{len(same)} pages share the id {key}, so were merged" for key, same in sharing.items() if same[1:]]
@@ -142,7 +144,7 @@ def _emit_live(load: Load, file: str, bodies: list[Body], frozen: Rows) -> None:
     emit_pairs(load, [(ids.get(earlier), ids.get(later)) for earlier, later in successions], "successor")
 
 
-def _record(pages: list[Body], ids: dict[str, str]) -> dict[str, str | None]:
+def _record(pages: list[GovukOrganisation], ids: dict[str, str]) -> dict[str, str | None]:
     body = max(pages, key=lambda page: (page.details.govuk_status != "closed", page.updated_at or ""))
     return {
         KEY: body.analytics_identifier,

@@ -12,7 +12,7 @@ from ftc_assets.reading.files import InputFile
 from ftc_assets.reading.json_rows import read_json_records_with, shaped
 from ftc_assets.reading.rows import Rows
 from ftc_assets.sources.registers.register import Register, emit_organisations, emit_pairs
-from ftc_assets.sources.registers.ror_records import Record, SchemaOneRecord
+from ftc_assets.sources.registers.ror_records import RorRecord, SchemaOneRecord
 
 SEARCH = "https://zenodo.org/api/records?communities=ror-data&sort=mostrecent&size=1"
 RELEASE = Part("release", r"\.json$")
@@ -61,17 +61,17 @@ def _release_day(name: str) -> list[str]:
     return re.findall(r"\d{4}-\d\d-\d\d", name)
 
 
-def _records(file: InputFile, load: Load) -> list[Record]:
+def _records(file: InputFile, load: Load) -> list[RorRecord]:
     file.require_data()
     if not file.opening.startswith("["):
         raise file.unreadable("is not a release of ROR, which is a JSON array of records")
     found = read_json_records_with('"GB"', file, load.scratch)
     if found and isinstance(found[0], dict) and "addresses" in found[0]:
         return [record.upgraded() for record in shaped(file, found, list[SchemaOneRecord])]
-    return shaped(file, found, list[Record])
+    return shaped(file, found, list[RorRecord])
 
 
-def _flattened(record: Record) -> dict[str, str | None]:
+def _flattened(record: RorRecord) -> dict[str, str | None]:
     place = record.place("GB")
     assert place is not None
     grid_ids = [grid_id for other in record.external_ids if other.type == "grid" for grid_id in other.all]

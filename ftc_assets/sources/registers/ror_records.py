@@ -8,7 +8,7 @@ class Name(BaseModel):
     types: list[str]
 
 
-class Link(BaseModel):
+class RorLink(BaseModel):
     type: str
     value: str
 
@@ -34,13 +34,13 @@ class Relationship(BaseModel):
     id: str
 
 
-class Record(BaseModel):
+class RorRecord(BaseModel):
     id: str
     names: list[Name]
     types: list[str]
     status: str
     locations: list[Location]
-    links: list[Link] = []
+    links: list[RorLink] = []
     external_ids: list[ExternalIds] = []
     relationships: list[Relationship] = []
 
@@ -81,17 +81,17 @@ class SchemaOneRecord(BaseModel):
     external_ids: dict[str, _Ids] = {}
     relationships: list[Relationship] = []
 
-    def upgraded(self) -> Record:
+    def upgraded(self) -> RorRecord:
         other_names = [*self.aliases, *self.acronyms, *(label.label for label in self.labels)]
         address = next(iter(self.addresses), _Address())
         place = self.country.model_copy(update={"name": address.city, "country_subdivision_name": address.state})
-        return Record(
+        return RorRecord(
             id=self.id,
             names=[Name(value=self.name, types=["ror_display"]), *(Name(value=name, types=[]) for name in other_names)],
             types=[kind.lower() for kind in self.types],
             status=self.status,
             locations=[Location(geonames_details=place)],
-            links=[Link(type="website", value=url) for url in self.links],
+            links=[RorLink(type="website", value=url) for url in self.links],
             external_ids=[
                 ExternalIds(type=scheme.lower(), all=[ids.all] if isinstance(ids.all, str) else ids.all)
                 for scheme, ids in self.external_ids.items()

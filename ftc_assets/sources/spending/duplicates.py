@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from ftc_assets.sources.spending.reissues import (
     UNKNOWN,
-    Claim,
+    Kinship,
     Line,
     Lines,
     claim_of_names,
@@ -96,12 +96,12 @@ def find_superseded(issues: Sequence[Issue]) -> list[Numbers]:
     return verdicts
 
 
-def _claim(older: Issue, newer: Issue, old: Lines, new: Lines) -> Claim:
+def _claim(older: Issue, newer: Issue, old: Lines, new: Lines) -> Kinship:
     if newer.url is not None and newer.url == older.url:
-        return Claim.NEW_VERSION
+        return Kinship.NEW_VERSION
     claim = claim_of_names(older.label, newer.label, old, new)
-    is_replacement = claim is Claim.NOTHING and newer.stands_in_for(older) and could_be_one_return(old, new)
-    return Claim.NEW_VERSION if is_replacement else claim
+    is_replacement = claim is Kinship.NOTHING and newer.stands_in_for(older) and could_be_one_return(old, new)
+    return Kinship.NEW_VERSION if is_replacement else claim
 
 
 def _related_files(issues: Sequence[Issue]) -> dict[int, set[int]]:

@@ -34,7 +34,7 @@ class Job(NamedTuple):
     listed: bool
 
 
-class Reading(BaseModel, frozen=True):
+class FileResult(BaseModel, frozen=True):
     outcome: Literal["payments", "nil", "not_spending", "unreadable"]
     reason: str | None = None
     lines: int = 0
@@ -47,7 +47,7 @@ class Batch(NamedTuple):
     """Some of one publisher's files, and their lines in the same order."""
 
     publisher: str
-    readings: dict[str, Reading]
+    readings: dict[str, FileResult]
     lines: Path
 
 
@@ -86,7 +86,7 @@ def _read_batch(jobs: list[Job], target: Path) -> Batch:
     return Batch(jobs[0].publisher, readings, target)
 
 
-def _read(job: Job) -> tuple[Reading, pa.Table]:
+def _read(job: Job) -> tuple[FileResult, pa.Table]:
     titled = listed_period(job.title, job.file.name, job.page_title)
     no_lines = LINE_SCHEMA.empty_table()
     try:
@@ -99,10 +99,10 @@ def _read(job: Job) -> tuple[Reading, pa.Table]:
         outcome: Literal["not_spending", "unreadable"] = (
             "not_spending" if isinstance(error, NotSpendingError) else "unreadable"
         )
-        return Reading(outcome=outcome, reason=f"It {cause}.", period=titled), no_lines
+        return FileResult(outcome=outcome, reason=f"It {cause}.", period=titled), no_lines
     if found.is_card_statement and job.listed and not names_standard_threshold(job.title, job.file.name):
-        return Reading(outcome="not_spending", reason="It lists card payments to merchants."), no_lines
-    reading = Reading(
+        return FileResult(outcome="not_spending", reason="It lists card payments to merchants."), no_lines
+    reading = FileResult(
         outcome="payments" if len(found.payments) else "nil",
         reason=None if len(found.payments) else "It is a nil return.",
         lines=len(found.payments),

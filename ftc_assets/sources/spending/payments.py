@@ -15,7 +15,7 @@ from ftc_assets.reading.files import InputFile
 from ftc_assets.schema.spending import PAYMENT_LINE
 from ftc_assets.schema.table import ROW_GROUP_ROWS
 from ftc_assets.sources.spending.duplicates import COUNTS, Issue, Numbers, find_superseded, fingerprints
-from ftc_assets.sources.spending.parsing import Batch, Job, Reading, read_files
+from ftc_assets.sources.spending.parsing import Batch, FileResult, Job, read_files
 from ftc_assets.sources.spending.records import HeldFile, Record
 from ftc_assets.sources.spending.titles import label_of
 from ftc_assets.storage.manifest import TableFile
@@ -30,7 +30,7 @@ Replacements = dict[str, tuple[str, ...]]
 class Account(BaseModel):
     """What became of one publisher's files."""
 
-    readings: dict[str, Reading] = {}
+    readings: dict[str, FileResult] = {}
     """By file id, in the order of their lines in `piece`."""
     order: list[str] = []
     """Their ids from the oldest to the newest."""

@@ -42,7 +42,7 @@ _ALL_BUT_ONE_FACT = (
 )
 
 
-class Claim(Enum):
+class Kinship(Enum):
     """What the addresses and names of two files say of the newer."""
 
     NOTHING = auto()
@@ -52,16 +52,16 @@ class Claim(Enum):
     OTHER_PART = auto()
 
 
-def claim_of_names(older: Label, newer: Label, old: Lines, new: Lines) -> Claim:
+def claim_of_names(older: Label, newer: Label, old: Lines, new: Lines) -> Kinship:
     """`April, revised` corrects `April`. So may `Agency April, revised`, if it has the same suppliers."""
     if older.part != newer.part:
-        return Claim.OTHER_PART
+        return Kinship.OTHER_PART
     if newer.version <= older.version or not could_be_one_return(old, new):
-        return Claim.NOTHING
+        return Kinship.NOTHING
     suppliers = [{line.supplier for line in lines.values()} for lines in (old, new)]
     shares_suppliers = len(suppliers[0] & suppliers[1]) > min(map(len, suppliers)) / 2
     is_nested = older.subject <= newer.subject or newer.subject <= older.subject
-    return Claim.CORRECTION if older.subject == newer.subject or (is_nested and shares_suppliers) else Claim.NOTHING
+    return Kinship.CORRECTION if older.subject == newer.subject or (is_nested and shares_suppliers) else Kinship.NOTHING
 
 
 def could_be_one_return(old: Lines, new: Lines) -> bool:
@@ -73,7 +73,7 @@ def _main_month(lines: Lines) -> int:
     return max(sorted(months), key=lambda month: len(months[month]), default=UNKNOWN)
 
 
-def compare(old: Lines, new: Lines, claim: Claim, is_like_for_like: bool) -> tuple[list[int], list[int]]:
+def compare(old: Lines, new: Lines, claim: Kinship, is_like_for_like: bool) -> tuple[list[int], list[int]]:
     """The old lines that the new file replaces, and the new lines that merely repeat old ones."""
     old_left, new_left = dict(old), dict(new)
     repeats = _pair_repeats(old_left, new_left)
@@ -91,19 +91,19 @@ def compare(old: Lines, new: Lines, claim: Claim, is_like_for_like: bool) -> tup
         fullest = max(map(len, old_months.values()))
         rest_are_strays = fullest >= len(old) * (1 - _STRAY_SHARE)
         replaced.update(old if rest_are_strays else _pair_off(old_left, new_left, _WHATEVER_ITS_DATE))
-    if claim is Claim.CORRECTION:
+    if claim is Kinship.CORRECTION:
         replaced.update(corrections, _pair_new_amounts(old_left, new_left))
     # With no date at all, equal lines may well be one month's rent and the next.
     return list(replaced), [copy for index, copy in repeats.items() if index not in replaced and old[index].month]
 
 
-def _is_reissue(month: int, old: Lines, new: Lines, carried_over: dict[int, int], claim: Claim) -> bool:
+def _is_reissue(month: int, old: Lines, new: Lines, carried_over: dict[int, int], claim: Kinship) -> bool:
     dropped = {index: old[index] for index in old.keys() - carried_over.keys()}
     added = {index: new[index] for index in new.keys() - carried_over.values()}
     kept = len(old) - len(dropped)
-    if claim is Claim.OTHER_PART:
+    if claim is Kinship.OTHER_PART:
         return not dropped and month != UNKNOWN
-    if claim is not Claim.NOTHING and len(new) >= len(old) / 2 and (month != UNKNOWN or claim is Claim.CORRECTION):
+    if claim is not Kinship.NOTHING and len(new) >= len(old) / 2 and (month != UNKNOWN or claim is Kinship.CORRECTION):
         return True
     if month == UNKNOWN:
         return kept >= 0.9 * len(old)

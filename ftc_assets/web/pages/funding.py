@@ -17,8 +17,8 @@ from ftc_assets.web.parameters import (
     Download,
     FundingFilters,
     IncludeDeleted,
-    Page,
     PageNumber,
+    PageOfRows,
     Since,
     Text,
 )
@@ -51,7 +51,7 @@ def programmes(
         filters=wanted.labels,
         include_deleted=include_deleted,
         categories=FILTERS,
-        programmes=Page.of(fetch, page, PROGRAMMES_ON_A_PAGE),
+        programmes=PageOfRows.of(fetch, page, PROGRAMMES_ON_A_PAGE),
         is_loaded=edition.has(FUNDING_PROGRAMME),
     )
 
@@ -74,7 +74,7 @@ def changes(
         since=since,
         filters=wanted.labels,
         categories=FILTERS,
-        changes=Page.of(fetch, page, PROGRAMMES_ON_A_PAGE),
+        changes=PageOfRows.of(fetch, page, PROGRAMMES_ON_A_PAGE),
         first_run=first_run(database),
     )
 

@@ -9,7 +9,7 @@ from ftc_assets.errors import UnknownIdError
 from ftc_assets.queries import spending
 from ftc_assets.queries.bodies import Body, find_bodies, one_body
 from ftc_assets.queries.profile import profile
-from ftc_assets.queries.spending import Payee, Selection
+from ftc_assets.queries.spending import Payee, PaymentFilter
 from ftc_assets.schema.matching import SUPPLIER_MATCH
 from ftc_assets.web.charts import over_time
 from ftc_assets.web.parameters import Current, Database, Text
@@ -43,7 +43,7 @@ def organisation(request: Request, edition: Current, database: Database, org_id:
     if len(bodies) > 1:
         return render(request, "namesakes.html", typed=org_id, bodies=bodies)
     payee = Payee.of(database, bodies[0].ids)
-    known, chosen = profile(database, bodies[0], payee=payee), Selection(payee)
+    known, chosen = profile(database, bodies[0], payee=payee), PaymentFilter(payee)
     paid = known["paid"]
     return render(
         request,

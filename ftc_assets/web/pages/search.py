@@ -15,7 +15,7 @@ from ftc_assets.sources.postcodes.rows import REGIONS as REGION_NAMES
 from ftc_assets.web.downloads import FileType, download_records
 from ftc_assets.web.editions import Edition
 from ftc_assets.web.labels import address
-from ftc_assets.web.parameters import Current, Database, Download, Filtered, Page, PageNumber, Text
+from ftc_assets.web.parameters import Current, Database, Download, Filtered, PageNumber, PageOfRows, Text
 from ftc_assets.web.rendering import render
 from ftc_assets.web.summaries import LOADED_REGISTERS, SPENDING, TYPES
 
@@ -54,7 +54,7 @@ def home(
     except FtcError as error:
         found, fault = Results(0, []), str(error)
     form["areas"] = REGIONS | _area_names(database, [code for code in filters.areas if code not in REGIONS], found)
-    hits = Page(found.hits, page, found.total > page * HITS_ON_A_PAGE)
+    hits = PageOfRows(found.hits, page, found.total > page * HITS_ON_A_PAGE)
     return render(request, "search.html", 400 if fault else 200, **form, hits=hits, total=found.total, fault=fault)
 
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 
 from ftc_assets.queries import spending
-from ftc_assets.queries.spending import Selection
+from ftc_assets.queries.spending import PaymentFilter
 from ftc_assets.web.charts import calendar, over_time
 from ftc_assets.web.downloads import FileType, download
 from ftc_assets.web.editions import Edition
@@ -15,8 +15,8 @@ from ftc_assets.web.parameters import (
     Database,
     Download,
     Groupings,
-    Page,
     PageNumber,
+    PageOfRows,
     PaidBody,
     Selected,
     Text,
@@ -44,7 +44,7 @@ def department(
     year: Blankable[Year] = None,
     page: PageNumber = 1,
 ) -> Response:
-    about, chosen = known_publisher(edition, publisher), Selection(publisher=publisher, year=year)
+    about, chosen = known_publisher(edition, publisher), PaymentFilter(publisher=publisher, year=year)
     by_month = spending.totals(database, "year", "month", of=chosen).all()
     return render(
         request,
@@ -53,7 +53,7 @@ def department(
         year=year,
         totals=spending.rolled_up(by_month),
         chart=over_time(spending.rolled_up(by_month, "year"), lambda: by_month),
-        suppliers=Page.of(spending.totals(database, "supplier", of=chosen).page, page),
+        suppliers=PageOfRows.of(spending.totals(database, "supplier", of=chosen).page, page),
         calendar=calendar(spending.coverage(database, publisher).all()),
         publishers=edition.summary(PUBLISHERS),
     )
@@ -71,7 +71,7 @@ def files(
     about, listing = known_publisher(edition, publisher), spending.files(database, publisher)
     if filetype:
         return download(listing.batches(), f"{publisher}-files", filetype)
-    return render(request, "files.html", about=about, files=Page.of(listing.page, page))
+    return render(request, "files.html", about=about, files=PageOfRows.of(listing.page, page))
 
 
 @router.get("/coverage")
@@ -103,7 +103,7 @@ def payments(
         chosen=chosen,
         body=body,
         totals=spending.totals(database, of=chosen).all(),
-        payments=Page.of(listing.page, page),
+        payments=PageOfRows.of(listing.page, page),
         publishers=edition.summary(PUBLISHERS),
     )
 
@@ -121,7 +121,7 @@ def file(
     if not found:
         raise HTTPException(404, "There is no such spending file.")
     # Payments lie together by publisher, so naming it spares a search of the others'.
-    chosen = Selection(publisher=found[0]["publisher"], file_id=file_id)
+    chosen = PaymentFilter(publisher=found[0]["publisher"], file_id=file_id)
     return render(
         request,
         "file.html",

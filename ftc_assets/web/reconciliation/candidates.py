@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
-from ftc_assets.matching.matcher.answers import Answer, Candidate, Matcher, Query, Status
+from ftc_assets.matching.matcher.answers import Answer, Candidate, Matcher, MatchStatus, Query
 from ftc_assets.queries.registers import slug_of
 from ftc_assets.web.editions import Edition
 from ftc_assets.web.labels import one_line_about
@@ -33,7 +33,7 @@ def reconcile(edition: Edition, batch: Mapping[str, ReconciliationQuery], slugs:
     results = {}
     for (key, asked), query, limit, answer in zip(batch.items(), queries, limits, answers, strict=True):
         answer = _with_stated_id(edition.matcher, asked, _as_decided(edition, query, answer))
-        is_match = answer.status is Status.MATCHED
+        is_match = answer.status is MatchStatus.MATCHED
         results[key] = {"result": [_shaped(one, is_match and not n) for n, one in enumerate(answer.candidates[:limit])]}
     return results
 

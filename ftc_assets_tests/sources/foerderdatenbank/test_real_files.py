@@ -5,7 +5,7 @@ from html import unescape
 
 import pytest
 
-from ftc_assets.fetching.sample import Reply
+from ftc_assets.fetching.sample import SampleReply
 from ftc_assets.sources.foerderdatenbank.pages import read_list
 from ftc_assets.sources.foerderdatenbank.programme import checksum
 from ftc_assets.sources.foerderdatenbank.site import EXPORT_URL, LIST_URL, id_hash_of, id_url_of
@@ -35,7 +35,7 @@ def assert_as_expected(rows, cases):
 
 
 def test_the_export_gives_every_expected_value(site, expected):
-    site.publishers.serve(EXPORT_URL, Reply(EXPORT_URL, FOLDER / "export", zip=True).body())
+    site.publishers.serve(EXPORT_URL, SampleReply(EXPORT_URL, FOLDER / "export", zip=True).body())
     site.run()
     assert_as_expected(site.ftc.sql("FROM funding_programme"), expected["export"])
     for case in expected["export"].values():

@@ -34,7 +34,7 @@ def is_number(cell: str) -> bool:
 
 
 @dataclass
-class Profile:
+class ColumnContent:
     """What a column holds, as shares of the table's rows."""
 
     cells: list[str]

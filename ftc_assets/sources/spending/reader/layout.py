@@ -30,15 +30,15 @@ _FIGURES = (Role.AMOUNT, Role.OTHER_FIGURE)
 
 
 @dataclass
-class Layout:
+class ColumnRoles:
     columns: dict[Role, int]
     amount_heading: str = ""
     notes: list[str] = field(default_factory=list)
 
 
-def find_layout(section: Section) -> Layout:
+def find_layout(section: Section) -> ColumnRoles:
     named = _named_columns(section)
-    layout = Layout({role: _best(section, role, found) for role, found in named.items() if role not in _FIGURES})
+    layout = ColumnRoles({role: _best(section, role, found) for role, found in named.items() if role not in _FIGURES})
     _place_amount(section, layout, named.get(Role.AMOUNT, []))
     _confirm_date(section, layout)
     _confirm_credit_marks(section, layout)
@@ -99,7 +99,7 @@ def _best(section: Section, role: Role, columns: list[int]) -> int:
     return next(filter(holds_its_role, columns), columns[0]) if len(columns) > 1 else columns[0]
 
 
-def _place_amount(section: Section, layout: Layout, named: list[int]) -> None:
+def _place_amount(section: Section, layout: ColumnRoles, named: list[int]) -> None:
     usable = [column for column in named if section.profile(column).numbers]
     if not named:
         column = _unnamed_amount(section, layout)
@@ -119,7 +119,7 @@ def _place_amount(section: Section, layout: Layout, named: list[int]) -> None:
     layout.columns[Role.AMOUNT] = column
 
 
-def _unnamed_amount(section: Section, layout: Layout) -> int:
+def _unnamed_amount(section: Section, layout: ColumnRoles) -> int:
     unnamed = [column for column in range(section.width) if is_unnamed(section.heading(column))]
     numeric = [column for column in unnamed if section.profile(column).numbers > 0.8]
     after_reference = layout.columns.get(Role.TRANSACTION_NUMBER, -2) + 1
@@ -132,7 +132,7 @@ def _unnamed_amount(section: Section, layout: Layout) -> int:
     return likely[0]
 
 
-def _header_shift(section: Section, layout: Layout, amount: int) -> int:
+def _header_shift(section: Section, layout: ColumnRoles, amount: int) -> int:
     """How far from their heading the amounts really are."""
     here = section.profile(amount)
     if here.numbers > 0.5 and here.money:
@@ -152,7 +152,7 @@ def _header_shift(section: Section, layout: Layout, amount: int) -> int:
     return 0
 
 
-def _follow_cells(section: Section, layout: Layout, amount: int, shift: int) -> None:
+def _follow_cells(section: Section, layout: ColumnRoles, amount: int, shift: int) -> None:
     """Move every role from the first column that is seen to be out of place."""
     start = amount
     supplier, day = layout.columns.get(Role.SUPPLIER), layout.columns.get(Role.DATE)
@@ -166,7 +166,7 @@ def _follow_cells(section: Section, layout: Layout, amount: int, shift: int) -> 
     layout.columns = {role: column for role, column in moved.items() if column >= 0}
 
 
-def _confirm_date(section: Section, layout: Layout) -> None:
+def _confirm_date(section: Section, layout: ColumnRoles) -> None:
     named = layout.columns.get(Role.DATE)
     if named is not None and section.profile(named).dates:
         return
@@ -184,7 +184,7 @@ def _confirm_date(section: Section, layout: Layout) -> None:
         layout.notes.append(f"No heading stands over the dates; they were read from column {dated[0] + 1}.")
 
 
-def _confirm_credit_marks(section: Section, layout: Layout) -> None:
+def _confirm_credit_marks(section: Section, layout: ColumnRoles) -> None:
     """A ledger's `CR` may have a column to itself after the amount, under any heading or none."""
     after = layout.columns[Role.AMOUNT] + 1
     marks = [cell.upper() for cell in section.cells(after)]

@@ -8,7 +8,7 @@ from itertools import zip_longest
 
 from ftc_assets.reading.money import parse_amount
 from ftc_assets.reading.sheets import Sheet
-from ftc_assets.sources.spending.reader.cells import Profile, count_filled
+from ftc_assets.sources.spending.reader.cells import ColumnContent, count_filled
 from ftc_assets.sources.spending.reader.headings import WEAK, Role, meaning_of, names_another_table, words_of
 
 _VALUE = re.compile(r"[^A-Za-z\d]*\d[^A-Za-z]*")
@@ -38,17 +38,17 @@ class Section:
     def cells(self, column: int | None) -> list[str]:
         return [""] * len(self.rows) if column is None else list(map(str.strip, self._cells_as_saved(column)))
 
-    def profile(self, column: int) -> Profile:
+    def profile(self, column: int) -> ColumnContent:
         if column not in self._profiles:
             cells = self._cells_as_saved(column)
-            self._profiles[column] = Profile([cells[index].strip() for index in self._typical])
+            self._profiles[column] = ColumnContent([cells[index].strip() for index in self._typical])
         return self._profiles[column]
 
     def _cells_as_saved(self, column: int) -> Sequence[str]:
         return self._columns[column] if 0 <= column < len(self._columns) else [""] * len(self.rows)
 
     @cached_property
-    def _profiles(self) -> dict[int, Profile]:
+    def _profiles(self) -> dict[int, ColumnContent]:
         return {}
 
     @cached_property
