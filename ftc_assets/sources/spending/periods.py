@@ -1,6 +1,7 @@
 """The months that a title, a file name or a cell speaks of. A month is the date of its first day."""
 
 import re
+from collections import Counter
 from datetime import date
 from functools import lru_cache
 from typing import NamedTuple
@@ -18,6 +19,7 @@ _NUMBERED_MONTH = re.compile(r"(?<!\d)(?P<year>20\d\d) ?(?P<month>0[1-9]|1[0-2])
 _MONTH_THEN_YEAR = re.compile(r"(?P<month>0?[1-9]|1[0-2]) (?P<year>20\d\d)")
 _YEAR = re.compile(r"(?<!\d)20[0-4]\d(?!\d)")
 _FIRST_LIKELY_YEAR = 2005
+_MAIN_MONTH_SHARE = 0.15
 
 
 class Period(NamedTuple):
@@ -76,3 +78,12 @@ def listed_period(title: str, file_name: str, page_title: str) -> Period | None:
     """A page can lend its file a month or a year, but not a range, of which the file may be any part."""
     with_page = named_period(f"{title} {page_title}")
     return first_named_period(title, file_name) or (with_page if with_page and with_page.sole_month else None)
+
+
+def covered_period(lines: Counter[date], titled: Period | None) -> Period | None:
+    """The title's months if most lines bear them out. Else the months with many lines, so that strays do not count."""
+    if titled and sum(lines[month] for month in titled.months()) > lines.total() / 2:
+        return titled
+    fullest = max(lines.values(), default=0)
+    main = [month for month, count in lines.items() if count >= fullest * _MAIN_MONTH_SHARE and is_likely(month)]
+    return Period(min(main), max(main)) if main else titled

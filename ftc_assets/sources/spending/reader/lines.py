@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from ftc_assets.reading.redactions import REDACTED
 from ftc_assets.schema.spending import PAYMENT
-from ftc_assets.sources.spending.periods import month_of, named_period
+from ftc_assets.sources.spending.periods import is_likely, month_of, named_period
 from ftc_assets.sources.spending.reader.amounts import (
     count_shortened,
     currencies,
@@ -73,6 +73,7 @@ def read_lines(section: Section, titled_month: date | None) -> Lines:
         "sheet": [section.sheet or None] * len(kept),
         "row": [section.numbers[index] for index in kept],
         "date": [days[index] for index in kept],
+        "stray_date": [bool((day := days[index]) and not is_likely(day)) for index in kept],
         "month": [months[index] or usual_month for index in kept],
         "amount": [(amounts[index] or Decimal()).quantize(_PENNY, ROUND_HALF_UP) for index in kept],
         "currency": currencies(of_payments(Role.AMOUNT), layout.amount_heading, of_payments(Role.CURRENCY)),

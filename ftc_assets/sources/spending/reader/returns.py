@@ -1,7 +1,9 @@
 """Reads a whole file: every sheet, and every table on each."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass, field, replace
+from decimal import Decimal
 from itertools import chain
 
 import pyarrow as pa
@@ -9,10 +11,11 @@ import pyarrow as pa
 from ftc_assets.errors import UnreadableFileError
 from ftc_assets.reading.files import InputFile, Kind
 from ftc_assets.reading.sheets import Sheet, read_sheets
-from ftc_assets.sources.spending.periods import Period, first_named_period
+from ftc_assets.sources.spending.periods import Period, covered_period, first_named_period
 from ftc_assets.sources.spending.reader.borrowed_headers import with_borrowed_header
 from ftc_assets.sources.spending.reader.cells import count_filled, is_number, is_written_date
 from ftc_assets.sources.spending.reader.headings import names_another_table
+from ftc_assets.sources.spending.reader.ledger import LEFT_OUT_SCHEMA
 from ftc_assets.sources.spending.reader.lines import LINE_SCHEMA, Lines, read_lines
 from ftc_assets.sources.spending.reader.nil_returns import require_nil_return, says_nil
 from ftc_assets.sources.spending.reader.refusals import DoubtError, NotSpendingError
@@ -34,6 +37,15 @@ class SpendingReturn:
     unread_columns: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     is_card_statement: bool = False
+    left_out: pa.Table = field(default_factory=LEFT_OUT_SCHEMA.empty_table)
+    stated_total: Decimal | None = None
+    total_agrees: bool | None = None
+
+    @property
+    def period(self) -> Period | None:
+        """The months that the file covers."""
+        counted = self.payments["month"].drop_null().value_counts().to_pylist()
+        return covered_period(Counter({row["values"]: row["counts"] for row in counted}), self.titled_period)
 
 
 def read_return(file: InputFile, listed_as: Period | None = None) -> SpendingReturn:
