@@ -6,7 +6,6 @@ An index may extend a base, another such file. It then numbers its rows and byte
 the base's postings for the records that it replaces. Those count against the originals, and so cancel them.
 """
 
-import hashlib
 import json
 import mmap
 from collections.abc import Collection, Sequence
@@ -18,13 +17,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ftc_assets.errors import StoreError
-from ftc_assets.matching.matcher import vocabulary
 from ftc_assets.matching.matcher.keys import ROW_BITS, Hashes, Positions, name_keys, whole_keys
 
 SECTIONS = {"offsets": np.int64, "sizes": np.uint8, "types": np.uint32, "postings": np.uint64, "replaced": np.uint64}
-FORMAT = f"3-{hashlib.sha256(vocabulary.SOURCE.encode()).hexdigest()[:12]}"
-"""Names are filed as the vocabulary spells them, so an index is good only with the one that built it."""
+FORMAT = "4"
+_FIELDS_LACKING = {"3": 2, FORMAT: 0}
+"""The formats that can be read. An older index serves until the next run replaces it."""
 OPEN, CLOSED = "o", "c"
+PUBLIC, SITE = "p", "s"
 FIELD_SEPARATOR, TYPE_SEPARATOR = "\x1f", "|"
 
 _ROW_MASK = (np.uint64(1) << ROW_BITS) - np.uint64(1)
@@ -54,6 +54,10 @@ class Entry(NamedTuple):
     is_secondary: str
     formed: str
     closed: str
+    standing: str
+    """`PUBLIC` or `SITE`."""
+    renamed: str
+    """When a former name was given up, or the present name was taken."""
     types: str
 
 
@@ -82,8 +86,10 @@ class Segment:
         with path.open("rb") as file:
             self.text = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
         summary = json.loads(self.text[self.text.rfind(b"\n") :])
-        if summary["format"] != FORMAT:
+        layout = summary["format"].partition("-")[0]
+        if layout not in _FIELDS_LACKING:
             raise StoreError("The name index was built by another version of ftc-assets. Run `ftc run --offline`.")
+        self.blanks = [""] * _FIELDS_LACKING[layout]
         self.names: int = summary["names"]
         self.type_sets: list[str] = summary["type_sets"]
         self.offsets, self.sizes, self.types, self.postings, self.replaced = (
@@ -167,7 +173,7 @@ class NameIndex:
         places = zip(own.offsets[rows].tolist(), own.offsets[rows + 1].tolist(), strict=True)
         lines = [base.text[at:end] if at < split else own.text[at - split : end - split] for at, end in places]
         return [
-            Entry._make([*line.decode().split(FIELD_SEPARATOR), own.type_sets[types]])
+            Entry._make([*line.decode().split(FIELD_SEPARATOR), *own.blanks, own.type_sets[types]])
             for line, types in zip(lines, own.types[rows].tolist(), strict=True)
         ]
 

@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 
 from ftc_assets.errors import FtcError
 from ftc_assets.matching.matcher import index
-from ftc_assets.matching.matcher.keys import ROW_BITS, Hashes, name_keys, whole_keys
+from ftc_assets.matching.matcher.keys import ROW_BITS, Hashes, Positions, name_keys, whole_keys
 from ftc_assets.matching.matcher.names import normalise
 from ftc_assets.schema.table import BOOLEAN, DATE, TEXT, TEXTS, Column, Table
 
@@ -25,11 +25,14 @@ RECORD = Table(
         Column("id", TEXT, "The record's id"),
         Column("name", TEXT, "Its name"),
         Column("alternate_names", TEXTS, "Its former and working names"),
+        Column("alternate_until", pa.list_(DATE), "The day on which each of those was given up, where known"),
         Column("body_id", TEXT, "The preferred id of the body that it describes; null for its own"),
         Column("body_name", TEXT, "That body's name; null for its own"),
         Column("postcode", TEXT, "Its postcode"),
         Column("active", BOOLEAN, "Whether the body is open, if known"),
         Column("secondary", BOOLEAN, "It lists a body that is registered elsewhere, so it yields to a namesake"),
+        Column("public", BOOLEAN, "A statutory body or a university, which goes before its charity or company"),
+        Column("site", BOOLEAN, "A place or a cost centre that another body runs"),
         Column("formed", DATE, "A day before which it cannot have been paid"),
         Column("closed", DATE, "When the body closed"),
         Column("types", TEXTS, "The kinds of body that it is, leading kind first"),
@@ -94,6 +97,7 @@ class _Writer:
         texts, forms = normalised[::2], normalised[1::2]
         postcodes = pc.replace_substring(pc.utf8_upper(_plain(records["postcode"])), " ", "")
         types = _plain(pc.binary_join(records["types"], index.TYPE_SEPARATOR))
+        kinds = pc.make_struct(records["site"], records["public"])
         of_record = {
             "record_id": _plain(records["id"]),
             "body_id": _plain(pc.coalesce(records["body_id"], records["id"])),
@@ -103,12 +107,14 @@ class _Writer:
             "is_secondary": _plain(pc.if_else(records["secondary"], "1", "")),
             "formed": _plain(records["formed"]),
             "closed": _plain(records["closed"]),
+            "standing": _plain(pc.case_when(kinds, index.SITE, index.PUBLIC)),
         }
         fields = {name: values.take(owners) for name, values in of_record.items()} | {
             "text": pa.array(texts, TEXT),
             "form": pa.array(forms, TEXT),
             "spelling": _plain(spellings),
             "is_alternate": pc.if_else(np.arange(len(owners)) >= len(records), "1", ""),
+            "renamed": _plain(_renamings(records, owners[len(records) :])),
         }
         self._write_entries(fields, types.take(owners))
         self._write_keys(texts, fields["record_id"].to_pylist(), fields["postcode"].to_pylist())
@@ -155,6 +161,18 @@ class _Writer:
         postings: Hashes = np.sort(np.concatenate([keys, whole_keys(labels)]) | rows.astype(np.uint64))
         for shard, part in zip(self._shards, np.split(postings, postings.searchsorted(_SHARD_STARTS)), strict=True):
             shard.write(part.data)
+
+
+def _renamings(records: pa.Table, owners: Positions) -> pa.Array:
+    """For each record, the last day on which it gave up a name; then that day for each alternate name in turn."""
+    lists = records["alternate_until"].chunk(0)
+    dated = pc.fill_null(pc.equal(pc.list_value_length(lists), pc.list_value_length(records["alternate_names"])), False)
+    dated = dated.combine_chunks()
+    days = np.zeros(len(records) + len(owners), np.int32)
+    given_up = days[len(records) :]
+    given_up[np.asarray(dated)[owners]] = pc.fill_null(pc.list_flatten(lists.filter(dated)).cast(pa.int32()), 0)
+    np.maximum.at(days, owners, given_up.copy())
+    return pa.array(days, mask=days <= 0).cast(DATE)
 
 
 def _sorted_set(values: Hashes) -> Hashes:
