@@ -3,9 +3,10 @@
 import codecs
 import csv
 import io
+import threading
 from collections import deque
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from itertools import islice
 from typing import IO, Any
@@ -25,6 +26,7 @@ LARGEST_SAVED_BYTES = 100 * 2**20
 _BATCH_ROWS = 200_000
 _BLOCK_BYTES = 4 * 2**20
 _MAX_RAGGED_ROWS = 100_000
+_LONG_ROW = f"has a row longer than the limit of {_BLOCK_BYTES >> 20} MB"
 
 
 @dataclass(frozen=True)
@@ -73,7 +75,8 @@ def read_delimited(file: InputFile, layout: Layout) -> Iterator[Rows]:
         try:
             yield from _Batches(file, layout, shape, body)
         except pa.ArrowInvalid as error:
-            raise file.unreadable(f"could not be read as UTF-8 rows ({str(error)[:200]})") from error
+            cause = _LONG_ROW if "straddl" in str(error) else f"could not be read as UTF-8 rows ({str(error)[:200]})"
+            raise file.unreadable(cause) from error
 
 
 def _reader(lines: Iterable[str], delimiter: str, quoted: bool) -> Any:
@@ -94,14 +97,21 @@ class _Watched(io.RawIOBase):
 
     def __init__(self, stream: IO[bytes]) -> None:
         self._stream = stream
+        self._reading = threading.Lock()
         self.last_byte = b""
+
+    def close(self) -> None:
+        """pyarrow reads ahead on a thread of its own, and aborts the process if that is still at work when it ends."""
+        with self._reading:
+            self._stream = io.BytesIO()
 
     def readable(self) -> bool:
         return True
 
     def read(self, size: int = -1) -> bytes:
         chunks = (chunk.replace(b"\0", b"") for chunk in iter(lambda: self._stream.read(size), b""))
-        data = next(filter(None, chunks), b"")
+        with self._reading:
+            data = next(filter(None, chunks), b"")
         self.last_byte = data[-1:] or self.last_byte
         return data
 
@@ -118,11 +128,12 @@ class _Batches:
 
     def __iter__(self) -> Iterator[Rows]:
         waiting: list[pa.RecordBatch] = []
-        for batch in self._open():
-            if sum(map(len, waiting)) >= _BATCH_ROWS:
-                yield self._rows(waiting, last=False)
-                waiting = []
-            waiting.append(batch)
+        with closing(self._stream):
+            for batch in self._open():
+                if sum(map(len, waiting)) >= _BATCH_ROWS:
+                    yield self._rows(waiting, last=False)
+                    waiting = []
+                waiting.append(batch)
         yield self._rows(waiting, last=True)
 
     def _open(self) -> Iterator[pa.RecordBatch]:

@@ -1,27 +1,25 @@
 """The cells of xls, xlsx and ODS workbooks, as text."""
 
 import io
-import re
 import struct
 import zipfile
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, time
+from xml.parsers.expat import ExpatError
 
 import xlrd
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
+from ftc_assets.reading.extents import MAX_CELLS, spans_too_many_cells
 from ftc_assets.reading.files import InputFile, Kind
 
 MAX_UNPACKED_WORKBOOK_BYTES = 512 * 2**20
-MAX_SHEET_CELLS = 30_000_000
 
-_DIMENSION = re.compile(rb'<(?:\w+:)?dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
-_FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]+)(\d+)"[^>]*(?<!/)>(?!</)')
 # xlrd checks little, so damage surfaces as whichever error the bad bytes happen to cause.
 _XLS_DAMAGE = (xlrd.XLRDError, xlrd.compdoc.CompDocError, struct.error, AssertionError, LookupError, ValueError)
-_ZIP_DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, EOFError)
+_ZIP_DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, ExpatError)
 
 
 @dataclass(frozen=True)
@@ -65,14 +63,16 @@ def _zipped_sheets(file: InputFile, data: bytes) -> Iterator[Sheet]:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_WORKBOOK_BYTES:
             raise file.unreadable(f"unpacks to more than the limit of {MAX_UNPACKED_WORKBOOK_BYTES >> 20} MB")
-        sheets = [name for name in archive.namelist() if re.fullmatch(r"xl/worksheets/[^/]+\.xml", name)]
-        if any(_spans_too_many_cells(archive, name) for name in sheets):
+        if spans_too_many_cells(archive):
             raise _too_many_cells(file)
+        is_xlsx = "xl/workbook.xml" in archive.namelist()
+    cells_read = 0
     workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
     for about in workbook.sheets_metadata:
-        has_merges = bool(sheets) and about.typ == SheetTypeEnum.WorkSheet
+        has_merges = is_xlsx and about.typ == SheetTypeEnum.WorkSheet
         sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=has_merges)
-        if sheet.end and (sheet.end[0] + 1) * (sheet.end[1] + 1) > MAX_SHEET_CELLS:
+        cells_read += (sheet.end[0] + 1) * (sheet.end[1] + 1) if sheet.end else 0
+        if cells_read > MAX_CELLS:
             raise _too_many_cells(file)
         cells = sheet.to_python(skip_empty_area=False, preserve_errors=True)
         rows = [[cell if isinstance(cell, str) else _cell_text(cell) for cell in row] for row in cells]
@@ -81,23 +81,8 @@ def _zipped_sheets(file: InputFile, data: bytes) -> Iterator[Sheet]:
         yield Sheet(about.name, rows, hidden=about.visible != SheetVisibleEnum.Visible, merges=merges)
 
 
-def _spans_too_many_cells(archive: zipfile.ZipFile, sheet: str) -> bool:
-    """Calamine allocates the whole rectangle around a sheet's values, so one far-off cell could exhaust memory."""
-    with archive.open(sheet) as stream:
-        declared = _DIMENSION.search(stream.read(4096))
-    if declared and _column_number(declared[1]) * int(declared[2]) <= MAX_SHEET_CELLS:
-        return False
-    cells = _FILLED_CELL.findall(archive.read(sheet))
-    width = max(map(_column_number, {letters for letters, _ in cells}), default=0)
-    return width * max((int(row) for _, row in cells), default=0) > MAX_SHEET_CELLS
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - ord("A") + 1) * int(26**place) for place, letter in enumerate(reversed(letters)))
-
-
 def _too_many_cells(file: InputFile) -> Exception:
-    return file.unreadable(f"has a sheet whose values span more than the limit of {MAX_SHEET_CELLS:,} cells")
+    return file.unreadable(f"has values that span more than the limit of {MAX_CELLS:,} cells")
 
 
 def _cell_text(cell: object) -> str:
