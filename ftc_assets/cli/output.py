@@ -40,7 +40,7 @@ def print_rows(names: Sequence[str], rows: Iterable[Sequence[object]], form: For
 def print_batches(rows: pa.RecordBatchReader, form: Format) -> None:
     """For answers of any length."""
     if form is Format.CSV:
-        sys.stdout.writelines(csv_lines(rows))
+        print_lines(csv_lines(rows))
     elif form is Format.JSON:
         _print_array(json_lines(rows))
     elif first := list(islice(tuples(rows), MOST_TABLE_ROWS + 1)):
@@ -56,11 +56,15 @@ def print_records(records: Sequence[Mapping[str, object]], form: Format = Format
         tell(_NOTHING)
 
 
+def print_lines(pieces: Iterable[str]) -> None:
+    """A file or a program gets the text exactly; a terminal gets none of the characters that could command it."""
+    sys.stdout.writelines(map(printable, pieces) if sys.stdout.isatty() else pieces)
+
+
 def _print_array(pieces: Iterable[str]) -> None:
     """Each piece is some whole lines of JSON."""
     sys.stdout.write("[")
-    for number, piece in enumerate(pieces):
-        sys.stdout.write((",\n" if number else "") + piece[:-1].replace("\n", ",\n"))
+    print_lines((",\n" if number else "") + piece[:-1].replace("\n", ",\n") for number, piece in enumerate(pieces))
     print("]")
 
 

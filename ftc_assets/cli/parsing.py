@@ -1,6 +1,5 @@
 """Prints files' records as JSON Lines, for `ftc parse`."""
 
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,6 +9,7 @@ import pyarrow.parquet as pq
 import typer
 
 from ftc_assets.cli.common import tell
+from ftc_assets.cli.output import print_lines
 from ftc_assets.errors import FtcError, UnreadableFileError
 from ftc_assets.exports.lines import json_lines
 from ftc_assets.ingestion.load import Load
@@ -36,7 +36,7 @@ def print_parsed(source: Source, paths: Sequence[Path]) -> None:
                 tell(f"{source.name}: {note}")
             if faults := format_faults(source, load):
                 raise FtcError(f"{'; '.join(faults)}.")
-            sys.stdout.writelines(json_lines(_records(source, load)))
+            print_lines(json_lines(_records(source, load)))
         if strays:
             raise FtcError(f"{', '.join(stray.name for stray in strays)} is not one of this source's files.")
     except FtcError as error:
@@ -61,7 +61,7 @@ def _print_return(path: Path) -> bool:
     if found.unread_columns:
         tell(f"spending: {path}: These columns were not read: {', '.join(found.unread_columns)}.")
     payments = found.payments.add_column(0, "file", pa.repeat(str(path), len(found.payments)))
-    sys.stdout.writelines(json_lines(payments.to_reader(_BATCH_ROWS)))
+    print_lines(json_lines(payments.to_reader(_BATCH_ROWS)))
     return True
 
 

@@ -13,6 +13,9 @@ from ftc_assets.errors import FtcError
 def serve(
     port: Annotated[int, typer.Option(min=0, max=65535, help="The port; 0 takes any that is free.")] = 8000,
     host: Annotated[str, typer.Option(help="The address to listen on. 0.0.0.0 lets other machines in.")] = "127.0.0.1",
+    allow_host: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="A host name that a proxy on this machine passes on.")
+    ] = None,
     sample: Sample = False,
 ) -> None:
     """Serve the read-only website and API."""
@@ -28,7 +31,7 @@ def serve(
     with listener:
         # Without this, a reply on a connection that is kept open waits 40 ms for an acknowledgement.
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
-        app = create_app(open_store(sample))
+        app = create_app(open_store(sample), [host, *(allow_host or ())])
         tell(f"Serving at http://{f'[{host}]' if is_ipv6 else host}:{listener.getsockname()[1]}. Press Ctrl+C to stop.")
         logging.basicConfig(format="%(message)s")
         logging.getLogger("ftc_assets.web").setLevel(logging.INFO)

@@ -1,6 +1,6 @@
 """The website and its API. Nothing here writes to the store."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager
 from importlib.metadata import version
 
@@ -17,7 +17,8 @@ from ftc_assets.web.rendering import Json
 from ftc_assets.web.safety import Safety
 
 
-def create_app(store: Store) -> FastAPI:
+def create_app(store: Store, host_names: Collection[str] = ()) -> FastAPI:
+    """On loopback it answers only to an address, to `localhost` and to `host_names`."""
     editions = Editions(store)
 
     @asynccontextmanager
@@ -50,6 +51,6 @@ def create_app(store: Store) -> FastAPI:
     ):
         app.include_router(part.router)
     app.mount("/static", StaticFiles(packages=[("ftc_assets.web", "static")]))
-    app.add_middleware(Safety)
+    app.add_middleware(Safety, host_names=host_names)
     explain_faults(app)
     return app

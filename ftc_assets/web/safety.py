@@ -1,10 +1,13 @@
 """What holds for every request, whatever its route: the limits, and the headers that keep data from running as code."""
 
 import re
+from collections.abc import Collection
+from ipaddress import IPv4Address, IPv6Address, ip_address
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.middleware.cors import CORSMiddleware
+from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 MAX_BODY_MB = 10
@@ -18,8 +21,9 @@ _FOR_OTHER_SITES = re.compile(r"(/api/v1)?/reconcile(/|$)|/(orgid|charity)/.+\.(
 
 
 class Safety:
-    def __init__(self, app: ASGIApp) -> None:
+    def __init__(self, app: ASGIApp, host_names: Collection[str] = ()) -> None:
         self._app = app
+        self._host_names = {"localhost", *map(_without_port, host_names)}
         self._shared_app = CORSMiddleware(
             app, allow_origins=["*"], allow_methods=["GET", "POST"], allow_headers=["*"], allow_private_network=True
         )
@@ -27,6 +31,9 @@ class Safety:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
+        if self._is_misdirected(scope):
+            advice = "This server does not answer to that name. To allow it, start it with --allow-host NAME."
+            return await PlainTextResponse(advice, 400, _HEADERS)(scope, receive, send)
         is_shared = bool(_FOR_OTHER_SITES.match(scope["path"]))
         # OpenRefine shows a preview in a frame.
         framing = "" if scope["path"].endswith("/preview") else "; frame-ancestors 'none'"
@@ -41,6 +48,24 @@ class Safety:
             await send(message)
 
         await (self._shared_app if is_shared else self._app)(scope, _limited(scope, receive), send_with_headers)
+
+    def _is_misdirected(self, scope: Scope) -> bool:
+        """Any website can point its own name at 127.0.0.1, and its scripts could then read a private server."""
+        reached = _as_address((scope.get("server") or [""])[0])
+        name = _without_port(Headers(scope=scope).get("host", "localhost"))
+        is_known = name in self._host_names or name.endswith(".localhost") or _as_address(name) is not None
+        return reached is not None and reached.is_loopback and not is_known
+
+
+def _without_port(host: str) -> str:
+    return re.sub(r":\d*$", "", host).strip("[].").lower()
+
+
+def _as_address(host: str) -> IPv4Address | IPv6Address | None:
+    try:
+        return ip_address(host)
+    except ValueError:
+        return None
 
 
 def _limited(scope: Scope, receive: Receive) -> Receive:
