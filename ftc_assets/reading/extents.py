@@ -74,14 +74,15 @@ def _column_number(letters: str) -> int:
 
 def _ods_span(sheet: bytes) -> int:
     """A run of spaces is stored as its length, so each space counts as a cell."""
-    rows = re.split(rb"<table:table-row\b", _to_last_value(sheet))[1:]
-    height = len(rows) + _repeats(_ROWS_REPEATED, rows)
-    filled = map(_to_last_value, rows)
-    widths = (
-        row.count(b"<table:table-cell") + row.count(b"<table:cov") + _repeats(_COLUMNS_REPEATED, [row])
-        for row in filled
-    )
-    return height * max(widths, default=0) + _repeats(_SPACES, [sheet])
+    filled = _to_last_value(sheet)
+    rows = re.split(rb"<table:table-row[\s>/]", filled)[1:]
+    height = len(rows) + _repeats(_ROWS_REPEATED, filled)
+    return height * max(map(_ods_width, rows), default=0) + _repeats(_SPACES, sheet)
+
+
+def _ods_width(row: bytes) -> int:
+    filled = _to_last_value(row)
+    return filled.count(b"<table:table-cell") + filled.count(b"<table:covered") + _repeats(_COLUMNS_REPEATED, filled)
 
 
 def _to_last_value(markup: bytes) -> bytes:
@@ -90,8 +91,8 @@ def _to_last_value(markup: bytes) -> bytes:
     return markup[: markup.find(b">", last)] if last >= 0 else b""
 
 
-def _repeats(attribute: re.Pattern[bytes], pieces: Iterable[bytes]) -> int:
-    return sum(max(0, int(count) - 1) for piece in pieces for count in attribute.findall(piece))
+def _repeats(attribute: re.Pattern[bytes], markup: bytes) -> int:
+    return sum(max(0, int(count) - 1) for count in attribute.findall(markup))
 
 
 def _xlsb_values(sheet: bytes) -> Iterator[tuple[int, int]]:
