@@ -10,9 +10,10 @@ import pyarrow as pa
 
 from ftc_assets.errors import ServerError
 from ftc_assets.schema.table import Table
+from ftc_assets.servers import lineage
 from ftc_assets.servers.edition import TableState
 from ftc_assets.settings import Settings
-from ftc_assets.storage.manifest import Manifest
+from ftc_assets.storage.manifest import Manifest, fingerprint
 from ftc_assets.storage.store import Store
 
 CONNECT_SECONDS = 10
@@ -71,11 +72,12 @@ class Server(ABC):
             raise ServerError(settings.redact(f"{cls.title} failed: {cause}.")) from None
 
     def prepare(self) -> None:
-        """Reach the server, and refuse it if it holds only what others wrote."""
+        """Reach the server, and refuse it if it holds only what others wrote, or what a later copy of us did."""
         with self._turn():
             stamps, manifest = self._stamps(), self._store.prepare()
             if not any(stamp.owner == manifest.id for stamp in stamps.values()):
                 self._require_ours(stamps, manifest)
+            self._require_known(stamps, manifest)
             self._make_ready(stamps, manifest)
 
     def publish(self, table: Table, fresh: bool = False) -> str | None:
@@ -84,14 +86,15 @@ class Server(ABC):
             place = self.place_of(table)
             stamp, manifest = self._stamps().get(place), self._store.prepare()
             with TableState(self._store, manifest, table) as edition:
-                following = Stamp(manifest.id, self._version(edition))
-                if stamp == following and not fresh:
+                if stamp == self._stamp_for(edition, manifest) and not fresh:
                     return None
                 ours = stamp is not None and stamp.owner == manifest.id
                 if edition.empty and not (ours and _has_data(manifest)):
                     return None
-                self._require_ours({place: stamp} if stamp else {}, manifest)
-                return self._write(edition, following, stamp, fresh)
+                if stamp:
+                    self._require_ours({place: stamp}, manifest)
+                    self._require_known({place: stamp}, manifest)
+                return self._write(edition, self._recorded_stamp(edition, manifest), stamp, fresh)
 
     @abstractmethod
     def read(self, table: Table) -> pa.Table:
@@ -124,6 +127,27 @@ class Server(ABC):
     @staticmethod
     def _cause(error: Exception) -> str:
         return str(error)
+
+    def _stamp_for(self, edition: TableState, manifest: Manifest) -> Stamp:
+        return Stamp(manifest.id, lineage.recordable(self._version(edition)))
+
+    def _recorded_stamp(self, edition: TableState, manifest: Manifest) -> Stamp:
+        stamp = self._stamp_for(edition, manifest)
+        lineage.record(self._store, [stamp.version])
+        return stamp
+
+    def _require_known(self, stamps: Mapping[str, Stamp], manifest: Manifest) -> None:
+        later = lineage.unknown(self._store, (s.version for s in stamps.values() if s.owner == manifest.id))
+        if not later:
+            return
+        # The word names what the server holds now, so that leaving it set cannot undo later loads.
+        word = f"{self.name}-{fingerprint(sorted(later))[:8]}"
+        if word not in self.settings.take_over:
+            raise ServerError(
+                f"it was last written by a newer copy of this store than the one at {self._store.url}, so it is left "
+                f"as it is. Point FTC_HOME at that copy. To go back to this older one, run with FTC_TAKE_OVER={word}"
+            )
+        lineage.record(self._store, later)
 
     def _require_ours(self, stamps: Mapping[str, Stamp], manifest: Manifest) -> None:
         theirs = {place: stamp for place, stamp in sorted(stamps.items()) if stamp.owner != manifest.id}

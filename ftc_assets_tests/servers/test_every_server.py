@@ -1,6 +1,7 @@
 """The promises that every kind of server keeps."""
 
 import re
+import shutil
 import signal
 from datetime import date, datetime
 from decimal import Decimal
@@ -101,3 +102,23 @@ def test_another_store_is_refused_until_it_takes_over_and_an_empty_one_always(co
     copy.ftc.env["FTC_TAKE_OVER"] = other.ftc.env["FTC_TAKE_OVER"]
     with pytest.raises(ServerError, match="a store other than"):
         copy.publish(ORGANISATION)
+
+
+def test_an_older_copy_of_the_store_is_refused_until_it_is_chosen(copy, tmp_path):
+    copy.hold(REGISTER_RECORD, *bodies("First"))
+    copy.publish(ORGANISATION)
+    backup = Copy(Ftc(shutil.copytree(copy.ftc.home, tmp_path / "backup")), copy.env)
+    copy.hold(PAYMENT_LINE, {"amount": Decimal(1)})
+    copy.publish(PAYMENT)
+
+    backup.hold(REGISTER_RECORD, *bodies("Changed since"))
+    for table in (PAYMENT, ORGANISATION):
+        with pytest.raises(ServerError, match="newer copy of this store") as refusal:
+            backup.publish(table)
+        assert copy.on_server(table) == copy.in_store(table) != []
+
+    backup.ftc.env["FTC_TAKE_OVER"] = re.search(r"FTC_TAKE_OVER=([\w-]+)", str(refusal.value))[1]
+    backup.publish(PAYMENT)
+    assert copy.on_server(PAYMENT) == []
+    with pytest.raises(ServerError, match="newer copy of this store"):
+        copy.publish(PAYMENT)

@@ -1,7 +1,9 @@
 import re
 from decimal import Decimal
 from pathlib import Path
+from types import SimpleNamespace
 
+import psycopg
 import pytest
 import sqlalchemy as sa
 from alembic import command
@@ -13,6 +15,8 @@ from ftc_assets.errors import ServerError
 from ftc_assets.schema import PUBLIC_TABLES
 from ftc_assets.schema.organisations import ORGANISATION, REGISTER_RECORD
 from ftc_assets.schema.spending import PAYMENT, PAYMENT_LINE
+from ftc_assets.servers.sql import locks
+from ftc_assets.servers.sql import postgres as writer
 from ftc_assets.servers.sql.connections import engine_for
 from ftc_assets.settings import Settings
 from ftc_assets_tests.support.charities import as_csv, charities, offer
@@ -191,7 +195,12 @@ def test_a_table_that_we_did_not_make_is_refused_or_set_aside(copy):
     assert ask(copy, "SELECT * FROM organisation") == [("theirs",)]
 
     copy.ftc.env["FTC_TAKE_OVER"] = re.search(r"FTC_TAKE_OVER=([\w-]+)", str(refusal.value))[1]
-    assert copy.publish(ORGANISATION) == "5 rows written"
+    with copy.server() as server:
+        server.prepare()
+    assert copy.on_server(ORGANISATION) == copy.in_store(ORGANISATION)
+    assert copy.publish(ORGANISATION) is None
+    with copy.ftc.environment():
+        command.check(Config(ALEMBIC_INI))
     assert ask(copy, "SELECT * FROM organisation_before_ftc, alembic_version") == [("theirs", "5c0f09a5b2ef")]
 
 
@@ -215,3 +224,43 @@ def test_damage_by_hand_is_repaired(copy, damage, fresh):
     ask(copy, damage)
     copy.publish(ORGANISATION, fresh)
     assert copy.on_server(ORGANISATION) == copy.in_store(ORGANISATION)
+
+
+@pytest.fixture
+def seen_during_loads(copy, monkeypatch):
+    """The rows that another session counts in `organisation` after each COPY, without waiting for any lock."""
+    seen, fill = [], writer._fill
+
+    def fill_and_look(*arguments):
+        fill(*arguments)
+        seen.extend(ask(copy, "SET lock_timeout = '2s'", "SELECT count(*) FROM organisation")[0])
+
+    monkeypatch.setattr(writer, "_fill", fill_and_look)
+    return seen
+
+
+@postgres
+@pytest.mark.parametrize("has_open_reader", [False, True])
+def test_a_first_load_neither_waits_for_readers_nor_blocks_them(copy, seen_during_loads, has_open_reader):
+    copy.publish(ORGANISATION)
+    indexes = "SELECT indexname FROM pg_indexes WHERE tablename = 'organisation' ORDER BY 1"
+    declared = ask(copy, indexes)
+    copy.hold(REGISTER_RECORD, *BODIES)
+    with psycopg.connect(copy.env["DB_URI"], autocommit=not has_open_reader) as reader:
+        reader.execute("SELECT FROM organisation")
+        assert copy.publish(ORGANISATION) == "5 rows written"
+    assert seen_during_loads == [0]
+    assert ask(copy, indexes) == declared
+
+
+@postgres
+def test_a_take_over_serves_the_old_rows_until_ours_are_ready(copy, seen_during_loads, monkeypatch, caplog):
+    ask(copy, "CREATE TABLE organisation AS SELECT generate_series(1, 300)::text AS id")
+    copy.hold(REGISTER_RECORD, *BODIES)
+    copy.ftc.env["FTC_TAKE_OVER"] = f"sql-{copy.ftc.store.manifest().id[:8]}"
+    with psycopg.connect(copy.env["DB_URI"]) as reader, copy.server() as server:
+        reader.execute("SELECT FROM organisation")
+        monkeypatch.setattr(locks, "time", SimpleNamespace(sleep=lambda _: reader.commit()))
+        server.prepare()
+    assert "waiting to alter tables" in caplog.text
+    assert (seen_during_loads, ask(copy, "SELECT count(*) FROM organisation")) == ([300], [(5,)])

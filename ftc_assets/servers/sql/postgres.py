@@ -1,4 +1,4 @@
-"""Writes to PostgreSQL with COPY. The table itself is never replaced, so views, grants and foreign keys survive."""
+"""Writes to PostgreSQL with COPY. A table of ours is never replaced, so views, grants and foreign keys survive."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -10,16 +10,19 @@ import sqlalchemy as sa
 from ftc_assets.schema.table import Column
 from ftc_assets.servers.json_form import json_of
 from ftc_assets.servers.sql.changes import Changes
+from ftc_assets.servers.sql.locks import if_no_readers
 from ftc_assets.servers.sql.tables import SQL_TABLES
 from ftc_assets.storage.database import column_list, quoted
+from ftc_assets.storage.manifest import fingerprint
 
 NUL_SYMBOL = "\N{SYMBOL FOR NULL}"
 """Stands for the NUL character, which PostgreSQL cannot hold."""
+_ASIDE = "ftc_load_"
 
 
 def write(connection: sa.Connection, changes: Changes, rows_held: int) -> None:
     table, target = changes.table, changes.edition.view
-    rows = changes.edition.batches(copy_query(table.columns, changes.rows))
+    rows = _rows_of(changes)
     if not rows_held:
         _fill(connection, SQL_TABLES[table.name], rows)
     elif table.key:
@@ -31,12 +34,53 @@ def write(connection: sa.Connection, changes: Changes, rows_held: int) -> None:
         _copy(connection, target, table.names, rows)
 
 
+def drop_indexes(connection: sa.Connection, table: sa.Table) -> None:
+    """Before a first load, since building them afterwards is faster. It needs a short transaction of its own."""
+
+    def drop() -> None:
+        for index in table.indexes:
+            connection.execute(sa.schema.DropIndex(index, if_exists=True))
+
+    if_no_readers(connection, drop)
+
+
+def write_aside(connection: sa.Connection, changes: Changes) -> None:
+    """Fill a table under another name, which locks nothing that others read."""
+    declared = SQL_TABLES[changes.table.name]
+    table = declared.to_metadata(sa.MetaData(), name=_ASIDE + declared.name)
+    table.primary_key.name = declared.primary_key.name
+    for named in _named_parts(table):
+        named.name = _aside(str(named.name))
+    connection.execute(sa.schema.CreateTable(table))
+    _fill(connection, table, _rows_of(changes))
+
+
+def move_in(connection: sa.Connection, name: str) -> None:
+    """Put what `write_aside` wrote in place of our empty table."""
+    connection.exec_driver_sql(f"DROP TABLE {quoted(name)}")
+    connection.exec_driver_sql(f"ALTER TABLE {quoted(_ASIDE + name)} RENAME TO {quoted(name)}")
+    for index in (str(named.name) for named in _named_parts(SQL_TABLES[name])):
+        connection.exec_driver_sql(f"ALTER INDEX {quoted(_aside(index))} RENAME TO {quoted(index)}")
+
+
 def copy_query(columns: Iterable[Column], rows: str) -> str:
     return f"SELECT {', '.join(map(_value, columns))} FROM {rows}"
 
 
 def with_nuls(json_rows: list[str]) -> list[str]:
     return [row.replace(NUL_SYMBOL, r"\u0000") for row in json_rows]
+
+
+def _named_parts(table: sa.Table) -> list[Any]:
+    return [*table.indexes, table.primary_key] if table.primary_key.columns else [*table.indexes]
+
+
+def _aside(index: str) -> str:
+    return _ASIDE + fingerprint(index)
+
+
+def _rows_of(changes: Changes) -> Iterable[pa.RecordBatch]:
+    return changes.edition.batches(copy_query(changes.table.columns, changes.rows))
 
 
 def _value(column: Column) -> str:
@@ -48,12 +92,9 @@ def _value(column: Column) -> str:
 
 
 def _fill(connection: sa.Connection, table: sa.Table, rows: Iterable[pa.RecordBatch]) -> None:
-    """Building indexes afterwards is faster than keeping them up row by row."""
-    for index in table.indexes:
-        connection.execute(sa.schema.DropIndex(index, if_exists=True))
     _copy(connection, quoted(table.name), table.columns.keys(), rows)
     for index in table.indexes:
-        index.create(connection)
+        connection.execute(sa.schema.CreateIndex(index, if_not_exists=True))
     connection.exec_driver_sql(f"ANALYZE {quoted(table.name)}")
 
 
