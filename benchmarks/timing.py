@@ -8,6 +8,7 @@ from pathlib import Path
 
 from duckdb import DuckDBPyConnection
 
+from ftc_assets.catalogue import TABLES
 from ftc_assets.settings import Settings
 from ftc_assets.storage.database import connect
 from ftc_assets.storage.store import Store
@@ -49,7 +50,7 @@ def timed(*arguments: object, **environment: object) -> Timing:
 
 
 def opened(home: Path) -> DuckDBPyConnection:
-    return connect(Store.open(Settings(FTC_HOME=str(home))))
+    return connect(Store.open(Settings(FTC_HOME=str(home))), TABLES.values())
 
 
 def ftc(home: Path, *arguments: object, **environment: object) -> Timing:

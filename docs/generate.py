@@ -3,8 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from ftc_assets.catalogue import SOURCES
-from ftc_assets.schema import PUBLIC_TABLES
+from ftc_assets.catalogue import PUBLIC_TABLES, SOURCES
 from ftc_assets.schema.table import Column
 from ftc_assets.settings import Settings
 from ftc_assets.storage.database import sql_type

@@ -12,11 +12,12 @@ if TYPE_CHECKING:
 
 def connect(sample: bool = False) -> "DuckDBPyConnection":
     """A DuckDB connection with a view for each table, as the store stands now. Connect again to see later runs."""
+    from ftc_assets.catalogue import TABLES
     from ftc_assets.settings import Settings
     from ftc_assets.storage import database
     from ftc_assets.storage.store import Store
 
-    return database.connect(Store.open(Settings.load(sample)))
+    return database.connect(Store.open(Settings.load(sample)), TABLES.values())
 
 
 def match(

@@ -1,43 +1,100 @@
-"""Every source and every step of the pipeline, each step after those that it depends on."""
+"""Every subject, and all that they declare. Each of the constants is worked out when it is first imported."""
 
-from collections.abc import Iterable
+import sys
+from collections.abc import Callable, Iterable
 from difflib import get_close_matches
+from typing import TYPE_CHECKING, Any
 
 from ftc_assets.errors import FtcError
-from ftc_assets.ingestion.source_steps import source_steps
-from ftc_assets.linkage import steps as linkage
-from ftc_assets.matching.parties import steps as matching
-from ftc_assets.pipeline.about import About
-from ftc_assets.pipeline.step import Step
-from ftc_assets.sources.foerderdatenbank import steps as funding
-from ftc_assets.sources.postcodes import steps as postcodes
-from ftc_assets.sources.registers.listing import REGISTERS
-from ftc_assets.sources.spending import steps as spending
+from ftc_assets.subject import Subject, installed_subjects
 
-SOURCES: dict[str, About] = {
-    source.name: source
-    for source in (*REGISTERS, *linkage.SOURCES, *postcodes.SOURCES, *spending.SOURCES, *funding.SOURCES)
-}
-GROUPS = tuple(dict.fromkeys(source.group for source in SOURCES.values()))
-STEPS: tuple[Step, ...] = (
-    *(step for register in REGISTERS for step in source_steps(register)),
-    *postcodes.STEPS,
-    *linkage.STEPS,
-    *spending.STEPS,
-    *matching.STEPS,
-    *funding.STEPS,
+if TYPE_CHECKING:
+    from ftc_assets.pipeline.about import About
+    from ftc_assets.pipeline.step import Step
+    from ftc_assets.schema.section import Section
+    from ftc_assets.schema.table import Table
+
+OWN_SUBJECTS = (
+    Subject("ftc_assets.sources.registers"),
+    Subject("ftc_assets.linkage"),
+    Subject("ftc_assets.sources.postcodes"),
+    Subject("ftc_assets.sources.spending"),
+    Subject("ftc_assets.sources.foerderdatenbank"),
+    Subject("ftc_assets.matching.parties"),
 )
 
+SUBJECTS: tuple[Subject, ...]
+"""Ours, then those of installed packages."""
+TABLES: dict[str, "Table"]
+PUBLIC_TABLES: dict[str, "Table"]
+SECTIONS: tuple["Section", ...]
+SOURCES: dict[str, "About"]
+GROUPS: tuple[str, ...]
+STEPS: tuple["Step", ...]
+"""Each after the steps that it waits for."""
 
-def find_source(name: str) -> About:
-    if name.lower() not in SOURCES:
-        close = get_close_matches(name.lower(), [*SOURCES, *GROUPS], n=1)
-        hint = f"Did you mean {close[0]}?" if close else f"The sources are: {', '.join(SOURCES)}."
+_catalogue = sys.modules[__name__]
+
+
+def find_source(name: str) -> "About":
+    sources: dict[str, About] = _catalogue.SOURCES
+    if name.lower() not in sources:
+        close = get_close_matches(name.lower(), [*sources, *_catalogue.GROUPS], n=1)
+        hint = f"Did you mean {close[0]}?" if close else f"The sources are: {', '.join(sources)}."
         raise FtcError(f"There is no source called '{name}'. {hint}")
-    return SOURCES[name.lower()]
+    return sources[name.lower()]
 
 
 def expand(names: Iterable[str]) -> list[str]:
     """The sources that these source and group names stand for."""
-    wanted = {name.lower() if name.lower() in GROUPS else find_source(name).name for name in names}
-    return [source.name for source in SOURCES.values() if wanted & {source.name, source.group}]
+    wanted = {name.lower() if name.lower() in _catalogue.GROUPS else find_source(name).name for name in names}
+    return [source.name for source in _catalogue.SOURCES.values() if wanted & {source.name, source.group}]
+
+
+def declared(module: str, name: str) -> list[Any]:
+    """All that the subjects list under that name in that module of theirs."""
+    return [each for subject in _catalogue.SUBJECTS for each in subject.gives(module, name)]
+
+
+def _by_name(kind: str, declarations: Iterable[Any]) -> dict[str, Any]:
+    named: dict[str, Any] = {}
+    for each in declarations:
+        if named.setdefault(each.name, each) is not each:
+            raise FtcError(f"Two {kind}s are called {each.name}. If an installed subject declares one, rename that.")
+    return named
+
+
+def _tables() -> dict[str, "Table"]:
+    from ftc_assets.schema import SHARED_TABLES
+
+    return _by_name("table", [*SHARED_TABLES, *declared("tables", "TABLES")])
+
+
+def _steps() -> tuple["Step", ...]:
+    from ftc_assets.ingestion.source import Source
+    from ftc_assets.ingestion.source_steps import source_steps
+    from ftc_assets.pipeline.order import in_order
+
+    sources, tables = tuple(_catalogue.SOURCES.values()), tuple(_catalogue.TABLES.values())
+    makers = [subject.gives("steps", "steps_for", None) for subject in _catalogue.SUBJECTS]
+    made = [step for make in filter(None, makers) for step in make(sources, tables)]
+    usual = {step.name: step for source in sources if isinstance(source, Source) for step in source_steps(source)}
+    return in_order((usual | _by_name("step", [*declared("steps", "STEPS"), *made])).values())
+
+
+_RECIPES: dict[str, Callable[[], object]] = {
+    "SUBJECTS": lambda: (*OWN_SUBJECTS, *installed_subjects()),
+    "TABLES": _tables,
+    "PUBLIC_TABLES": lambda: {name: table for name, table in _catalogue.TABLES.items() if not table.internal},
+    "SECTIONS": lambda: tuple(_by_name("section", declared("tables", "SECTIONS")).values()),
+    "SOURCES": lambda: _by_name("source", declared("steps", "SOURCES")),
+    "GROUPS": lambda: tuple(dict.fromkeys(source.group for source in _catalogue.SOURCES.values())),
+    "STEPS": _steps,
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _RECIPES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return globals().setdefault(name, _RECIPES[name]())

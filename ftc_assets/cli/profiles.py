@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from ftc_assets.catalogue import SECTIONS
 from ftc_assets.cli.common import Format, printable
 from ftc_assets.cli.output import print_records, print_rows
 from ftc_assets.exports.plain_values import as_text
@@ -28,6 +29,7 @@ def _print_profile(profile: Mapping[str, Any]) -> None:
     when = f" on {profile['on']}" if profile["on"] else ""
     print(printable(f"{profile['name'] or 'Unknown name'} ({profile['id']}), {state[profile['active']]}{when}"))
     print(printable(f"Ids: {', '.join(profile['ids'])}"))
+    _subjects_sections(profile, leading=True)
     for record in profile["records"]:
         print()
         fields = [(name, as_text(_plain(value))) for name, value in record.items() if name not in _SAID_ELSEWHERE]
@@ -41,6 +43,15 @@ def _print_profile(profile: Mapping[str, Any]) -> None:
     _section("Changes", profile["changes"], "at", "id", "change", "fields")
     paid = [{**row, "publisher": row["publisher_name"] or row["publisher"]} for row in profile["paid"]]
     _section("Paid by government", paid, "year", "publisher", "currency", "amount", "payments")
+    _subjects_sections(profile, leading=False)
+
+
+def _subjects_sections(profile: Mapping[str, Any], leading: bool) -> None:
+    for section in SECTIONS:
+        if section.leads == leading and (rows := profile["sections"][section.name]):
+            _section(section.title, rows, *rows[0])
+            if section.note:
+                print(section.note)
 
 
 def _section(title: str, rows: Sequence[Mapping[str, Any]], *columns: str) -> None:

@@ -9,6 +9,8 @@ from functools import cache
 from pathlib import Path
 from urllib.parse import unquote
 
+from ftc_assets.subject import installed_subjects
+
 SAMPLE_FOLDER = Path(__file__).parent.parent / "sample"
 
 
@@ -50,13 +52,16 @@ def zipped(members: dict[str, bytes]) -> bytes:
 
 @cache
 def replies() -> dict[str, list[SampleReply]]:
-    """Each source's replies, by the name of its sample folder."""
+    """Each source's replies, by its name: those in the shared folder, and those in a subject's own."""
+    own = [*SAMPLE_FOLDER.parent.glob("sources/*/sample"), *(each.path("sample") for each in installed_subjects())]
+    listings = {listing.parent.name: listing for listing in sorted(SAMPLE_FOLDER.glob("*/replies.toml"))}
+    listings |= {listing.stem: listing for folder in own for listing in sorted(folder.glob("*.toml"))}
     return {
-        listing.parent.name: [
+        name: [
             SampleReply(**{**entry, "file": listing.parent / entry["file"]})
             for entry in tomllib.loads(listing.read_text("utf-8"))["reply"]
         ]
-        for listing in sorted(SAMPLE_FOLDER.glob("*/replies.toml"))
+        for name, listing in listings.items()
     }
 
 

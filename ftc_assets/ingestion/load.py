@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
+from datetime import date
 from pathlib import Path
 from typing import Any, Self
 from uuid import uuid4
@@ -13,6 +14,7 @@ from ftc_assets import clock
 from ftc_assets.ingestion.checks import Profile
 from ftc_assets.ingestion.parts import Part
 from ftc_assets.pipeline.about import About
+from ftc_assets.pipeline.declared import only_declared
 from ftc_assets.reading.files import InputFile
 from ftc_assets.reading.rows import FILE, PROBLEM, ROW, Rows
 from ftc_assets.reading.tables import read_rows
@@ -31,7 +33,7 @@ class Load(ExitStack):
     ) -> None:
         super().__init__()
         self.about = about
-        self.settings = settings
+        self.settings = only_declared(settings, getattr(about, "settings", ()), about.name)
         self.scratch = scratch
         self.scrape_id = scrape_id
         self.profiles: dict[str, Profile] = {}
@@ -46,9 +48,13 @@ class Load(ExitStack):
         """Set by a source that has several routes to the same records. Across a change, only `gist` is compared."""
         self.day = clock.now().date()
         """When the files were first seen. Parsers use it in place of today, so that they read the same every time."""
+        self.data_date: date | None = None
+        """The day that the files describe, if the parser can tell."""
         self._files = files
         self._emitted: dict[Table, list[pa.Table]] = {}
         self._streams: dict[Table, BulkWriter] = {}
+        self._results: dict[Table, pa.Table] = {}
+        self._result_files: dict[Table, Path] = {}
         self._rejected: dict[tuple[str, str, int], dict[str, Any]] = {}
 
     def __enter__(self) -> Self:
@@ -113,20 +119,25 @@ class Load(ExitStack):
             self._stream(table).write(conformed)
         else:
             self._emitted.setdefault(table, []).append(conformed)
+            self._results.pop(table, None)
 
     def result(self, table: Table) -> pa.Table:
         """What was emitted to a table that fits in memory, one row for each key."""
-        rows = pa.concat_tables(self._emitted.get(table) or [table.arrow.empty_table()])
-        if table.key:
-            repeated = rows.select(table.key).to_pandas().duplicated().to_numpy()
-            rows = rows.filter(~repeated) if repeated.any() else rows
-        return rows
+        if table not in self._results:
+            rows = pa.concat_tables(self._emitted.get(table) or [table.arrow.empty_table()])
+            if table.key:
+                repeated = rows.select(table.key).to_pandas().duplicated().to_numpy()
+                rows = rows.filter(~repeated) if repeated.any() else rows
+            self._results[table] = rows
+        return self._results[table]
 
     def result_file(self, table: Table) -> Path:
         """What was emitted to a bulk table, one row for each key."""
-        stream = self._stream(table)
-        stream.close()
-        return without_repeats(table, stream.path)
+        if table not in self._result_files:
+            stream = self._stream(table)
+            stream.close()
+            self._result_files[table] = without_repeats(table, stream.path) if table.key else stream.path
+        return self._result_files[table]
 
     def count(self, table: Table) -> int:
         return self._stream(table).rows if table.bulk else sum(map(len, self._emitted.get(table, [])))

@@ -7,8 +7,11 @@ from ftc_assets.ingestion.downloader import Downloader
 from ftc_assets.ingestion.load import Load
 from ftc_assets.ingestion.parts import Part
 from ftc_assets.pipeline.about import About
+from ftc_assets.pipeline.code import code_version
+from ftc_assets.pipeline.declared import require_settings
 from ftc_assets.schema.table import Table
 from ftc_assets.settings import Settings
+from ftc_assets.storage.manifest import fingerprint
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,8 +23,16 @@ class Source(About):
     """Reads the files and emits tables. It never touches the network."""
     tables: tuple[Table, ...]
     """What it may emit. The first holds its records."""
-    parser_settings: Callable[[Settings], object] = lambda _: None
-    """The settings that `parse` reads. A change to them counts as a change of parser."""
+    settings: tuple[str, ...] = ()
+    """The fields of `Settings` that `parse` reads."""
+
+    def __post_init__(self) -> None:
+        require_settings(self.settings, self.name)
+
+    def parser_version(self, settings: Settings) -> str:
+        """Changes with anything but the files that bears on what `parse` emits."""
+        chosen = [getattr(settings, name) for name in self.settings]
+        return fingerprint(code_version(self.parse), chosen, [table.definition for table in self.tables])
 
     @property
     def download_step(self) -> str:

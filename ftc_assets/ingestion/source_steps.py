@@ -6,6 +6,7 @@ from ftc_assets.ingestion.snapshots import download
 from ftc_assets.ingestion.source import Source
 from ftc_assets.ingestion.update import audit, load_newest
 from ftc_assets.pipeline.step import Step
+from ftc_assets.schema import provenance
 
 
 def source_steps(source: Source) -> tuple[Step, Step]:
@@ -24,8 +25,9 @@ def source_steps(source: Source) -> tuple[Step, Step]:
             partial(load_newest, source),
             source.group,
             source.name,
-            after=(source.download_step,),
-            writes=source.tables,
+            reads=(source.download_step,),
+            writes=(*source.tables, *provenance.TABLES),
+            always=True,
             audit=partial(audit, source),
         ),
     )

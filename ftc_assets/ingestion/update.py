@@ -17,14 +17,13 @@ from ftc_assets.ingestion.selection import Selection, select
 from ftc_assets.ingestion.snapshots import snapshots_in
 from ftc_assets.ingestion.source import Source
 from ftc_assets.pipeline.attempt import way_forward
-from ftc_assets.pipeline.code import code_version
 from ftc_assets.pipeline.provenance import provenance
 from ftc_assets.pipeline.step import Run
 from ftc_assets.reading.files import InputFile
 from ftc_assets.schema.provenance import REJECTED_ROW
 from ftc_assets.settings import Settings
 from ftc_assets.storage.draft import Draft
-from ftc_assets.storage.manifest import LoadSummary, fingerprint
+from ftc_assets.storage.manifest import LoadSummary
 from ftc_assets.wording import counted
 
 log = logging.getLogger(__name__)
@@ -73,7 +72,7 @@ def load_newest(source: Source, run: Run) -> Draft | None:
     if not snapshots:
         return None
     snapshot, last, loaded = snapshots[-1], LoadState.model_validate(run.previous.state), run.previous.load
-    parser = fingerprint(code_version(source.parse), source.parser_settings(run.settings))
+    parser = source.parser_version(run.settings)
     may_reuse = parser == last.parser and not run.options.fresh
     if loaded and may_reuse and loaded.fetched_at == snapshot.confirmed_at:
         return None

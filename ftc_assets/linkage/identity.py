@@ -16,7 +16,7 @@ from ftc_assets.schema.linkage import (
     ORGANISATION_LINKS,
     scheme_rank,
 )
-from ftc_assets.schema.organisations import COMPANY, ORGANISATION_HISTORY, REGISTER_LINK, REGISTER_RECORD
+from ftc_assets.schema.organisations import ORGANISATION_HISTORY, REGISTER_LINK, REGISTER_RECORD
 from ftc_assets.schema.table import BOOLEAN, TEXT
 from ftc_assets.storage.database import save_for_look_ups
 from ftc_assets.storage.decisions import decision_keys
@@ -24,7 +24,7 @@ from ftc_assets.storage.draft import Draft
 from ftc_assets.wording import counted
 
 MOST_IDS_EXPECTED = 10
-READS = (REGISTER_RECORD, REGISTER_LINK, COMPANY)
+READS = (REGISTER_RECORD, REGISTER_LINK, ORGANISATION_HISTORY, COMPANY_STANDING)
 _IS_ORG_ID = r"'[A-Z]{2}-[A-Z]+-\S+'"
 
 _STATED = f"""
@@ -110,11 +110,11 @@ _DOUBTS = f"""
 
 
 def inputs(run: Run) -> object:
-    return run.manifest.version_of(*READS), decision_keys(run.store, KIND)
+    return decision_keys(run.store, KIND)
 
 
 def build(run: Run) -> Draft:
-    database = run.connect(*READS, ORGANISATION_HISTORY, COMPANY_STANDING)
+    database = run.connect()
     decisions = standing_decisions(run.store)
     database.register("decided", _decided(decisions))
     database.execute(f"{_STATED}; {_OVERRULED}")

@@ -15,7 +15,7 @@ from ftc_assets.storage.manifest import INDEXED_VERSION
 
 
 def index_companies(run: Run) -> Draft:
-    database = run.connect(*COMPANY_ENTRY.indexes)
+    database = run.connect()
     files = _index(run, database, COMPANY_ENTRY, search_tables.company_entries(), COMPANY_WORD)
     files[COMPANY_TYPE] = save_for_look_ups(database, COMPANY_TYPE, search_tables.COMPANY_TYPES, run.scratch)
     return _draft(run, database, COMPANY_ENTRY, files, "companies")
@@ -24,7 +24,7 @@ def index_companies(run: Run) -> Draft:
 def index_bodies(run: Run) -> Draft:
     if not run.manifest.files_of(COMPANY_ENTRY):
         raise FtcError("The index of companies must be built first. Until then, search works but is slow.")
-    database = run.connect(*BODY_ENTRY.indexes)
+    database = run.connect()
     files = _index(run, database, BODY_ENTRY, search_tables.body_entries(), BODY_WORD)
     files[COVERED_COMPANY] = save_for_look_ups(database, COVERED_COMPANY, search_tables.COVERED_COMPANIES, run.scratch)
     return _draft(run, database, BODY_ENTRY, files, "bodies")

@@ -9,8 +9,8 @@ from typing import ClassVar
 import dagster as dg
 import pandas as pd
 
+from ftc_assets.catalogue import PUBLIC_TABLES
 from ftc_assets.errors import FtcError
-from ftc_assets.schema import PUBLIC_TABLES
 from ftc_assets.schema.table import Table
 from ftc_assets.servers.documents import DOCUMENT_TABLES
 from ftc_assets.servers.server import Server

@@ -1,7 +1,10 @@
 """Who publishes a source, on what terms, and how often."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import timedelta
+
+from ftc_assets.storage.manifest import Manifest
 
 
 @dataclass(frozen=True)
@@ -51,9 +54,16 @@ class About:
     group: str = "registers"
     credit: str = ""
     """The words that the licence asks for, if naming the publisher and the licence is not enough."""
+    large: bool = False
+    """It is fetched only once a user has named it, and from then on like any other."""
     known_as: str = ""
     """Its value in `source` columns, where that is not its name."""
 
     @property
     def identifier(self) -> str:
         return self.known_as or self.name
+
+    def is_wanted(self, manifest: Manifest, named: Collection[str] = ()) -> bool:
+        """Whether runs should keep it up to date. Once a large source has been named, the store holds a trace of it."""
+        tried = any(name.partition("/")[0] == self.name for name in (*manifest.datasets, *manifest.failures))
+        return not self.large or self.name in named or tried

@@ -11,12 +11,12 @@ import duckdb
 
 from ftc_assets import clock
 from ftc_assets.errors import FetchError, FtcError, HeldBackError, StoreError, UnreadableFileError
-from ftc_assets.pipeline.code import code_version
 from ftc_assets.pipeline.provenance import record_failed_scrape
+from ftc_assets.pipeline.staleness import stamp_of
 from ftc_assets.pipeline.step import Options, Run, Step
 from ftc_assets.settings import Settings
 from ftc_assets.storage.draft import Draft
-from ftc_assets.storage.manifest import Failure, fingerprint
+from ftc_assets.storage.manifest import Failure
 from ftc_assets.storage.store import SupersededError
 
 log = logging.getLogger(__name__)
@@ -38,6 +38,7 @@ class Attempt:
     def __init__(self, step: Step, run: Run) -> None:
         self.step = step
         self.run = run
+        run.confine_to(step)
         self.draft: Draft | None = None
         self.outcome = Outcome()
         self._overtaken = False
@@ -64,7 +65,7 @@ class Attempt:
 
     def _build(self) -> None:
         step, run = self.step, self.run
-        stamp = fingerprint(step.inputs(run), code_version(step.build)) if step.inputs else None
+        stamp = stamp_of(step, run)
         current = stamp == run.previous.fingerprint and not run.options.fresh and step.name not in run.manifest.failures
         self.draft = None
         if not current and (draft := step.build(run)):

@@ -1,5 +1,6 @@
-"""Versions for our own code, taken from its source so that nobody has to remember to raise one."""
+"""Versions for code, taken from its source so that nobody has to remember to raise one."""
 
+import ast
 import hashlib
 import inspect
 import re
@@ -9,12 +10,17 @@ from pathlib import Path
 
 _PACKAGE = Path(__file__).parent.parent
 _IMPORT = re.compile(r"from ftc_assets\.?([\w.]*) import (\([^)]*|.*)")
-_CARRIERS = ("fetching", "storage", "servers", "exports")
-"""These move data about and never change it."""
+_NEUTRAL = ("fetching", "storage", "servers", "exports", "settings", "catalogue", "subject")
+"""These move data about and never change it, or list what steps declare for themselves."""
+_DECLARATION = re.compile(r"\b(Table|Column|Section)\(|\A(TABLES|SHARED_TABLES|SECTIONS) =|\A(from|import) ")
+_NOT_READ_BY_STEPS = {"sample", "templates", "__pycache__"}
 
 
 def code_version(function: Callable[..., object]) -> str:
-    """Changes with the function's module, with those of ours that it imports, and with the data files beside them."""
+    """Changes with the function's module, with those of ours that it imports, and with the data files beside them.
+
+    Of another package, all the modules in the function's folder count. Declarations of tables and settings do not.
+    """
     while isinstance(function, partial):
         function = function.func
     return _version(Path(inspect.getfile(function)))
@@ -22,13 +28,16 @@ def code_version(function: Callable[..., object]) -> str:
 
 @cache
 def _version(start: Path) -> str:
-    modules, waiting = {start}, [start]
+    is_outside = not start.is_relative_to(_PACKAGE) and start.with_name("__init__.py").is_file()
+    waiting = list(start.parent.rglob("*.py")) if is_outside else [start]
+    modules = set(waiting)
     while waiting:
         found = _imports(waiting.pop()) - modules
         modules |= found
         waiting += found
-    data = (file for folder in {module.parent for module in modules} - {_PACKAGE} for file in _data_files(folder))
-    return hashlib.sha256(b"".join(map(_digest, sorted({*modules, *data})))).hexdigest()[:24]
+    folders = {module.parent for module in modules if module.with_name("__init__.py").is_file()} - {_PACKAGE}
+    data = (file for folder in folders for file in _data_files(folder))
+    return hashlib.sha256(b"".join(sorted(map(_digest, {*modules, *data})))).hexdigest()[:24]
 
 
 @cache
@@ -36,17 +45,30 @@ def _imports(module: Path) -> set[Path]:
     places = [
         _PACKAGE.joinpath(*origin.split("."), name)
         for origin, names in _IMPORT.findall(module.read_text("utf-8"))
-        if not origin.startswith(_CARRIERS)
+        if not origin.startswith(_NEUTRAL)
         for name in ("", "__init__", *re.findall(r"\w+", names))
+        if origin or name not in _NEUTRAL
     ]
     return {file for place in places if (file := place.with_suffix(".py")).is_file()} - {_PACKAGE / "__init__.py"}
 
 
 @cache
 def _data_files(folder: Path) -> list[Path]:
-    return [path for path in folder.rglob("*") if path.suffix not in (".py", ".pyc") and path.is_file()]
+    files = (path for path in folder.rglob("*") if path.suffix != ".py" and path.is_file())
+    return [file for file in files if _NOT_READ_BY_STEPS.isdisjoint(file.relative_to(folder).parts)]
 
 
 @cache
 def _digest(file: Path) -> bytes:
-    return hashlib.sha256(file.read_bytes()).digest()
+    content = file.read_bytes()
+    declares_tables = file.name == "tables.py" or file.parent == _PACKAGE / "schema"
+    if declares_tables and file.suffix == ".py" and file.parent != _PACKAGE / "reading":
+        content = _without_declarations(content.decode()).encode()
+    return hashlib.sha256(content).digest()
+
+
+def _without_declarations(source: str) -> str:
+    lines = source.split("\n")
+    statements = {node: "\n".join(lines[node.lineno - 1 : node.end_lineno]) for node in ast.parse(source).body}
+    logic = (ast.FunctionDef, ast.ClassDef)
+    return "\n".join(t for node, t in statements.items() if isinstance(node, logic) or not _DECLARATION.search(t))

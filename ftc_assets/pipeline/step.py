@@ -6,18 +6,23 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 from functools import cached_property
 from pathlib import Path
+from typing import TypeAlias
 from uuid import uuid4
 
 from duckdb import DuckDBPyConnection
 
 from ftc_assets import clock
 from ftc_assets.fetching.client import Client
-from ftc_assets.schema.table import Table
+from ftc_assets.pipeline.declared import UndeclaredError, only_declared, require_settings
+from ftc_assets.schema.table import Excerpt, Table
 from ftc_assets.settings import Settings
 from ftc_assets.storage.database import connect
 from ftc_assets.storage.draft import Draft
 from ftc_assets.storage.manifest import Dataset
 from ftc_assets.storage.store import Store
+
+Read: TypeAlias = Table | Excerpt | str
+"""A table, a part of one, or the name of a dataset whose other files or state are read."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +35,8 @@ class Options:
     named: tuple[str, ...] = ()
     """The sources that were asked for by their own names."""
     publishers: tuple[str, ...] = ()
+    since: date | None = None
+    """Fetch no spending or awards that are older."""
     started_at: datetime = field(default_factory=clock.now)
 
 
@@ -45,12 +52,20 @@ class Run:
         self.store = Store.open(settings)
         self.manifest = self.store.prepare()
         self._exits = exits
+        self._all_settings = settings
+        self._step: Step | None = None
 
     @classmethod
     @contextmanager
     def open(cls, name: str, settings: Settings, options: Options) -> Iterator["Run"]:
         with ExitStack() as exits:
             yield cls(name, settings, options, exits)
+
+    def confine_to(self, step: "Step") -> None:
+        """From now on it reads and writes only what the step declares."""
+        self._step = step
+        if not step.never_skipped:
+            self.settings = only_declared(self._all_settings, step.settings, step.name)
 
     @property
     def previous(self) -> Dataset:
@@ -68,20 +83,30 @@ class Run:
 
     @cached_property
     def http(self) -> Client:
-        client = Client(self.settings, self.offline)
+        client = Client(self._all_settings, self.offline)
         self._exits.callback(client.close)
         return client
 
-    def connect(self, *tables: Table, memory_limit: str = "1500MB") -> DuckDBPyConnection:
+    def connect(self, *, memory_limit: str = "1500MB") -> DuckDBPyConnection:
+        """A database with a view of each table, or part of one, that the step reads or recalls."""
+        reads = (*self._step.reads, *self._step.recalls) if self._step else ()
+        tables = [read for read in reads if not isinstance(read, str)]
         return self._exits.enter_context(connect(self.store, tables, self.manifest, memory_limit, scratch=self.scratch))
 
     def publish(self, draft: Draft) -> None:
         """A long step may call this as it goes, so that an interrupted run can resume."""
+        self.require_declared(*draft.tables)
         self.manifest.datasets[self.name] = self.store.publish(self.name, draft, self.previous)
+
+    def require_declared(self, *written: Table) -> None:
+        if self._step and (undeclared := sorted(table.name for table in set(written) - self._step.stores)):
+            raise UndeclaredError(f"{self.name} writes {', '.join(undeclared)}, which is not in its `writes`")
 
 
 @dataclass(frozen=True)
 class Step:
+    """One function that builds one dataset. Its order, its staleness and its connection follow from what it reads."""
+
     name: str
     """Names its asset and its dataset, as in `ccew/parsed`."""
     description: str
@@ -90,11 +115,39 @@ class Step:
     group: str
     source: str | None = None
     """The source that it belongs to; None for a step that draws on several."""
-    after: tuple[str, ...] = ()
+    reads: tuple[Read, ...] = ()
+    """It waits for the steps that write these, and is skipped while they stay the same.
+
+    A table that it writes too is its own memory, which it neither waits for nor is rebuilt by.
+    """
     writes: tuple[Table, ...] = ()
+    settings: tuple[str, ...] = ()
+    """The fields of `Settings` that its result depends on."""
     inputs: Callable[[Run], object] | None = None
-    """Everything that the result depends on, as JSON. While that and the step's code stay the same, it is skipped."""
+    """Whatever else its result depends on, as JSON, such as people's decisions."""
+    follows: tuple[Table, ...] = ()
+    """Tables that it does not read, but after whose steps it is checked."""
+    recalls: tuple[Table, ...] = ()
+    """Tables that later steps write, which it reads as the last run left them."""
     downloads: bool = False
-    """It asks a publisher, so doing nothing says nothing about whether its last failure is over."""
+    """It asks a publisher. It is never skipped, and a failure stands until it has fetched something."""
+    always: bool = False
+    """It is never skipped, as it works out for itself whether there is anything to do."""
     audit: Callable[[Run, date], str] | None = None
     """What it can say of a past day, changing nothing."""
+    after: tuple[str, ...] = field(default=(), init=False)
+    """The steps that it waits for. `in_order` fills this in."""
+
+    def __post_init__(self) -> None:
+        require_settings(self.settings, self.name)
+        if derived := [table.name for table in self.writes if table.query]:
+            raise ValueError(f"{self.name} cannot write {', '.join(derived)}, which a query derives")
+
+    @property
+    def never_skipped(self) -> bool:
+        return self.downloads or self.always or not (self.reads or self.inputs)
+
+    @cached_property
+    def stores(self) -> set[Table]:
+        """What it writes, with the earlier versions of each."""
+        return {stored for table in self.writes for stored in (table, table.earlier)}

@@ -6,6 +6,7 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection
 
+from ftc_assets.catalogue import SECTIONS
 from ftc_assets.queries.bodies import BODY_TABLES, Body, Record
 from ftc_assets.queries.changes import changes, version_on
 from ftc_assets.queries.relations import relations
@@ -13,15 +14,19 @@ from ftc_assets.queries.spending import Payee, PaymentFilter, totals
 from ftc_assets.schema.matching import SUPPLIER_MATCH
 from ftc_assets.schema.organisations import ORGANISATION_HISTORY
 from ftc_assets.schema.spending import PAYMENT_BY_SUPPLIER, SPENDING_PUBLISHER
+from ftc_assets.storage.database import literal_list, records
 
-PROFILE_TABLES = (*BODY_TABLES, ORGANISATION_HISTORY, PAYMENT_BY_SUPPLIER, SUPPLIER_MATCH, SPENDING_PUBLISHER)
+PROFILE_TABLES = (
+    *(*BODY_TABLES, ORGANISATION_HISTORY, PAYMENT_BY_SUPPLIER, SUPPLIER_MATCH, SPENDING_PUBLISHER),
+    *(table for section in SECTIONS for table in section.reads),
+)
 """The tables that `profile` reads."""
 
 
 def profile(
     database: DuckDBPyConnection, body: Body, on: date | None = None, payee: Payee | None = None
 ) -> dict[str, Any]:
-    """With `on`, the records and changes are those up to that day. Links and payments have no history.
+    """With `on`, the records and changes are those up to that day. Links, payments and sections have no history.
 
     A caller that already has the body's `payee` gives it, to spare the query.
     """
@@ -41,7 +46,13 @@ def profile(
         "areas": body.areas,
         "changes": history,
         "paid": totals(database, "year", "publisher", of=PaymentFilter(payee or Payee.of(database, body.ids))).all(),
+        "sections": _sections(database, body),
     }
+
+
+def _sections(database: DuckDBPyConnection, body: Body) -> dict[str, list[Record]]:
+    ids = f"({literal_list(body.ids)})"
+    return {section.name: records(database, section.query.replace("$ids", ids)) for section in SECTIONS}
 
 
 def _as_it_was(database: DuckDBPyConnection, record: Record, day: date) -> Record | None:

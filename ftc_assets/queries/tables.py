@@ -7,9 +7,9 @@ from pathlib import Path
 
 import duckdb
 
+from ftc_assets.catalogue import PUBLIC_TABLES, TABLES
 from ftc_assets.errors import FtcError
 from ftc_assets.exports.files import export
-from ftc_assets.schema import PUBLIC_TABLES, TABLES
 from ftc_assets.schema.table import Table
 from ftc_assets.storage.database import column_list, connect, quoted
 from ftc_assets.storage.store import Store
@@ -30,7 +30,7 @@ def run_query(store: Store, query: str) -> Iterator[duckdb.DuckDBPyRelation]:
     # Opening every table takes longer than most queries do.
     mentioned = [table for name, table in TABLES.items() if name in words]
     lists_tables = not mentioned or words & {"show", "information_schema", "duckdb_views", "duckdb_columns"}
-    with _explained(), connect(store, None if lists_tables else mentioned) as database:
+    with _explained(), connect(store, TABLES.values() if lists_tables else mentioned) as database:
         answer = database.sql(query)
         yield database.sql("SELECT true AS success WHERE false") if answer is None else answer
 

@@ -5,9 +5,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ftc_assets import clock
+from ftc_assets.catalogue import STEPS
 from ftc_assets.errors import FtcError
-from ftc_assets.matching.parties import steps as matching
 from ftc_assets.pipeline.code import code_version
+from ftc_assets.pipeline.order import in_order
 from ftc_assets.pipeline.step import Run, Step
 from ftc_assets.queries import spending
 from ftc_assets.report.content import PAGE
@@ -15,7 +16,6 @@ from ftc_assets.schema import matching as matched
 from ftc_assets.schema.organisations import COMPANY, ORGANISATION
 from ftc_assets.schema.postcodes import POSTCODE
 from ftc_assets.schema.spending import SPENDING_FILE
-from ftc_assets.sources.postcodes import steps as postcodes
 from ftc_assets.storage.database import connect
 from ftc_assets.storage.draft import Draft
 from ftc_assets.storage.manifest import Manifest, fingerprint
@@ -66,11 +66,12 @@ def _build(run: Run) -> Draft | None:
     return Draft(summary, files=files, state={"basis": _basis(run.manifest)})
 
 
-REPORT = Step(
+_REPORT = Step(
     "analysis/report",
     "The spending report: one HTML page of charts, and the tables behind them as CSV.",
     _build,
     "analysis",
-    after=(matching.EVALUATION.name, matching.DETAILS.name, *(step.name for step in postcodes.PLACING)),
-    inputs=lambda run: _basis(run.manifest),
+    reads=_READS,
+    inputs=lambda _: clock.now().year,
 )
+REPORT = in_order([*STEPS, _REPORT])[-1]

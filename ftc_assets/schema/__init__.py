@@ -1,11 +1,9 @@
-"""Every table, declared once."""
+"""The tables that several packages use. A subject declares any others in its own folder."""
 
 from ftc_assets.schema import funding, linkage, matching, organisations, postcodes, provenance, search, spending
-from ftc_assets.schema.table import Table
 
-TABLES: dict[str, Table] = {
-    table.name: table
+SHARED_TABLES = tuple(
+    table
     for module in (organisations, linkage, search, postcodes, spending, matching, funding, provenance)
     for table in module.TABLES
-}
-PUBLIC_TABLES = {name: table for name, table in TABLES.items() if not table.internal}
+)

@@ -98,6 +98,19 @@ class Table:
             return [self]
         return list({stored.name: stored for table in self.reads for stored in table.stored_as}.values())
 
+    @cached_property
+    def definition(self) -> str:
+        """All of the declaration that bears on its rows."""
+        columns = [(column.name, str(column.type), column.compared) for column in self.columns]
+        behind = [table.definition for table in self.reads]
+        return repr((columns, self.key, self.keeps.name, self.digest, self.query)) + "".join(behind)
+
+    def only(self, *columns: str, dataset: str | None = None) -> "Excerpt":
+        """Some of its columns, or one dataset's share of it, for a step that reads no more."""
+        if unknown := set(columns) - set(self.names):
+            raise ValueError(f"{self.name} does not declare {sorted(unknown)}")
+        return Excerpt(self, columns, dataset)
+
     def conform(self, data: "pa.Table | pd.DataFrame") -> pa.Table:
         """The data with exactly the declared columns and types. A column that it lacks is null."""
         if not isinstance(data, pa.Table):
@@ -111,3 +124,20 @@ class Table:
             for field in self.arrow
         ]
         return pa.table(columns, schema=self.arrow)
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """A part of a table."""
+
+    table: Table
+    columns: tuple[str, ...] = ()
+    """If it names none, it has them all."""
+    dataset: str | None = None
+
+    @classmethod
+    def of(cls, read: "Table | Excerpt") -> "Excerpt":
+        return read if isinstance(read, Excerpt) else cls(read)
+
+    def covers(self, dataset: str) -> bool:
+        return self.dataset in (None, dataset)

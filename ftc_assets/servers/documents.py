@@ -14,8 +14,8 @@ from typing import Any, Generic, TypeAlias, TypeVar
 from uuid import uuid4
 
 from ftc_assets import clock
+from ftc_assets.catalogue import PUBLIC_TABLES
 from ftc_assets.errors import ServerError
-from ftc_assets.schema import PUBLIC_TABLES
 from ftc_assets.schema.table import Table
 from ftc_assets.servers.edition import TableState
 from ftc_assets.servers.server import FOREIGN, SET_ASIDE_SUFFIX, Server, Stamp

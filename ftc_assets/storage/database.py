@@ -8,8 +8,7 @@ import duckdb
 import pyarrow as pa
 
 from ftc_assets.engine import engine
-from ftc_assets.schema import TABLES
-from ftc_assets.schema.table import Table
+from ftc_assets.schema.table import Excerpt, Table
 from ftc_assets.storage.manifest import Manifest
 from ftc_assets.storage.store import Store
 
@@ -26,31 +25,46 @@ _SQL_TYPES = {
 
 def connect(
     store: Store,
-    tables: Iterable[Table] | None = None,
+    tables: Iterable[Table | Excerpt],
     manifest: Manifest | None = None,
     memory_limit: str | None = None,
     stale_indexes: bool = False,
     scratch: Path | None = None,
 ) -> duckdb.DuckDBPyConnection:
-    """The tables (by default all) as they stand in one manifest (by default the current one)."""
+    """The tables as they stand in one manifest (by default the current one)."""
     manifest = manifest or store.manifest()
     database = engine(memory_limit, scratch)
-    created: set[str] = set()
+    views: dict[str, str] = {}
 
-    def create(table: Table) -> None:
-        if table.name in created:
-            return
-        created.add(table.name)
-        for needed in table.reads:
-            create(needed)
-        rows = table.query or parquet_rows(
-            table, [store.local(file.key) for file in manifest.files_of(table, stale_indexes)]
-        )
-        database.execute(f"CREATE VIEW {quoted(table.name)} AS SELECT {column_list(table.names)} FROM ({rows})")
+    def select(table: Table, columns: Iterable[str], within: Manifest) -> str:
+        files = () if table.query else within.files_of(table, stale_indexes)
+        rows = table.query or parquet_rows(table, [store.local(file.key) for file in files])
+        return f"SELECT {column_list(columns or table.names)} FROM ({rows})"
 
-    for table in TABLES.values() if tables is None else tables:
-        create(table)
+    def standalone(table: Table, columns: Iterable[str], within: Manifest) -> str:
+        """The tables behind an excerpt get no views, or the rest of it could be read through them."""
+        behind = [f"{quoted(each.name)} AS NOT MATERIALIZED ({standalone(each, (), within)})" for each in table.reads]
+        return f"{'WITH ' * bool(behind)}{', '.join(behind)} {select(table, columns, within)}"
+
+    def add(table: Table) -> None:
+        if table.name not in views:
+            for needed in table.reads:
+                add(needed)
+            views[table.name] = select(table, (), manifest)
+
+    for read in sorted(tables, key=lambda read: isinstance(read, Excerpt)):
+        if isinstance(read, Excerpt):
+            views.setdefault(read.table.name, standalone(read.table, read.columns, share_of(manifest, read)))
+        else:
+            add(read)
+    for name, query in views.items():
+        database.execute(f"CREATE VIEW {quoted(name)} AS {query}")
     return database
+
+
+def share_of(manifest: Manifest, excerpt: Excerpt) -> Manifest:
+    """The manifest, with only the datasets that the excerpt covers."""
+    return manifest.model_copy(update={"datasets": {n: d for n, d in manifest.datasets.items() if excerpt.covers(n)}})
 
 
 def records(database: duckdb.DuckDBPyConnection, query: str, **parameters: object) -> list[dict[str, Any]]:

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 from duckdb import DuckDBPyConnection
 
+from ftc_assets.catalogue import TABLES
 from ftc_assets.matching.columns import Match
 from ftc_assets.matching.decisions import decided_matches
 from ftc_assets.matching.matcher.answers import Matcher
@@ -41,7 +42,7 @@ class Edition:
         self.manifest = manifest
         self._store = store
         is_large = manifest.rows(ORGANISATION) + manifest.rows(COMPANY) > MOST_ROWS_SEARCHED_WITHOUT_AN_INDEX
-        self._database = connect(store, manifest=manifest, memory_limit=MEMORY_LIMIT, stale_indexes=is_large)
+        self._database = connect(store, TABLES.values(), manifest, MEMORY_LIMIT, stale_indexes=is_large)
         self._uncopied = [table for table in LAYOUTS if manifest.files_of(table, stale_indexes=is_large)]
         self._summaries: dict[Summary[Any], Any] = {
             summary: previous.summary(summary)

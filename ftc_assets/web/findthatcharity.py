@@ -6,12 +6,13 @@ from duckdb import DuckDBPyConnection
 from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import RedirectResponse
 
+from ftc_assets.catalogue import SOURCES
 from ftc_assets.errors import StoreError, UnknownIdError
 from ftc_assets.queries.bodies import Body, Record, one_body
 from ftc_assets.queries.registers import register_records, slug_of
 from ftc_assets.reading.typed_ids import ids_in_any_register
 from ftc_assets.sources.registers import nhsods
-from ftc_assets.sources.registers.listing import REGISTERS
+from ftc_assets.sources.registers.register import Register
 from ftc_assets.web.downloads import FileType, download
 from ftc_assets.web.editions import Edition
 from ftc_assets.web.labels import address, domain_of
@@ -56,7 +57,8 @@ def all_records(edition: Current, database: Database) -> Response:
 def records_of_a_source(edition: Current, database: Database, source: Text) -> Response:
     """One register's records, as CSV. A source is named as `ftc status` names it, or as Find that Charity does."""
     name, types = _THEIR_SOURCES.get(source, (source, []))
-    about = next((about for about in REGISTERS if name in (about.name, about.identifier)), None)
+    registers = (about for about in SOURCES.values() if isinstance(about, Register))
+    about = next((about for about in registers if name in (about.name, about.identifier)), None)
     if about is None:
         raise HTTPException(404, f"There is no register called '{source}'.")
     if about.name not in {row["spider"] for row in edition.summary(LOADED_REGISTERS)}:

@@ -4,16 +4,17 @@ from typing import Any
 
 from fastapi import Request
 from fastapi.responses import HTMLResponse, JSONResponse
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import ChoiceLoader, Environment, FileSystemLoader, PackageLoader, StrictUndefined
 
-from ftc_assets.exports.plain_values import to_json
+from ftc_assets.catalogue import SUBJECTS
+from ftc_assets.exports.plain_values import as_text, to_json
 from ftc_assets.queries import formats
 from ftc_assets.queries.registers import slug_of
 from ftc_assets.web import labels
 from ftc_assets.wording import counted
 
 _TEMPLATES = Environment(
-    loader=PackageLoader("ftc_assets.web"),
+    loader=ChoiceLoader([PackageLoader("ftc_assets.web"), FileSystemLoader([s.path("templates") for s in SUBJECTS])]),
     autoescape=True,
     undefined=StrictUndefined,
     finalize=lambda value: "" if value is None else value,
@@ -26,6 +27,7 @@ _TEMPLATES.filters |= {
     "number": "{:,}".format,
     "money": formats.money,
     "rough_money": formats.rough_money,
+    "text": as_text,
     "counted": counted,
     "day": formats.day,
     "month": formats.month,

@@ -5,7 +5,7 @@ import psycopg
 import pyarrow as pa
 
 from ftc_assets import clock
-from ftc_assets.schema import PUBLIC_TABLES
+from ftc_assets.catalogue import PUBLIC_TABLES
 from ftc_assets.storage.database import column_list
 from ftc_assets_tests.support.driver import Ftc
 from ftc_assets_tests.support.servers import address

@@ -11,10 +11,10 @@ import pyarrow as pa
 import pytest
 from bs4 import BeautifulSoup
 
+from ftc_assets.catalogue import TABLES
 from ftc_assets.pipeline.attempt import run_step
 from ftc_assets.pipeline.step import Options
 from ftc_assets.report.step import REPORT
-from ftc_assets.schema import TABLES
 from ftc_assets.settings import Settings
 from ftc_assets.storage.draft import Draft
 from ftc_assets_tests.support.driver import Ftc

@@ -11,8 +11,8 @@ from alembic.config import Config
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from ftc_assets.catalogue import PUBLIC_TABLES
 from ftc_assets.errors import ServerError
-from ftc_assets.schema import PUBLIC_TABLES
 from ftc_assets.schema.organisations import ORGANISATION, REGISTER_RECORD
 from ftc_assets.schema.spending import PAYMENT, PAYMENT_LINE
 from ftc_assets.servers.sql import locks

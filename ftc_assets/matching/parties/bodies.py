@@ -13,15 +13,21 @@ from ftc_assets.matching.stored import COMPANIES_FILE, INDEX_FILE
 from ftc_assets.pipeline.code import code_version
 from ftc_assets.pipeline.step import Run
 from ftc_assets.schema.linkage import COMPANY_STANDING, LINKED_ORGANISATION, OTHER_NAME
-from ftc_assets.schema.organisations import COMPANY, ORGANISATION, REGISTER_RECORD
+from ftc_assets.schema.organisations import COMPANY, ORGANISATION
 from ftc_assets.storage.database import parquet_rows
 from ftc_assets.storage.draft import Draft
 from ftc_assets.storage.manifest import fingerprint
 from ftc_assets.storage.store import sha256_of
 
-READS = (ORGANISATION, COMPANY_STANDING, LINKED_ORGANISATION, OTHER_NAME)
-DEPENDS_ON = (REGISTER_RECORD, COMPANY, LINKED_ORGANISATION, OTHER_NAME)
-"""Postcode areas are part of `organisation`, but not of the index."""
+READS = (
+    ORGANISATION.only(
+        *("id", "name", "alternateName", "postalCode", "active", "spider"),
+        *("dateRegistered", "dateRemoved", "lastSeen", "organisationType", "organisationTypePrimary"),
+    ),
+    COMPANY_STANDING,
+    LINKED_ORGANISATION,
+    OTHER_NAME,
+)
 
 _COMPANIES = """
     SELECT
@@ -107,7 +113,7 @@ _BATCH_ROWS = 50_000
 def build_name_index(run: Run) -> Draft | None:
     if not any(run.manifest.files_of(table) for table in (ORGANISATION, COMPANY)):
         return None
-    database = run.connect(*READS, memory_limit="1GB")
+    database = run.connect(memory_limit="1GB")
     state = {"companies": fingerprint(run.manifest.version_of(COMPANY), code_version(build_name_index))}
     companies: Path | str
     if run.previous.state.get("companies") == state["companies"] and not run.options.fresh:

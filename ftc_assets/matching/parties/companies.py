@@ -67,7 +67,7 @@ def build_details(run: Run) -> Draft | None:
     """The API's list of controlling persons is preferred to the snapshot's."""
     if not run.manifest.files_of(SUPPLIER_MATCH):
         return None
-    database = run.connect(*READS)
+    database = run.connect()
     database.execute(_WITH_LOOKUPS)
     tables = {
         table: [database.sql(f"SELECT {column_list(table.names)} FROM ({rows}) ORDER BY ALL").to_arrow_table()]

@@ -11,10 +11,10 @@ from requests import Response
 
 from ftc_assets.errors import FetchError
 from ftc_assets.ingestion.lookups import RefusedError, Row, look_up, stale_before
-from ftc_assets.matching.parties.companies import MATCHED_COMPANIES, MATCHED_COMPANIES_READS
+from ftc_assets.matching.parties.companies import MATCHED_COMPANIES
 from ftc_assets.matching.parties.people import reduce_people
 from ftc_assets.pipeline.step import Run
-from ftc_assets.schema.matching import PEOPLE_LOOKUP, SUPPLIER
+from ftc_assets.schema.matching import PEOPLE_LOOKUP
 from ftc_assets.settings import revealed
 from ftc_assets.storage.database import records
 from ftc_assets.storage.draft import Draft
@@ -49,7 +49,7 @@ def ask_for_people(run: Run) -> Draft | None:
     key = "sample" if run.settings.sample else revealed(run.settings.ch_api_key)
     if not key or run.offline:
         return None
-    database = run.connect(*MATCHED_COMPANIES_READS, SUPPLIER, PEOPLE_LOOKUP)
+    database = run.connect()
     questions = records(database, _DUE, stale=stale_before(run))
     run.http.keep_quota(API, _REQUESTS, _WINDOW_SECONDS)
     return look_up(run, PEOPLE_LOOKUP, questions, partial(_people, run, database, key))

@@ -48,7 +48,7 @@ _EVALUATION = """
 def build_evaluation(run: Run) -> Draft | None:
     if not run.manifest.files_of(SUPPLIER_MATCH):
         return None
-    table = run.connect(*READS).sql(_EVALUATION).to_arrow_table()
+    table = run.connect().sql(_EVALUATION).to_arrow_table()
     shares = [
         f"{overall[f'{measure}_share'] or 0:.1%} of {measure}"
         for overall in table.slice(0, 1).to_pylist()

@@ -16,7 +16,7 @@ from ftc_assets.storage.database import records
 from ftc_assets.storage.decisions import decision_keys
 from ftc_assets.storage.draft import Draft
 
-_READS = (SUPPLIER, SUPPLIER_CANDIDATE, SECOND_OPINION)
+READS = (SUPPLIER, SUPPLIER_CANDIDATE, SECOND_OPINION, INDEX_STEP)
 _EVIDENCE = """
     SELECT supplier, first_paid, id, name, type, score, reason, results
     FROM supplier JOIN supplier_candidate USING (supplier) LEFT JOIN second_opinion USING (supplier)
@@ -25,7 +25,7 @@ _EVIDENCE = """
 
 
 def match_inputs(run: Run) -> object:
-    return run.manifest.version_of(*_READS), decision_keys(run.store, decisions.SUPPLIERS), run.settings.match_mode
+    return decision_keys(run.store, decisions.SUPPLIERS)
 
 
 def build_matches(run: Run) -> Draft | None:
@@ -36,7 +36,7 @@ def build_matches(run: Run) -> Draft | None:
     has_index = bool(run.manifest.dataset(INDEX_STEP).files)
     body_of = open_matcher(run.store, run.manifest).body if has_index else lambda _: None
     rows = []
-    for evidence in records(run.connect(*_READS), _EVIDENCE):
+    for evidence in records(run.connect(), _EVIDENCE):
         if decision := standing.get(evidence["supplier"]):
             match, method = decisions.as_match(decision, body_of), "person"
         else:

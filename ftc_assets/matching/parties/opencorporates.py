@@ -14,7 +14,7 @@ from ftc_assets.matching.columns import Match
 from ftc_assets.matching.matcher.answers import MATCHED_FROM, Candidate, MatchStatus
 from ftc_assets.matching.matcher.screening import may_be_a_person, refusal
 from ftc_assets.pipeline.step import Run
-from ftc_assets.schema.matching import SECOND_OPINION, SUPPLIER, SUPPLIER_CANDIDATE
+from ftc_assets.schema.matching import SECOND_OPINION
 from ftc_assets.storage.database import records
 from ftc_assets.storage.draft import Draft
 
@@ -41,7 +41,7 @@ def ask_for_opinions(run: Run) -> Draft | None:
     token = run.settings.opencorporates_token
     if token is None or run.offline:
         return None
-    database = run.connect(SUPPLIER, SUPPLIER_CANDIDATE, SECOND_OPINION)
+    database = run.connect()
     decided = decisions.standing_in(run.store)
     questions = [
         row

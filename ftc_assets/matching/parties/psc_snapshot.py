@@ -44,7 +44,7 @@ def read_snapshot(run: Run) -> Draft | None:
     keys = [run.previous.files[url] for url in urls]
     paths = [run.store.local(key) for key in keys]
     files = [TableFile(key=key, rows=pq.read_metadata(path).num_rows) for key, path in zip(keys, paths, strict=True)]
-    counts = run.connect(REGISTER_CONTROLLER).sql(_COUNTS.format(rows=parquet_rows(REGISTER_CONTROLLER, paths)))
+    counts = run.connect().sql(_COUNTS.format(rows=parquet_rows(REGISTER_CONTROLLER, paths)))
     return Draft(
         f"{sum(file.rows for file in files):,} persons with significant control",
         tables={REGISTER_CONTROLLER: files, REGISTER_CONTROLLER_COUNT: [counts.to_arrow_table()]},
@@ -65,7 +65,7 @@ def _reduce_part(run: Run, url: str) -> Path:
     download = run.scratch / url.rpartition("/")[2]
     run.http.download(url, download)
     reduced = download.with_suffix(".parquet")
-    with run.connect(REGISTER_CONTROLLER) as database, pq.ParquetWriter(reduced, REGISTER_CONTROLLER.arrow) as writer:
+    with run.connect() as database, pq.ParquetWriter(reduced, REGISTER_CONTROLLER.arrow) as writer:
         for file in InputFile.at(download).unpacked():
             file.require_data()
             with file.open() as stream:

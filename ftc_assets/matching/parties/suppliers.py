@@ -36,7 +36,7 @@ _SUPPLIERS = f"""
 def build_suppliers(run: Run) -> Draft | None:
     if not run.manifest.files_of(PAYMENT) and not run.previous.version:
         return None
-    suppliers = run.connect(PAYMENT).sql(_SUPPLIERS).to_arrow_table()
+    suppliers = run.connect().sql(_SUPPLIERS).to_arrow_table()
     return Draft(f"{len(suppliers):,} suppliers", tables={SUPPLIER: [suppliers]})
 
 
@@ -45,16 +45,12 @@ def _index_content(run: Run) -> list[str | None]:
     return [run.manifest.dataset(INDEX_STEP).state.get(checksum) for checksum in ("sha256", "companies_sha256")]
 
 
-def candidate_inputs(run: Run) -> object:
-    return run.manifest.version_of(SUPPLIER), _index_content(run)
-
-
 def build_candidates(run: Run) -> Draft | None:
     """Asks the matcher only about suppliers that are new or changed, unless the index or the matcher has changed."""
     if not run.manifest.files_of(SUPPLIER):
         return None
     index = run.manifest.dataset(INDEX_STEP)
-    database = run.connect(SUPPLIER, SUPPLIER_CANDIDATE)
+    database = run.connect()
     database.execute(
         "CREATE TEMP TABLE asked AS SELECT *, md5(concat_ws('|', $judge, postcode, first_paid)) AS basis FROM supplier",
         {"judge": fingerprint(_index_content(run), code_version(build_candidates))},

@@ -10,9 +10,9 @@ import sqlalchemy as sa
 from alembic.util import CommandError
 
 from ftc_assets import clock
+from ftc_assets.catalogue import PUBLIC_TABLES
 from ftc_assets.errors import ServerError
 from ftc_assets.exports.plain_values import to_json
-from ftc_assets.schema import PUBLIC_TABLES
 from ftc_assets.schema.table import Table
 from ftc_assets.servers.edition import BATCH_ROWS, TableState
 from ftc_assets.servers.json_form import rows_from_json

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import JSONB
 from sqlalchemy.types import TypeEngine
 
-from ftc_assets.schema import PUBLIC_TABLES
+from ftc_assets.catalogue import PUBLIC_TABLES
 from ftc_assets.schema.table import Table
 from ftc_assets.servers.server import LOOKED_UP_BY
 

@@ -12,7 +12,6 @@ from ftc_assets.fetching.client import USER_AGENT, Client
 from ftc_assets.ingestion.downloader import Downloader
 from ftc_assets.ingestion.parts import Part
 from ftc_assets.reading.files import InputFile, decode
-from ftc_assets.schema.funding import FUNDING_PROGRAMME
 from ftc_assets.sources.foerderdatenbank.errors import UnreadableProgrammeError
 from ftc_assets.sources.foerderdatenbank.journal import Journal, Visit, open_journal
 from ftc_assets.sources.foerderdatenbank.pages import read_list, read_programme
@@ -38,7 +37,7 @@ _PAGES_BETWEEN_REPORTS = 50
 
 def crawl(downloader: Downloader, part: Part) -> None:
     run, http = downloader.run, downloader.http
-    live = run.connect(FUNDING_PROGRAMME).sql("SELECT url FROM funding_programme WHERE NOT deleted").fetchall()
+    live = run.connect().sql("SELECT url FROM funding_programme WHERE NOT deleted").fetchall()
     target = run.scratch / "crawl.zip"
     with open_journal(run) as journal, zipfile.ZipFile(target, "w") as archive:
         if delay := max(float(http.robots(ROOT).crawl_delay(USER_AGENT) or 0), run.settings.funding_crawl_delay):

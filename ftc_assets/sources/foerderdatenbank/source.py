@@ -102,5 +102,5 @@ FOERDERDATENBANK = Source(
     download=download,
     parse=parse,
     tables=(FUNDING_RECORD,),
-    parser_settings=lambda settings: (settings.funding_licence, settings.funding_licence_url),
+    settings=("funding_licence", "funding_licence_url"),
 )

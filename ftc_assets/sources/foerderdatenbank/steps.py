@@ -1,22 +1,29 @@
 """The funding sources and steps."""
 
+from dataclasses import replace
+
 from ftc_assets.ingestion.source_steps import source_steps
 from ftc_assets.pipeline.about import About
 from ftc_assets.pipeline.step import Step
+from ftc_assets.schema.funding import FUNDING_MARKDOWN, FUNDING_PROGRAMME
 from ftc_assets.sources.foerderdatenbank import zips
 from ftc_assets.sources.foerderdatenbank.source import FOERDERDATENBANK as SOURCE
 
+_download, _load = source_steps(SOURCE)
+
 SOURCES: tuple[About, ...] = (SOURCE,)
 STEPS: tuple[Step, ...] = (
-    *source_steps(SOURCE),
+    replace(_download, recalls=(FUNDING_PROGRAMME,)),
+    _load,
     Step(
         zips.ZIPS_STEP,
         "Every programme with its dates, as parquet_data.zip and csv_data.zip.",
         zips.build_zips,
         SOURCE.group,
         SOURCE.name,
-        after=(SOURCE.load_step,),
-        inputs=zips.zip_inputs,
+        reads=(FUNDING_PROGRAMME, SOURCE.load_step),
+        writes=(FUNDING_MARKDOWN,),
+        settings=SOURCE.settings,
     ),
     Step(
         f"{SOURCE.name}/published",
@@ -24,7 +31,7 @@ STEPS: tuple[Step, ...] = (
         zips.deliver_zips,
         SOURCE.group,
         SOURCE.name,
-        after=(zips.ZIPS_STEP,),
-        inputs=zips.delivery_inputs,
+        reads=(zips.ZIPS_STEP,),
+        settings=("funding_bucket", "aws_endpoint_url"),
     ),
 )

@@ -45,16 +45,11 @@ Der Rechteinhaber hat diese Zusammenstellung weder erstellt noch geprüft.
 """
 
 
-def zip_inputs(run: Run) -> object:
-    load = run.manifest.dataset(FOERDERDATENBANK.load_step).load
-    return run.manifest.version_of(FUNDING_PROGRAMME), load and _licence(run.settings, load.fetched_at), load
-
-
 def build_zips(run: Run) -> Draft | None:
     load = run.manifest.dataset(FOERDERDATENBANK.load_step).load
     if load is None:
         return None
-    database = run.connect(FUNDING_PROGRAMME)
+    database = run.connect()
     rows = database.sql(f"SELECT {column_list(_FULL_COLUMNS)} FROM funding_programme ORDER BY id_url").to_arrow_table()
     programmes = rows.cast(pa.schema([FUNDING_PROGRAMME.arrow.field(name) for name in _FULL_COLUMNS]))
     database.register("programme", programmes)
@@ -76,10 +71,6 @@ def build_zips(run: Run) -> Draft | None:
         files={name: _zip(run.scratch / name, files | licence, load.fetched_at) for name, files in contents.items()},
         state={"converter": converter},
     )
-
-
-def delivery_inputs(run: Run) -> object:
-    return run.manifest.dataset(ZIPS_STEP).files, run.settings.funding_bucket, run.settings.aws_endpoint_url
 
 
 def deliver_zips(run: Run) -> Draft | None:

@@ -19,7 +19,7 @@ from ftc_assets.errors import FetchError, FtcError, NotFoundError
 from ftc_assets.fetching.client import Client
 from ftc_assets.pipeline.step import Run
 from ftc_assets.reading.rows import Rows
-from ftc_assets.schema.postcodes import AREA_KINDS, LISTED_POSTCODE, NORTHERN_IRISH, POSTCODE_ANSWER
+from ftc_assets.schema.postcodes import AREA_KINDS, NORTHERN_IRISH, POSTCODE_ANSWER
 from ftc_assets.sources.postcodes.rows import postcode_columns
 from ftc_assets.storage.draft import Draft
 from ftc_assets.storage.manifest import Dataset, fingerprint
@@ -81,7 +81,7 @@ def _turn(run: Run) -> Iterator[None]:
 
 
 def _unanswered(run: Run, url: str, postcodes: pa.Array) -> list[str]:
-    database = run.connect(LISTED_POSTCODE, POSTCODE_ANSWER)
+    database = run.connect()
     database.register("wanted", pa.table({"postcode": postcodes.unique().drop_null()}))
     standing = "(unknown_to IS NULL OR unknown_to = $api AND asked_at > $doubted) AND (NOT $fresh OR asked_at >= $now)"
     rows = database.execute(

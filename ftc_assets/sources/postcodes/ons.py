@@ -88,5 +88,5 @@ SOURCE = Source(
     download=download,
     parse=parse,
     tables=(LISTED_POSTCODE,),
-    parser_settings=lambda settings: settings.ni_postcodes,
+    settings=("ni_postcodes",),
 )

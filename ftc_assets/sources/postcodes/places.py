@@ -12,7 +12,7 @@ from ftc_assets.ingestion.source import Source
 from ftc_assets.pipeline.step import Run
 from ftc_assets.reading import values
 from ftc_assets.schema.organisations import ORGANISATION_PLACE, REGISTER_RECORD
-from ftc_assets.schema.postcodes import LISTED_POSTCODE, NORTHERN_IRISH, POSTCODE
+from ftc_assets.schema.postcodes import NORTHERN_IRISH, POSTCODE
 from ftc_assets.schema.table import ROW_GROUP_ROWS
 from ftc_assets.sources.postcodes.api import api_url, ask_about
 from ftc_assets.sources.postcodes.choices import postcode_field, wanted_areas
@@ -25,15 +25,9 @@ from ftc_assets.wording import counted
 _LAST_POSTCODE = r"(?is).*\b(?P<postcode>(?:[A-Z]{1,2}\d[A-Z\d]?|GIR|NPT) *\d[A-Z]{2})\b"
 
 
-def inputs(register: Source, run: Run) -> object:
-    settings, url = run.settings, api_url(run)
-    return {
-        "records": [file.key for file in _record_files(register, run)],
-        "postcodes": run.manifest.version_of(LISTED_POSTCODE),
-        "settings": [settings.pc_field, settings.pc_fields_to_add, settings.ni_postcodes],
-        # Once a month, see whether any postcode that the API did not know is due to be asked about again.
-        "api": url and [url, f"{clock.now():%Y-%m}"],
-    }
+def api_month(run: Run) -> str | None:
+    """Once a month, see whether any postcode that the API did not know is due to be asked about again."""
+    return api_url(run) and f"{clock.now():%Y-%m}"
 
 
 def place(register: Source, run: Run) -> Draft | None:
@@ -70,7 +64,7 @@ def _records(register: Source, run: Run) -> pa.Table:
 
 def _write_places(run: Run, records: pa.Table, codes: dict[str, str], file: Path) -> int:
     """In the records' own order, so that a look-up by id reads as little of this file as of theirs."""
-    database = run.connect(POSTCODE)
+    database = run.connect()
     numbers = pa.array(range(len(records)), pa.int32())
     database.register("record", pa.table({"number": numbers, "postcode": records["postcode"]}))
     found = database.sql(

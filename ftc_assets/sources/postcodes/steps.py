@@ -1,5 +1,6 @@
 """The postcode source's steps, and a step for each register that places its records."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 
@@ -8,10 +9,11 @@ from ftc_assets.ingestion.source import Source
 from ftc_assets.ingestion.source_steps import source_steps
 from ftc_assets.pipeline.about import About
 from ftc_assets.pipeline.step import Run, Step
-from ftc_assets.schema.organisations import ORGANISATION_PLACE
+from ftc_assets.schema.organisations import ORGANISATION_PLACE, REGISTER_RECORD
+from ftc_assets.schema.postcodes import POSTCODE, POSTCODE_ANSWER
+from ftc_assets.schema.table import Table
 from ftc_assets.sources.postcodes import places
 from ftc_assets.sources.postcodes.ons import SOURCE
-from ftc_assets.sources.registers.listing import REGISTERS
 from ftc_assets.storage.draft import Draft
 
 
@@ -30,18 +32,16 @@ def _placing(register: Source) -> Step:
         partial(places.place, register),
         register.group,
         register.name,
-        after=(register.load_step, SOURCE.load_step),
-        writes=(ORGANISATION_PLACE,),
-        inputs=partial(places.inputs, register),
+        reads=(REGISTER_RECORD.only(dataset=register.load_step), POSTCODE),
+        writes=(ORGANISATION_PLACE, POSTCODE_ANSWER),
+        settings=("pc_url", "pc_field", "pc_fields_to_add", "ni_postcodes"),
+        inputs=places.api_month,
     )
 
 
-_download, _load = source_steps(SOURCE)
+def steps_for(sources: Iterable[About], _: Iterable[Table]) -> list[Step]:
+    return [_placing(source) for source in sources if isinstance(source, Source) and REGISTER_RECORD in source.tables]
 
-PLACING = tuple(map(_placing, REGISTERS))
-SOURCES: tuple[About, ...] = (SOURCE,)
-STEPS: tuple[Step, ...] = (
-    replace(_download, build=_download_unless_the_api_is_chosen),
-    _load,
-    *PLACING,
-)
+
+SOURCES = (SOURCE,)
+STEPS = (replace(source_steps(SOURCE)[0], build=_download_unless_the_api_is_chosen),)

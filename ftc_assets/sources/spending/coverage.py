@@ -3,7 +3,7 @@
 from collections import Counter
 
 from ftc_assets.pipeline.step import Run
-from ftc_assets.schema.spending import PAYMENT, SPENDING_COVERAGE, SPENDING_FILE
+from ftc_assets.schema.spending import SPENDING_COVERAGE, SPENDING_FILE
 from ftc_assets.storage.draft import Draft
 from ftc_assets.storage.manifest import Manifest
 from ftc_assets.wording import counted
@@ -44,7 +44,7 @@ _COVERAGE = """
 def build_coverage(run: Run) -> Draft | None:
     if not run.manifest.files_of(SPENDING_FILE):
         return None
-    database = run.connect(PAYMENT, SPENDING_FILE)
+    database = run.connect()
     coverage = database.sql(_COVERAGE).to_arrow_table()
     files = Counter(outcome for (outcome,) in database.sql("SELECT outcome FROM spending_file").fetchall())
     months = Counter(coverage["status"].to_pylist())

@@ -5,6 +5,7 @@ from datetime import timedelta
 from ftc_assets.pipeline.about import OGL, About, Cadence
 from ftc_assets.pipeline.provenance import provenance
 from ftc_assets.pipeline.step import Run, Step
+from ftc_assets.schema.provenance import SCRAPE, SOURCE
 from ftc_assets.schema.spending import PAYMENT, PAYMENT_LINE, SPENDING_COVERAGE, SPENDING_FILE, SPENDING_PUBLISHER
 from ftc_assets.sources.spending.coverage import COVERAGE_STEP, build_coverage
 from ftc_assets.sources.spending.downloads import download_files
@@ -59,11 +60,6 @@ def build_payments(run: Run) -> Draft | None:
     )
 
 
-def _payment_inputs(run: Run) -> object:
-    records = [run.manifest.dataset(record.dataset).version for record in (Listings, Downloads, Additions)]
-    return records, [publisher.model_dump() for publisher in all_publishers(run)]
-
-
 SOURCES: tuple[About, ...] = (SPENDING,)
 STEPS: tuple[Step, ...] = (
     Step(
@@ -80,7 +76,7 @@ STEPS: tuple[Step, ...] = (
         download_files,
         SPENDING.group,
         SOURCE_NAME,
-        after=(Listings.dataset,),
+        reads=(Listings.dataset,),
         downloads=True,
     ),
     Step(
@@ -89,9 +85,10 @@ STEPS: tuple[Step, ...] = (
         build_payments,
         SPENDING.group,
         SOURCE_NAME,
-        after=(Downloads.dataset,),
-        writes=(PAYMENT_LINE, SPENDING_FILE, SPENDING_PUBLISHER),
-        inputs=_payment_inputs,
+        reads=(Listings.dataset, Downloads.dataset, Additions.dataset),
+        writes=(PAYMENT_LINE, SPENDING_FILE, SPENDING_PUBLISHER, SOURCE, SCRAPE),
+        settings=("spending_publishers",),
+        inputs=lambda run: [publisher.model_dump() for publisher in all_publishers(run)],
     ),
     Step(
         COVERAGE_STEP,
@@ -99,8 +96,7 @@ STEPS: tuple[Step, ...] = (
         build_coverage,
         SPENDING.group,
         SOURCE_NAME,
-        after=(Accounts.dataset,),
+        reads=(PAYMENT, SPENDING_FILE),
         writes=(SPENDING_COVERAGE,),
-        inputs=lambda run: run.manifest.version_of(PAYMENT, SPENDING_FILE),
     ),
 )

@@ -4,7 +4,7 @@ from typing import Any
 
 from fastapi import APIRouter, Request, Response
 
-from ftc_assets.catalogue import SOURCES
+from ftc_assets.catalogue import SECTIONS, SOURCES
 from ftc_assets.errors import UnknownIdError
 from ftc_assets.queries import spending
 from ftc_assets.queries.bodies import Body, find_bodies, one_body
@@ -59,6 +59,7 @@ def organisation(request: Request, edition: Current, database: Database, org_id:
         has_matches=edition.has(SUPPLIER_MATCH),
         publishers=edition.summary(PUBLISHERS),
         sources=SOURCES,
+        sections=SECTIONS,
     )
 
 

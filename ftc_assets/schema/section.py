@@ -1,0 +1,23 @@
+"""What a subject adds to a body's page, to `ftc show` and to the API's answer."""
+
+from dataclasses import dataclass
+
+from ftc_assets.schema.table import Table
+
+
+@dataclass(frozen=True, kw_only=True)
+class Section:
+    """A list of rows about one body. It is left out where there are none."""
+
+    name: str
+    """Its key in JSON."""
+    title: str
+    reads: tuple[Table, ...]
+    query: str
+    """SQL in which `$ids` stands for all the body's ids, as in `WHERE org_id IN $ids`. Its columns are the headings."""
+    note: str = ""
+    """What a reader needs to know of the rows, such as their source."""
+    leads: bool = False
+    """It comes before the body's records, and not after them."""
+    template: str = "section.html"
+    """Draws `section` and `rows` on the page. A subject's own is in its `templates` folder."""
