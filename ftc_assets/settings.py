@@ -1,5 +1,6 @@
 """Every setting, read from the environment or a `.env` file."""
 
+import json
 import re
 from pathlib import Path
 from typing import Any, Literal
@@ -36,8 +37,17 @@ class Settings(BaseSettings):
     cache_hours: float = _setting(3, "FTC_CACHE_HOURS", "Do not repeat a download within this time", ge=0)
     obey_robots: bool = _setting(False, "FTC_OBEY_ROBOTS", "Refuse URLs that a site's robots.txt disallows")
     requests_per_second: float = _setting(8, "FTC_REQUESTS_PER_SECOND", "Pace for each host", gt=0)
-    http_timeout: float = _setting(300, "FTC_HTTP_TIMEOUT", "Seconds of silence before a request fails", gt=0)
+    http_timeout: float | None = _setting(
+        None, "FTC_HTTP_TIMEOUT", "Seconds of silence before a request fails; else 30, or 300 for an export", gt=0
+    )
     http_retries: int = _setting(3, "FTC_HTTP_RETRIES", "Further tries after a request fails", ge=0)
+    contact: str | None = _setting(
+        None, "FTC_CONTACT", "Your email or website, sent to publishers in the User-Agent", pattern=r"^[ -~]+$"
+    )
+    https_proxy: SecretStr | None = _setting(None, "HTTPS_PROXY", "The proxy for `https` URLs; else the system's")
+    http_proxy: SecretStr | None = _setting(None, "HTTP_PROXY", "The proxy for `http` URLs; else the system's")
+    no_proxy: str | None = _setting(None, "NO_PROXY", "Hosts to ask directly, separated by commas")
+    ca_bundle: Path | None = _setting(None, "REQUESTS_CA_BUNDLE", "PEM certificates to trust besides the system's")
 
     # Registers
     ccni_removal_dates: bool = _setting(False, "FTC_CCNI_REMOVAL_DATES", "Look up ccni's removal dates, a page each")
@@ -79,6 +89,8 @@ class Settings(BaseSettings):
     db_uri: SecretStr | None = _setting(None, "DB_URI", "Publish every table to this SQL database")
     db_schema: str | None = _setting(None, "DB_SCHEMA", "The PostgreSQL schema, made if it is missing")
     es_url: SecretStr | None = _setting(None, "ES_URL", "Publish to this Elasticsearch or OpenSearch server")
+    es_api_key: SecretStr | None = _setting(None, "ES_API_KEY", "That server's API key, in its encoded form")
+    es_ca_certs: Path | None = _setting(None, "ES_CA_CERTS", "PEM certificates to trust for that server alone")
     es_index: str = _setting(
         "charitysearch",
         "ES_INDEX",
@@ -122,11 +134,19 @@ class Settings(BaseSettings):
     @classmethod
     def load(cls, sample: bool = False) -> "Settings":
         try:
-            settings = cls()
+            settings = cls(_env_file_encoding=cls._encoding_of_env_file())  # type: ignore[call-arg]
+        except UnicodeError:
+            raise FtcError("The file .env cannot be read. Save it again as UTF-8.") from None
         except ValidationError as error:
             causes = "; ".join(f"{problem['loc'][0]}: {problem['msg']}" for problem in error.errors())
             raise FtcError(f"A setting is wrong. {causes}.") from None
         return settings.model_copy(update={"sample": True}) if sample else settings
+
+    @classmethod
+    def _encoding_of_env_file(cls) -> str | None:
+        """Windows PowerShell writes UTF-16, or UTF-8 with a byte-order mark."""
+        file = Path(str(cls.model_config["env_file"]))
+        return json.detect_encoding(file.read_bytes()) if file.is_file() else None
 
     @property
     def store_url(self) -> str:

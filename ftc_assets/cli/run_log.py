@@ -1,16 +1,18 @@
 """A run's progress on the screen, and its full log in the store."""
 
 import logging
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ftc_assets import clock
 from ftc_assets.cli.common import printable
-from ftc_assets.fetching.progress import console
+from ftc_assets.cli.run_progress import console, showing_progress
 from ftc_assets.storage.store import Store
 
 LOGS_KEPT = 100
+_OUR_LOG = re.compile(r"\d{8}T\d{6}\.\d{6}\.log")
 
 
 class _Screen(logging.Handler):
@@ -27,7 +29,8 @@ class _File(logging.FileHandler):
 def logging_to(store: Store) -> Iterator[Path]:
     folder = store.folder.workspace / "logs"
     folder.mkdir(parents=True, exist_ok=True)
-    for old in sorted(folder.glob("*.log"), reverse=True)[LOGS_KEPT:]:
+    ours = [log for log in folder.iterdir() if _OUR_LOG.fullmatch(log.name)]
+    for old in sorted(ours, reverse=True)[LOGS_KEPT:]:
         old.unlink(missing_ok=True)
     path = folder / f"{clock.now():%Y%m%dT%H%M%S.%f}.log"
     file, screen = _File(path, encoding="utf-8"), _Screen(logging.INFO)
@@ -36,7 +39,8 @@ def logging_to(store: Store) -> Iterator[Path]:
     logger.setLevel(logging.DEBUG)
     logger.handlers += [file, screen]
     try:
-        yield path
+        with showing_progress():
+            yield path
     finally:
         logger.handlers = [handler for handler in logger.handlers if handler not in (file, screen)]
         with suppress(OSError):

@@ -1,44 +1,47 @@
 """The one HTTP client: paced, retried, and honest about who is asking."""
 
-import hashlib
 import logging
 import re
-import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
 from http import HTTPStatus
+from http.cookiejar import Cookie
 from importlib.metadata import version
+from itertools import chain
 from pathlib import Path
 from typing import Any
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import urljoin
 
 import requests
 from bs4 import BeautifulSoup
 from protego import Protego
-from pyrate_limiter import Limiter, Rate
-from requests.exceptions import ChunkedEncodingError
+from requests.cookies import RequestsCookieJar
+from urllib3.exceptions import HTTPError, ProtocolError, ReadTimeoutError, SSLError
 
-from ftc_assets.errors import FetchError, NotFoundError, TooLargeError
-from ftc_assets.fetching.progress import download_bar
-from ftc_assets.fetching.transports import transport_for
+from ftc_assets.errors import BlockedError, ChallengeError, FetchError, NotFoundError, TooLargeError
+from ftc_assets.fetching.gate import Gate, causes
+from ftc_assets.fetching.private import origin_of
+from ftc_assets.fetching.progress import Activity, activity
+from ftc_assets.fetching.transfer import Download, Transfer
+from ftc_assets.fetching.walls import CHALLENGE, OPENING_BYTES, is_challenge
 from ftc_assets.settings import Settings
 
 USER_AGENT = f"ftc-assets/{version('ftc-assets')} (open-data pipeline)"
 MAX_DOWNLOAD_BYTES = 8 * 2**30
-_CONNECT_TIMEOUT_SECONDS = 20
+_CONNECT_SECONDS, _SILENT_SECONDS, _SLOW_SECONDS = 10, 30, 300
+_MOST_RESUMPTIONS = 100
+_DROPPED = "dropped the connection before the download was complete"
 _PLAIN_HEADER = re.compile("(?i)accept|connection|content-|cookie|if-|range|user-agent")
 
-# urllib3 logs each retry with its whole URL, which can hold a token.
+# urllib3's warnings give the whole URL, which can hold a token.
 logging.getLogger("urllib3").setLevel(logging.ERROR)
 
 
-@dataclass(frozen=True)
-class Download:
-    sha256: str
-    size: int
-    validators: dict[str, str]
-    """Request headers that ask for the file again only if it has changed."""
+class _SharedCookies(RequestsCookieJar):
+    def __iter__(self) -> Iterator[Cookie]:  # type: ignore[override]
+        """A jar takes its lock to be written, but not to be read."""
+        with self._cookies_lock:  # type: ignore[attr-defined]
+            return iter(list(super().__iter__()))
 
 
 class _Session(requests.Session):
@@ -51,40 +54,41 @@ class _Session(requests.Session):
 
 
 class Client:
-    """Safe to share between threads. Every failure is a `FetchError` with no secret in it."""
+    """Safe to share between threads, which then keep one pace. Every failure is a `FetchError` with no secret in it."""
 
     def __init__(self, settings: Settings, offline: bool = False) -> None:
         self._settings = settings
         self._offline = offline
+        self._gate = Gate(settings)
         self._session = _Session()
-        self._session.headers["User-Agent"] = USER_AGENT
-        transport = transport_for(settings)
-        self._session.mount("https://", transport)
-        self._session.mount("http://", transport)
-        self._limiters: dict[str, Limiter] = {}
-        self._intervals: dict[str, float] = {}
+        self._session.cookies = _SharedCookies()
+        self._session.headers["User-Agent"] = f"{USER_AGENT} (+{settings.contact})" if settings.contact else USER_AGENT
+        self._session.mount("https://", self._gate)
+        self._session.mount("http://", self._gate)
         self._robots: dict[str, Protego] = {}
-        self._lock = threading.RLock()
 
     def close(self) -> None:
+        """Other threads' downloads, and their waits for a turn, end with an error."""
         self._session.close()
-        for limiter in self._limiters.values():
-            limiter.close()
 
     def pace(self, url: str, requests: int, seconds: float) -> None:
         """Send this URL's host at most so many requests in any such time. The slowest pace set for a host stands."""
-        with self._lock:
-            host = urlsplit(url).netloc
-            if seconds / requests > self._intervals.get(host, 0):
-                self._intervals[host] = seconds / requests
-                if host in self._limiters:
-                    self._limiters[host].close()
-                self._limiters[host] = Limiter(Rate(requests, max(1, round(seconds * 1000))), buffer_ms=1)
+        self._gate.host(url).slow_to(requests, seconds)
 
     def keep_quota(self, url: str, requests: int, seconds: float) -> None:
         """Pace an API that counts requests. Its 429 lasts for minutes, so it is retried only if it says when."""
         self.pace(url, requests, seconds)
-        self._session.mount(url, transport_for(self._settings, retry_429=False))
+        self._gate.host(url).has_quota = True
+
+    def allow(self, url: str) -> None:
+        """The user named this address, so its host and port may be asked even if they are private."""
+        with self._explained(url):
+            self._gate.allow(url)
+
+    def refuse_private(self, url: str) -> None:
+        """Raise if a request for the URL would be refused as private."""
+        with self._explained(url):
+            self._gate.refuse_private(url)
 
     def robots(self, url: str) -> Protego:
         address = urljoin(url, "/robots.txt")
@@ -95,15 +99,26 @@ class Client:
             self._robots[address] = Protego.parse(reply.text if reply.ok else "")
         return self._robots[address]
 
-    def request(self, method: str, url: str, accept: tuple[int, ...] = (), **options: Any) -> requests.Response:
-        """`options` are those of `requests`. An error status raises, unless it is in `accept`."""
-        if self._settings.obey_robots and not self.robots(url).can_fetch(url, USER_AGENT):
-            raise self._failure(url, "is disallowed by the site's robots.txt, and FTC_OBEY_ROBOTS is on")
-        reply = self._send(method, url, **options)
-        if not reply.ok and reply.status_code not in accept:
-            reply.close()
-            raise self._refusal(url, reply)
-        return reply
+    def request(
+        self, method: str, url: str, accept: tuple[int, ...] = (), found_on: str | None = None, **options: Any
+    ) -> requests.Response:
+        """An error status raises, unless it is in `accept`. So does a wall.
+
+        `found_on` is a page that was read before, and whose own host may therefore be asked again. `options` are those
+        of `requests`, and `slow` for a file that the publisher takes minutes to make.
+        """
+        with self._explained(url):
+            if found_on and origin_of(found_on) == origin_of(url):
+                self.allow(url)
+            if self._settings.obey_robots and not self.robots(url).can_fetch(url, USER_AGENT):
+                raise FetchError(f"{url} is disallowed by the site's robots.txt, and FTC_OBEY_ROBOTS is on.")
+            reply = self._send(method, url, **options)
+            if not (reply.ok and options.get("stream")):
+                with reply:
+                    _refuse_challenge(url, reply, next(reply.iter_content(OPENING_BYTES), b""))
+            if not reply.ok and reply.status_code not in accept:
+                raise self._refusal(url, reply)
+            return reply
 
     def get(self, url: str, **options: Any) -> requests.Response:
         return self.request("GET", url, **options)
@@ -118,10 +133,13 @@ class Client:
         return {urljoin(reply.url, href): href for href in hrefs}
 
     def json(self, url: str, **options: Any) -> Any:
-        try:
-            return self.get(url, **options).json()
-        except requests.JSONDecodeError:
-            raise self._failure(url, "answered with something other than JSON, such as an HTML page") from None
+        with self._explained(url):
+            reply = self.get(url, **options)
+            try:
+                return reply.json()
+            except requests.JSONDecodeError:
+                other = FetchError(f"{url} answered with something other than JSON, such as an HTML page.")
+                raise (other if reply.ok else self._refusal(url, reply)) from None
 
     def download(
         self,
@@ -130,74 +148,88 @@ class Client:
         validators: Mapping[str, str] | None = None,
         method: str = "GET",
         limit: int = MAX_DOWNLOAD_BYTES,
+        shelf: Path | None = None,
         **options: Any,
     ) -> Download | None:
-        """Stream the URL to `target`. None if it has not changed since the download that gave `validators`."""
-        options["headers"] = {**options.get("headers", {}), **(validators or {})}
-        tries_left = self._settings.http_retries
-        while True:
-            with self.request(method, url, stream=True, **options) as reply, self._explained(url):
-                if validators and reply.status_code == HTTPStatus.NOT_MODIFIED:
-                    return None
-                try:
-                    return self._save(url, reply, target, limit)
-                except (ChunkedEncodingError, requests.ConnectionError):
-                    # urllib3's retries end once the headers have arrived.
-                    if not tries_left:
-                        raise
-                    tries_left -= 1
+        """Stream the URL to `target`. None if it has not changed since the download that gave `validators`.
 
-    def _save(self, url: str, reply: requests.Response, target: Path, limit: int) -> Download:
-        length = reply.headers.get("Content-Length", "")
-        promised = int(length) if length.isdigit() else 0
-        checksum, size = hashlib.sha256(), 0
-        with target.open("wb") as file, download_bar(target.name, promised or None) as advance:
-            for chunk in reply.iter_content(2**18):
-                size += len(chunk)
-                if max(size, promised) > limit:
-                    raise TooLargeError(self._settings.redact(f"{url} is larger than the limit of {limit >> 20} MB."))
-                file.write(chunk)
-                checksum.update(chunk)
-                advance(len(chunk))
-        asks = {"If-None-Match": reply.headers.get("ETag"), "If-Modified-Since": reply.headers.get("Last-Modified")}
-        return Download(checksum.hexdigest(), size, {header: value for header, value in asks.items() if value})
+        A broken download goes on from where it stopped. One that fails is left at `shelf`, for the next call.
+        """
+        transfer, headers = Transfer(url, target), {**options.pop("headers", {}), **(validators or {})}
+        tries_left, furthest = self._settings.http_retries, 0
+        with self._explained(url), transfer.kept_at(shelf), activity(target.name, 0) as shown:
+            for _ in range(_MOST_RESUMPTIONS):
+                resuming = transfer.can_resume
+                misfit = (HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE,) if resuming else ()
+                asked = headers | transfer.headers()
+                with self.request(method, url, misfit, stream=True, headers=asked, **options) as reply:
+                    if validators and reply.status_code == HTTPStatus.NOT_MODIFIED:
+                        return None
+                    if not transfer.accepts(reply):
+                        if resuming:
+                            continue
+                        break
+                    try:
+                        self._receive(url, reply, transfer, limit, shown)
+                        if not transfer.is_short:
+                            return transfer.finished()
+                    except (ProtocolError, ReadTimeoutError, SSLError) as error:
+                        if isinstance(error, ReadTimeoutError) and transfer.size <= furthest:
+                            raise
+                # A try that got further, and can be built on, is not counted.
+                tries_left -= not (transfer.can_resume and transfer.size > furthest)
+                furthest = max(furthest, transfer.size)
+                if tries_left < 0:
+                    break
+            raise FetchError(f"{url} {_DROPPED}.")
 
-    def _send(self, method: str, url: str, **options: Any) -> requests.Response:
-        if self._offline:
-            raise self._failure(url, "was not requested, because the run is offline")
+    def _receive(self, url: str, reply: requests.Response, transfer: Transfer, limit: int, shown: Activity) -> None:
+        # `read` would lose what had arrived of a chunk when the connection dropped.
+        chunks: Iterator[bytes] = iter(lambda: reply.raw.read1(2**18, decode_content=True), b"")
+        if not transfer.size:
+            opening = next(chunks, b"")
+            if opening.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<"):
+                opening += reply.raw.read(OPENING_BYTES, decode_content=True)
+                _refuse_challenge(url, reply, opening)
+            chunks = chain([opening], chunks)
+        for _ in transfer.write(chunks):
+            shown.received, shown.total = transfer.size, transfer.total
+            if max(transfer.size, transfer.total or 0) > limit:
+                raise TooLargeError(f"{url} is larger than the limit of {limit >> 20} MB.")
+            if self._gate.closed.is_set():
+                raise FetchError(f"{url} was left unfinished, because the run was stopped.")
+
+    def _send(self, method: str, url: str, slow: bool = False, **options: Any) -> requests.Response:
         with self._explained(url):
-            if not self._settings.sample:
-                self._wait_turn(url)
-            timeout = self._settings.http_timeout
-            return self._session.request(
-                method, url, timeout=(min(timeout, _CONNECT_TIMEOUT_SECONDS), timeout), **options
-            )
-
-    def _wait_turn(self, url: str) -> None:
-        per_second = self._settings.requests_per_second
-        burst = max(1, int(per_second))
-        self.pace(url, burst, burst / per_second)
-        self._limiters[urlsplit(url).netloc].try_acquire()
+            if self._offline:
+                raise FetchError(f"{url} was not requested, because the run is offline.")
+            timeout = self._settings.http_timeout or (_SLOW_SECONDS if slow else _SILENT_SECONDS)
+            return self._session.request(method, url, timeout=(min(timeout, _CONNECT_SECONDS), timeout), **options)
 
     @contextmanager
     def _explained(self, url: str) -> Iterator[None]:
         try:
             yield
-        except ChunkedEncodingError:
-            raise self._failure(url, "dropped the connection before the download was complete") from None
-        except (requests.RequestException, ValueError) as error:
-            cause: BaseException = error
-            while deeper := cause.__cause__ or cause.__context__:
-                cause = deeper
-            raise self._failure(url, f"could not be fetched: the connection failed ({cause})") from None
+        except FetchError as error:
+            error.args = (self._settings.redact(str(error)),)
+            raise
+        except requests.exceptions.ChunkedEncodingError:
+            raise FetchError(self._settings.redact(f"{url} {_DROPPED}.")) from None
+        except (requests.RequestException, HTTPError, ValueError) as error:
+            *_, cause = causes(error)
+            message = f"{url} could not be fetched: the connection failed ({cause})."
+            raise FetchError(self._settings.redact(message)) from None
 
     def _refusal(self, url: str, reply: requests.Response) -> FetchError:
-        status = reply.status_code
+        status, url = reply.status_code, self._settings.redact(url)
+        if status == HTTPStatus.FORBIDDEN:
+            return BlockedError.at(url, f"HTTP {status} {reply.reason}", status)
         kind = NotFoundError if status in (HTTPStatus.NOT_FOUND, HTTPStatus.GONE) else FetchError
-        hint = "; the site may refuse scripts" if status == HTTPStatus.FORBIDDEN else ""
-        error = kind(self._settings.redact(f"{url} answered HTTP {status} {reply.reason}{hint}."))
+        error = kind(f"{url} answered HTTP {status} {reply.reason}.")
         error.status = status
         return error
 
-    def _failure(self, url: str, cause: str) -> FetchError:
-        return FetchError(self._settings.redact(f"{url} {cause}."))
+
+def _refuse_challenge(url: str, reply: requests.Response, opening: bytes) -> None:
+    if reply.status_code not in (HTTPStatus.NOT_FOUND, HTTPStatus.GONE) and is_challenge(opening):
+        raise ChallengeError.at(url, f"HTTP {reply.status_code} and {CHALLENGE}", reply.status_code)

@@ -1,19 +1,33 @@
-"""Progress bars for downloads, drawn only on a terminal."""
+"""What is under way in this process, for whoever shows progress."""
 
-import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 
-from rich.console import Console
-from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn, TransferSpeedColumn
 
-console = Console(stderr=True, highlight=False, soft_wrap=True)
+@dataclass(eq=False)
+class Activity:
+    """A step, or a download."""
+
+    name: str
+    received: int | None = None
+    """A download's bytes so far."""
+    total: int | None = None
+
+
+_under_way: list[Activity] = []
 
 
 @contextmanager
-def download_bar(name: str, total: int | None) -> Iterator[Callable[[int], None]]:
-    columns = TextColumn("{task.description}", markup=False), BarColumn(), DownloadColumn(), TransferSpeedColumn()
-    shown = console.is_terminal and threading.current_thread() is threading.main_thread()
-    with Progress(*columns, console=console, transient=True, disable=not shown) as progress:
-        task = progress.add_task(name, total=total)
-        yield lambda size: progress.advance(task, size)
+def activity(name: str, received: int | None = None) -> Iterator[Activity]:
+    started = Activity(name, received)
+    _under_way.append(started)
+    try:
+        yield started
+    finally:
+        _under_way.remove(started)
+
+
+def under_way() -> list[Activity]:
+    """Oldest first."""
+    return list(_under_way)

@@ -7,34 +7,28 @@ from urllib.parse import urljoin
 
 from requests import PreparedRequest, Response
 from requests.adapters import HTTPAdapter
-from urllib3 import HTTPResponse, Retry
+from urllib3 import HTTPResponse
 
 from ftc_assets.fetching.sample import find_reply
+from ftc_assets.fetching.trust import TrustingAdapter
 from ftc_assets.settings import Settings
 
-_LONGEST_RETRY_AFTER_SECONDS = 900
+_MOST_CONNECTIONS = 64
 
 
-def transport_for(settings: Settings, retry_429: bool = True) -> HTTPAdapter:
+def transport_for(settings: Settings) -> HTTPAdapter:
     if settings.sample:
         return _Sample()
-    retries = Retry(
-        total=settings.http_retries,
-        backoff_factor=0.5,
-        status_forcelist=(408, 500, 502, 503, 504, *([429] if retry_429 else [])),
-        # The only POSTs are search forms, which are safe to repeat.
-        allowed_methods=None,
-        raise_on_status=False,
-        retry_after_max=_LONGEST_RETRY_AFTER_SECONDS,
-    )
-    return _Mirror(settings.mirror, retries) if settings.mirror else HTTPAdapter(max_retries=retries)
+    if settings.mirror:
+        return _Mirror(settings.mirror, settings)
+    return TrustingAdapter(settings.ca_bundle, pool_maxsize=_MOST_CONNECTIONS)
 
 
-class _Mirror(HTTPAdapter):
+class _Mirror(TrustingAdapter):
     """Callers, cookies and redirects all go on seeing the publisher's own URLs."""
 
-    def __init__(self, mirror: str, retries: Retry) -> None:
-        super().__init__(max_retries=retries)
+    def __init__(self, mirror: str, settings: Settings) -> None:
+        super().__init__(settings.ca_bundle, pool_maxsize=_MOST_CONNECTIONS)
         self._root = mirror.rstrip("/") + "/"
 
     def send(self, request: PreparedRequest, *args: Any, **options: Any) -> Response:

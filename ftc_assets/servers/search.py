@@ -10,10 +10,11 @@ from urllib.parse import quote
 
 import pyarrow as pa
 import requests
-from requests.adapters import HTTPAdapter, Retry
+from requests.adapters import Retry
 
 from ftc_assets.errors import ServerError
 from ftc_assets.exports.plain_values import to_json
+from ftc_assets.fetching.trust import TrustingAdapter
 from ftc_assets.schema.organisations import ORGANISATION
 from ftc_assets.schema.table import Table
 from ftc_assets.servers.documents import DOCUMENT_TABLES, DocumentServer, keeps_id_apart
@@ -41,7 +42,11 @@ class SearchServer(DocumentServer[str]):
         self._session = requests.Session()
         self._session.headers["Content-Type"] = "application/json"
         when_busy = Retry(connect=0, read=0, status=5, status_forcelist=[429], allowed_methods=None, backoff_factor=1)
-        self._session.mount(self._url, HTTPAdapter(max_retries=when_busy))
+        adapter = TrustingAdapter(settings.es_ca_certs, settings.ca_bundle, max_retries=when_busy)
+        self._session.mount("https://", adapter)
+        self._session.mount("http://", adapter)
+        if settings.es_api_key:
+            self._session.headers["Authorization"] = f"ApiKey {revealed(settings.es_api_key).strip()}"
 
     def place_of(self, table: Table) -> str:
         return self.settings.es_index if table is ORGANISATION else f"{self.settings.es_index}-{table.name}"

@@ -4,26 +4,9 @@ from unittest import mock
 import pytest
 
 from ftc_assets.errors import FetchError
-from ftc_assets.fetching.client import Client
-from ftc_assets.settings import Settings
-from ftc_assets_tests.support.publishers import Answer
+from ftc_assets_tests.support.publishers import Answer, in_turn
 
 URL = "https://publisher.example/data.csv"
-
-
-@pytest.fixture
-def client(ftc):
-    def make(**settings):
-        ftc.env |= settings
-        with ftc.environment():
-            return Client(Settings.load())
-
-    return make
-
-
-def in_turn(*answers):
-    waiting = iter(answers)
-    return lambda _: next(waiting)
 
 
 def test_it_says_who_it_is(client, publishers):
@@ -50,9 +33,10 @@ def test_a_link_is_relative_to_where_the_page_has_moved(client, publishers):
 @pytest.mark.parametrize("method", ["GET", "POST"])
 def test_it_waits_as_long_as_retry_after_asks(client, publishers, method):
     publishers.serve(URL, in_turn(Answer(status=429, headers={"Retry-After": 42}), Answer(b"ok")), method)
-    with mock.patch("urllib3.util.retry.time.sleep") as sleep:
-        assert client(FTC_HTTP_RETRIES="1").request(method, URL).text == "ok"
-    sleep.assert_any_call(42)
+    patient = client(FTC_HTTP_RETRIES="1")
+    with mock.patch.object(patient._gate.closed, "wait", return_value=False) as wait:
+        assert patient.request(method, URL).text == "ok"
+    assert 30 < wait.call_args.args[0] <= 42
 
 
 def test_a_dropped_download_is_tried_again_from_the_start(client, publishers, tmp_path):

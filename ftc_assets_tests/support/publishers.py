@@ -28,12 +28,14 @@ class Request:
 class Publishers:
     """Answers 404 until told otherwise. The latest `serve` that fits a URL wins."""
 
-    def __init__(self):
+    def __init__(self, tls=None):
         self.requests = []
         self._routes = []
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._server = _Server(("127.0.0.1", 0), _Handler)
         self._server.publishers = self
-        self.url = f"http://127.0.0.1:{self._server.server_port}"
+        if tls:
+            self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self._server.server_port}"
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
 
     def serve(self, url, content=b"", method="GET", **answer):
@@ -63,9 +65,19 @@ class Publishers:
         self._server.server_close()
 
 
+def in_turn(*answers):
+    """For `serve`: each request gets the next of these."""
+    waiting = iter(answers)
+    return lambda _: next(waiting)
+
+
 def main_reply(source):
     """Where the source's main file is served, and the sample's copy of it."""
     return next(reply for reply in replies()[source] if reply.main)
+
+
+class _Server(ThreadingHTTPServer):
+    request_queue_size = 256
 
 
 class _Handler(BaseHTTPRequestHandler):

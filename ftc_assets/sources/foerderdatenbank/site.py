@@ -8,7 +8,7 @@ from urllib.parse import unquote, urlsplit
 from requests import Response
 from requests.utils import requote_uri
 
-from ftc_assets.errors import FetchError
+from ftc_assets.errors import ChallengeError
 
 NAME = "foerderdatenbank"
 PUBLISHER = "Bundesministerium für Wirtschaft und Energie"
@@ -46,11 +46,7 @@ def is_on_site(url: str) -> bool:
     return (urlsplit(url).hostname or "").removeprefix("www.") == "foerderdatenbank.de"
 
 
-class BlockedError(FetchError):
-    """The site's bot protection answered in its place."""
-
-    def __init__(self, url: str) -> None:
-        super().__init__(f"{unquote(url)} answered with {CHALLENGE}.")
+BlockedError = ChallengeError
 
 
 def is_challenge(content: bytes) -> bool:
@@ -62,4 +58,4 @@ def refuse_challenge(reply: Response, stream: bool = False, **_: Any) -> None:
     redirected = (urlsplit(reply.headers.get("Location", "")).hostname or "").endswith(_CHALLENGE_HOST)
     may_be_page = not stream or not reply.ok or "html" in reply.headers.get("Content-Type", "")
     if redirected or (may_be_page and is_challenge(reply.content)):
-        raise BlockedError(reply.url)
+        raise ChallengeError.at(unquote(reply.url), CHALLENGE, reply.status_code)

@@ -71,10 +71,9 @@ def test_robots_txt_is_obeyed(site):
     site.pages(PROGRAMMES[:2]).publishers.serve(f"{ROOT}robots.txt", "User-agent: *\nDisallow: /SiteGlobals/")
     assert "disallowed by the site's robots.txt" in site.fails()
     site.publishers.serve(f"{ROOT}robots.txt", "User-agent: *\nCrawl-delay: 30\nDisallow: /FDB/SiteGlobals/")
-    with mock.patch.object(client, "Limiter") as limiter:
+    with mock.patch.object(client.Client, "pace") as pace:
         site.run()
-    rate = limiter.call_args.args[0]
-    assert (rate.limit, rate.interval) == (1, 30_000)
+    pace.assert_called_once_with(ROOT, 1, 30)
     assert site.publishers.requests[-1].headers["User-Agent"].startswith("ftc-assets/")
 
 

@@ -33,7 +33,10 @@ class Crawl:
     def steps(self) -> Iterator[None]:
         """Pauses after each page."""
         self._listing.dead_ends, self._listing.failures = [], []
-        self._leads.extend(Lead(govuk.page_url(url)) for url in self._publisher.pages)
+        for url in self._publisher.pages:
+            with self._recording(url):
+                self._client.allow(url)
+                self._leads.append(Lead(govuk.page_url(url)))
         yield from self._follow_leads()
         for organisation in self._publisher.organisations:
             with self._recording(f"The search for {organisation}"):
@@ -72,6 +75,8 @@ class Crawl:
             self._listing.pages[lead.url] = govuk.publication(item, lead, previous).remembering(previous)
 
     def _visit_elsewhere(self, lead: Lead) -> None:
+        # A lead can be a file that is not asked for here, and a page's own host is later allowed for its files.
+        self._client.refuse_private(lead.url)
         page = sites.read_page(self._client, lead.url)
         self.answered |= not all(link.guessed for link in page.links)
         self._leads.extend(Lead(govuk.page_url(link.url)) for link in page.links if govuk.is_page(link.url))
