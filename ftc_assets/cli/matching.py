@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from ftc_assets.cli.common import Format, Sample, tell
+from ftc_assets.cli.common import Sample, tell
 from ftc_assets.cli.review import Reviewer, work_through
 from ftc_assets.errors import FtcError
 
@@ -35,11 +35,11 @@ def match(
     sample: Sample = False,
 ) -> None:
     """Add the id of the organisation, a score and a reason to each row of a spreadsheet."""
-    from ftc_assets.cli.output import print_batches
-    from ftc_assets.exports.files import export, require_writable
-    from ftc_assets.matching.columns import with_matches
+    from ftc_assets.cli.output import print_lines
+    from ftc_assets.exports.files import require_writable
     from ftc_assets.matching.spreadsheets.own_data import Headings, matching
-    from ftc_assets.matching.spreadsheets.spreadsheet import read_spreadsheet, with_types
+    from ftc_assets.matching.spreadsheets.returning import save, table_as_csv
+    from ftc_assets.matching.spreadsheets.spreadsheet import read_spreadsheet
 
     if output:
         require_writable(output)
@@ -49,18 +49,16 @@ def match(
         raise FtcError("The questions take the screen, so give --output a file for the result.")
     headings = Headings(column, postcode_column, date_column, id_column or ())
     spreadsheet = read_spreadsheet(file, headings.given, sheet)
-    with matching(headings.read(lambda heading: spreadsheet.column(heading).to_pylist()), register, sample) as own:
+    with matching(headings.read_sheet(spreadsheet), register, sample) as own:
         if decide:
             work_through(own.review(by or getpass.getuser()), own.cases(spreadsheet, decide))
         if review:
             work_through(own.review(by or getpass.getuser()), own.cases(spreadsheet))
         matches = own.matches()
-    is_workbook = output and output.suffix.lower() in (".xlsx", ".ods")
-    table = with_matches(with_types(spreadsheet.table) if is_workbook else spreadsheet.table, matches)
     if output:
-        export(table.to_reader(), output)
+        save(spreadsheet, matches, output)
     else:
-        print_batches(table.to_reader(), Format.CSV)
+        print_lines([table_as_csv(spreadsheet, matches)])
     statuses = zip(own.rows, matches["match_status"].to_pylist(), strict=True)
     counts = Counter(status for row, status in statuses if row.name or row.ids)
     hint = " Add --review to decide the doubtful rows." if counts["review"] and not review else ""

@@ -2,6 +2,8 @@
 
 import codecs
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from uuid import uuid4
 
@@ -10,7 +12,8 @@ import pyarrow.parquet as pq
 
 from ftc_assets.errors import FtcError
 from ftc_assets.exports.lines import csv_lines, json_lines
-from ftc_assets.exports.workbooks import write_ods, write_xlsx
+from ftc_assets.exports.plain_values import tuples
+from ftc_assets.exports.workbooks import WORKBOOK_WRITERS
 
 
 def require_writable(path: Path) -> None:
@@ -21,14 +24,21 @@ def require_writable(path: Path) -> None:
 
 
 def export(rows: pa.RecordBatchReader, path: Path) -> None:
-    """The format follows the file's ending. An existing file is replaced only by a complete one."""
+    """The format follows the file's ending."""
     require_writable(path)
-    partial = path.with_name(f".{uuid4().hex}{path.suffix}")
+    with replacing(path) as unfinished:
+        WRITERS[path.suffix.lower()](rows, unfinished)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Where to write, so that an existing file is replaced only by a complete one."""
+    unfinished = path.with_name(f".{uuid4().hex}{path.suffix}")
     try:
-        WRITERS[path.suffix.lower()](rows, partial)
-        partial.replace(path)
+        yield unfinished
+        unfinished.replace(path)
     finally:
-        partial.unlink(missing_ok=True)
+        unfinished.unlink(missing_ok=True)
 
 
 def csv_bytes(rows: pa.RecordBatchReader, for_excel: bool = True) -> Iterator[bytes]:
@@ -41,6 +51,10 @@ def csv_bytes(rows: pa.RecordBatchReader, for_excel: bool = True) -> Iterator[by
 def _csv(rows: pa.RecordBatchReader, path: Path) -> None:
     with path.open("wb") as stream:
         stream.writelines(csv_bytes(rows))
+
+
+def _workbook(rows: pa.RecordBatchReader, path: Path) -> None:
+    WORKBOOK_WRITERS[path.suffix.lower()]({"": chain([rows.schema.names], tuples(rows))}, path)
 
 
 def _json_lines(rows: pa.RecordBatchReader, path: Path) -> None:
@@ -56,8 +70,8 @@ def _parquet(rows: pa.RecordBatchReader, path: Path) -> None:
 
 WRITERS: dict[str, Callable[[pa.RecordBatchReader, Path], None]] = {
     ".csv": _csv,
-    ".xlsx": write_xlsx,
-    ".ods": write_ods,
+    ".xlsx": _workbook,
+    ".ods": _workbook,
     ".jsonl": _json_lines,
     ".parquet": _parquet,
 }

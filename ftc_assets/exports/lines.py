@@ -10,7 +10,8 @@ from ftc_assets.storage.database import literal
 
 _PIECE_BYTES = 32 * 2**20
 _LINES_TOGETHER = 5000
-_FORMULA = r"^([=@\t\r](?s:.)|[+-][\d,.]*[^\d,.])"
+FORMULA = r"^([=@\t\r](?s:.)|[+-][\d,.]*[^\d,.])"
+"""Text that a spreadsheet would run."""
 _NEEDS_QUOTES = r'[,"\r\n]'
 
 
@@ -64,10 +65,10 @@ def _csv_cell(name: str, kind: pa.DataType) -> str:
     if pa.types.is_nested(kind):
         return _in_quotes(f"to_json({value})::VARCHAR")
     text = f"{value}::VARCHAR"
-    guarded = f"if(regexp_matches({text}, {literal(_FORMULA)}), '''' || {text}, {text})"
+    guarded = f"if(regexp_matches({text}, {literal(FORMULA)}), '''' || {text}, {text})"
     written = f"if(regexp_matches({text}, {literal(_NEEDS_QUOTES)}), {_in_quotes(guarded)}, {guarded})"
     # Most cells need neither, and one test tells.
-    return f"if(regexp_matches({text}, {literal(f'{_NEEDS_QUOTES}|{_FORMULA}')}), {written}, {text})"
+    return f"if(regexp_matches({text}, {literal(f'{_NEEDS_QUOTES}|{FORMULA}')}), {written}, {text})"
 
 
 def _in_quotes(text: str) -> str:

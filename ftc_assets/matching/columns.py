@@ -35,9 +35,3 @@ def match_cells(matcher: Matcher, names: Cells, postcodes: Cells | None, decided
     rows = read_rows(names, postcodes)
     answers = answer_rows(matcher, rows)
     return as_table([decided.get(row.name) or Match.of(answers[row]) for row in rows])
-
-
-def with_matches(table: pa.Table, matches: pa.Table) -> pa.Table:
-    """The table with the `match_` columns at the end, in place of any that it had."""
-    kept = table.select([number for number, heading in enumerate(table.column_names) if heading not in Match._fields])
-    return pa.table(kept.columns + matches.columns, kept.column_names + matches.column_names)

@@ -3,16 +3,14 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from datetime import date, datetime
+from datetime import date
 from itertools import repeat
 from typing import NamedTuple
 
 from rapidfuzz import fuzz
 
-from ftc_assets.errors import FtcError
 from ftc_assets.matching.matcher.answers import CANDIDATES_SHOWN, REVIEW_FROM, Answer, Candidate, Matcher, Query
 from ftc_assets.matching.matcher.names import normalise
-from ftc_assets.reading.dates import parse_date
 
 Cells = Sequence[object]
 
@@ -30,12 +28,11 @@ class Row(NamedTuple):
 
 
 def read_rows(
-    names: Cells, postcodes: Cells | None = None, dates: Cells | None = None, ids: Sequence[Cells] = ()
+    names: Cells, postcodes: Cells | None = None, days: Sequence[date | None] | None = None, ids: Sequence[Cells] = ()
 ) -> list[Row]:
-    days = {cell: _day(cell) for cell in dict.fromkeys(dates or ())} | {None: None}
-    cells = zip(names, postcodes or repeat(None), dates or repeat(None), *ids, strict=False)
+    cells = zip(names, postcodes or repeat(None), days or repeat(None), *ids, strict=False)
     return [
-        Row(_text(name), _text(postcode), days[day], tuple(filter(_AN_ID.search, map(_text, given))))
+        Row(_text(name), _text(postcode), day, tuple(filter(_AN_ID.search, map(_text, given))))
         for name, postcode, day, *given in cells
     ]
 
@@ -82,14 +79,3 @@ def _noting(answer: Answer, note: str) -> Answer:
 
 def _text(cell: object) -> str:
     return "" if cell is None else str(cell).strip()
-
-
-def _day(cell: object) -> date | None:
-    if isinstance(cell, date):
-        return cell.date() if isinstance(cell, datetime) else cell
-    text = _text(cell)
-    day = parse_date(text)
-    # A cell without a digit, such as TBC, says only that the date is not known.
-    if day is None and any(map(str.isdigit, text)):
-        raise FtcError(f"'{text[:60]}' in the date column is not a date. Write it as 2026-12-31.")
-    return day

@@ -15,7 +15,11 @@ from ftc_assets.exports.files import csv_bytes, export
 MAX_WORKBOOK_ROWS = 100_000
 """A workbook cannot be sent until it is whole. A CSV is streamed, and has no limit."""
 
-_XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+_MEDIA_TYPES = {
+    ".csv": "text/csv",
+    ".xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    ".ods": "application/vnd.oasis.opendocument.spreadsheet",
+}
 
 
 class FileType(StrEnum):
@@ -24,17 +28,25 @@ class FileType(StrEnum):
 
 
 def download(rows: pa.RecordBatchReader, name: str, filetype: FileType, for_excel: bool = True) -> Response:
-    stem = re.sub(r"[^A-Za-z0-9]+", "-", name)[:100]
-    headers = {"Content-Disposition": f'attachment; filename="{stem}.{filetype}"'}
     if filetype is FileType.CSV:
-        return StreamingResponse(csv_bytes(rows, for_excel), headers=headers, media_type="text/csv")
+        return StreamingResponse(csv_bytes(rows, for_excel), headers=_saved_as(name, ".csv"), media_type="text/csv")
     with TemporaryDirectory() as folder:
         export(_within_limit(rows), file := Path(folder, "list.xlsx"))
-        return Response(file.read_bytes(), headers=headers, media_type=_XLSX)
+        return download_file(file, name)
+
+
+def download_file(file: Path, name: str = "") -> Response:
+    headers = _saved_as(name or file.stem, file.suffix)
+    return Response(file.read_bytes(), headers=headers, media_type=_MEDIA_TYPES[file.suffix])
 
 
 def download_records(records: Sequence[Mapping[str, object]], name: str, filetype: FileType) -> Response:
     return download(pa.Table.from_pylist(records).to_reader(), name, filetype)
+
+
+def _saved_as(name: str, ending: str) -> dict[str, str]:
+    stem = re.sub(r"[^A-Za-z0-9]+", "-", name)[:100]
+    return {"Content-Disposition": f'attachment; filename="{stem}{ending}"'}
 
 
 def _within_limit(rows: pa.RecordBatchReader) -> pa.RecordBatchReader:

@@ -52,12 +52,12 @@ def test_any_format_keeps_its_rows_and_columns_and_gains_five(sample, name, save
     ]
 
 
-def test_matching_its_own_output_replaces_the_columns_and_formulas_stay_text(sample):
+def test_matching_its_own_output_adds_no_columns_and_changes_no_cell(sample):
     Path("a.csv").write_text("name,note,note\nHarbour Rescue,=1+1,x,spare\n")
     match(sample, "a.csv", "--column", "name", "--output", "b.csv")
     header, row = match(sample, "b.csv", "--column", "name")
     assert header == ["name", "note", "note", "", *ADDED]
-    assert row[:5] == ["Harbour Rescue", "'=1+1", "x", "spare", "GB-CHC-9000004"]
+    assert row[:5] == ["Harbour Rescue", "=1+1", "x", "spare", "GB-CHC-9000004"]
 
 
 def test_in_a_plain_list_a_comma_is_part_of_the_name(sample):

@@ -45,7 +45,7 @@ def test_a_funder_decides_the_doubtful_rows_in_two_sittings_and_gets_a_final_wor
     books(*job, "--decide", "the lantern parade", input="9000002\n")
 
     assert "5 matched, 0 to review and 1 not found" in books(*job).stderr
-    final = pd.read_excel("final.xlsx", engine="openpyxl", dtype=object).dropna(subset="Ref").fillna("")
+    final = pd.read_excel("final.xlsx", engine="openpyxl", dtype=object, header=2).dropna(subset="Ref").fillna("")
     kestrel = "GB-COH-09900201"
     assert list(final["match_id"]) == ["GB-CHC-9000001", kestrel, "", kestrel, "GB-CHC-9000004", "GB-CHC-9000002"]
     assert list(final.iloc[0][["Ref", "Amount", "Paid"]]) == ["001", 500.5, pd.Timestamp(2026, 1, 5)]

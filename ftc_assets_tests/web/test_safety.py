@@ -11,7 +11,6 @@ from ftc_assets.web import downloads
 from ftc_assets.web.labels import web_address
 from ftc_assets.web.pages import uploads
 from ftc_assets.web.safety import MAX_BODY_MB
-from ftc_assets_tests.support.website import csv_rows
 from ftc_assets_tests.web.awkward import ACCENTED, FORMULA, SCRIPT
 
 
@@ -81,11 +80,12 @@ def test_an_upload_keeps_its_rows_and_leaves_nothing_behind(sample, site, tmp_pa
     before = contents(sample.home)
     content = "Our grants\nRef;Name;Postcode\n007;Harbour Rescue;\n=1+1;Tŷ Gobaith Môn;\n".encode("utf-16")
     reply = site.upload(content, "../../our list.csv", column=" name", postcode_column="postcode")
-    assert [(row["Ref"], row["Name"]) for row in csv_rows(reply)] == [
-        ("007", "Harbour Rescue"),
-        ("'=1+1", "Tŷ Gobaith Môn"),
+    assert [line.split(";")[:4] for line in reply.content.decode("utf-8-sig").splitlines()] == [
+        ["Our grants"],
+        ["Ref", "Name", "Postcode", "match_id"],
+        ["007", "Harbour Rescue", "", "GB-CHC-9000004"],
+        ["=1+1", "Tŷ Gobaith Môn", "", "GB-CHC-9000002"],
     ]
-    assert csv_rows(reply)[1]["match_id"] == "GB-CHC-9000002"
     assert "our-list-matched.csv" in reply.headers["content-disposition"]
     assert (contents(tmp_path), contents(sample.home)) == ({}, before)
 

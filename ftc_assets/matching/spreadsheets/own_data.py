@@ -15,7 +15,9 @@ from ftc_assets.matching.columns import Match, as_table
 from ftc_assets.matching.decisions import Case, Review
 from ftc_assets.matching.matcher.answers import CANDIDATES_SHOWN, Matcher, MatchStatus
 from ftc_assets.matching.rows import Cells, Row, answer_rows, read_rows
+from ftc_assets.matching.spreadsheets.days import read_days
 from ftc_assets.matching.spreadsheets.own_register import matcher_for
+from ftc_assets.matching.spreadsheets.returning import new_headings
 from ftc_assets.matching.spreadsheets.spreadsheet import Spreadsheet
 from ftc_assets.matching.stored import open_matcher
 from ftc_assets.settings import Settings
@@ -34,10 +36,13 @@ class Headings(NamedTuple):
     def given(self) -> tuple[str, ...]:
         return tuple(filter(None, (self.name, self.postcode, self.date, *self.ids)))
 
-    def read(self, cells: Callable[[str], Cells]) -> list[Row]:
-        names = cells(self.name)
-        postcodes, dates = (None if heading is None else cells(heading) for heading in (self.postcode, self.date))
-        return read_rows(names, postcodes, dates, list(map(cells, self.ids)))
+    def read(self, cells: Callable[[str], Cells], title: str, first_row: int = 1) -> list[Row]:
+        names, postcodes = cells(self.name), cells(self.postcode) if self.postcode else None
+        days = read_days(cells(self.date), f"'{self.date}' in {title}", first_row) if self.date else None
+        return read_rows(names, postcodes, days, list(map(cells, self.ids)))
+
+    def read_sheet(self, sheet: Spreadsheet) -> list[Row]:
+        return self.read(lambda heading: sheet.column(heading).to_pylist(), sheet.file.name, sheet.first_row)
 
 
 class OwnRows:
@@ -105,9 +110,12 @@ def match_frame(frame: pd.DataFrame, headings: Headings, register: Path | None, 
             raise FtcError(f"The DataFrame has {count or 'no'} columns called '{heading}'.")
         return [None if pd.isna(cell) else cell for cell in frame[heading]]
 
-    with matching(headings.read(cells), register, sample) as own:
+    with matching(headings.read(cells, "the DataFrame"), register, sample) as own:
         matches = own.matches().to_pandas()
-    return frame.assign(**{heading: matches[heading].array for heading in matches})
+    headings_for = new_headings(
+        list(matches), list(frame.columns), lambda name: frame[name].array.equals(matches[name].array)
+    )
+    return frame.assign(**{heading: matches[name].array for name, heading in headings_for.items()})
 
 
 def _folded(text: str) -> str:

@@ -1,34 +1,38 @@
 """A user's own table, in any format, with every row and column kept."""
 
 import io
-from contextlib import suppress
 from dataclasses import dataclass
 from difflib import get_close_matches
 from itertools import zip_longest
 from pathlib import Path
 
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from ftc_assets.exports.plain_values import as_text
+from ftc_assets.matching.spreadsheets.headers import Header, find_header
 from ftc_assets.reading.files import InputFile, Kind
 from ftc_assets.reading.json_rows import read_json_records
-from ftc_assets.reading.layout import MAX_TITLE_ROWS, fold
+from ftc_assets.reading.layout import fold
 from ftc_assets.reading.sheets import Sheet, choose_delimiter, is_workbook, read_sheets
 
 MAX_CELLS = 50_000_000
 
 _CELLS_DESCRIBED = 12
-_TYPES = {r"^-?(0|[1-9]\d{0,14})(\.\d+)?$": pa.float64(), r"^\d{4}-\d\d-\d\d$": pa.date32()}
 
 
 @dataclass(frozen=True)
 class Spreadsheet:
     file: InputFile
     table: pa.Table
-    first_row: int = 1
-    """The number that the first row of `table` has in the file."""
+    header: Header | None = None
+    """Where the table lies, in a format that has sheets and rows."""
+    delimiter: str = ""
+
+    @property
+    def first_row(self) -> int:
+        """The number that the first row of `table` has in the file."""
+        return self.header.row + 2 if self.header else 1
 
     def find(self, name: str) -> pa.ChunkedArray | None:
         """The column with this heading or, failing that, with one that differs only in case and punctuation."""
@@ -54,23 +58,8 @@ class Spreadsheet:
         return ", ".join([f"Row {self.first_row + position}", *filled[:_CELLS_DESCRIBED]])
 
 
-def with_types(table: pa.Table) -> pa.Table:
-    """Text columns of amounts or dates as such, so that a workbook can add and sort them. `007` stays text."""
-    return pa.table(list(map(_typed, table.columns)), table.column_names)
-
-
-def _typed(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    if column.type == pa.string():
-        cells = pc.if_else(pc.equal(column, ""), None, column)
-        for pattern, kind in _TYPES.items():
-            if pc.all(pc.match_substring_regex(cells, pattern)).as_py():
-                with suppress(pa.ArrowInvalid):
-                    return cells.cast(kind)
-    return column
-
-
 def read_spreadsheet(path: Path, headings: tuple[str, ...], sheet: str | None = None) -> Spreadsheet:
-    """The table whose header has most of these headings. Title rows above the header are left out."""
+    """The table whose header has most of these headings."""
     file, *others = InputFile.at(path).unpacked()
     if others:
         raise InputFile.at(path).unreadable("is a zip of several files; unpack the one to be matched")
@@ -84,16 +73,17 @@ def read_spreadsheet(path: Path, headings: tuple[str, ...], sheet: str | None = 
         keys = dict.fromkeys(key for record in records for key in record)
         _require_modest(file, len(records), len(keys))
         return Spreadsheet(file, pa.table({key: [as_text(record.get(key)) for record in records] for key in keys}))
-    chosen, header = _find_header(file, _sheets(file, sheet), {fold(heading) for heading in headings})
-    rows = chosen.rows[header:]
-    if len(rows[0]) == 1 and not is_workbook(file):
+    header = _find_header(file, _sheets(file, sheet), headings)
+    delimiter = "" if is_workbook(file) else choose_delimiter(file.read_text())
+    if delimiter and len(header.sheet.rows[header.row]) == 1:
         # In a plain list of names, a comma is part of the name.
-        delimiter = choose_delimiter(file.read_text())
-        rows = [[delimiter.join(row)] for row in rows]
+        header = header._replace(sheet=Sheet("", [[delimiter.join(row)] for row in header.sheet.rows]))
+        delimiter = ""
+    rows = header.sheet.rows[header.row : header.end]
     _require_modest(file, len(rows), max(map(len, rows)))
     columns = list(zip_longest(*rows, fillvalue=""))
     table = pa.table([pa.array(cells[1:], pa.string()) for cells in columns], [cells[0] for cells in columns])
-    return Spreadsheet(file, table, header + 2)
+    return Spreadsheet(file, table, header, delimiter)
 
 
 def _require_modest(file: InputFile, rows: int, columns: int) -> None:
@@ -110,18 +100,11 @@ def _sheets(file: InputFile, name: str | None) -> list[Sheet]:
     raise file.unreadable(f"has no sheet called '{name}'")
 
 
-def _find_header(file: InputFile, sheets: list[Sheet], wanted: set[str]) -> tuple[Sheet, int]:
-    def merit(sheet: Sheet, number: int) -> tuple[int, int]:
-        cells = [fold(cell) for cell in sheet.rows[number] if cell.strip()]
-        return len(wanted.intersection(cells)), min(len(cells), 2)
-
-    headers = [
-        (sheet, max(range(min(len(sheet.rows), MAX_TITLE_ROWS)), key=lambda number: merit(sheet, number)))
-        for sheet in sheets
-    ]
-    best = max(merit(*header)[0] for header in headers)
-    fitting = [header for header in headers if merit(*header)[0] == best]
+def _find_header(file: InputFile, sheets: list[Sheet], headings: tuple[str, ...]) -> Header:
+    headers = [find_header(sheet, headings) for sheet in sheets]
+    best = max(header.found for header in headers)
+    fitting = [header for header in headers if header.found == best]
     if best and len(fitting) > 1:
-        names = ", ".join(f"'{sheet.name}'" for sheet, _ in fitting)
+        names = ", ".join(f"'{header.sheet.name}'" for header in fitting)
         raise file.unreadable(f"has the column on several sheets ({names}); choose one with --sheet")
-    return fitting[0]
+    return max(fitting, key=lambda header: header.end - header.row)

@@ -5,16 +5,17 @@ import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import BoundedSemaphore
-from typing import Annotated
+from typing import Annotated, Literal
 
 from fastapi import APIRouter, Form, HTTPException, Request, Response, UploadFile
 
 from ftc_assets.errors import FtcError
-from ftc_assets.matching.columns import match_cells, with_matches
+from ftc_assets.matching.columns import match_cells
+from ftc_assets.matching.spreadsheets.returning import save
 from ftc_assets.matching.spreadsheets.spreadsheet import Spreadsheet, read_spreadsheet
 from ftc_assets.matching.stored import INDEX_STEP
 from ftc_assets.reading.files import InputFile, Kind
-from ftc_assets.web.downloads import FileType, download
+from ftc_assets.web.downloads import download_file
 from ftc_assets.web.editions import Edition
 from ftc_assets.web.parameters import Current, Text
 from ftc_assets.web.rendering import render
@@ -26,6 +27,7 @@ MAX_AT_ONCE = 4
 
 _LIMITS = {"max_rows": MAX_ROWS, "max_mb": MAX_BODY_MB}
 _USE_THE_COMMAND = "`ftc match` takes such files"
+_OWN_FORMAT = {".xlsx": "xlsx", ".xlsm": "xlsx", ".xls": "xlsx", ".ods": "ods"}
 _places = BoundedSemaphore(MAX_AT_ONCE)
 
 router = APIRouter(include_in_schema=False)
@@ -33,7 +35,7 @@ router = APIRouter(include_in_schema=False)
 
 @router.get("/match")
 def form(request: Request, edition: Current) -> Response:
-    return _form(request, edition, dict.fromkeys(["column", "postcode_column", "sheet"], ""))
+    return _form(request, edition, dict.fromkeys(["column", "postcode_column", "sheet", "filetype"], ""))
 
 
 @router.post("/match")
@@ -44,19 +46,23 @@ def match(
     column: Annotated[Text, Form()],
     postcode_column: Annotated[Text, Form()] = "",
     sheet: Annotated[Text, Form()] = "",
-    filetype: Annotated[FileType, Form()] = FileType.CSV,
+    filetype: Annotated[Literal["", "csv", "xlsx", "ods"], Form()] = "",
 ) -> Response:
     matcher, name = edition.matcher, re.sub(r"[^\w .()-]", "_", file.filename or "")[-60:].lstrip(".") or "upload"
     if not _places.acquire(blocking=False):
         raise HTTPException(503, "Other spreadsheets are being matched. Try again shortly.", {"Retry-After": "10"})
     try:
-        spreadsheet = _read(file, name, tuple(filter(None, (column, postcode_column))), sheet.strip() or None)
-        names = spreadsheet.column(column).to_pylist()
-        postcodes = spreadsheet.column(postcode_column).to_pylist() if postcode_column.strip() else None
-        matched = with_matches(spreadsheet.table, match_cells(matcher, names, postcodes, decided=edition.decided))
-        return download(matched.to_reader(), f"{Path(name).stem}-matched", filetype)
+        with TemporaryDirectory() as folder:
+            given = InputFile(Path(folder, name), name)
+            spreadsheet = _read(file, given, tuple(filter(None, (column, postcode_column))), sheet.strip() or None)
+            names = spreadsheet.column(column).to_pylist()
+            postcodes = spreadsheet.column(postcode_column).to_pylist() if postcode_column.strip() else None
+            ending = filetype or _OWN_FORMAT.get(given.path.suffix.lower(), "csv")
+            matched = Path(folder, f"{given.path.stem}-matched.{ending}")
+            save(spreadsheet, match_cells(matcher, names, postcodes, decided=edition.decided), matched)
+            return download_file(matched)
     except FtcError as error:
-        typed = {"column": column, "postcode_column": postcode_column, "sheet": sheet}
+        typed = {"column": column, "postcode_column": postcode_column, "sheet": sheet, "filetype": filetype}
         return _form(request, edition, typed, str(error).replace("with --sheet", "under Sheet"))
     finally:
         _places.release()
@@ -67,19 +73,17 @@ def _form(request: Request, edition: Edition, typed: dict[str, str], fault: str 
     return render(request, "match.html", 400 if fault else 200, typed=typed, fault=fault, is_ready=is_ready, **_LIMITS)
 
 
-def _read(upload: UploadFile, name: str, headings: tuple[str, ...], sheet: str | None) -> Spreadsheet:
-    with TemporaryDirectory() as folder:
-        file = InputFile(Path(folder, name), name)
-        with file.path.open("wb") as copy:
-            shutil.copyfileobj(upload.file, copy)
-        # A few kilobytes of Parquet or zip can stand for gigabytes.
-        if file.unpacked()[0].is_parquet:
-            raise file.unreadable(f"is Parquet, not a spreadsheet; {_USE_THE_COMMAND}")
-        if file.kind is Kind.ZIP:
-            with file.archive() as archive:
-                if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_MB * 2**20:
-                    raise file.unreadable(f"unpacks to more than the limit of {MAX_UNPACKED_MB} MB; {_USE_THE_COMMAND}")
-        spreadsheet = read_spreadsheet(file.path, headings, sheet)
+def _read(upload: UploadFile, file: InputFile, headings: tuple[str, ...], sheet: str | None) -> Spreadsheet:
+    with file.path.open("wb") as copy:
+        shutil.copyfileobj(upload.file, copy)
+    # A few kilobytes of Parquet or zip can stand for gigabytes.
+    if file.unpacked()[0].is_parquet:
+        raise file.unreadable(f"is Parquet, not a spreadsheet; {_USE_THE_COMMAND}")
+    if file.kind is Kind.ZIP:
+        with file.archive() as archive:
+            if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_MB * 2**20:
+                raise file.unreadable(f"unpacks to more than the limit of {MAX_UNPACKED_MB} MB; {_USE_THE_COMMAND}")
+    spreadsheet = read_spreadsheet(file.path, headings, sheet)
     if len(spreadsheet.table) > MAX_ROWS:
         raise file.unreadable(f"has more than the limit of {MAX_ROWS:,} rows; {_USE_THE_COMMAND}")
     return spreadsheet

@@ -1,0 +1,144 @@
+"""A matched spreadsheet comes back as it went in, with columns added."""
+
+import csv
+import zipfile
+from datetime import date, datetime
+from pathlib import Path
+
+import openpyxl
+import pandas as pd
+import pytest
+import xlsxwriter
+from hypothesis import given
+from hypothesis import strategies as st
+from python_calamine import CalamineWorkbook
+
+import ftc_assets
+from ftc_assets_tests.support.website import Site
+
+ADDED = ["match_id", "match_name", "match_score", "match_status", "match_reason"]
+HARBOUR = "GB-CHC-9000004"
+
+
+def match(sample, given, output, *options):
+    result = sample("match", given, "--column", "Name", "--output", output, *options)
+    assert result.exit_code == 0, result.output
+    return output
+
+
+def csv_rows(file, **dialect):
+    with Path(file).open(encoding="utf-8-sig", newline="") as stream:
+        return list(csv.reader(stream, **dialect))
+
+
+def values(file):
+    book = CalamineWorkbook.from_path(file)
+    sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names)
+    return {sheet.name: sheet.to_python(skip_empty_area=False) for sheet in sheets}
+
+
+@pytest.fixture
+def workbook():
+    with xlsxwriter.Workbook("in.xlsx") as book:
+        book.add_worksheet("Notes").write_row(0, 0, ["Kept by", "the grants team"])
+        sheet = book.add_worksheet("Grants")
+        sheet.write_row(0, 0, ["Name", "Jane Smith"])
+        sheet.write_row(2, 0, ["Name", "Amount", "Paid", "Number", "Phone", "Note"], book.add_format({"bold": True}))
+        sheet.write_row(3, 0, ["Harbour Rescue", None, None, None, "+44 20 7946 0000", "1.10"])
+        sheet.write(3, 1, 1.1, book.add_format({"num_format": "0.00"}))
+        sheet.write(3, 2, date(2024, 4, 13), book.add_format({"num_format": "dd/mm/yyyy"}))
+        sheet.write(3, 3, 1234, book.add_format({"num_format": "00000000"}))
+        sheet.write_blank(3, 7, None, book.add_format({"border": 1}))
+        sheet.write_row(5, 0, ["Wessex Givers", "-£500", "TBC"])
+        sheet.write_formula(5, 3, "=B4*2", None, 2.2)
+        sheet.write_string(5, 5, "=1+1")
+    return "in.xlsx"
+
+
+@pytest.mark.parametrize("route", ["command", "upload"])
+def test_a_workbook_keeps_its_sheets_titles_types_formats_and_formulas(sample, workbook, route):
+    if route == "command":
+        match(sample, workbook, "out.xlsx")
+    else:
+        Path("out.xlsx").write_bytes(Site(sample).upload(Path(workbook).read_bytes(), workbook).content)
+    before, after = (openpyxl.load_workbook(name)["Grants"] for name in (workbook, "out.xlsx"))
+    for cell in (cell for row in before["A1:F6"] for cell in row):
+        kept = after[cell.coordinate]
+        assert (kept.value, kept.data_type, kept.number_format) == (cell.value, cell.data_type, cell.number_format)
+    assert [cell.value for cell in after["G"]] == [None, None, "match_id", HARBOUR, None, "GB-CHC-9000001"]
+    assert after["G3"].font.bold
+    assert values("out.xlsx")["Grants"][5][3] == 2.2
+    with zipfile.ZipFile(workbook) as old, zipfile.ZipFile("out.xlsx") as new:
+        assert [name for name in old.namelist() if old.read(name) != new.read(name)] == ["xl/worksheets/sheet2.xml"]
+
+
+def test_a_workbook_keeps_its_sheets_and_types_in_another_format_and_a_second_run_adds_nothing(sample, workbook):
+    once = values(match(sample, workbook, "out.ods"))
+    assert once["Notes"] == values(workbook)["Notes"]
+    assert [row[:6] for row in once["Grants"]] == values(workbook)["Grants"]
+    assert once["Grants"][2][6:] == ADDED
+    assert values(match(sample, "out.ods", "again.ods")) == values(match(sample, "out.ods", "again.xlsx")) == once
+
+
+def test_an_ods_file_gains_columns_beside_rows_that_are_stored_once_with_a_count(sample):
+    pd.DataFrame({"Name": ["Harbour Rescue"], "Sum": [5]}).to_excel("plain.ods", index=False)
+    with zipfile.ZipFile("plain.ods") as plain, zipfile.ZipFile("in.ods", "w") as packed:
+        for name in plain.namelist():
+            head, row, tail = plain.read(name).rpartition(b"<table:table-row")
+            tail = tail.replace(
+                b"</table:table-row>", b'<table:table-cell table:number-columns-repeated="99"/></table:table-row>'
+            )
+            packed.writestr(name, head + row + b' table:number-rows-repeated="3"' * bool(row) + tail)
+    _, *rows = values(match(sample, "in.ods", "out.ods"))["Sheet1"]
+    assert [row[:3] for row in rows] == [["Harbour Rescue", 5, HARBOUR]] * 3
+
+
+def test_a_workbook_as_csv_keeps_its_digits_and_only_text_that_would_run_is_guarded(sample, workbook):
+    rows = csv_rows(match(sample, workbook, "out.csv"))
+    assert rows[0][:2] == ["Name", "Jane Smith"]
+    assert rows[3][:7] == ["Harbour Rescue", "1.10", "2024-04-13", "00001234", "+44 20 7946 0000", "1.10", HARBOUR]
+    assert rows[5][1:6] == ["-£500", "TBC", "2.2", "", "'=1+1"]
+
+
+def test_text_as_a_workbook_is_typed_cell_by_cell_and_loses_no_digit(sample):
+    Path("in.csv").write_text(
+        "Name,Sum,Paid,Ref\nAsh,1.10,2024-04-13,00001234\nElm,TBC,TBC,1234567890123456\nOak,=1+1,,\n"
+    )
+    sheet = openpyxl.load_workbook(match(sample, "in.csv", "out.xlsx")).active
+    assert [[cell.value for cell in row] for row in sheet["B2:D3"]] == [
+        [1.1, datetime(2024, 4, 13), "00001234"],
+        ["TBC", "TBC", "1234567890123456"],
+    ]
+    assert (sheet["B2"].number_format, sheet["B4"].data_type) == ("0.00", "s")
+
+
+@given(st.lists(st.text("=+-@£01.,;\"' \nab", max_size=6), min_size=1, max_size=3), st.sampled_from(",;"))
+def test_any_cells_of_a_csv_come_back_exactly_under_an_upper_table(sample, cells, delimiter):
+    rows = [["Fund", "Total", "Year"], ["Main", "5", "2024"], [], ["Name", "Note", "Ref"]]
+    rows += [["Harbour Rescue", cell, "007"] for cell in cells]
+    with Path("in.csv").open("w", encoding="utf-8", newline="") as stream:
+        csv.writer(stream, delimiter=delimiter).writerows(rows)
+    returned = csv_rows(match(sample, "in.csv", "out.csv"), delimiter=delimiter)
+    assert [row[:3] for row in returned] == rows
+    assert {row[3] for row in returned[4:]} == {HARBOUR}
+
+
+def test_a_column_of_the_users_is_never_replaced(sample):
+    frame = pd.DataFrame({"Name": ["Harbour Rescue"], "match_status": ["matched by Jo"]})
+    frame.to_csv("in.csv", index=False)
+    header, row = csv_rows(match(sample, "in.csv", "out.csv"))
+    with sample.environment():
+        result = ftc_assets.match(frame, "Name")
+    assert header == list(result) == ["Name", "match_status", *(f"{name}_2" for name in ADDED)]
+    assert row[1:3] == list(result.iloc[0, 1:3]) == ["matched by Jo", HARBOUR]
+
+
+@pytest.mark.parametrize("dates", [("13/04/10", "13/04/23"), ("4/13/98", "1/2/23")])
+def test_dates_with_short_years_are_read_and_a_bad_one_is_named_by_its_row(sample, dates):
+    Path("in.csv").write_text("Name,Paid\n" + "".join(f"Kestrel Digital Services Ltd,{day}\n" for day in dates))
+    rows = csv_rows(match(sample, "in.csv", "out.csv", "--date-column", "Paid"))
+    assert [row[2] for row in rows[1:]] == ["", "GB-COH-09900201"]
+
+    Path("in.csv").write_text("Grants\nName,Paid\nAsh,1/2/23\nElm,31/31/23\n")
+    result = sample("match", "in.csv", "--column", "Name", "--date-column", "Paid")
+    assert "Row 4 of 'Paid' in in.csv has '31/31/23'" in result.stderr
