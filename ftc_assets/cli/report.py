@@ -15,11 +15,8 @@ def report(
     sample: Sample = False,
 ) -> None:
     """Write the spending report: one HTML file with charts, and the tables behind them as CSV."""
-    from ftc_assets.report.content import PAGE
     from ftc_assets.report.step import save_report
     from ftc_assets.settings import Settings
     from ftc_assets.storage.store import Store
 
-    page = output if output.suffix.lower() in (".html", ".htm") else output / PAGE
-    save_report(Store.open(Settings.load(sample)), page)
-    print(page)
+    print(save_report(Store.open(Settings.load(sample)), output))

@@ -1,6 +1,5 @@
 """The report as a step of the pipeline, and as files for a reader."""
 
-import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -11,7 +10,7 @@ from ftc_assets.pipeline.code import code_version
 from ftc_assets.pipeline.order import in_order
 from ftc_assets.pipeline.step import Run, Step
 from ftc_assets.queries import spending
-from ftc_assets.report.content import PAGE
+from ftc_assets.report.saving import save_files
 from ftc_assets.schema import matching as matched
 from ftc_assets.schema.organisations import COMPANY, ORGANISATION
 from ftc_assets.schema.postcodes import POSTCODE
@@ -28,8 +27,8 @@ _READS = (
 )
 
 
-def save_report(store: Store, page: Path) -> None:
-    """Write the page, and its CSV files beside it. The pipeline's copy is used if it is up to date."""
+def save_report(store: Store, output: Path) -> Path:
+    """Write the page and its CSV files, and return the page. The pipeline's copy is used if it is up to date."""
     manifest = store.manifest()
     if not manifest.files_of(SPENDING_FILE):
         how = "`ftc run --sample`" if store.sample else "`ftc run spending`, or add --sample to see an invented one"
@@ -40,9 +39,7 @@ def save_report(store: Store, page: Path) -> None:
             files = {name: store.local(key) for name, key in stored.files.items()}
         else:
             files = _write(store, manifest, Path(scratch))
-        page.parent.mkdir(parents=True, exist_ok=True)
-        for name, file in files.items():
-            shutil.copyfile(file, page if name == PAGE else page.with_name(name))
+        return save_files(files, output)
 
 
 def _basis(manifest: Manifest) -> str:

@@ -236,3 +236,19 @@ def test_the_asset_is_rebuilt_only_when_its_inputs_change_and_the_command_never_
     publish(ftc, spending_file=files, payment_line=[line("Ash", "2.00")])
     assert Report.of(ftc, "out").sums("totals") == {"GBP": 2}
     assert build().summary
+
+
+def test_a_report_replaces_an_earlier_one_and_never_the_users_own_files(ftc):
+    publish(ftc, spending_file=[{"publisher": "fen", "outcome": "payments"}], payment_line=[line("Ash", "1.00")])
+    with ftc.environment():
+        run_step(REPORT, Settings.load(), Options())
+    own = {Path("totals.csv"): "\ufeffmy,totals\n", Path("report.html"): "<p>My report</p>"}
+    for file, text in own.items():
+        file.write_text(text, "utf-8")
+
+    for output in ("autumn.html", "autumn.html", "out", "out"):
+        assert ftc("report", "-o", output).exit_code == 0
+    assert "is not an earlier report" in ftc("report", "-o", ".").stderr
+    assert {file: file.read_text("utf-8") for file in own} == own
+    assert 'href="autumn-tables/totals.csv"' in Path("autumn.html").read_text("utf-8")
+    assert sorted(map(str, Path().rglob("totals.csv"))) == ["autumn-tables/totals.csv", "out/totals.csv", "totals.csv"]
