@@ -6,7 +6,6 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 
 from ftc_assets.fetching.sample import zipped
-from ftc_assets.ingestion import lookups
 from ftc_assets.matching.parties import companies_house, psc_snapshot
 from ftc_assets.matching.parties.steps import DETAILS, PEOPLE, SNAPSHOT
 from ftc_assets_tests.support.corpus import CORPUS, needs_corpus
@@ -100,7 +99,6 @@ def test_too_many_requests_means_waiting_for_the_window_to_end(books, publishers
 
 
 def test_an_interrupted_run_resumes(books, publishers, monkeypatch):
-    monkeypatch.setattr(lookups, "_SAVE_EVERY", 2)
     real = companies_house._all_items
 
     def interrupted(run, url, key):

@@ -10,13 +10,12 @@ from duckdb import DuckDBPyConnection
 from requests import Response
 
 from ftc_assets.errors import FetchError
-from ftc_assets.ingestion.lookups import RefusedError, Row, look_up, stale_before
+from ftc_assets.ingestion.lookups import LookUp, RefusedError, Row
 from ftc_assets.matching.parties.companies import MATCHED_COMPANIES
 from ftc_assets.matching.parties.people import reduce_people
 from ftc_assets.pipeline.step import Run
 from ftc_assets.schema.matching import PEOPLE_LOOKUP
 from ftc_assets.settings import revealed
-from ftc_assets.storage.database import records
 from ftc_assets.storage.draft import Draft
 
 API = "https://api.company-information.service.gov.uk"
@@ -30,7 +29,7 @@ _REFUSALS: dict[int, str] = {
     HTTPStatus.FORBIDDEN: "refuses FTC_CH_API_KEY, which may be restricted to other IP addresses",
 }
 _EXPECTED = (*_REFUSALS, HTTPStatus.NOT_FOUND, HTTPStatus.TOO_MANY_REQUESTS)
-_DUE = f"""
+_WANTED = f"""
     WITH paid AS (
         SELECT match_id, sum(value) AS value FROM supplier JOIN supplier_match USING (supplier) GROUP BY match_id
     ),
@@ -39,9 +38,7 @@ _DUE = f"""
         FROM ({MATCHED_COMPANIES}) JOIN paid USING (match_id),
             unnest(['officers', 'persons-with-significant-control']) AS lists(list)
     )
-    SELECT path, results FROM wanted LEFT JOIN people_lookup USING (path)
-    WHERE asked_at IS NULL OR error IS NOT NULL OR asked_at < $stale
-    ORDER BY asked_at NULLS FIRST, value DESC, path
+    SELECT path FROM wanted ORDER BY value DESC, path
 """
 
 
@@ -50,17 +47,16 @@ def ask_for_people(run: Run) -> Draft | None:
     if not key or run.offline:
         return None
     database = run.connect()
-    questions = records(database, _DUE, stale=stale_before(run))
+    paths = [path for (path,) in database.execute(_WANTED).fetchall()]
     run.http.keep_quota(API, _REQUESTS, _WINDOW_SECONDS)
-    return look_up(run, PEOPLE_LOOKUP, questions, partial(_people, run, database, key))
+    return LookUp(PEOPLE_LOOKUP).update(run, paths, partial(_people, run, database, key))
 
 
-def _people(run: Run, database: DuckDBPyConnection, key: str, question: Row) -> list[Row]:
+def _people(run: Run, database: DuckDBPyConnection, key: str, question: Row) -> Row:
     number = question["path"].partition("/")[0]
     items = _all_items(run, f"{API}/company/{question['path']}", key)
     lines = pa.array([json.dumps({"company_number": number, "data": item}) for item in items], pa.string())
-    people: list[Row] = reduce_people(database, lines, run.manifest.id).to_pylist() if items else []
-    return people
+    return {"results": reduce_people(database, lines, run.manifest.id).to_pylist() if items else []}
 
 
 def _all_items(run: Run, url: str, key: str) -> list[object]:

@@ -8,14 +8,13 @@ from http import HTTPStatus
 
 from ftc_assets.errors import FetchError
 from ftc_assets.fetching.client import Client
-from ftc_assets.ingestion.lookups import RefusedError, Row, look_up, stale_before
+from ftc_assets.ingestion.lookups import LookUp, RefusedError, Row
 from ftc_assets.matching import decisions
 from ftc_assets.matching.columns import Match
 from ftc_assets.matching.matcher.answers import MATCHED_FROM, Candidate, MatchStatus
 from ftc_assets.matching.matcher.screening import may_be_a_person, refusal
 from ftc_assets.pipeline.step import Run
 from ftc_assets.schema.matching import SECOND_OPINION
-from ftc_assets.storage.database import records
 from ftc_assets.storage.draft import Draft
 
 URL = "https://opencorporates.com/reconcile/gb"
@@ -29,10 +28,8 @@ _REFUSALS = {
     HTTPStatus.TOO_MANY_REQUESTS: "says that too many requests were made",
 }
 _UNPLACED = """
-    SELECT supplier, results
-    FROM supplier JOIN supplier_candidate USING (supplier) LEFT JOIN second_opinion USING (supplier)
-    WHERE rank = 1 AND score < $matched AND (asked_at IS NULL OR error IS NOT NULL OR asked_at < $stale)
-    ORDER BY asked_at NULLS FIRST, abs(value) DESC, supplier
+    SELECT supplier FROM supplier JOIN supplier_candidate USING (supplier)
+    WHERE rank = 1 AND score < $matched ORDER BY abs(value) DESC, supplier
 """
 
 
@@ -41,22 +38,18 @@ def ask_for_opinions(run: Run) -> Draft | None:
     token = run.settings.opencorporates_token
     if token is None or run.offline:
         return None
-    database = run.connect()
+    unplaced = run.connect().execute(_UNPLACED, {"matched": MATCHED_FROM}).fetchall()
     decided = decisions.standing_in(run.store)
-    questions = [
-        row
-        for row in records(database, _UNPLACED, matched=MATCHED_FROM, stale=stale_before(run))
-        if row["supplier"] not in decided and _is_a_bodys_name(row["supplier"])
-    ]
+    names = [name for (name,) in unplaced if name not in decided and _is_a_bodys_name(name)]
     run.http.keep_quota(URL, *_PACE)
-    return look_up(run, SECOND_OPINION, questions, partial(_reconcile, run.http, token.get_secret_value()))
+    return LookUp(SECOND_OPINION).update(run, names, partial(_reconcile, run.http, token.get_secret_value()))
 
 
 def _is_a_bodys_name(supplier: str) -> bool:
     return any(map(str.isalpha, supplier)) and not refusal(supplier) and not may_be_a_person(supplier)
 
 
-def _reconcile(http: Client, token: str, question: Row) -> list[Row]:
+def _reconcile(http: Client, token: str, question: Row) -> Row:
     query = json.dumps({"query": question["supplier"], "limit": 3})
     reply = http.get(URL, params={"query": query, "api_token": token}, accept=tuple(_REFUSALS))
     if not reply.ok:
@@ -69,7 +62,7 @@ def _reconcile(http: Client, token: str, question: Row) -> list[Row]:
         ]
     except (ValueError, KeyError, TypeError, AttributeError):
         raise FetchError(f"{URL} answered with something other than a list of candidates.") from None
-    return sorted(found, key=lambda each: -each["score"])
+    return {"results": sorted(found, key=lambda each: -each["score"])}
 
 
 def verdict(

@@ -60,7 +60,7 @@ def test_an_api_that_is_down_is_not_asked_about_every_postcode(ftc, publishers, 
     add_companies(ftc, *(f"ZE{n} 9ZA" for n in range(1, 60)))
     publishers.serve(API.format("*"), "{}")
     (error,) = ftc.attempt("companies", only=True)
-    assert "no answer for 59 postcodes" in error
+    assert "12 look-ups failed" in error
     assert len(api()) == 12
 
 
