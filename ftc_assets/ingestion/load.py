@@ -40,10 +40,6 @@ class Load(ExitStack):
         self.notes: list[str] = []
         self.doubts: list[str] = []
         """Reasons to hold the load back that `--force` may overrule."""
-        self.incomplete: list[str] = []
-        """The ids of records that were emitted without a row of another file, because it was set aside."""
-        self.cells_set_aside: set[str] = set()
-        """The text in the rows that were set aside. Where a row's cells have shifted, any may be its record's name."""
         self.edition = ""
         """Set by a source that has several routes to the same records. Across a change, only `gist` is compared."""
         self.day = clock.now().date()
@@ -55,6 +51,10 @@ class Load(ExitStack):
         self._streams: dict[Table, BulkWriter] = {}
         self._results: dict[Table, pa.Table] = {}
         self._result_files: dict[Table, Path] = {}
+        self._incomplete: list[str] = []
+        self._provisional: dict[Table, list[pa.Table]] = {}
+        self._unread: dict[Table, list[pa.Table]] = {}
+        self._cells_set_aside: set[str] = set()
         self._rejected: dict[tuple[str, str, int], dict[str, Any]] = {}
 
     def __enter__(self) -> Self:
@@ -93,13 +93,14 @@ class Load(ExitStack):
         if rows.faulty.any():
             spoilt = key[rows.faulty].dropna()
             self._set_aside(rows, pd.DataFrame({"id": matched(ids, keys, spoilt)}, index=rows.index))
-            self.incomplete += ids[as_mask(keys.isin(spoilt))].dropna().tolist()
+            self._incomplete += ids[as_mask(keys.isin(spoilt))].dropna().tolist()
         return rows.only(~rows.faulty)
 
-    def emit(self, table: Table, columns: Mapping[str, Any], rows: Rows) -> None:
+    def emit(self, table: Table, columns: Mapping[str, Any], rows: Rows, provisional: "Values | None" = None) -> None:
         """Add a row to the table for each sound one of `rows`. A column is a Series, or one value for all.
 
-        The first row for a key wins, so emit the more trusted part first.
+        The first row for a key wins, so emit the more trusted part first. Where `provisional` is true, the row
+        says less than one that is stored for its key would, and does not replace it.
         """
         stamps = {"source": self.about.identifier, "spider": self.about.name, "scrape_id": self.scrape_id}
         stamps = {name: value for name, value in stamps.items() if name in table.names}
@@ -110,7 +111,11 @@ class Load(ExitStack):
             _reject_conflicts(table, frame, rows)
         self._set_aside(rows, frame, *table.key[:1])
         if rows.faulty.any():
+            self._unread.setdefault(table, []).extend(_known_keys(table, frame[as_mask(rows.faulty)]))
             frame = frame[~as_mask(rows.faulty)]
+        if provisional is not None:
+            marked = frame[as_mask(provisional[frame.index])]
+            self._provisional.setdefault(table, []).extend(_known_keys(table, marked))
         conformed = table.conform(frame)
         if profile := self.profiles.get(rows.part):
             profile.active += int(frame["active"].sum()) if "active" in frame else 0
@@ -142,6 +147,22 @@ class Load(ExitStack):
     def count(self, table: Table) -> int:
         return self._stream(table).rows if table.bulk else sum(map(len, self._emitted.get(table, [])))
 
+    def unread(self, table: Table) -> list[pa.Table]:
+        """Clues to the records whose rows were set aside: what could be read of their keys, and their names."""
+        clues = _joined(self._unread.get(table, []))
+        if "name" in table.names:
+            # Where a row's cells have shifted, any may be its record's name.
+            names = {row["name"] for row in self._rejected.values() if row["name"]} | self._cells_set_aside
+            clues.append(pa.table({"name": pa.array(names, pa.string())}))
+        return clues
+
+    def held(self, table: Table) -> list[pa.Table]:
+        """Clues to the records that stay as they are stored, as their rows are provisional or lack another file's."""
+        clues = _joined(self._provisional.get(table, []))
+        if self._incomplete and table.key and table.arrow.field(table.key[0]).type == pa.string():
+            clues.append(pa.table({table.key[0]: self._incomplete}))
+        return clues
+
     @property
     def rejected(self) -> pa.Table:
         return pa.Table.from_pylist(list(self._rejected.values()), REJECTED_ROW.arrow)
@@ -157,7 +178,7 @@ class Load(ExitStack):
         if not faulty.any():
             return
         cells = rows.frame.loc[faulty, sorted(rows.present)].to_numpy().ravel()
-        self.cells_set_aside.update(cell for cell in cells if isinstance(cell, str))
+        self._cells_set_aside.update(cell for cell in cells if isinstance(cell, str))
         labels = frame[faulty].reindex(columns=[key, "name"]).astype(object)
         details = pd.concat([rows.frame.loc[faulty, [FILE, ROW, PROBLEM]], labels.where(labels.notna(), None)], axis=1)
         for file, row, reason, record_id, name in details.itertuples(index=False):
@@ -167,7 +188,7 @@ class Load(ExitStack):
                 "source": self.about.name,
                 "file": file,
                 "row": row,
-                "id": record_id,
+                "id": None if record_id is None else str(record_id),
                 "name": name,
                 "reason": reason,
                 "scrape_id": self.scrape_id,
@@ -175,6 +196,19 @@ class Load(ExitStack):
             if profile := self.profiles.get(rows.part):
                 profile.set_aside += 1
                 profile.first_reason = profile.first_reason or f"row {row}, {reason}"
+
+
+def _known_keys(table: Table, frame: pd.DataFrame) -> Iterator[pa.Table]:
+    """Each row's key, as far as its first column that is null."""
+    keys = frame[list(table.key)]
+    known = keys.notna().cummin(axis="columns").sum(axis="columns")
+    for length in set(known) - {0}:
+        yield table.conform(keys[known == length]).select(table.key[:length])
+
+
+def _joined(clues: list[pa.Table]) -> list[pa.Table]:
+    widths = {clue.num_columns for clue in clues}
+    return [pa.concat_tables(clue for clue in clues if clue.num_columns == width) for width in widths]
 
 
 def _reject_conflicts(table: Table, frame: pd.DataFrame, rows: Rows) -> None:

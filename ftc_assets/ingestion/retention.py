@@ -1,18 +1,21 @@
 """Combines a load with what each table keeps of earlier ones."""
 
+from collections import Counter
+from contextlib import closing
 from datetime import datetime
 from pathlib import Path
 
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
+from duckdb import DuckDBPyConnection
 
+from ftc_assets.engine import engine
 from ftc_assets.ingestion.load import Load
 from ftc_assets.pipeline.step import Run
 from ftc_assets.schema.table import Keeps, Table
 from ftc_assets.storage import bulk, history
+from ftc_assets.storage.database import column_list, parquet_rows
 from ftc_assets.storage.draft import Piece
-from ftc_assets.storage.manifest import TableFile
 
 _MOST_HISTORY_FILES = 32
 
@@ -26,57 +29,121 @@ class Retention:
         self._run, self._load, self._reread, self._at, self._rerouted = run, load, reread, at, rerouted
         self._previously_at = run.previous.load.fetched_at if run.previous.load else None
         self.records: dict[Table, int] = {}
+        """For each table, the rows that were listed; or if it accumulates, all that stand."""
         self.changes = ""
 
     def apply(self, table: Table) -> dict[Table, list[Piece]]:
+        listed = self._load.result_file(table) if table.bulk else self._load.result(table)
+        self.records[table] = _length(listed)
         if table.keeps is Keeps.VERSIONS:
-            return self._with_versions(table)
-        if table.bulk:
-            return {table: list(self._with_departed(table))}
-        rows = self._load.result(table)
-        self.records[table] = len(rows)
-        return {table: [rows] if len(rows) else []}
+            return self._with_versions(table, listed)
+        if (table.keeps is Keeps.DEPARTED or table.accumulates_by) and self._run.previous.files_of(table):
+            return {table: self._with_unlisted(table, listed)}
+        return {table: [listed] if table.bulk or self.records[table] else []}
 
-    def _with_versions(self, table: Table) -> dict[Table, list[Piece]]:
-        seen = self._load.result(table)
-        self.records[table] = len(seen)
-        latest = stored = self._run.store.read(table, self._stored(table))
-        if self._reread:
-            reread = self._reread.result(table)
-            incomplete = pc.is_in(reread[table.key[0]], pa.array(self._reread.incomplete, pa.string()))
-            latest = history.restate(table, stored, reread.filter(pc.invert(incomplete)))
-        if self._rerouted:
-            latest = history.restate(table, latest, history.of_same_gist(table, latest, seen))
-        if self._load.incomplete:
-            seen = history.held(table, latest, seen, pa.table({table.key[0]: self._load.incomplete}))
-        step = history.advance(table, latest, seen, self._at, self._previously_at, self._unknown(table, latest))
-        if len(stored):
-            self.changes = f" ({step.new:,} new, {step.changed:,} changed, {step.gone:,} gone)"
+    def _with_versions(self, table: Table, listed: "pa.Table | Path") -> dict[Table, list[Piece]]:
+        run, tally, covered = self._run, Counter[str](), self._covered(table, listed)
+        stored = run.previous.files_of(table)
+        latest: Piece
+        if isinstance(listed, Path):
+            latest, replaced = self._advance_in_slices(table, listed, covered, tally)
+        else:
+            reread = self._reread.result(table) if self._reread else None
+            latest, replaced = self._advance(table, run.store.read(table, stored), listed, reread, covered, tally)
+        if table.accumulates_by:
+            self.records[table] = tally["standing"]
+        if run.previous.rows(table):
+            self.changes = self.changes or " ({new:,} new, {changed:,} changed, {gone:,} gone)".format_map(tally)
 
-        earlier: list[Piece] = [*self._stored(table.earlier)]
+        earlier: list[Piece] = [*run.previous.files_of(table.earlier)]
         if len(earlier) >= _MOST_HISTORY_FILES:
-            earlier = [self._run.store.read(table, self._stored(table.earlier))]
+            earlier = [bulk.merged(table, self._files(table.earlier), run.scratch)]
         return {
-            table: [step.latest] if step or not latest.equals(stored) else [*self._stored(table)],
-            table.earlier: [*earlier, step.replaced] if len(step.replaced) else earlier,
+            table: [latest] if tally["rewritten"] else [*stored],
+            table.earlier: [*earlier, replaced] if tally["changed"] else earlier,
         }
 
-    def _with_departed(self, table: Table) -> list[Path]:
-        listed = self._load.result_file(table)
-        self.records[table] = pq.read_metadata(listed).num_rows
-        before = [self._run.store.local(file.key) for file in self._stored(table)]
-        if table.keeps is Keeps.NOTHING or self._previously_at is None or not before:
-            return [listed]
-        return [listed, bulk.departed(table, before, listed, self._previously_at, self._unknown(table))]
+    def _advance_in_slices(
+        self, table: Table, listed: Path, covered: pa.Table | None, tally: Counter[str]
+    ) -> tuple[Path, Path]:
+        scratch = self._run.scratch
+        sets = [self._files(table), [listed], [self._reread.result_file(table)] if self._reread else []]
+        with (
+            closing(bulk.BulkWriter(table, scratch / f"{table.name}.parquet")) as latest,
+            closing(bulk.BulkWriter(table, scratch / f"{table.earlier.name}.parquet")) as earlier,
+        ):
+            for stored, seen, reread in bulk.slices(table, sets, scratch):
+                standing, replaced = self._advance(table, stored, seen, reread, covered, tally)
+                latest.write(standing)
+                earlier.write(replaced)
+        return latest.path, earlier.path
 
-    def _stored(self, table: Table) -> list[TableFile]:
-        return self._run.previous.files_of(table)
+    def _advance(
+        self,
+        table: Table,
+        stored: pa.Table,
+        seen: pa.Table,
+        reread: pa.Table | None,
+        covered: pa.Table | None,
+        tally: Counter[str],
+    ) -> tuple[pa.Table, pa.Table]:
+        """The latest versions and those that they replace, for all of a table or a slice of it."""
+        latest = stored
+        if self._reread and reread is not None:
+            latest = history.restate(table, stored, reread.filter(~history.fits(reread, self._reread.held(table))))
+        if self._rerouted:
+            latest = history.restate(table, latest, history.of_same_gist(table, latest, seen))
+        if clues := self._load.held(table):
+            seen = history.held(table, latest, seen, clues)
+        step = history.advance(table, latest, seen, self._at, self._previously_at, self._load.unread(table), covered)
+        tally.update(new=step.new, changed=step.changed, gone=step.gone, standing=step.latest["valid_to"].null_count)
+        tally["rewritten"] += bool(step) or not latest.equals(stored)
+        return step.latest, step.replaced
 
-    def _unknown(self, table: Table, latest: pa.Table | None = None) -> pa.Table:
-        """The keys of the records whose rows were set aside. A row that has lost its key is known by its name."""
-        rejected, key = self._load.rejected, table.key[0]
-        keys = rejected["id"].drop_null().chunks
-        if latest is not None and "name" in table.names:
-            names = pa.array([*rejected["name"].drop_null().to_pylist(), *self._load.cells_set_aside], pa.string())
-            keys += latest[key].filter(pc.is_in(latest["name"], names)).chunks
-        return pa.table({key: pa.chunked_array(keys, pa.string()).unique()})
+    def _with_unlisted(self, table: Table, listed: "pa.Table | Path") -> list[Piece]:
+        """The rows that are listed, and the stored ones that stay though they are not."""
+        key, covered, stamps = column_list(table.key), self._covered(table, listed), table.keeps is Keeps.DEPARTED
+        with engine(bulk.MEMORY_LIMIT, self._run.scratch) as database:
+            database.execute(f"CREATE VIEW old AS {parquet_rows(table, self._files(table))}")
+            _show(database, table, listed)
+            if clues := self._load.held(table):
+                standing = f"FROM old WHERE {history.fitting(database, clues)}{' AND last_seen IS NULL' * stamps}"
+                rows = f"FROM new ANTI JOIN ({standing}) USING ({key}) UNION ALL {standing} ORDER BY {key}"
+                database.sql(rows).write_parquet(str(listed := self._run.scratch / f"{table.name}-listed.parquet"))
+                _show(database, table, listed)
+            gone = f"NOT {history.fitting(database, self._load.unread(table))}"
+            gone += "" if covered is None else f" AND {history.fitting(database, [covered])}"
+            unlisted = f"FROM old ANTI JOIN new USING ({key})"
+            stamped = f"SELECT * REPLACE (coalesce(last_seen, if({gone}, $seen, NULL)) AS last_seen) {unlisted}"
+            rows, seen = (stamped, {"seen": self._previously_at}) if stamps else (f"{unlisted} WHERE NOT ({gone})", {})
+            kept = self._run.scratch / f"{table.name}-unlisted.parquet"
+            database.sql(f"{rows} ORDER BY {key}", params=seen).write_parquet(str(kept))
+        if table.accumulates_by:
+            still = pq.read_table(kept, columns=["last_seen"])[0].null_count if stamps else _length(kept)
+            self.records[table] = _length(listed) + still
+        return [listed, kept] if _length(kept) else [listed]
+
+    def _covered(self, table: Table, listed: "pa.Table | Path") -> pa.Table | None:
+        """A clue to the stored rows that have gone if they are not listed. None stands for all."""
+        if not table.accumulates_by:
+            return None
+        if set(table.accumulates_by) == set(table.key):
+            return table.arrow.empty_table()
+        with engine(bulk.MEMORY_LIMIT, self._run.scratch) as database:
+            _show(database, table, listed)
+            return database.sql(f"SELECT DISTINCT {column_list(table.accumulates_by)} FROM new").to_arrow_table()
+
+    def _files(self, table: Table) -> list[Path]:
+        return [self._run.store.local(file.key) for file in self._run.previous.files_of(table)]
+
+
+def _show(database: DuckDBPyConnection, table: Table, rows: "pa.Table | Path") -> None:
+    """Make the rows the table `new`."""
+    if isinstance(rows, Path):
+        database.sql(parquet_rows(table, [rows])).create_view("new")
+    else:
+        database.from_arrow(rows).create_view("new")
+
+
+def _length(rows: "pa.Table | Path") -> int:
+    return int(pq.read_metadata(rows).num_rows) if isinstance(rows, Path) else len(rows)

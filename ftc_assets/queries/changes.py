@@ -1,57 +1,81 @@
 """What a record said on a date, and what has changed since one."""
 
+from collections.abc import Sequence
 from datetime import date, datetime, time
 from typing import Any
 
 from duckdb import DuckDBPyConnection
 
+from ftc_assets.errors import FtcError
 from ftc_assets.queries.listing import RowList
-from ftc_assets.schema.organisations import ORGANISATION_HISTORY
-from ftc_assets.storage.database import literal, literal_list, narrowed, quoted, records
-
-_COMPARED = [column.name for column in ORGANISATION_HISTORY.columns if column.compared]
+from ftc_assets.schema.organisations import ORGANISATION_HISTORY, REGISTER_RECORD
+from ftc_assets.schema.table import Keeps, Table
+from ftc_assets.storage.database import column_list, literal, literal_list, narrowed, quoted, records
 
 
 def version_on(database: DuckDBPyConnection, org_id: str, day: date) -> dict[str, Any] | None:
     """The version that stood at the end of the day (UTC), or None if the record was not listed then."""
     found = records(
         database,
-        f"FROM ({_versions_of([org_id])}) WHERE valid_from <= $at AND (valid_to IS NULL OR valid_to > $at)",
+        f"FROM ({_versions_of(ORGANISATION_HISTORY, [org_id])}) "
+        "WHERE valid_from <= $at AND (valid_to IS NULL OR valid_to > $at)",
         at=datetime.combine(day, time.max),
     )
     return found[0] if found else None
 
 
+def history_among(tables: Sequence[Table], source: str) -> Table:
+    """The table of the versions of a source's records."""
+    if REGISTER_RECORD in tables:
+        return ORGANISATION_HISTORY
+    if versioned := [table for table in tables if table.keeps is Keeps.VERSIONS]:
+        return versioned[0].history
+    raise FtcError(f"{source} keeps no versions of its records, so its changes cannot be listed.")
+
+
 def changes(
-    database: DuckDBPyConnection, since: date = date.min, ids: list[str] | None = None, source: str | None = None
+    database: DuckDBPyConnection,
+    since: date = date.min,
+    ids: list[str] | None = None,
+    source: str | None = None,
+    history: Table = ORGANISATION_HISTORY,
 ) -> RowList:
-    """Each time since the start of the day that a record was `new`, `changed`, `gone` or `back`, oldest first."""
+    """Each time since the start of the day that a record was `new`, `changed`, `gone` or `back`, oldest first.
+
+    `history` is any table of versions, and `ids` are values of the first column of its key.
+    """
+    key = [name for name in history.key if name != "valid_from"]
+    shown = ", ".join(f"this.{quoted(name)}" for name in dict.fromkeys([*key, *{"name"} & set(history.names)]))
     differences = ", ".join(
-        f"if(this.{quoted(name)} IS DISTINCT FROM last.{quoted(name)}, {literal(name)}, NULL)" for name in _COMPARED
+        f"if(this.{quoted(column.name)} IS DISTINCT FROM last.{quoted(column.name)}, {literal(column.name)}, NULL)"
+        for column in history.columns
+        if column.compared
     )
-    versions = "FROM organisation_history" if ids is None else _versions_of(ids)
+    versions = f"FROM {quoted(history.name)}" if ids is None else _versions_of(history, ids)
+    of_source = f"spider = {literal(source)}" if source and "spider" in history.names else "true"
     return RowList(
         database,
         f"""
         WITH version AS (
-            SELECT *, row_number() OVER (PARTITION BY id ORDER BY valid_from) AS number
-            FROM ({versions}) WHERE $source IS NULL OR spider = $source
-            QUALIFY max(coalesce(valid_to, valid_from)) OVER (PARTITION BY id) >= $since
+            SELECT *, row_number() OVER (PARTITION BY {column_list(key)} ORDER BY valid_from) AS _number
+            FROM ({versions}) WHERE {of_source}
+            QUALIFY max(coalesce(valid_to, valid_from)) OVER (PARTITION BY {column_list(key)}) >= $since
         )
         SELECT
-            this.valid_from AS "at", this.id, this.name,
-            CASE WHEN last.id IS NULL THEN 'new' WHEN last.valid_to < this.valid_from THEN 'back' ELSE 'changed' END
+            this.valid_from AS "at", {shown},
+            CASE WHEN this._number = 1 THEN 'new' WHEN last.valid_to < this.valid_from THEN 'back' ELSE 'changed' END
                 AS change,
-            if(last.id IS NULL, [], [field FOR field IN [{differences}] IF field IS NOT NULL]) AS fields
-        FROM version AS this LEFT JOIN version AS last ON last.id = this.id AND last.number = this.number - 1
+            if(this._number = 1, [], [_field FOR _field IN [{differences}] IF _field IS NOT NULL]) AS fields
+        FROM version AS this
+        LEFT JOIN (SELECT * REPLACE (_number + 1 AS _number) FROM version) AS last USING ({column_list(key)}, _number)
         WHERE this.valid_from >= $since
         UNION ALL
-        SELECT valid_to, id, name, 'gone', [] FROM version WHERE valid_to >= $since AND last_seen IS NOT NULL
+        SELECT valid_to, {shown}, 'gone', [] FROM version AS this WHERE valid_to >= $since AND last_seen IS NOT NULL
         """,
-        '"at", id, change',
-        {"since": datetime.combine(since, time.min), "source": source},
+        f'"at", {column_list(key)}, change',
+        {"since": datetime.combine(since, time.min)},
     )
 
 
-def _versions_of(ids: list[str]) -> str:
-    return narrowed(ORGANISATION_HISTORY, f"id IN ({literal_list(ids)})")
+def _versions_of(history: Table, ids: list[str]) -> str:
+    return narrowed(history, f"{quoted(history.key[0])} IN ({literal_list(ids)})")

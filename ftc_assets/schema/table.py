@@ -1,5 +1,7 @@
 """How a table is declared. Parquet files, SQL tables, Dagster metadata and the docs all derive from this."""
 
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
@@ -17,6 +19,17 @@ FLOAT = pa.float64()
 BOOLEAN = pa.bool_()
 DATE = pa.date32()
 TIMESTAMP = pa.timestamp("us")
+
+SQL_TYPES = {
+    TEXT: "VARCHAR",
+    pa.int32(): "INTEGER",
+    INTEGER: "BIGINT",
+    FLOAT: "DOUBLE",
+    BOOLEAN: "BOOLEAN",
+    DATE: "DATE",
+    TIMESTAMP: "TIMESTAMP",
+}
+"""The types that a column can have, besides decimals, and lists and structs of these."""
 
 ROW_GROUP_ROWS = 32_768
 
@@ -59,6 +72,11 @@ class Table:
     columns: tuple[Column, ...]
     key: tuple[str, ...] = ()
     keeps: Keeps = Keeps.NOTHING
+    accumulates_by: tuple[str, ...] = ()
+    """Columns of the key. A load speaks only for the values of these that it has, and all other rows stay as they are.
+
+    With `("year",)`, a year's file replaces that year. With the whole key, no row ever goes.
+    """
     digest: str | None = None
     """A column that sums up a row's content, so that it alone decides whether there is a new version."""
     gist: str = "true"
@@ -74,6 +92,10 @@ class Table:
     """Rows in each group of its Parquet files. A look-up reads a whole group, and each group adds to every query."""
     indexes: tuple["Table", ...] = ()
     """The tables that this is an index of. Once one of them is rewritten, it reads as empty until it is rebuilt."""
+
+    def __post_init__(self) -> None:
+        if fault := next(_faults(self), None):
+            raise ValueError(f"The table {self.name} {fault}.")
 
     @cached_property
     def arrow(self) -> pa.Schema:
@@ -91,6 +113,19 @@ class Table:
         """Where a table that keeps versions holds those that were replaced. The table itself holds the latest."""
         return Table(f"{self.name}_earlier", f"Replaced versions of {self.name}", self.columns, internal=True)
 
+    @cached_property
+    def history(self) -> "Table":
+        """Every version of every row of a table that keeps versions."""
+        return Table(
+            f"{self.name}_history",
+            f"One row for each version of a row of `{self.name}`",
+            self.columns,
+            key=(*self.key, "valid_from"),
+            internal=self.internal,
+            reads=(self, self.earlier),
+            query=f'FROM "{self.name}" UNION ALL FROM "{self.earlier.name}"',
+        )
+
     @property
     def stored_as(self) -> list["Table"]:
         """The stored tables that hold this table's data."""
@@ -102,8 +137,8 @@ class Table:
     def definition(self) -> str:
         """All of the declaration that bears on its rows."""
         columns = [(column.name, str(column.type), column.compared) for column in self.columns]
-        behind = [table.definition for table in self.reads]
-        return repr((columns, self.key, self.keeps.name, self.digest, self.query)) + "".join(behind)
+        own = columns, self.key, self.keeps.name, self.accumulates_by, self.digest, self.query
+        return "".join([repr(own), *(table.definition for table in self.reads)])
 
     def only(self, *columns: str, dataset: str | None = None) -> "Excerpt":
         """Some of its columns, or one dataset's share of it, for a step that reads no more."""
@@ -124,6 +159,42 @@ class Table:
             for field in self.arrow
         ]
         return pa.table(columns, schema=self.arrow)
+
+
+def _faults(table: Table) -> Iterator[str]:
+    """Why a declaration cannot work."""
+    names, types = table.names, {column.name: column.type for column in table.columns}
+    if not re.fullmatch(r"[a-z][a-z0-9_]*", table.name):
+        yield "needs a name of small letters, digits and underscores"
+    if not names or len({name.lower() for name in names}) < len(names):
+        yield "needs columns, each with a name of its own"
+    if odd := [name for name in names if not _is_supported(types[name])]:
+        yield f"gives {odd[0]} the type {types[odd[0]]}, which cannot be stored"
+    if unknown := [name for name in (*table.key, table.digest) if name and name not in types]:
+        yield f"has no column {unknown[0]}"
+    if nested := [name for name in table.key if pa.types.is_nested(types[name])]:
+        yield f"cannot have {nested[0]}, a list or struct, in its key"
+    if table.reads and not table.query:
+        yield "reads other tables, but has no query"
+    yield from _faults_of_history(table)
+
+
+def _faults_of_history(table: Table) -> Iterator[str]:
+    stamps = {Keeps.NOTHING: (), Keeps.DEPARTED: (LAST_SEEN,), Keeps.VERSIONS: VALIDITY}[table.keeps]
+    if (stamps or table.accumulates_by) and (table.query or not table.key):
+        yield "keeps earlier rows, so it needs a key, and cannot be derived by a query"
+    if not set(stamps) <= set(table.columns):
+        yield f"keeps {table.keeps.name}, so its columns must include {'VALIDITY' if stamps[1:] else 'LAST_SEEN'}"
+    if not set(table.accumulates_by) <= set(table.key):
+        yield "can accumulate only by columns of its key"
+    if table.digest and table.keeps is not Keeps.VERSIONS:
+        yield "has a digest, but keeps no versions"
+
+
+def _is_supported(kind: pa.DataType) -> bool:
+    if pa.types.is_list(kind) or pa.types.is_struct(kind):
+        return all(_is_supported(kind.field(number).type) for number in range(kind.num_fields))
+    return kind in SQL_TYPES or pa.types.is_decimal128(kind)
 
 
 @dataclass(frozen=True)

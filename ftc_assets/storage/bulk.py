@@ -1,18 +1,20 @@
-"""Tables too large for memory: streamed to Parquet, then reconciled with the last load on disk."""
+"""Tables too large for memory: streamed to Parquet, and worked on a slice at a time."""
 
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from datetime import datetime
 from pathlib import Path
+from uuid import uuid4
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ftc_assets.engine import engine
 from ftc_assets.schema.table import Table
-from ftc_assets.storage.database import column_list, parquet_rows, parquet_scan
+from ftc_assets.storage.database import column_list, literal, parquet_rows, parquet_scan
 from ftc_assets.storage.store import key_filters
 
-_MEMORY_LIMIT = "800MB"
+MEMORY_LIMIT = "800MB"
+SLICE_ROWS = 400_000
 
 
 class BulkWriter:
@@ -46,7 +48,7 @@ class BulkWriter:
 def without_repeats(table: Table, file: Path) -> Path:
     """The file, with only the first row for each key."""
     key, rows = column_list(table.key), parquet_scan([file], "file_row_number")
-    with engine(_MEMORY_LIMIT, file.parent) as database:
+    with engine(MEMORY_LIMIT, file.parent) as database:
         if database.sql(f"SELECT count(*) = count(DISTINCT hash({key})) FROM {rows}").fetchall() == [(True,)]:
             return file
         target = file.with_stem(f"{file.stem}-distinct")
@@ -56,19 +58,27 @@ def without_repeats(table: Table, file: Path) -> Path:
     return target
 
 
-def departed(table: Table, before: list[Path], now: Path, previously_at: datetime, unknown: pa.Table) -> Path:
-    """The earlier rows whose keys are not listed now, stamped as last seen unless they merely could not be read."""
-    key, target = column_list(table.key), now.with_stem(f"{table.name}-departed")
-    with engine(_MEMORY_LIMIT, now.parent) as database:
-        database.register("unknown", unknown)
-        database.execute("SET preserve_insertion_order = false")
-        database.sql(
-            f"""
-            SELECT * REPLACE (
-                coalesce(last_seen, if(({key}) IN (SELECT ({key}) FROM unknown), NULL, $seen)) AS last_seen
-            )
-            FROM ({parquet_rows(table, before)}) ANTI JOIN ({parquet_rows(table, [now])}) USING ({key})
-            """,
-            params={"seen": previously_at},
-        ).write_parquet(str(target))
+def slices(table: Table, sets: Sequence[list[Path]], scratch: Path) -> Iterator[list[pa.Table]]:
+    """Several sets of the table's files, a part at a time. The rows of all sets that share a key come together."""
+    largest = max(sum(pq.read_metadata(file).num_rows for file in files) for files in sets)
+    count, folder = largest // SLICE_ROWS + 1, scratch / uuid4().hex
+    folder.mkdir()
+    with engine(MEMORY_LIMIT, scratch) as database:
+        for number, files in enumerate(sets):
+            rows = f"SELECT *, hash({column_list(table.key)}) % {count} AS _slice FROM ({parquet_rows(table, files)})"
+            target = literal(str(folder / str(number)))
+            database.execute(f"COPY ({rows}) TO {target} (FORMAT parquet, PARTITION_BY _slice)")
+    for part in range(count):
+        yield [_read(table, folder / str(number) / f"_slice={part}") for number in range(len(sets))]
+
+
+def merged(table: Table, files: list[Path], scratch: Path) -> Path:
+    target = scratch / f"{table.name}-merged.parquet"
+    with engine(MEMORY_LIMIT, scratch) as database:
+        database.sql(parquet_rows(table, files)).write_parquet(str(target))
     return target
+
+
+def _read(table: Table, folder: Path) -> pa.Table:
+    pieces = [table.conform(pq.ParquetFile(file).read()) for file in sorted(folder.glob("*.parquet"))]
+    return pa.concat_tables([table.arrow.empty_table(), *pieces])

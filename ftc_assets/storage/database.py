@@ -8,19 +8,9 @@ import duckdb
 import pyarrow as pa
 
 from ftc_assets.engine import engine
-from ftc_assets.schema.table import Excerpt, Table
+from ftc_assets.schema.table import SQL_TYPES, Excerpt, Table
 from ftc_assets.storage.manifest import Manifest
 from ftc_assets.storage.store import Store
-
-_SQL_TYPES = {
-    pa.string(): "VARCHAR",
-    pa.int32(): "INTEGER",
-    pa.int64(): "BIGINT",
-    pa.float64(): "DOUBLE",
-    pa.bool_(): "BOOLEAN",
-    pa.date32(): "DATE",
-    pa.timestamp("us"): "TIMESTAMP",
-}
 
 
 def connect(
@@ -116,7 +106,7 @@ def sql_type(arrow: pa.DataType) -> str:
         return f"STRUCT({', '.join(f'{quoted(field.name)} {sql_type(field.type)}' for field in arrow)})"
     if pa.types.is_decimal(arrow):
         return f"DECIMAL({arrow.precision}, {arrow.scale})"
-    return _SQL_TYPES[arrow]
+    return SQL_TYPES[arrow]
 
 
 def quoted(name: str) -> str:

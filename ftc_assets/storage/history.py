@@ -2,13 +2,17 @@
 
 A table's `latest` rows are the newest version of every record ever seen; a record that has gone keeps its last
 version there, closed. Versions that were replaced never change again, so they are only ever appended.
+
+A clue is a table of some of a table's columns, which picks out the rows that have those values.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
 import numpy as np
 import pyarrow as pa
+from duckdb import DuckDBPyConnection
 from numpy.typing import NDArray
 
 from ftc_assets.engine import engine
@@ -49,18 +53,22 @@ def advance(
     seen: pa.Table,
     at: datetime,
     previously_at: datetime | None = None,
-    unknown: pa.Table | None = None,
+    unknown: Sequence[pa.Table] = (),
+    covered: pa.Table | None = None,
 ) -> Advance:
     """Record one complete observation, made `at`, of a table that was last observed `previously_at`.
 
-    `unknown` holds the keys of records that could not be read this time. They are left as they were.
+    A record that is not seen has gone, unless the clues in `unknown` say that it could not be read this time, or the
+    clue `covered` says that the observation does not speak for it.
     """
     pairing = _pair(table, latest, seen)
     unchanged = pairing.current & pairing.equal
     replaced = pairing.seen & ~unchanged
     gone = pairing.current & ~pairing.seen
-    if unknown is not None and gone.any():
-        gone &= ~_pair(table, latest, unknown, compare=False).seen
+    if covered is not None and gone.any():
+        gone &= fits(latest, [covered])
+    if gone.any():
+        gone &= ~fits(latest, unknown)
 
     opened = np.ones(len(seen), dtype=bool)
     opened[pairing.position[unchanged]] = False
@@ -100,11 +108,35 @@ def of_same_gist(table: Table, latest: pa.Table, seen: pa.Table) -> pa.Table:
     return seen.filter(_pair(table, seen, keys, compare=False).seen)
 
 
-def held(table: Table, latest: pa.Table, seen: pa.Table, keys: pa.Table) -> pa.Table:
-    """`seen`, with the current version in place of each record that has one of these keys."""
-    pairing = _pair(table, latest, keys, compare=False)
-    standing = latest.filter(pairing.current & pairing.seen)
+def held(table: Table, latest: pa.Table, seen: pa.Table, clues: Sequence[pa.Table]) -> pa.Table:
+    """`seen`, with the current version in place of each record that the clues pick out."""
+    picked = latest.filter(fits(latest, clues))
+    standing = picked.filter(picked["valid_to"].is_null())
     return pa.concat_tables([seen.filter(~_pair(table, seen, standing, compare=False).seen), standing])
+
+
+def fits(rows: pa.Table, clues: Sequence[pa.Table]) -> NDArray[np.bool_]:
+    """Which of the rows any of the clues picks out."""
+    picked = np.zeros(len(rows), dtype=bool)
+    if len(rows) and any(map(len, clues)):
+        with engine() as database:
+            database.register("old", _numbered(rows))
+            picked[database.sql(f"SELECT _row FROM old WHERE {fitting(database, clues)}").fetchnumpy()["_row"]] = True
+    return picked
+
+
+def fitting(database: DuckDBPyConnection, clues: Sequence[pa.Table]) -> str:
+    """SQL for whether any of the clues picks out a row of the table `old`."""
+    conditions = []
+    for clue in filter(len, clues):
+        database.register(name := f"clue_{id(clue)}", clue)
+        same = " AND ".join(f"{name}.{column} = old.{column}" for column in map(quoted, clue.column_names))
+        conditions.append(f"EXISTS (FROM {name} WHERE {same})")
+    return f"({' OR '.join(conditions) or 'false'})"
+
+
+def _numbered(rows: pa.Table) -> pa.Table:
+    return rows.append_column("_row", pa.array(np.arange(len(rows))))
 
 
 def _pair(table: Table, latest: pa.Table, seen: pa.Table, compare: bool = True) -> _Pairing:
@@ -115,8 +147,7 @@ def _pair(table: Table, latest: pa.Table, seen: pa.Table, compare: bool = True) 
         compared = [quoted(name) for name in deciding if compare]
         same = " AND ".join(f"old.{name} IS NOT DISTINCT FROM new.{name}" for name in compared) or "false"
         with engine() as database:
-            for name, rows in (("old", latest), ("new", seen)):
-                database.register(name, rows.append_column("_row", pa.array(np.arange(len(rows)))))
+            database.register("old", _numbered(latest)).register("new", _numbered(seen))
             pairs = database.sql(
                 f"SELECT old._row AS old, new._row AS new, {same} AS equal "
                 f"FROM old JOIN new USING ({column_list(table.key)})"

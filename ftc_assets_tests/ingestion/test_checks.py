@@ -4,7 +4,6 @@ from unittest import mock
 import pytest
 
 from ftc_assets.fetching.sample import SAMPLE_FOLDER, zipped
-from ftc_assets.ingestion import update
 from ftc_assets.sources.registers import ccew
 from ftc_assets_tests.support.charities import as_csv, charities, charity, offer
 from ftc_assets_tests.support.publishers import main_reply
@@ -155,7 +154,7 @@ def test_an_odd_row_in_any_side_file_changes_no_record_even_when_it_is_read_agai
     ftc.build(source, only=True)
     assert ftc.column("SELECT file FROM rejected_row") == [side_file]
     assert ftc.sql("FROM organisation") == before
-    with mock.patch.object(update, "code_version", return_value="a later release"):
+    with mock.patch("ftc_assets.ingestion.source.code_version", return_value="a later release"):
         ftc.build(source, only=True)
     assert ftc.sql("FROM organisation") == before
 

@@ -3,7 +3,6 @@ from unittest import mock
 
 import pytest
 
-from ftc_assets.ingestion import update
 from ftc_assets.sources.registers import ccni
 from ftc_assets_tests.support.charities import charities, charity, offer
 
@@ -58,7 +57,7 @@ def test_a_change_to_our_parser_makes_no_version_while_the_publishers_change_doe
     emit = ccni.emit_organisations
     with (
         mock.patch.object(ccni, "emit_organisations", lambda *a, **f: emit(*a, **f | {"name": f["name"].str.upper()})),
-        mock.patch.object(update, "code_version", return_value="a later release"),
+        mock.patch("ftc_assets.ingestion.source.code_version", return_value="a later release"),
     ):
         observe(2, RENAMED)
     assert versions(ftc) == [("CHARITY 0", 1, 2), ("RENAMED", 2, None)]

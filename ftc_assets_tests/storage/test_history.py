@@ -32,7 +32,7 @@ def test_history_equals_a_simple_model(observations):
     for day, seen in enumerate(observations, 1):
         rows = [{"id": key, "value": value} for key, value in seen.items() if value != UNREADABLE]
         unknown = pa.table({"id": pa.array([key for key in seen if seen[key] == UNREADABLE], TEXT)})
-        step = advance(TABLE, latest, pa.Table.from_pylist(rows, TABLE.arrow), datetime(2027, 1, day), None, unknown)
+        step = advance(TABLE, latest, pa.Table.from_pylist(rows, TABLE.arrow), datetime(2027, 1, day), None, [unknown])
         latest, earlier = step.latest, earlier + step.replaced.to_pylist()
 
     versions = [

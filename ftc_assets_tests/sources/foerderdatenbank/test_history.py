@@ -10,7 +10,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ftc_assets.fetching.sample import zipped
-from ftc_assets.ingestion import update
 from ftc_assets.sources.foerderdatenbank import export, source
 from ftc_assets.sources.foerderdatenbank.site import EXPORT_URL
 from ftc_assets_tests.sources.foerderdatenbank.invented import CHALLENGE, CONTENT, Programme, Site, members, several
@@ -167,7 +166,7 @@ def test_a_change_of_our_parser_or_licence_is_no_update(site):
     site.ftc.env["FTC_FUNDING_LICENCE"] = "CC BY 4.0"
     with (
         mock.patch.dict(export._SECTIONS["description"], summary="Langtext"),
-        mock.patch.object(update, "code_version", return_value="next"),
+        mock.patch("ftc_assets.ingestion.source.code_version", return_value="next"),
         mock.patch.object(source, "code_version", return_value="next"),
     ):
         site.export([steady, replace(changing, title="Anders")]).run()
