@@ -39,7 +39,7 @@ _catalogue = sys.modules[__name__]
 def find_source(name: str) -> "About":
     sources: dict[str, About] = _catalogue.SOURCES
     if name.lower() not in sources:
-        close = get_close_matches(name.lower(), [*sources, *_catalogue.GROUPS], n=1)
+        close = get_close_matches(name.lower(), [*sources, *_groups()], n=1)
         hint = f"Did you mean {close[0]}?" if close else f"The sources are: {', '.join(sources)}."
         raise FtcError(f"There is no source called '{name}'. {hint}")
     return sources[name.lower()]
@@ -47,13 +47,17 @@ def find_source(name: str) -> "About":
 
 def expand(names: Iterable[str]) -> list[str]:
     """The sources that these source and group names stand for."""
-    wanted = {name.lower() if name.lower() in _catalogue.GROUPS else find_source(name).name for name in names}
-    return [source.name for source in _catalogue.SOURCES.values() if wanted & {source.name, source.group}]
+    wanted = {name.lower() if name.lower() in _groups() else find_source(name).name for name in names}
+    return [one.name for one in _catalogue.SOURCES.values() if wanted & {one.name, one.group, *one.other_groups}]
 
 
 def declared(module: str, name: str) -> list[Any]:
     """All that the subjects list under that name in that module of theirs."""
     return [each for subject in _catalogue.SUBJECTS for each in subject.gives(module, name)]
+
+
+def _groups() -> set[str]:
+    return {group for source in _catalogue.SOURCES.values() for group in (source.group, *source.other_groups)}
 
 
 def _by_name(kind: str, declarations: Iterable[Any]) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from ftc_assets.catalogue import SOURCES
+from ftc_assets.cli.common import printable
 from ftc_assets.cli.output import print_rows
 from ftc_assets.ingestion.status import Status
 from ftc_assets.storage.store import Store
@@ -16,6 +17,8 @@ def print_summary(store: Store, sources: Sequence[str]) -> None:
 def print_statuses(statuses: Sequence[Status]) -> None:
     shown = ["source", "records", "data_date", "last_fetched", "origin"]
     print_rows([*shown, "state"], [[*map(status.as_record().get, shown), _state(status)] for status in statuses])
+    for message in (message for status in statuses for message in status.missed):
+        print(printable(f"\n{message}"))
 
 
 def _state(status: Status) -> str:

@@ -3,7 +3,7 @@
 import logging
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from http import HTTPStatus
 from http.cookiejar import Cookie
 from importlib.metadata import version
@@ -70,6 +70,10 @@ class Client:
     def close(self) -> None:
         """Other threads' downloads, and their waits for a turn, end with an error."""
         self._session.close()
+
+    @property
+    def is_closed(self) -> bool:
+        return self._gate.closed.is_set()
 
     def pace(self, url: str, requests: int, seconds: float) -> None:
         """Send this URL's host at most so many requests in any such time. The slowest pace set for a host stands."""
@@ -153,17 +157,19 @@ class Client:
     ) -> Download | None:
         """Stream the URL to `target`. None if it has not changed since the download that gave `validators`.
 
-        A broken download goes on from where it stopped. One that fails is left at `shelf`, for the next call.
+        A broken download goes on from where it stopped. With a `shelf`, so does the next run's.
         """
-        transfer, headers = Transfer(url, target), {**options.pop("headers", {}), **(validators or {})}
+        transfer, headers = Transfer(url, target, shelf), {**options.pop("headers", {}), **(validators or {})}
         tries_left, furthest = self._settings.http_retries, 0
-        with self._explained(url), transfer.kept_at(shelf), activity(target.name, 0) as shown:
+        transfer.take_up()
+        with self._explained(url), activity(target.name, 0) as shown:
             for _ in range(_MOST_RESUMPTIONS):
                 resuming = transfer.can_resume
                 misfit = (HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE,) if resuming else ()
                 asked = headers | transfer.headers()
                 with self.request(method, url, misfit, stream=True, headers=asked, **options) as reply:
                     if validators and reply.status_code == HTTPStatus.NOT_MODIFIED:
+                        transfer.clear_shelf()
                         return None
                     if not transfer.accepts(reply):
                         if resuming:
@@ -183,6 +189,20 @@ class Client:
                     break
             raise FetchError(f"{url} {_DROPPED}.")
 
+    def peek(self, url: str, size: int, method: str = "GET", **options: Any) -> bytes:
+        """The first bytes of what the URL holds."""
+        piece = {"Range": f"bytes=0-{size - 1}", "Accept-Encoding": "identity"} if method == "GET" else {}
+        headers = options.pop("headers", {}) | piece
+        with self._explained(url), self.request(method, url, stream=True, headers=headers, **options) as reply:
+            opening: bytes = reply.raw.read(size, decode_content=True)
+            _refuse_challenge(url, reply, opening[:OPENING_BYTES])
+            return opening
+
+    def require_answer(self, url: str, seconds: float) -> None:
+        """Raise unless the URL's host says anything at all, a refusal included."""
+        with self._explained(url), suppress(BlockedError):
+            self._session.head(urljoin(url, "/robots.txt"), timeout=seconds).close()
+
     def _receive(self, url: str, reply: requests.Response, transfer: Transfer, limit: int, shown: Activity) -> None:
         # `read` would lose what had arrived of a chunk when the connection dropped.
         chunks: Iterator[bytes] = iter(lambda: reply.raw.read1(2**18, decode_content=True), b"")
@@ -196,7 +216,7 @@ class Client:
             shown.received, shown.total = transfer.size, transfer.total
             if max(transfer.size, transfer.total or 0) > limit:
                 raise TooLargeError(f"{url} is larger than the limit of {limit >> 20} MB.")
-            if self._gate.closed.is_set():
+            if self.is_closed:
                 raise FetchError(f"{url} was left unfinished, because the run was stopped.")
 
     def _send(self, method: str, url: str, slow: bool = False, **options: Any) -> requests.Response:

@@ -28,6 +28,8 @@ class Snapshot(BaseModel, frozen=True):
     """When these bytes were first seen."""
     confirmed_at: datetime
     """When they were last seen."""
+    missed: list[str] = []
+    """For each file that failed without failing its source, what happened and what to do."""
 
     @property
     def content(self) -> set[tuple[str | None, str]]:

@@ -1,11 +1,12 @@
 """One file on its way to disk, which can be taken up where it broke off."""
 
+import glob
 import hashlib
 import json
 import re
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from http import HTTPStatus
 from pathlib import Path
@@ -13,7 +14,8 @@ from pathlib import Path
 from requests import Response
 
 _RANGE = re.compile(r"bytes (\d+)-(\d+)/(\d+)")
-_WORTH_SETTING_ASIDE = 2**20
+_WORTH_SHELVING = 2**20
+_NAME_DIGITS = 24
 
 
 @dataclass(frozen=True)
@@ -27,11 +29,13 @@ class Download:
 class Transfer:
     """Bytes are joined only if the publisher shows that they are of the same edition, and meet exactly."""
 
-    def __init__(self, url: str, target: Path) -> None:
+    def __init__(self, url: str, target: Path, shelf: Path | None) -> None:
+        """While it is unfinished, a large file is also kept under a name that starts with `shelf`."""
         self.size = 0
         self.total: int | None = None
         self.target = target
         self._url = url
+        self._shelf = shelf
         self._checksum = hashlib.sha256()
         self._marks: dict[str, str] = {}
         self._edition: str | None = None
@@ -71,7 +75,11 @@ class Transfer:
 
     def write(self, chunks: Iterator[bytes]) -> Iterator[None]:
         """Pauses after each chunk."""
-        with self.target.open("ab" if self.size else "wb") as file:
+        if not self.size:
+            # Another run may be copying the old bytes from the shelf.
+            self.target.unlink(missing_ok=True)
+        with self.target.open("ab") as file:
+            self._shelve()
             for chunk in chunks:
                 file.write(chunk)
                 self._checksum.update(chunk)
@@ -79,40 +87,43 @@ class Transfer:
                 yield
 
     def finished(self) -> Download:
+        self.clear_shelf()
         asks = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
         return Download(self._checksum.hexdigest(), self.size, {asks[name]: mark for name, mark in self._marks.items()})
 
-    @contextmanager
-    def kept_at(self, shelf: Path | None) -> Iterator[None]:
-        """Start from what an earlier run left there, and leave there what this one does not finish."""
-        if shelf:
-            with suppress(OSError, ValueError, LookupError):
-                self._take_up(shelf)
-        try:
-            yield
-        except BaseException:
-            if shelf and self.can_resume and self.size >= _WORTH_SETTING_ASIDE:
-                with suppress(OSError):
-                    self._set_aside(shelf)
-            raise
+    def take_up(self) -> None:
+        """Start from what an earlier run left on the shelf. It is copied, since that run may still be writing it."""
+        for note_file in self._shelved(".json"):
+            with suppress(OSError):
+                note = note_file.read_bytes()
+                shutil.copyfile(self._shelf_for(note, ".part"), self.target)
+                self.total, self._marks, self._edition = json.loads(note)
+                with self.target.open("rb") as file:
+                    self._checksum, self.size = hashlib.file_digest(file, "sha256"), file.tell()
+                self._broke_off = True
 
-    def _take_up(self, shelf: Path) -> None:
-        # Moving the file claims it, so two runs never write to one.
-        shutil.move(shelf, self.target)
-        note = json.loads(_note_of(shelf).read_bytes())
-        _note_of(shelf).unlink()
-        with self.target.open("rb") as file:
-            checksum = hashlib.file_digest(file, "sha256")
-        if note["identity"] == _identity(self._url, checksum.hexdigest()):
-            self.total, self._marks, self._edition = note["total"], note["marks"], note["edition"]
-            self.size, self._checksum, self._broke_off = self.target.stat().st_size, checksum, True
+    def clear_shelf(self) -> None:
+        for file in (*self._shelved(".json"), *self._shelved(".part")):
+            with suppress(OSError):
+                file.unlink()
 
-    def _set_aside(self, shelf: Path) -> None:
-        identity = _identity(self._url, self._checksum.hexdigest())
-        note = {"identity": identity, "total": self.total, "marks": self._marks, "edition": self._edition}
-        shelf.parent.mkdir(parents=True, exist_ok=True)
-        _note_of(shelf).write_text(json.dumps(note), "utf-8")
-        shutil.move(self.target, shelf)
+    def _shelve(self) -> None:
+        """A second name for the growing file outlasts this run, even if it is killed."""
+        self.clear_shelf()
+        if self._shelf and self._edition and (self.total or 0) >= _WORTH_SHELVING:
+            note = json.dumps([self.total, self._marks, self._edition]).encode()
+            with suppress(OSError):
+                self._shelf.parent.mkdir(parents=True, exist_ok=True)
+                self._shelf_for(note, ".part").hardlink_to(self.target)
+                self._shelf_for(note, ".json").write_bytes(note)
+
+    def _shelf_for(self, note: bytes, suffix: str) -> Path:
+        """Named for its URL and edition, so that no other's bytes can be taken for its own."""
+        return Path(f"{self._shelf}.{hashlib.sha256(self._url.encode() + note).hexdigest()[:_NAME_DIGITS]}{suffix}")
+
+    def _shelved(self, suffix: str) -> list[Path]:
+        pattern = f".{'[0-9a-f]' * _NAME_DIGITS}{suffix}"
+        return list(self._shelf.parent.glob(glob.escape(self._shelf.name) + pattern)) if self._shelf else []
 
 
 def _strong_validator(reply: Response) -> str | None:
@@ -121,12 +132,3 @@ def _strong_validator(reply: Response) -> str | None:
         return tag
     modified = reply.headers.get("Last-Modified")
     return modified if modified != reply.headers.get("Date") else None
-
-
-def _note_of(shelf: Path) -> Path:
-    return shelf.with_name(f"{shelf.name}.json")
-
-
-def _identity(url: str, checksum: str) -> str:
-    """A digest, since a URL can hold a key."""
-    return hashlib.sha256(f"{url} {checksum}".encode()).hexdigest()

@@ -30,6 +30,11 @@ def is_challenge(opening: bytes) -> bool:
     return bool(_VENDORS_TITLE.search(opening) or (bare and _SIGNS.search(opening)))
 
 
+def by_hand(page: str, command: str) -> str:
+    """The way forward from a wall."""
+    return f"Open {page} in a browser, save the file, and run `{command}`."
+
+
 def wall_in_headers(reply: Response) -> str | None:
     """What the wall answered with, if the status and headers alone show one."""
     redirected_to = urlsplit(reply.headers.get("Location", "")).hostname or ""

@@ -1,27 +1,63 @@
 """What a source's `download` function works with."""
 
+import logging
 import re
-from collections.abc import Iterable
+import threading
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
 from http import HTTPStatus
 from pathlib import Path, PurePosixPath
-from typing import Any
+from tempfile import mkdtemp
+from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote, urlsplit
+from weakref import WeakKeyDictionary
 
 from ftc_assets import clock
-from ftc_assets.errors import FetchError, NotFoundError
+from ftc_assets.errors import BlockedError, FetchError, NotFoundError
+from ftc_assets.fetching.client import Client
+from ftc_assets.fetching.lanes import Lanes
 from ftc_assets.fetching.snapshot import Snapshot, SnapshotFile
+from ftc_assets.fetching.transfer import Download
+from ftc_assets.fetching.walls import by_hand
 from ftc_assets.ingestion.parts import Part
 from ftc_assets.pipeline.step import Run
 from ftc_assets.reading.files import InputFile
 from ftc_assets.storage.store import sha256_of
 from ftc_assets.wording import counted
 
+if TYPE_CHECKING:
+    from ftc_assets.ingestion.source import Source
+
+
+log = logging.getLogger(__name__)
+_LARGEST_PASSED_ON = 2**22
+
+
+@dataclass
+class _Relay:
+    """Passes a small file on to the other sources of a run that want it before the first has published it."""
+
+    lock: threading.Lock = field(default_factory=threading.Lock)
+    copy: tuple[Download, bytes] | None = None
+
+
+_relays: WeakKeyDictionary[Client, dict[str, _Relay]] = WeakKeyDictionary()
+
 
 class Downloader:
     """Collects the files of one snapshot. Use `http` for pages that only lead to them."""
 
+    is_probe = False
+    """Only a sign of life is wanted, so one page of a long list will do."""
+
     def __init__(
-        self, run: Run, earlier: list[Snapshot], shared: dict[str, SnapshotFile], conditional: bool = True
+        self,
+        run: Run,
+        source: "Source",
+        earlier: list[Snapshot],
+        shared: dict[str, SnapshotFile],
+        conditional: bool = True,
     ) -> None:
         """`shared` holds, by URL, files that another source has only just fetched.
 
@@ -30,11 +66,23 @@ class Downloader:
         self.run = run
         self.http = run.http
         self.settings = run.settings
+        self.source = source
+        self._scratch = run.scratch
+        self._by_hand = by_hand(source.website, f"ftc add {source.name} FILE...")
         self.absent: list[str] = []
+        self.missed: list[str] = []
         self._stored = [file for snapshot in earlier for file in snapshot.files]
         self._shared = shared
         self._conditional = conditional
         self._fetched: list[tuple[SnapshotFile, Path | None]] = []
+
+    def collect(self) -> list[SnapshotFile]:
+        """Run the source's `download`, and move what it fetched into the store."""
+        try:
+            self.source.download(self)
+        except BlockedError as error:
+            raise BlockedError(f"{error} {self._by_hand}") from error
+        return self._store_files()
 
     def fetch(
         self, url: str, part: Part | None = None, *, name: str = "", optional: bool = False, **options: Any
@@ -52,20 +100,34 @@ class Downloader:
         passing_over: type[FetchError] = NotFoundError,
         **options: Any,
     ) -> None:
-        """Add the first that exists. An optional part may be absent, and then keeps its last values."""
-        refusals = []
-        for url in urls:
-            try:
-                return self._fetch(url, part, name, options)
-            except passing_over as error:
-                if error.status in (None, HTTPStatus.TOO_MANY_REQUESTS):
-                    raise
-                refusals.append(error)
-        worst = min(refusals, key=lambda error: isinstance(error, NotFoundError))
-        if not (optional and isinstance(worst, NotFoundError)):
-            others = f" No file was at the {counted(len(refusals) - 1, 'other address', 'other addresses')} tried."
-            raise worst if len(refusals) == 1 else type(worst)(f"{worst}{others}")
-        self.absent.append(part.name if part else name)
+        """Add the first that exists. An optional part may be absent, and then keeps its last values.
+
+        It may also fail, unless it is the first that its source asks for.
+        """
+        label = part.name if part else name
+        try:
+            self._fetch_first(urls, part, name, passing_over, options)
+        except FetchError as error:
+            if optional and isinstance(error, NotFoundError):
+                self.absent.append(label)
+            elif optional and (self._fetched or self.absent) and not self.http.is_closed:
+                self.go_without(label, error)
+            else:
+                raise
+
+    def fetch_each(self, urls: Mapping[str, Part]) -> None:
+        """Add optional files, asking for several at once."""
+        before = len(self._fetched)
+        with Lanes(self.http) as lanes:
+            for job in [lanes.submit(url, partial(self.fetch, url, urls[url], optional=True)) for url in urls]:
+                job.result()
+        self._fetched[before:] = sorted(self._fetched[before:], key=lambda fetched: str(fetched[0].part))
+
+    def go_without(self, label: str, error: FetchError) -> None:
+        """Say that a file failed, which costs only its own records."""
+        message = f"{self.source.name} goes without its file '{label}', whose records stay as they were: {error}"
+        self.missed.append(f"{message} {self._by_hand}" if isinstance(error, BlockedError) else message)
+        log.warning("%s", self.missed[-1])
 
     def fetch_newest(self, urls: Iterable[str], part: Part, *, optional: bool = False) -> None:
         """Add the first dated edition that the site will send, but none older than one that was fetched before."""
@@ -100,8 +162,8 @@ class Downloader:
                 return InputFile(path or self.run.store.local(file.key), file.name)
         return None
 
-    def store_files(self) -> list[SnapshotFile]:
-        """Move what was fetched into the store. Bytes that are there already keep their key; `--fresh` renews them."""
+    def _store_files(self) -> list[SnapshotFile]:
+        """Bytes that are in the store already keep their key; `--fresh` renews them."""
         keys = {file.sha256: file.key for file in self._stored}
         files = []
         for file, path in self._fetched:
@@ -112,6 +174,21 @@ class Downloader:
             files.append(file.model_copy(update={"key": file.key or keys[file.sha256]}))
         return files
 
+    def _fetch_first(
+        self, urls: Iterable[str], part: Part | None, name: str, passing_over: type[FetchError], options: dict[str, Any]
+    ) -> None:
+        refusals = []
+        for url in urls:
+            try:
+                return self._fetch(url, part, name or unquote(PurePosixPath(urlsplit(url).path).name), options)
+            except passing_over as error:
+                if error.status in (None, HTTPStatus.TOO_MANY_REQUESTS):
+                    raise
+                refusals.append(error)
+        worst = min(refusals, key=lambda error: isinstance(error, NotFoundError))
+        others = f" No file was at the {counted(len(refusals) - 1, 'other address', 'other addresses')} tried."
+        raise worst if len(refusals) == 1 else type(worst)(f"{worst}{others}")
+
     def _fetch(self, url: str, part: Part | None, name: str, options: dict[str, Any]) -> None:
         shown = self.settings.redact(url)
         known: dict[str, Any] = {"part": part.name if part else None}
@@ -121,13 +198,29 @@ class Downloader:
             return
 
         before = next((file for file in reversed(self._stored) if file.url == shown), None)
-        conditional = repeatable and self._conditional
-        name = name or unquote(PurePosixPath(urlsplit(url).path).name) or "download"
-        target = self.run.scratch / str(len(self._fetched)) / PurePosixPath(name).name[-100:]
-        target.parent.mkdir(exist_ok=True)
-        download = self.http.download(url, target, before.validators if before and conditional else None, **options)
+        validators = before.validators if before and repeatable and self._conditional else None
+        target = self._new_path(name)
+        relay = _relays.setdefault(self.http, {}).setdefault(url, _Relay()) if repeatable else _Relay()
+        with relay.lock:
+            if relay.copy:
+                download: Download | None = relay.copy[0]
+                target.write_bytes(relay.copy[1])
+            else:
+                download = self.http.download(url, target, validators, shelf=self._shelf(part), slow=True, **options)
+                if download and download.size <= _LARGEST_PASSED_ON:
+                    relay.copy = download, target.read_bytes()
         if download:
+            name = name or target.name
             file = SnapshotFile(name=name, key="", fetched_at=clock.now(), url=shown, **known, **vars(download))
             self._fetched.append((file, target))
         elif before:
             self._fetched.append((before.model_copy(update={**known, "fetched_at": clock.now()}), None))
+
+    def _new_path(self, name: str) -> Path:
+        """The publisher's name for the file, less what Windows would refuse."""
+        safe = re.sub(r'[\x00-\x1f<>:"/\\|?*]', "_", name)[-100:].strip(". ") or "download"
+        return Path(mkdtemp(dir=self._scratch)) / safe
+
+    def _shelf(self, part: Part | None) -> Path:
+        """Where a download that was cut off waits for the next run. Each part has one place, so they do not pile up."""
+        return self.run.store.folder.workspace / "unfinished" / f"{self.source.name}.{part.name if part else 'all'}"

@@ -11,7 +11,8 @@ from ftc_assets.errors import FtcError
 from ftc_assets.fetching.snapshot import Origin, Snapshot, SnapshotFile
 from ftc_assets.ingestion.downloader import Downloader
 from ftc_assets.ingestion.source import Source
-from ftc_assets.pipeline.step import Run
+from ftc_assets.pipeline.step import Options, Run
+from ftc_assets.settings import Settings
 from ftc_assets.storage.draft import Draft
 from ftc_assets.storage.manifest import Dataset, Failure, Manifest
 from ftc_assets.storage.store import Store, sha256_of
@@ -31,16 +32,15 @@ def download(source: Source, run: Run) -> Draft | None:
         if not snapshots and source.name in run.options.named:
             raise FtcError(f"it has no stored snapshot. Run it without --offline, or use `ftc add {source.name} FILE`.")
         return None
-    if snapshots and _stands(source, snapshots[-1], run):
+    if not is_due(source, run.manifest, run.settings, run.options):
         if (newest := snapshots[-1]).origin == "download":
             log.info("%s: using the download of %s UTC; --fresh asks again", run.name, f"{newest.confirmed_at:%F %R}")
         return None
 
     # A copy that failed its checks may be damaged, though the publisher's file has not changed.
     trusted = not run.options.fresh and source.load_step not in run.manifest.failures
-    downloader = Downloader(run, snapshots, _just_fetched_by_others(run), conditional=trusted)
-    source.download(downloader)
-    taken = _taken(downloader.store_files(), "download", snapshots)
+    downloader = Downloader(run, source, snapshots, _just_fetched_by_others(run), conditional=trusted)
+    taken = _taken(downloader.collect(), "download", snapshots).model_copy(update={"missed": downloader.missed})
     if snapshots and snapshots[-1].origin == "download" and snapshots[-1].content == taken.content:
         taken = taken.model_copy(update={"taken_at": snapshots.pop().taken_at})
         summary = "the publisher's files are unchanged"
@@ -73,21 +73,27 @@ def keep_copy(store: Store, source: str, path: Path, at: datetime) -> SnapshotFi
         return SnapshotFile(name=path.name, key=store.keep(source, copy), sha256=sha256, size=size, fetched_at=at)
 
 
-def _stands(source: Source, newest: Snapshot, run: Run) -> bool:
+def is_due(source: Source, manifest: Manifest, settings: Settings, options: Options) -> bool:
+    """Whether a run that is online would ask the publisher."""
+    snapshots = snapshots_in(manifest.dataset(source.download_step))
+    return not (snapshots and _stands(source, snapshots[-1], manifest, settings, options))
+
+
+def _stands(source: Source, newest: Snapshot, manifest: Manifest, settings: Settings, options: Options) -> bool:
     """Whether to build from the newest snapshot without asking the publisher."""
-    failure = run.manifest.failures.get(source.load_step)
-    starting_again = run.options.fresh and failure and failure.at > newest.taken_at
-    if _awaits_run(source, newest, run.manifest) and not starting_again:
+    failure = manifest.failures.get(source.load_step)
+    starting_again = options.fresh and failure and failure.at > newest.taken_at
+    if _awaits_run(source, newest, manifest) and not starting_again:
         return True
-    accepting = run.options.force and newest.origin == "added"
-    if run.options.fresh or (_refusal(source, run.manifest) and not accepting):
+    accepting = options.force and newest.origin == "added"
+    if options.fresh or (_refusal(source, manifest) and not accepting):
         return False
     age = clock.now() - newest.confirmed_at
     if newest.origin == "added":
         return age < source.cadence.interval
-    cached_for = timedelta(hours=run.settings.cache_hours)
+    cached_for = timedelta(hours=settings.cache_hours)
     done_today = source.cadence.once_a_day and bool(cached_for) and newest.confirmed_at.date() == clock.now().date()
-    return run.name not in run.manifest.failures and (age < cached_for or done_today)
+    return source.download_step not in manifest.failures and (age < cached_for or done_today)
 
 
 def _awaits_run(source: Source, snapshot: Snapshot, manifest: Manifest) -> bool:

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from ftc_assets import clock
+from ftc_assets.ingestion.snapshots import snapshots_in
+from ftc_assets.ingestion.source import Source
 from ftc_assets.pipeline.about import About
 from ftc_assets.storage.manifest import Failure, LoadSummary, Manifest
 
@@ -15,6 +17,8 @@ class Status:
     failure: Failure | None
     added_at: datetime | None
     """When files were added that no run has tried yet."""
+    missed: list[str]
+    """What became of the files that its last download went without."""
 
     @classmethod
     def of(cls, about: About, manifest: Manifest) -> "Status":
@@ -24,7 +28,9 @@ class Status:
         tried_at = max([loaded.published_at if loaded else datetime.min, *(failure.at for failure in failures)])
         added = [d.published_at for d in datasets if d.added_for == about.name and d.published_at > tried_at]
         latest_failure = max(failures, key=lambda failure: failure.at, default=None)
-        return cls(about, loaded.load if loaded else None, latest_failure, max(added, default=None))
+        newest = snapshots_in(manifest.dataset(about.download_step))[-1:] if isinstance(about, Source) else []
+        missed = [message for snapshot in newest for message in snapshot.missed]
+        return cls(about, loaded.load if loaded else None, latest_failure, max(added, default=None), missed)
 
     @property
     def due(self) -> bool:

@@ -1,9 +1,12 @@
 """Who publishes a source, on what terms, and how often."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from datetime import timedelta
 
+from ftc_assets.fetching.client import Client
+from ftc_assets.fetching.findings import Finding
+from ftc_assets.settings import Settings
 from ftc_assets.storage.manifest import Manifest
 
 
@@ -52,10 +55,22 @@ class About:
     licence: Licence
     cadence: Cadence
     group: str = "registers"
+    other_groups: tuple[str, ...] = ()
+    """More names under which `ftc run` takes it, such as `charities`."""
     credit: str = ""
     """The words that the licence asks for, if naming the publisher and the licence is not enough."""
     large: bool = False
     """It is fetched only once a user has named it, and from then on like any other."""
+    megabytes: float = 1
+    """Roughly what a first run downloads, for the plan."""
+    requests: int = 1
+    """Roughly how many requests a first run sends to its busiest host."""
+    known_wall: bool = False
+    """Its site is known to refuse some networks for good, so being blocked fails only a run that names it."""
+    is_used: Callable[[Settings], bool] = lambda _: True
+    """False if the settings choose something else in its place."""
+    probe: Callable[[Client, Settings], Iterable[Finding]] | None = None
+    """What `ftc doctor --live` asks. A `Source` needs none: its `download` is tried on the start of each file."""
     known_as: str = ""
     """Its value in `source` columns, where that is not its name."""
 

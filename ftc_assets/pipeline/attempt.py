@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 import duckdb
 
 from ftc_assets import clock
-from ftc_assets.errors import FetchError, FtcError, HeldBackError, StoreError, UnreadableFileError
+from ftc_assets.errors import BlockedError, FetchError, FtcError, HeldBackError, StoreError, UnreadableFileError
 from ftc_assets.pipeline.provenance import record_failed_scrape
 from ftc_assets.pipeline.staleness import stamp_of
 from ftc_assets.pipeline.step import Options, Run, Step
@@ -149,6 +149,8 @@ def _explain(step: Step, error: Exception) -> str:
             return f"{subject} is held back: {error}"
         case UnreadableFileError():
             return f"{subject} is held back: {error} {advice}"
+        case BlockedError():
+            return f"{subject} failed: {error} {_KEPT}"
         case FetchError():
             return f"{subject} failed: {error} {advice}"
         case FtcError():

@@ -28,15 +28,19 @@ def read_rows(file: InputFile, layout: Layout, scratch: Path) -> Iterator[Rows]:
         yield _without_padding(rows, layout)
 
 
+def find_columns(file: InputFile, layout: Layout) -> dict[str, int]:
+    """The position of each of the layout's columns that the file's header has."""
+    if is_workbook(file):
+        return max((layout.find_header(sheet.rows)[1] for sheet in read_sheets(file)), key=len, default={})
+    if file.kind is Kind.JSON:
+        return layout.locate(first_keys(file) or [])
+    return find_shape(decode(file.head), layout).found
+
+
 def count_columns(file: InputFile, layout: Layout) -> int:
     """How many of the layout's columns the file's header has; 0 if it lacks a required one."""
     try:
-        if is_workbook(file):
-            found = max((layout.find_header(sheet.rows)[1] for sheet in read_sheets(file)), key=len, default={})
-        elif file.kind is Kind.JSON:
-            found = layout.locate(first_keys(file) or [])
-        else:
-            found = find_shape(decode(file.head), layout).found
+        found = find_columns(file, layout)
     except UnreadableFileError:
         return 0
     return 0 if layout.missing(found) else len(found)

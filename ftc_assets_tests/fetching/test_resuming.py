@@ -92,15 +92,15 @@ def test_a_compressed_reply_is_saved_as_the_file_itself(client, publishers, tmp_
     assert (tmp_path / "file").read_bytes() == content
 
 
-@pytest.mark.parametrize(("damage", "asked"), [(b"", "bytes=1500000-"), (b"stray", None)])
-def test_the_next_run_takes_up_what_the_last_one_left(client, publishers, tmp_path, damage, asked):
+@pytest.mark.parametrize(("url", "asked"), [(URL, "bytes=1500000-"), (f"{URL}?edition=2", None)])
+def test_the_next_run_takes_up_what_the_last_one_left(client, publishers, tmp_path, url, asked):
     content, shelf = OLD * 2000, tmp_path / "unfinished" / "big"
     publishers.serve(URL, ranged(content, [1_500_000, 0]))
     with pytest.raises(FetchError):
         client().download(URL, tmp_path / "first", shelf=shelf)
-    shelf.write_bytes(shelf.read_bytes() + damage)
+    (tmp_path / "first").unlink()
 
-    download = client().download(URL, tmp_path / "second", shelf=shelf)
+    download = client().download(url, tmp_path / "second", shelf=shelf)
     assert (tmp_path / "second").read_bytes() == content
     assert download.sha256 == hashlib.sha256(content).hexdigest()
     assert ranges(publishers)[-1] == asked

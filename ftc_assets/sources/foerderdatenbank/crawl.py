@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from pydantic import ValidationError
 
-from ftc_assets.errors import FetchError, NotFoundError
+from ftc_assets.errors import ChallengeError, FetchError, NotFoundError
 from ftc_assets.fetching.client import USER_AGENT, Client
 from ftc_assets.ingestion.downloader import Downloader
 from ftc_assets.ingestion.parts import Part
@@ -19,11 +19,9 @@ from ftc_assets.sources.foerderdatenbank.programme import Harvest
 from ftc_assets.sources.foerderdatenbank.site import (
     LIST_URL,
     ROOT,
-    BlockedError,
     id_url_of,
     is_on_site,
     page_url,
-    refuse_challenge,
 )
 
 log = logging.getLogger(__name__)
@@ -111,7 +109,7 @@ class _Crawler:
             return visit
         try:
             visit = self._fetch(url)
-        except BlockedError:
+        except ChallengeError:
             raise
         except NotFoundError:
             visit = Visit(url=url, problem="is listed, but has no page", not_found=True)
@@ -126,5 +124,5 @@ class _Crawler:
     def _fetch(self, url: str) -> Visit:
         if not self.http.robots(url).can_fetch(url, USER_AGENT):
             raise FetchError(f"{url} is disallowed by the site's robots.txt.")
-        reply = self.http.get(url, hooks={"response": refuse_challenge})
+        reply = self.http.get(url)
         return Visit(url=url, final_url=page_url(reply.url), html=decode(reply.content))

@@ -8,10 +8,10 @@ from functools import partial
 
 from lxml import etree
 
+from ftc_assets.fetching.walls import CHALLENGE, is_challenge
 from ftc_assets.reading.files import InputFile, Kind, decode
 from ftc_assets.sources.foerderdatenbank.errors import UnreadableProgrammeError
 from ftc_assets.sources.foerderdatenbank.markup import Element, one_line, parse_html, text_of
-from ftc_assets.sources.foerderdatenbank.site import CHALLENGE, is_challenge
 
 PROGRAMME_FOLDER = "FDB/Content/DE/Foerderprogramm/"
 MAX_DOCUMENT_BYTES = 32 * 2**20

@@ -2,13 +2,9 @@
 
 import hashlib
 import re
-from typing import Any
-from urllib.parse import unquote, urlsplit
+from urllib.parse import urlsplit
 
-from requests import Response
 from requests.utils import requote_uri
-
-from ftc_assets.errors import ChallengeError
 
 NAME = "foerderdatenbank"
 PUBLISHER = "Bundesministerium für Wirtschaft und Energie"
@@ -18,11 +14,8 @@ LIST_URL = (
     f"{ROOT}SiteGlobals/FDB/Forms/Suche/Foederprogrammsuche_Formular.html"
     "?submit=Suchen&filterCategories=FundingProgram&sortOrder=dateOfIssue_dt+desc"
 )
-CHALLENGE = "a challenge page (captcha) from the site's bot protection, which ftc-assets does not try to get round"
 
 _FOLDERS = ("Foerderprogramm/", "Archiv/", "ExternerLink/", "Foerdergeber/")
-_CHALLENGE_TITLE = re.compile(rb"(?i)<title[^>]*>[^<]*(radware|shieldsquare)")
-_CHALLENGE_HOST = "perfdrive.com"
 
 
 def page_url(url: str) -> str:
@@ -44,18 +37,3 @@ def id_hash_of(url: str) -> str | None:
 
 def is_on_site(url: str) -> bool:
     return (urlsplit(url).hostname or "").removeprefix("www.") == "foerderdatenbank.de"
-
-
-BlockedError = ChallengeError
-
-
-def is_challenge(content: bytes) -> bool:
-    return _CHALLENGE_TITLE.search(content) is not None
-
-
-def refuse_challenge(reply: Response, stream: bool = False, **_: Any) -> None:
-    """A response hook, so that a redirect to the challenge is not even followed."""
-    redirected = (urlsplit(reply.headers.get("Location", "")).hostname or "").endswith(_CHALLENGE_HOST)
-    may_be_page = not stream or not reply.ok or "html" in reply.headers.get("Content-Type", "")
-    if redirected or (may_be_page and is_challenge(reply.content)):
-        raise ChallengeError.at(unquote(reply.url), CHALLENGE, reply.status_code)

@@ -6,6 +6,7 @@ from datetime import timedelta
 import pandas as pd
 import pyarrow as pa
 
+from ftc_assets.fetching.walls import CHALLENGE, is_challenge
 from ftc_assets.ingestion.checks import Profile
 from ftc_assets.ingestion.downloader import Downloader
 from ftc_assets.ingestion.load import Load
@@ -38,7 +39,7 @@ def download(downloader: Downloader) -> None:
     if downloader.settings.funding_reader == "crawl" and not downloader.settings.sample:
         crawl(downloader, PAGES)
     else:
-        downloader.fetch(site.EXPORT_URL, EXPORT, name="export.zip", hooks={"response": site.refuse_challenge})
+        downloader.fetch(site.EXPORT_URL, EXPORT, name="export.zip")
 
 
 def parse(load: Load) -> None:
@@ -57,8 +58,8 @@ def _read_pages(files: Sequence[InputFile]) -> Harvest:
     for file in files:
         if file.kind is Kind.ZIP:
             read_crawl(file, reading)
-        elif site.is_challenge(file.head):
-            raise file.unreadable(f"is {site.CHALLENGE}")
+        elif is_challenge(file.head):
+            raise file.unreadable(f"is {CHALLENGE}")
         else:
             try:
                 read_programme(decode(file.read_bytes(MAX_DOCUMENT_BYTES)), reading)
@@ -97,6 +98,7 @@ FOERDERDATENBANK = Source(
     website=site.ROOT,
     licence=Licence(FUNDING_LICENCE, FUNDING_LICENCE_URL),
     cadence=Cadence("0 2 */2 * *", timedelta(days=2), once_a_day=True),
+    megabytes=50,
     group="funding",
     parts=(EXPORT, PAGES),
     download=download,

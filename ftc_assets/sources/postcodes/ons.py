@@ -84,6 +84,8 @@ SOURCE = Source(
     ),
     # Editions come late in February, May, August and November.
     cadence=Cadence("0 7 9 3,6,9,12 *", timedelta(days=92)),
+    megabytes=185,
+    is_used=lambda settings: settings.sample or not settings.pc_url,
     parts=(POSTCODES, NAMES),
     download=download,
     parse=parse,

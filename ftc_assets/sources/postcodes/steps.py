@@ -18,7 +18,7 @@ from ftc_assets.storage.draft import Draft
 
 
 def _download_unless_the_api_is_chosen(run: Run) -> Draft | None:
-    if not run.settings.pc_url or run.settings.sample:
+    if SOURCE.is_used(run.settings):
         return download(SOURCE, run)
     if run.name in run.manifest.failures:
         run.store.set_failure(run.name, None)

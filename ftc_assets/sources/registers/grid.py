@@ -2,7 +2,7 @@
 
 import re
 
-from ftc_assets.errors import FetchError
+from ftc_assets.errors import FetchError, NotFoundError
 from ftc_assets.ingestion.downloader import Downloader
 from ftc_assets.ingestion.load import Load
 from ftc_assets.ingestion.parts import Part
@@ -14,18 +14,22 @@ from ftc_assets.reading.rows import Rows
 from ftc_assets.sources.registers.register import Register, emit_organisations, emit_pairs
 from ftc_assets.sources.registers.ror_records import RorRecord, SchemaOneRecord
 
-SEARCH = "https://zenodo.org/api/records?communities=ror-data&sort=mostrecent&size=1"
+SEARCH = "https://zenodo.org/api/communities/ror-data/records?q=&sort=newest"
+OLDER_SEARCH = "https://zenodo.org/api/records?communities=ror-data&sort=mostrecent&size=1"
 RELEASE = Part("release", r"\.json$")
 COLUMNS = ("id", "name", "names", "grid_ids", "url", "town", "region", "country", "types", "funder", "status", "parent")
 
 
 def download(downloader: Downloader) -> None:
-    reply = downloader.http.json(SEARCH)
+    try:
+        search, reply = SEARCH, downloader.http.json(SEARCH)
+    except NotFoundError:
+        search, reply = OLDER_SEARCH, downloader.http.json(OLDER_SEARCH)
     try:
         files = {file["key"]: file["links"]["self"] for file in reply["hits"]["hits"][0]["files"]}
         newest = max((name for name in files if name.endswith(".zip")), key=_release_day)
     except (LookupError, TypeError, AttributeError, ValueError):
-        raise FetchError(f"{SEARCH} lists no release of ROR: a zip was expected in hits.hits[0].files.") from None
+        raise FetchError(f"{search} lists no release of ROR: a zip was expected in hits.hits[0].files.") from None
     downloader.fetch(files[newest], RELEASE, name=newest)
 
 
@@ -105,6 +109,7 @@ REGISTER = Register(
     website="https://ror.org/",
     licence=CC0,
     cadence=MONTHLY,
+    megabytes=60,
     parts=(RELEASE,),
     download=download,
     parse=parse,

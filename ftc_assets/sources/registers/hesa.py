@@ -1,9 +1,8 @@
 """Higher education providers: HESA's list for the UK, and the Office for Students' register for England."""
 
 import re
-from http import HTTPStatus
 
-from ftc_assets.errors import FetchError, FtcError
+from ftc_assets.errors import BlockedError, FetchError, FtcError
 from ftc_assets.ingestion.downloader import Downloader
 from ftc_assets.ingestion.load import Load
 from ftc_assets.ingestion.parts import Part
@@ -20,6 +19,7 @@ from ftc_assets.sources.registers.register import Register, emit_organisations, 
 PAGE = "https://www.hesa.ac.uk/collection/provider-tools/all_hesa_providers"
 HESA_URL = "https://www.hesa.ac.uk/collection/sharedfiles/providerallhesa.csv"
 OFS_URL = "https://register-api.officeforstudents.org.uk/api/Download/"
+OFS_NAME = "OfS-register.xlsx"
 KIND = "Higher Education"
 COUNTRIES = {"E": "England", "S": "Scotland", "W": "Wales", "N": "Northern Ireland"}
 
@@ -38,15 +38,17 @@ OFS = Part("OfS register", r"^OfS", Layout((UKPRN, NAME), (TRADING_NAMES, ADDRES
 
 
 def download(downloader: Downloader) -> None:
+    """HESA challenges every script that lacks a header of its issue, so its wall must not cost the other register."""
     try:
         downloader.fetch(HESA_URL, PROVIDERS, headers=_issued_header(downloader.settings))
-    except FetchError as error:
-        if error.status != HTTPStatus.FORBIDDEN:
-            raise
-        raise FetchError(
-            f"{error} HESA sends scripts a challenge, but a browser can get the file at {PAGE}."
-        ) from error
-    downloader.fetch(OFS_URL, OFS, name="OfS-register.xlsx", optional=True)
+    except BlockedError as wall:
+        try:
+            downloader.fetch(OFS_URL, OFS, name=OFS_NAME)
+        except FetchError as error:
+            raise BlockedError(f"{wall} {error}") from error
+        downloader.go_without(PROVIDERS.name, wall)
+    else:
+        downloader.fetch(OFS_URL, OFS, name=OFS_NAME, optional=True)
 
 
 def _issued_header(settings: Settings) -> dict[str, str]:

@@ -74,6 +74,7 @@ REGISTER = Register(
     licence=Licence("The FCA's own terms", SITE),
     credit="No open licence is confirmed. Read the copyright notice on the FCA's site before you republish this data.",
     cadence=WEEKLY,
+    megabytes=7,
     parts=(SOCIETIES,),
     download=download,
     parse=parse,

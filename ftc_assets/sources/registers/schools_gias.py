@@ -164,6 +164,7 @@ REGISTER = Register(
     website="https://get-information-schools.service.gov.uk/",
     licence=OGL,
     cadence=DAILY,
+    megabytes=65,
     parts=(SCHOOLS, GROUPS, LINKS),
     download=download,
     parse=parse,

@@ -17,12 +17,12 @@ from ftc_assets.wording import counted
 
 FORM = "https://apps.education-ni.gov.uk/appinstitutes/default.aspx"
 CONTROL = "ctl00$ContentPlaceHolder1$"
-SCHOOLS_ONLY, ANY_STATUS, AS_CSV = "-1", "-1", "2"
+SCHOOLS_ONLY, OPEN, AS_CSV = "-1", "0", "2"
 EXPORT = {
     "__EVENTTARGET": f"{CONTROL}lvSchools$btnDoExport",
     "__EVENTARGUMENT": "",
     f"{CONTROL}instType": SCHOOLS_ONLY,
-    f"{CONTROL}instStatus": ANY_STATUS,
+    f"{CONTROL}instStatus": OPEN,
     f"{CONTROL}lvSchools$exportType": AS_CSV,
     f"{CONTROL}lvSchools$exportFilename$exportFilename_hfv": b64encode(b"institutions").decode(),
 }

@@ -86,6 +86,7 @@ REGISTER = Register(
     website=PAGE,
     licence=OGL,
     cadence=MONTHLY,
+    known_wall=True,
     parts=(SCHOOLS,),
     download=download,
     parse=parse,

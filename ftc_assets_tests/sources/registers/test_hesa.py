@@ -38,10 +38,25 @@ def test_removed_providers_are_inactive_even_with_no_register_before_them(ftc):
     assert not any(provider["active"] for provider in ftc.parse("hesa", file))
 
 
-def test_the_challenge_is_reported_with_the_way_round_it(ftc, publishers):
+def test_hesas_wall_costs_only_its_own_records_and_says_how_to_add_them(ftc, publishers):
+    publishers.serve_sample("hesa")
+    publishers.serve(hesa.HESA_URL, status=403)
+    ftc.build("hesa", only=True)
+    assert set(ftc.column("SELECT id[:8] FROM organisation")) == {"GB-UKPRN"}
+    status = ftc("status").stdout
+    assert all(words in status for words in ("is blocked", f"Open {hesa.PAGE}", "`ftc add hesa FILE...`"))
+
+    ftc("add", "hesa", edited("hesa/providerallhesa.csv"))
+    ftc.build("hesa", only=True)
+    ftc.build("hesa", only=True, fresh=True)
+    assert ftc.organisation("GB-HESA-0991")["active"]
+    assert ftc.organisation("GB-UKPRN-19900008")["active"]
+
+
+def test_with_neither_register_the_source_fails(ftc, publishers):
     publishers.serve(hesa.HESA_URL, "<html>Just a moment...</html>", status=403)
     (error,) = ftc.attempt("hesa", only=True)
-    assert "challenge" in error
+    assert "is blocked" in error
     assert "ftc add hesa" in error
 
 

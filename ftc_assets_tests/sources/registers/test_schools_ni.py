@@ -14,6 +14,7 @@ def test_the_export_is_asked_for_with_the_forms_state_and_cookie(ftc, publishers
     form = dict(parse_qsl(post.body.decode(), keep_blank_values=True))
     assert (form["__VIEWSTATE"], form["__VIEWSTATEENCRYPTED"]) == ("c2FtcGxl+c3RhdGU=", "")
     assert form["__EVENTTARGET"] == "ctl00$ContentPlaceHolder1$lvSchools$btnDoExport"
+    assert form["ctl00$ContentPlaceHolder1$instStatus"] == "0"
     assert (post.headers["Cookie"], post.headers["User-Agent"][:10]) == ("session=1", "ftc-assets")
 
 
