@@ -1,11 +1,15 @@
 """`ftc show`, `ftc search` and `ftc link`."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from ftc_assets.cli.common import Format, OutputFormat, Sample, day_of, fail, open_store, tell
 from ftc_assets.errors import FtcError
+
+if TYPE_CHECKING:
+    from ftc_assets.matching.matcher.answers import Matcher
+    from ftc_assets.storage.store import Store
 
 
 def show(
@@ -18,25 +22,28 @@ def show(
     from ftc_assets.cli.profiles import print_profiles
     from ftc_assets.queries.bodies import find_bodies
     from ftc_assets.queries.profile import PROFILE_TABLES, profile
+    from ftc_assets.queries.unloaded import unloaded_registers
     from ftc_assets.storage.database import connect
 
     typed, day = " ".join(org_id), day_of(on) if on else None
-    with connect(open_store(sample), PROFILE_TABLES) as database:
+    store = open_store(sample)
+    with connect(store, PROFILE_TABLES) as database:
         profiles = [profile(database, body, day) for body in find_bodies(database, typed)]
     if not profiles:
-        raise FtcError(f"No organisation has the id '{typed}'. To find one by name, use `ftc search`.")
+        advice = unloaded_registers(store.manifest(), found=False) or ""
+        raise FtcError(f"No organisation has the id '{typed}'. To find one by name, use `ftc search`. {advice}".strip())
     if len(profiles) > 1:
         tell(f"{typed} fits {len(profiles)} bodies.")
     print_profiles(profiles, form)
 
 
 def search(
-    text: Annotated[list[str] | None, typer.Argument(help="Words of a name, or their beginnings.")] = None,
+    text: Annotated[list[str] | None, typer.Argument(help="Words of a name, their beginnings, or an id.")] = None,
     kind: Annotated[
         list[str] | None, typer.Option("--type", help="Such as registered-charity. May be repeated.")
     ] = None,
     source: Annotated[list[str] | None, typer.Option(help="A register that has it. May be repeated.")] = None,
-    area: Annotated[list[str] | None, typer.Option(help="A GSS code, such as E08000035. May be repeated.")] = None,
+    area: Annotated[list[str] | None, typer.Option(help="A country, a region or a GSS code. May be repeated.")] = None,
     postcode: Annotated[str | None, typer.Option(help="A postcode, or its first part.")] = None,
     active: Annotated[bool | None, typer.Option("--active/--closed", help="Only live, or only closed, bodies.")] = None,
     limit: Annotated[int, typer.Option(min=1, max=100_000, help="Bodies on a page.")] = 20,
@@ -44,18 +51,30 @@ def search(
     form: OutputFormat = Format.TABLE,
     sample: Sample = False,
 ) -> None:
-    """Find bodies by present or former name. Word order, accents and letter case do not matter."""
+    """Find bodies by present or former name. Word order, accents, letter case and small slips do not matter."""
     from ftc_assets.cli.output import print_records
+    from ftc_assets.queries.unloaded import unloaded_registers
     from ftc_assets.search.finder import SEARCH_TABLES, Filters, search
     from ftc_assets.storage.database import connect
 
     filters, offset = Filters(kind or (), source or (), area or (), postcode, active), (page - 1) * limit
-    with connect(open_store(sample), SEARCH_TABLES) as database:
-        results = search(database, " ".join(text or ()), filters, limit, offset)
+    store = open_store(sample)
+    with connect(store, SEARCH_TABLES) as database:
+        results = search(database, " ".join(text or ()), filters, limit, offset, lambda: _matcher(store))
+    if results.approximate and results.total:
+        tell("No name has those words. These are the nearest.")
     hidden = ("types", "income") if form is Format.TABLE else ()
     print_records([{name: value for name, value in hit.items() if name not in hidden} for hit in results.hits], form)
     if results.total > offset + limit and form is Format.TABLE:
         tell(f"These are {offset + 1:,} to {offset + limit:,} of {results.total:,}. For more, add --page {page + 1}.")
+    if warning := unloaded_registers(store.manifest(), results.exact, filters.register_names):
+        tell(warning)
+
+
+def _matcher(store: "Store") -> "Matcher":
+    from ftc_assets.matching.stored import open_matcher
+
+    return open_matcher(store)
 
 
 def link(

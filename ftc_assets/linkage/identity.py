@@ -6,6 +6,7 @@ from functools import partial
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
+from ftc_assets.linkage.by_name import LINKS_BY_NAME
 from ftc_assets.linkage.decisions import KIND, IdentityDecision, LinkVerdict, standing_decisions
 from ftc_assets.linkage.resolution import Claim, Facts, Resolution, resolve
 from ftc_assets.pipeline.step import Run
@@ -16,7 +17,7 @@ from ftc_assets.schema.linkage import (
     ORGANISATION_LINKS,
     scheme_rank,
 )
-from ftc_assets.schema.organisations import ORGANISATION_HISTORY, REGISTER_LINK, REGISTER_RECORD
+from ftc_assets.schema.organisations import ORGANISATION_HISTORY, REGISTER_LINK, REGISTER_RECORD, SAME_IF_LISTED
 from ftc_assets.schema.table import BOOLEAN, TEXT
 from ftc_assets.storage.database import save_for_look_ups
 from ftc_assets.storage.decisions import decision_keys
@@ -32,7 +33,14 @@ _STATED = f"""
     WITH link AS (
         SELECT organisation_id_a AS a, organisation_id_b AS b, * EXCLUDE (organisation_id_a, organisation_id_b),
             false AS own
-        FROM register_link
+        FROM register_link WHERE relationship <> '{SAME_IF_LISTED}'
+        UNION ALL BY NAME
+        SELECT organisation_id_a AS a, organisation_id_b AS b, 'same_as' AS relationship, source, spider, scrape_id,
+            true AS own
+        FROM (FROM register_link WHERE relationship = '{SAME_IF_LISTED}')
+        SEMI JOIN register_record ON id = organisation_id_b
+        UNION ALL BY NAME
+        SELECT *, false AS own FROM ({LINKS_BY_NAME})
         UNION ALL BY NAME
         SELECT id AS a, unnest(orgIDs) AS b, 'same_as' AS relationship, source, spider, scrape_id, true AS own
         FROM register_record WHERE len(orgIDs) > 1

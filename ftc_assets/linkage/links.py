@@ -5,6 +5,7 @@ import re
 import pandas as pd
 
 from ftc_assets.errors import NotFoundError
+from ftc_assets.ids import possible_ids
 from ftc_assets.ingestion.downloader import Downloader
 from ftc_assets.ingestion.load import Load
 from ftc_assets.ingestion.parts import Part
@@ -14,7 +15,6 @@ from ftc_assets.reading import values
 from ftc_assets.reading.identifiers import digits, org_id, stated_company_number
 from ftc_assets.reading.layout import Layout
 from ftc_assets.reading.rows import Rows
-from ftc_assets.reading.typed_ids import possible_ids, spelt
 from ftc_assets.reading.values import Values
 from ftc_assets.schema.linkage import OTHER_NAME
 from ftc_assets.schema.organisations import REGISTER_LINK
@@ -137,7 +137,7 @@ def _tidy_id(text: str) -> str | None:
     ids = possible_ids(text)
     if len(ids) != 1 or (ids[0].startswith("GB-CHC-") and len(ids[0]) > _LONGEST_CHARITY_ID):
         return None
-    return spelt(ids[0])
+    return ids[0]
 
 
 SOURCE = Source(

@@ -6,11 +6,11 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from ftc_assets.ids import scheme_of
 from ftc_assets.linkage.clusters import Clusters
 from ftc_assets.linkage.decisions import IdentityDecision, LinkVerdict
 from ftc_assets.linkage.schemes import CHARITIES, COMPANY, COMPANY_STUB, OWNERS, REPEATABLE, SITES, series_of
 from ftc_assets.reading.identifiers import PLACEHOLDER_COMPANY_NUMBERS
-from ftc_assets.reading.typed_ids import scheme_of
 
 _PLACEHOLDERS = frozenset(f"{COMPANY}-{number}" for number in PLACEHOLDER_COMPANY_NUMBERS)
 _NOT_PART_OF_A_NAME = re.compile(r"\b(?:the|limited|ltd|cio|cic|and)\b|\W")
@@ -137,6 +137,7 @@ def _settle(
             any(claim.own and claim.a == shared for claim in rivals[rival]),
             _names_agree(facts, shared, rival),
             facts.get(rival, Facts()).active,
+            _heads(facts, rival, rivals),
         )
 
     best, second = sorted(rivals, key=merit, reverse=True)[:2]
@@ -157,6 +158,12 @@ def _find_parents(result: Resolution, of_sites: Mapping[Claim, tuple[str, str]])
         several = len(sites[leader(owner), scheme_of(site)]) > 1
         if several and leader(site) != leader(owner) and claim not in result.refused:
             result.parents[claim] = owner
+
+
+def _heads(facts: Mapping[str, Facts], head: str, rivals: Iterable[str]) -> bool:
+    """Whether the others are named as its branches, as The Open University in Wales is."""
+    names = {rival: next(iter(facts.get(rival, Facts()).names), "").casefold() for rival in rivals}
+    return all(name.startswith(f"{names[head]} ") for rival, name in names.items() if rival != head)
 
 
 def _names_agree(facts: Mapping[str, Facts], a: str, b: str) -> bool:

@@ -1,24 +1,18 @@
 """The SQL that derives the search index. A step stores its results, and search runs it itself until one has."""
 
-from ftc_assets.schema.linkage import scheme_rank
-from ftc_assets.schema.search import BODY_ENTRY, BODY_WORD, COMPANY_ENTRY, COMPANY_TYPE, COMPANY_WORD, COVERED_COMPANY
-from ftc_assets.schema.table import Table
-from ftc_assets.storage.database import literal
+from collections.abc import Collection
 
-NOISE_WORDS = ("the", "and", "of", "ltd", "limited", "plc")
+from ftc_assets.linkage.linked_bodies import linked_bodies
+from ftc_assets.linkage.words import folded, may_be_filed_under, words_of
+from ftc_assets.schema.bodies import PUBLIC_KINDS
+from ftc_assets.schema.places import code_of, country_of
+from ftc_assets.storage.database import literal, literal_list
+
+LARGE_INCOME = 1_000_000
+_PUBLIC_INCOME = 100_000_000
+"""What a public body is ranked as having."""
 _GAP = "chr(31)"
 """Between the values in one text. No cleaned name holds a control character."""
-
-
-def folded(text: str) -> str:
-    """Without accents, capitals, apostrophes or the stops in B.B.C."""
-    plain = f"replace(replace(strip_accents(lower({text})), '''', ''), '’', '')"
-    initials = r"'\b([a-z])\.([a-z])\b(?:\.([a-z])\b)?(?:\.([a-z])\b)?', '\1\2\3\4', 'g'"
-    return f"if(contains({text}, '.'), regexp_replace({plain}, {initials}), {plain})"
-
-
-def all_words(text: str) -> str:
-    return rf"string_split(regexp_replace({folded(text)}, '[^\pL\pN ]+', ' ', 'g'), ' ')"
 
 
 def slug(text: str) -> str:
@@ -26,10 +20,16 @@ def slug(text: str) -> str:
 
 
 def company_entries(condition: str = "true") -> str:
+    country = code_of(country_of("NULL::VARCHAR", "postcode", "NULL::VARCHAR", "id"))
     return f"""
-        SELECT row_number() OVER () AS entry, id, [name] || coalesce(previous_names, []) AS names, active,
-            category AS type, town, postcode
-        FROM company_standing WHERE {condition}
+        WITH company AS (
+            SELECT row_number() OVER () AS entry, id, [name] || coalesce(previous_names, []) AS names, active,
+                category AS type, town, postcode, active AND category = 'Public Limited Company' AS large
+            FROM company_standing WHERE {condition}
+        ),
+        place AS (SELECT postcode, concat_ws('|', '', ctry, rgn, cty, laua, '') AS areas FROM listed_postcode)
+        SELECT company.*, coalesce(nullif(areas, '|'), '|' || {country} || '|') AS areas
+        FROM company LEFT JOIN place USING (postcode) ORDER BY entry
     """
 
 
@@ -39,67 +39,52 @@ def body_entries(condition: str = "true") -> str:
     return f"""
         WITH
         link AS MATERIALIZED (SELECT org_id AS id, preferred_id FROM linked_organisation WHERE org_id <> preferred_id),
-        record AS (
-            SELECT coalesce(preferred_id, id) AS body, *, {scheme_rank("id")} AS rank
-            FROM organisation LEFT JOIN link USING (id) WHERE {condition}
-        ),
         pooled AS MATERIALIZED (
             SELECT
-                body, max(latestIncome) AS income,
-                unnest(arg_min(
-                    {{
-                        'name': name, 'active': active, 'type': organisationTypePrimary, 'town': addressLocality,
-                        'postcode': postalCode, 'register': spider
-                    }},
-                    (rank, NOT active, id)
-                )),
-                {_pooled("[name] || coalesce(alternateName, [])", _GAP)} AS own_names,
+                coalesce(preferred_id, id) AS body,
                 {_pooled("organisationType", _GAP)} AS kinds,
                 '|' || string_agg(concat_ws('|', spider, source), '|') || '|' AS registers,
                 '|' || string_agg(postalCode, '|') || '|' AS postcodes,
-                '|' || {_pooled("[area.geoCode FOR area IN location]", "'|'")} || '|' AS areas
-            FROM record GROUP BY body
+                {_pooled("[area.geoCode FOR area IN location]", "'|'")} AS own_areas
+            FROM organisation LEFT JOIN link USING (id) WHERE {condition} GROUP BY body
         ),
-        named_elsewhere AS (
-            SELECT body, string_agg(name, {_GAP}) AS other_names FROM (
-                SELECT coalesce(preferred_id, org_id) AS body, name FROM other_name LEFT JOIN link ON id = org_id
+        named AS (
+            SELECT body, string_agg(name, {_GAP}) AS all_names FROM (
+                SELECT coalesce(preferred_id, org_id) AS body, name FROM record_name LEFT JOIN link ON id = org_id
                 UNION ALL
                 SELECT preferred_id, unnest([name] || coalesce(previous_names, []))
-                FROM company_standing JOIN (FROM link WHERE id ^@ 'GB-COH-') USING (id)
-            ) GROUP BY body
+                FROM company_standing JOIN ({_LINKED_COMPANIES}) USING (id)
+            ) WHERE {condition} GROUP BY body
         ),
         kind AS (
             SELECT
                 kinds, list_sort(list_distinct(string_split(kinds, {_GAP}))) AS types,
-                '|' || array_to_string([{slug("kind")} FOR kind IN types], '|') || '|' AS type_slugs
+                '|' || array_to_string([{slug("kind")} FOR kind IN types], '|') || '|' AS type_slugs,
+                if(list_has_any(types, {list(PUBLIC_KINDS)}), {_PUBLIC_INCOME}, NULL) AS public_income
             FROM (SELECT DISTINCT kinds FROM pooled)
         )
         SELECT
-            row_number() OVER (ORDER BY NOT active, income DESC, length(name), body) AS entry, body AS id,
-            [name] || list_sort(list_distinct([
-                one FOR one IN string_split(concat_ws({_GAP}, own_names, other_names), {_GAP}) IF one <> name
+            row_number() OVER (ORDER BY NOT active, coalesce(income, public_income) DESC, length(name), id) AS entry,
+            id, [name] || list_sort(list_distinct([
+                one FOR one IN string_split(all_names, {_GAP}) IF one <> name
             ])) AS names,
-            active, type, town, postcode, register, income, coalesce(types, []) AS types, type_slugs, registers,
-            postcodes, areas
-        FROM pooled LEFT JOIN named_elsewhere USING (body) LEFT JOIN kind USING (kinds)
+            active, type, town, postcode, active AND coalesce(income, public_income, 0) >= {LARGE_INCOME} AS large,
+            register, income, coalesce(types, []) AS types, type_slugs, registers,
+            coalesce(postcodes, '|' || postcode || '|') AS postcodes,
+            concat_ws('|', '', own_areas, district_code, {code_of("region")}, {code_of("country")}, '') AS areas
+        FROM pooled JOIN linked_body ON id = body LEFT JOIN named USING (body) LEFT JOIN kind USING (kinds)
         ORDER BY entry
     """
 
 
-def words_of(entries: str) -> str:
-    return f"""
-        WITH
-        name AS (
-            SELECT entry, active, unnest(names) AS name, generate_subscripts(names, 1) AS name_number FROM {entries}
-        ),
-        split AS (SELECT *, [one FOR one IN {all_words("name")} IF one NOT IN {("", *NOISE_WORDS)}] AS words FROM name)
-        SELECT unnest(words) AS word, entry, name_number, generate_subscripts(words, 1) AS position,
-            len(words) AS length, active
-        FROM split ORDER BY word
-    """
-
-
-COMPANY_TYPES = "SELECT DISTINCT type FROM company_entry WHERE type IS NOT NULL ORDER BY type"
+_LINKED_COMPANIES = """
+    SELECT org_id AS id, preferred_id FROM linked_organisation WHERE org_id ^@ 'GB-COH-' AND len(linked_ids) > 1
+"""
+COMPANY_TYPES = "SELECT DISTINCT category AS type FROM company WHERE type IS NOT NULL ORDER BY type"
+BODY_TYPES = """
+    SELECT DISTINCT type FROM (SELECT unnest(organisationType) AS type FROM id_holder)
+    WHERE type IS NOT NULL ORDER BY type
+"""
 COVERED_COMPANIES = """
     WITH recorded AS (SELECT id FROM organisation)
     SELECT entry FROM company_entry SEMI JOIN (
@@ -111,28 +96,32 @@ COVERED_COMPANIES = """
 """
 
 
-def partial_index(word: str) -> dict[Table, str]:
-    """Each table of an index that has at least the entries whose names hold this word. No word gives no companies."""
+def partial_index(word: str, ids: Collection[str], with_companies: bool) -> str:
+    """Statements that make, for one connection, an index of at least these ids and the names that hold this word."""
 
-    def holds(names: str) -> str:
-        return f"contains({folded(names)}, {literal(word)})"
+    def chosen(id_column: str, names: str) -> str:
+        if ids:
+            return f"{id_column} IN ({literal_list(ids)})"
+        return " OR ".join(f"contains({folded(names)}, {literal(piece)})" for piece in may_be_filed_under(word))
 
-    chosen = f"""
-        SELECT coalesce(preferred_id, id) FROM (
-            SELECT id FROM organisation WHERE {holds("concat_ws(' ', name, array_to_string(alternateName, ' '))")}
-            UNION ALL SELECT org_id FROM other_name WHERE {holds("name")}
-            UNION ALL SELECT id FROM company_entry
-        ) LEFT JOIN linked_organisation ON org_id = id
-    """
     company_names = "if(len(previous_names) > 0, name || ' ' || array_to_string(previous_names, ' '), name)"
-    return {
-        COMPANY_ENTRY: company_entries(holds(company_names) if word else "false"),
-        COMPANY_WORD: words_of(COMPANY_ENTRY.name),
-        COMPANY_TYPE: COMPANY_TYPES,
-        BODY_ENTRY: body_entries(f"body IN ({chosen})"),
-        BODY_WORD: words_of(BODY_ENTRY.name),
-        COVERED_COMPANY: COVERED_COMPANIES,
+    is_chosen = "body IN (FROM chosen)"
+    temporary = {
+        "TABLE company_entry": company_entries(chosen("id", company_names) if with_companies else "false"),
+        "TABLE company_word": words_of("company_entry"),
+        "VIEW company_type": COMPANY_TYPES,
+        "TABLE chosen": f"""
+            SELECT coalesce(preferred_id, org_id) FROM (
+                SELECT org_id FROM record_name WHERE {chosen("org_id", "name")} UNION ALL SELECT id FROM company_entry
+            ) LEFT JOIN linked_organisation USING (org_id)
+        """,
+        "TABLE linked_body": linked_bodies(is_chosen),
+        "TABLE body_entry": body_entries(is_chosen),
+        "TABLE body_word": words_of("body_entry"),
+        "VIEW body_type": BODY_TYPES,
+        "TABLE covered_company": COVERED_COMPANIES,
     }
+    return ";".join(f"CREATE TEMP {what} AS {query}" for what, query in temporary.items())
 
 
 def _pooled(values: str, separator: str) -> str:

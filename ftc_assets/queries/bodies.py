@@ -1,18 +1,19 @@
 """One body: the records behind any of its ids."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 from duckdb import DuckDBPyConnection
 
 from ftc_assets.errors import FtcError, UnknownIdError
-from ftc_assets.reading.typed_ids import ids_in_any_register
+from ftc_assets.ids import possible_ids
+from ftc_assets.schema.bodies import BODY, RECORD_NAME
 from ftc_assets.schema.linkage import COMPANY_STANDING, LINKED_ORGANISATION, ORGANISATION_LINKS, rank_of
 from ftc_assets.schema.organisations import ORGANISATION
 from ftc_assets.storage.database import column_list, literal_list, narrowed, records
 
-BODY_TABLES = (ORGANISATION, COMPANY_STANDING, LINKED_ORGANISATION, ORGANISATION_LINKS)
+BODY_TABLES = (ORGANISATION, COMPANY_STANDING, LINKED_ORGANISATION, ORGANISATION_LINKS, RECORD_NAME)
 """The tables that these queries read."""
 
 Record = dict[str, Any]
@@ -32,6 +33,8 @@ class Body:
     records: list[Record]
     """Rows of `organisation` without contact details, the leading one first. A company that is only in `company` is
     given the same shape. There are none if only a link knows the body."""
+    known_as: list[Record] = field(default_factory=list)
+    """Its rows of `record_name`."""
 
     @property
     def id(self) -> str:
@@ -47,10 +50,19 @@ class Body:
         return self.records[0]["active"] if self.records else None
 
     @property
+    def names(self) -> list[Record]:
+        """Each `name` once, the present one first, with the day `until` which it was the body's, if that is known."""
+        own = [name for record in self.records for name in (record["name"], *(record["alternateName"] or ()))]
+        spellings: dict[str, str] = {}
+        for name in (*own, *(row["name"] for row in self.known_as)):
+            spellings.setdefault(name.casefold(), name)
+        in_use = {record["name"].casefold() for record in self.records}
+        ends = {row["name"].casefold(): row["until"] for row in self.known_as if row["until"]}
+        return [{"name": name, "until": None if key in in_use else ends.get(key)} for key, name in spellings.items()]
+
+    @property
     def other_names(self) -> list[str]:
-        names = [name for record in self.records for name in (record["name"], *(record["alternateName"] or ()))]
-        first_spellings = {name.casefold(): name for name in reversed(names)}
-        return [name for name in dict.fromkeys(names) if first_spellings[name.casefold()] == name][1:]
+        return [row["name"] for row in self.names[1:]]
 
     @property
     def areas(self) -> list[Record]:
@@ -78,7 +90,7 @@ class Body:
 
 def find_bodies(database: DuckDBPyConnection, typed: str) -> list[Body]:
     """The bodies that an id may mean, however it is spelt. A bare number, or a shared id, can give several."""
-    ids = sorted(ids_in_any_register(typed), key=rank_of)
+    ids = sorted(possible_ids(typed), key=rank_of)
     found = list(bodies_by_id(database, ids).values())
     if ids and not any(body.records for body in found):
         # Before linkage has run, or if several records share the id, only their own `orgIDs` lead to them.
@@ -105,17 +117,38 @@ def bodies_by_id(database: DuckDBPyConnection, ids: Collection[str]) -> dict[str
     linked = {row["org_id"]: row["linked_ids"] for row in linked_rows(database, "linked_ids", ids)}
     groups = {org_id: linked.get(org_id, [org_id]) for org_id in ids}
     known = _records(database, {org_id for group in groups.values() for org_id in group})
+    names = _names(database, {org_id for group in groups.values() if known.keys() & group for org_id in group})
     bodies = {}
     for org_id, group in groups.items():
         held = [known[one] for one in group if one in known]
         if held or org_id in linked:
-            bodies[org_id] = Body(group, sorted(held, key=lambda one: (rank_of(one["id"]), not one["active"])))
+            held.sort(key=lambda one: (rank_of(one["id"]), not one["active"]))
+            bodies[org_id] = Body(group, held, [row for one in group for row in names.get(one, ())])
     return bodies
+
+
+def body_columns(database: DuckDBPyConnection, ids: Collection[str], columns: Sequence[str]) -> dict[str, Record]:
+    """For each of these exact ids that is known, these columns of its body's row in `body`. It reads `BODY`."""
+    if unknown := [name for name in columns if name not in BODY.names]:
+        raise FtcError(f"A body has no column '{unknown[0]}'. Its columns are: {', '.join(BODY.names)}.")
+    preferred = {org_id: org_id for org_id in ids}
+    preferred |= {row["org_id"]: row["preferred_id"] for row in linked_rows(database, "preferred_id", ids)}
+    query = f"SELECT id, {column_list(columns)} FROM body WHERE id IN ({literal_list(set(preferred.values()))})"
+    rows = {org_id: dict(zip(columns, row, strict=True)) for org_id, *row in database.execute(query).fetchall()}
+    return {org_id: rows[body] for org_id, body in preferred.items() if body in rows}
 
 
 def linked_rows(database: DuckDBPyConnection, columns: str, ids: Collection[str]) -> list[Record]:
     query = f"SELECT org_id, {columns} FROM linked_organisation WHERE org_id IN ({literal_list(ids)})"
     return records(database, query) if ids else []
+
+
+def _names(database: DuckDBPyConnection, ids: set[str]) -> dict[str, list[Record]]:
+    query = f"FROM record_name WHERE org_id IN ({literal_list(ids)}) ORDER BY until DESC, name"
+    names: dict[str, list[Record]] = {}
+    for row in records(database, query) if ids else ():
+        names.setdefault(row["org_id"], []).append(row)
+    return names
 
 
 def _records(database: DuckDBPyConnection, ids: set[str]) -> dict[str, Record]:

@@ -3,11 +3,11 @@
 from duckdb import DuckDBPyConnection
 
 from ftc_assets.errors import FtcError
+from ftc_assets.ids import possible_ids
 from ftc_assets.linkage.decisions import KIND, IdentityDecision, LinkVerdict, standing_decisions
 from ftc_assets.linkage.steps import AFTER_A_DECISION
 from ftc_assets.pipeline.attempt import rebuild
 from ftc_assets.queries.bodies import BODY_TABLES, bodies_by_id
-from ftc_assets.reading.typed_ids import ids_in_any_register
 from ftc_assets.settings import Settings
 from ftc_assets.storage.database import connect
 from ftc_assets.storage.decisions import record_decision
@@ -41,7 +41,7 @@ def decide(settings: Settings, typed_a: str, typed_b: str, verdict: LinkVerdict,
 
 
 def _one_id(database: DuckDBPyConnection, typed: str, decided: set[str]) -> str:
-    candidates = ids_in_any_register(typed)
+    candidates = possible_ids(typed)
     known = sorted(bodies_by_id(database, candidates).keys() | decided.intersection(candidates))
     if len(known) > 1:
         raise FtcError(f"'{typed}' could be {' or '.join(known)}. Give the whole id.")

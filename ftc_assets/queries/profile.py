@@ -1,6 +1,5 @@
 """Everything that is known of one body, as plain data."""
 
-from dataclasses import replace
 from datetime import date
 from typing import Any
 
@@ -32,7 +31,8 @@ def profile(
     """
     history = changes(database, ids=[record["id"] for record in body.records]).all()
     if on:
-        body = replace(body, records=[old for record in body.records if (old := _as_it_was(database, record, on))])
+        versions = [old for record in body.records if (old := _as_it_was(database, record, on))]
+        body = Body(body.ids, versions, [row for row in body.known_as if (row["first_seen"] or on) <= on])
         history = [change for change in history if change["at"].date() <= on]
     return {
         "id": body.id,
@@ -41,6 +41,7 @@ def profile(
         "on": on,
         "ids": body.ids,
         "other_names": body.other_names,
+        "names": body.names,
         "records": body.records,
         **vars(relations(database, body)),
         "areas": body.areas,

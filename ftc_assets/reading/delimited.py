@@ -181,7 +181,8 @@ class _Batches:
         regular = Rows.build(self._file.name, self._layout.columns, cells, numbers + self._shape.rows_above)
         if not ragged:
             return regular
-        rows = Rows.concat([regular, self._mended(ragged)])
+        is_blank = regular.frame[list(self._layout.columns)].isna().all(axis="columns")
+        rows = Rows.concat([regular, self._mended(ragged, set(numbers[is_blank.to_numpy()].tolist()))])
         rows.frame = rows.frame.sort_values(ROW, ignore_index=True)
         return rows
 
@@ -196,7 +197,7 @@ class _Batches:
             # A cell is past the csv module's limit.
             return [text.split(delimiter)]
 
-    def _mended(self, ragged: list[tuple[int, str]]) -> Rows:
+    def _mended(self, ragged: list[tuple[int, str]], blank: set[int]) -> Rows:
         header, width = self._shape.header, len(self._shape.header)
         named = max(position for position, name in enumerate(header) if name.strip()) + 1
         named = max(self._shape.found.values()) + 1 if self._layout.spare_headings else named
@@ -204,12 +205,13 @@ class _Batches:
         records: list[list[str]] = []
         previous = 0
         for number, cells in ((number, cells) for number, text in ragged for cells in self._split(text)):
-            continues = not self._shape.quoted and records and number == previous + 1
+            follows = number > previous and all(between in blank for between in range(previous + 1, number))
+            continues = not self._shape.quoted and records and follows
             if continues and cells and len(records[-1]) + len(cells) - 1 <= width:
                 records[-1][-1:] = [f"{records[-1][-1]} {cells[0]}", *cells[1:]]
             elif any(cell.strip() for cell in cells):
                 numbers.append(number)
-                records.append(cells)
+                records.append(self._layout.gathered(cells, self._shape.found, width))
             previous = number
 
         problems = [

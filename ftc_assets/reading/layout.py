@@ -27,6 +27,8 @@ class Layout:
     """False if the publisher's tab-separated file gives quotation marks no meaning."""
     spare_headings: bool = False
     """The header may end with cells that have nothing under them, so a row need only reach the last wanted column."""
+    runs_over: Mapping[str, str] = field(default_factory=dict)
+    """For a column that surplus cells may follow, a pattern that they begin with. They join it, each on a new line."""
     sheets: str = ""
     """A pattern for the names of the sheets to read together. By default, the first sheet that has the columns."""
 
@@ -50,6 +52,15 @@ class Layout:
         """The index of the row that is most like the header, and the columns that it has."""
         candidates = [(index, self.locate(row)) for index, row in enumerate(rows[:MAX_TITLE_ROWS])]
         return max(candidates, key=lambda candidate: len(candidate[1]), default=(0, {}))
+
+    def gathered(self, cells: list[str], found: Mapping[str, int], width: int) -> list[str]:
+        """A row, with any cells that ran over from a column put back in it."""
+        for column, pattern in self.runs_over.items():
+            if column in found and len(cells) > width:
+                start, end = found[column], found[column] + len(cells) - width + 1
+                if all(re.match(pattern, cell) for cell in cells[start:end]):
+                    return [*cells[:start], "\n".join(cells[start:end]), *cells[end:]]
+        return cells
 
     def missing(self, found: Mapping[str, int]) -> list[str]:
         return [column for column in self.required if column not in found]

@@ -1,5 +1,6 @@
 """Builds columns whose values are lists of text, without a Python loop over the rows."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -40,6 +41,12 @@ def first(lists: Values) -> Values:
 
 def split(values: Values, pattern: str) -> Values:
     return to_series(pc.split_pattern_regex(to_text(values), pattern), values.index)
+
+
+def cleaned(lists: Values, clean: Callable[[Values], Values]) -> Values:
+    """Each list, with its items put through a cleaner."""
+    owners, values = _flatten(lists, len(lists))
+    return _gather(owners, to_text(clean(to_series(values, pd.RangeIndex(len(values))))), lists.index)
 
 
 def distinct(lists: Values, other_than: "Values | None" = None) -> Values:

@@ -20,6 +20,7 @@ from ftc_assets.reading.values import Values, as_mask, each_distinct, lookup, to
 FILE, SHEET, ROW, PROBLEM = "_file", "_sheet", "_row", "_problem"
 _LARGEST_INTEGER = 2**63 - 1
 _DATES_SAMPLED = 1000
+_NO_FIGURE = ("n/a", "na", "#n/a", "-", "none", "null", "unknown", "not applicable", "not available")
 _POINTS_FOR_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}(\.\d{3})+")
 
 
@@ -142,7 +143,8 @@ class Rows:
         return self.checked(column, answers, "true or false", required=True) == "yes"
 
     def pounds(self, column: str) -> Values:
-        """A sum of money, to the nearest pound."""
+        """A sum of money, to the nearest pound. A word for having none is no fault."""
+        self.blank(*_NO_FIGURE, columns=[column])
         return self.checked(column, each_distinct(self[column], _whole_pounds, pa.int64()), "a sum of money")
 
 

@@ -1,6 +1,9 @@
 """Cleaners for whole columns. Each takes and gives a Series, and keeps its index."""
 
+import html
+import re
 from collections.abc import Callable
+from html.entities import html5
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -12,6 +15,12 @@ from numpy.typing import NDArray
 Values: TypeAlias = "pd.Series[Any]"
 
 POSTCODE = r"(?:[A-Z]{1,2}\d[A-Z\d]?|GIR|NPT)\d[A-Z]{2}"
+_ENTITY = r"&(?:(?:amp|AMP);)*(#?\w{1,10};)"
+# No district has the letter I or O after its number, and none starts with a zero that another digit follows.
+_MISTYPED_POSTCODE = r"\d[IO]...$|^[CPSY]0\d....?$"
+_POSTCODE_PARTS = re.compile(
+    r"(?P<area>[CPSY]0(?=\d{2})|0[LX]|[A-Z]{1,2})(?P<numbers>[\dIO][A-Z\d]?[\dIO])(?P<unit>[A-Z]{2})"
+)
 _NO_TEXT = pa.scalar(None, pa.large_string())
 
 
@@ -39,9 +48,34 @@ def trimmed(text: pa.Array) -> pa.Array:
     return pc.if_else(blank, pa.scalar(None, text.type), text) if pc.any(blank).as_py() else text
 
 
-def one_line(values: Values) -> Values:
-    """With each run of white space made one space."""
+def plain_text(values: Values) -> Values:
+    """With the characters that HTML entities stand for, which web forms leave in what was typed."""
     text = to_text(values)
+    return to_series(_mended(text, pc.match_substring(text, ";"), _without_entities), values.index)
+
+
+def _without_entities(text: str) -> str:
+    def character(entity: re.Match[str]) -> str:
+        name = entity[1]
+        if name.startswith("#"):
+            return html.unescape(f"&{name}")
+        # A register may have put the whole name in capitals.
+        return html5.get(name) or html5.get(name.lower(), "").upper() or entity[0]
+
+    return re.sub(_ENTITY, character, text)
+
+
+def _mended(text: pa.Array, suspect: pa.Array, mend: Callable[[str], str | None]) -> pa.Array:
+    """Passes the few suspect values through a Python function."""
+    suspect = pc.fill_null(suspect, False)
+    if not pc.any(suspect).as_py():
+        return text
+    return pc.replace_with_mask(text, suspect, pa.array(map(mend, text.filter(suspect).to_pylist()), text.type))
+
+
+def one_line(values: Values) -> Values:
+    """As plain text, with each run of white space made one space."""
+    text = to_text(plain_text(values))
     untidy = pc.fill_null(pc.match_substring_regex(text, r"  |[\t\r\n\x{a0}]"), False)
     if pc.any(untidy).as_py():
         text = pc.replace_with_mask(text, untidy, pc.replace_substring_regex(text.filter(untidy), r"[\s\x{a0}]+", " "))
@@ -95,10 +129,17 @@ def joined(*columns: Values, separator: str = ", ") -> Values:
 def postcode(values: Values) -> Values:
     """A UK postcode in capitals with one space, or null."""
     compact = pc.replace_substring(pc.ascii_upper(to_text(values)), " ", "")
-    compact = pc.replace_substring(compact, "\N{NO-BREAK SPACE}", "")
     valid = pc.match_substring_regex(compact, f"^{POSTCODE}$")
-    spaced = pc.binary_replace_slice(pc.if_else(valid, compact, _NO_TEXT), -3, -3, " ")
-    return to_series(spaced, values.index)
+    suspect = pc.or_(pc.invert(valid), pc.match_substring_regex(compact, _MISTYPED_POSTCODE))
+    return to_series(pc.binary_replace_slice(_mended(compact, suspect, _retyped_postcode), -3, -3, " "), values.index)
+
+
+def _retyped_postcode(typed: str) -> str | None:
+    """Without stray punctuation, and with O and 0, or I and 1, each in its place."""
+    compact = re.sub(r"[\W_]", "", typed)
+    if re.search(r"\d", compact) and (parts := _POSTCODE_PARTS.fullmatch(compact)):
+        compact = parts["area"].replace("0", "O") + parts["numbers"].replace("O", "0").replace("I", "1") + parts["unit"]
+    return compact if re.fullmatch(POSTCODE, compact, re.ASCII) else None
 
 
 def url(values: Values) -> Values:

@@ -1,7 +1,7 @@
 """Which ids belong to one body, how bodies are related, and the schemes that ids come from."""
 
 from ftc_assets.schema.organisations import COMPANY, REGISTER_LINK
-from ftc_assets.schema.table import BOOLEAN, INTEGER, TEXT, TEXTS, Column, Table
+from ftc_assets.schema.table import BOOLEAN, DATE, INTEGER, TEXT, TEXTS, Column, Table
 
 PREFERRED_SCHEMES = (
     *("GB-CHC", "GB-SC", "GB-NIC", "GB-WALEDU", "GB-EDU", "GB-LAE", "GB-PLA", "GB-LAS", "GB-LANI", "GB-GOR"),
@@ -61,7 +61,12 @@ DOUBTFUL_LINK = Table(
 OTHER_NAME = Table(
     "other_name",
     "A name that a body is known by, though its register does not give it",
-    (Column("org_id", TEXT, "An org id"), Column("name", TEXT, "The name")),
+    (
+        Column("org_id", TEXT, "An org id"),
+        Column("name", TEXT, "The name"),
+        Column("role", TEXT, "`former`, if it is known to be"),
+        Column("until", DATE, "When a former name was given up, if that is known"),
+    ),
     internal=True,
 )
 

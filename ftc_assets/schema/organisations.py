@@ -64,6 +64,17 @@ REGISTER_RECORD = Table(
     internal=True,
 )
 
+SHIPPED_RECORD = Table(
+    "shipped_record",
+    "The records that come with this package, of bodies that their register's files leave out",
+    REGISTER_RECORD.columns,
+    key=("id",),
+    internal=True,
+)
+
+SAME_IF_LISTED = "same_if_listed"
+"""A relationship: `same_as`, provided that a register has a record with the second id."""
+
 REGISTER_LINK = Table(
     "register_link",
     "A link that a source states outright",
@@ -100,11 +111,11 @@ _ID_HOLDER = Table(
     "For each id, the record of the register that issues it, or else a stand-in from another",
     REGISTER_RECORD.columns,
     internal=True,
-    reads=(REGISTER_RECORD,),
+    reads=(REGISTER_RECORD, SHIPPED_RECORD),
     query="""
         FROM register_record WHERE NOT stand_in
         UNION ALL
-        FROM (FROM register_record WHERE stand_in)
+        FROM (FROM register_record WHERE stand_in UNION ALL FROM shipped_record)
         ANTI JOIN (SELECT id FROM register_record WHERE NOT stand_in) USING (id)
         QUALIFY row_number() OVER (PARTITION BY id ORDER BY spider) = 1
     """,

@@ -15,6 +15,7 @@ _ENTRY = (
     Column("type", TEXT, "The leading kind of body"),
     Column("town", TEXT, "Town"),
     Column("postcode", TEXT, "Postcode"),
+    Column("large", BOOLEAN, "Whether it is a live public body or public company, or has a large income"),
 )
 _WORD = (
     Column("word", TEXT, "A word, without accents or capitals. The rows are in this order"),
@@ -23,12 +24,13 @@ _WORD = (
     Column("position", _NUMBER, "Where in that name, from 1"),
     Column("length", _NUMBER, "How many words that name has"),
     _ENTRY[3],
+    _ENTRY[-1],
 )
 
 COMPANY_ENTRY = Table(
     "company_entry",
     "What search shows of each company",
-    _ENTRY,
+    (*_ENTRY, Column("areas", TEXT, "The GSS codes of its country, region, county and district, between bars")),
     internal=True,
     group_rows=4096,
     indexes=(COMPANY_STANDING,),
@@ -66,6 +68,7 @@ BODY_ENTRY = Table(
     indexes=_OF_BODIES,
 )
 BODY_WORD = Table("body_word", "The words of bodies' names", _WORD, internal=True, indexes=_OF_BODIES)
+BODY_TYPE = Table("body_type", "The kinds of body that records have", (_ENTRY[4],), internal=True, indexes=_OF_BODIES)
 COVERED_COMPANY = Table(
     "covered_company",
     "The company entries that a body's entry stands for",
@@ -74,4 +77,4 @@ COVERED_COMPANY = Table(
     indexes=_OF_BODIES,
 )
 
-TABLES = (COMPANY_ENTRY, COMPANY_WORD, COMPANY_TYPE, BODY_ENTRY, BODY_WORD, COVERED_COMPANY)
+TABLES = (COMPANY_ENTRY, COMPANY_WORD, COMPANY_TYPE, BODY_ENTRY, BODY_WORD, BODY_TYPE, COVERED_COMPANY)

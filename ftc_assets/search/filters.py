@@ -3,14 +3,20 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 
 from duckdb import DuckDBPyConnection
 
+from ftc_assets import catalogue
 from ftc_assets.errors import FtcError
 from ftc_assets.queries.registers import slug_of
+from ftc_assets.schema.places import DISTRICT_PREFIXES, REGIONS
+from ftc_assets.schema.postcodes import AREA_KINDS
 from ftc_assets.storage.database import literal, literal_list
 
 _DISTRICT = r"[A-Z]{1,2}\d[A-Z\d]?"
+_ANY_COMPANY = "registered-company"
+_STORED_WITH_COMPANIES = (*REGIONS, *DISTRICT_PREFIXES, "E10")
 
 
 @dataclass(frozen=True)
@@ -21,40 +27,81 @@ class Filters:
     """As titles or slugs: `Registered Charity` or `registered-charity`."""
     registers: Sequence[str] = ()
     areas: Sequence[str] = ()
-    """GSS codes."""
+    """GSS codes, or the names of countries and regions."""
     postcode: str | None = None
     """A whole postcode, or its area, district or sector: `LS`, `LS1` or `LS1 4`."""
     active: bool | None = None
 
-    def of_bodies(self) -> list[str]:
-        """Conditions on `body_entry`, for all but `active`."""
-        wanted = {"type_slugs": self.types, "registers": self.registers, "areas": self.areas}
+    def __bool__(self) -> bool:
+        return bool(self.types or self.registers or self.areas or self.postcode) or self.active is not None
+
+    def of_bodies(self, database: DuckDBPyConnection) -> list[str]:
+        """Conditions on `body_entry`, for all but `active`. Refuses a value that nothing could meet."""
+        wanted = {"type_slugs": self._slugs(database), "registers": self.register_names, "areas": self._area_codes}
         conditions = [_holds_any(column, values) for column, values in wanted.items() if values]
         if self.postcode:
             conditions.append(f"regexp_matches(postcodes, '\\|{_postcode_pattern(self.postcode)}')")
         return conditions
 
     def of_companies(self, database: DuckDBPyConnection) -> list[str] | None:
-        """The same for `company_entry`; None if no company can meet them. Companies have no areas."""
-        if self.areas or (self.registers and "companies" not in map(slug_of, self.registers)):
+        """The same for `company_entry`; None if no company can meet them."""
+        if self.registers and "companies" not in self.register_names:
             return None
         conditions = []
-        if (slugs := list(map(slug_of, self.types))) and "registered-company" not in slugs:
+        if (slugs := list(map(slug_of, self.types))) and _ANY_COMPANY not in slugs:
             types = [kind for (kind,) in database.execute("FROM company_type").fetchall() if slug_of(kind) in slugs]
             if not types:
                 return None
             conditions.append(f"type IN ({literal_list(types)})")
+        if codes := self._area_codes:
+            conditions.append(_lies_in(codes))
         if self.postcode:
             pattern = _postcode_pattern(self.postcode)
             start = pattern.removesuffix(r"\d")
             conditions.append(f"starts_with(postcode, '{start}') AND regexp_matches(postcode, '^{pattern}')")
         return conditions
 
+    @property
+    def register_names(self) -> list[str]:
+        known_as = {source.identifier: name for name, source in catalogue.SOURCES.items()} if self.registers else {}
+        return [known_as.get(typed.lower()) or catalogue.find_source(typed).name for typed in self.registers]
 
-def _holds_any(column: str, values: Iterable[str]) -> str:
-    spell = {"type_slugs": slug_of, "registers": str.lower, "areas": str.upper}[column]
-    codes = [re.sub(r"[^\w-]", "", spell(value)) for value in values]
+    @property
+    def _area_codes(self) -> list[str]:
+        by_name = {slug_of(name): code for code, name in REGIONS.items()}
+        codes = [by_name.get(slug_of(typed), typed.strip().upper()) for typed in self.areas]
+        for typed, code in zip(self.areas, codes, strict=True):
+            if not re.fullmatch(r"[A-Z]\d{8}", code, re.ASCII):
+                raise FtcError(f"'{typed}' is not a country, an English region or a GSS code such as E08000035.")
+        return codes
+
+    def _slugs(self, database: DuckDBPyConnection) -> list[str]:
+        if not self.types:
+            return []
+        known = {slug_of(kind) for (kind,) in database.execute("FROM body_type UNION FROM company_type").fetchall()}
+        known.add(_ANY_COMPANY)
+        for typed in self.types:
+            if slug_of(typed) not in known:
+                close = get_close_matches(slug_of(typed)[:100], known, n=1)
+                hint = f"Did you mean {close[0]}?" if close else "It is misspelt, or its register is not loaded."
+                raise FtcError(f"No body here has the type '{typed[:100]}'. {hint}")
+        return list(map(slug_of, self.types))
+
+
+NO_FILTERS = Filters()
+
+
+def _holds_any(column: str, codes: Iterable[str]) -> str:
     return "(" + " OR ".join(f"contains({column}, {literal(f'|{code}|')})" for code in codes) + ")"
+
+
+def _lies_in(codes: list[str]) -> str:
+    """A company's entry has only its larger areas. The smaller, such as wards, take a pass over the postcodes."""
+    condition = _holds_any("areas", codes)
+    if small := [code for code in codes if not code.startswith(_STORED_WITH_COMPANIES)]:
+        inside = " OR ".join(f"{kind} IN ({literal_list(small)})" for kind in AREA_KINDS)
+        return f"({condition} OR postcode IN (SELECT postcode FROM postcode WHERE {inside}))"
+    return condition
 
 
 def _postcode_pattern(typed: str) -> str:

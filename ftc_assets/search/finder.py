@@ -1,70 +1,101 @@
 """Finds bodies by their present or former names, or by an id."""
 
-import re
-import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from duckdb import DuckDBPyConnection
 
 from ftc_assets.errors import FtcError
-from ftc_assets.linkage import search_tables
-from ftc_assets.linkage.search_tables import NOISE_WORDS
-from ftc_assets.queries.bodies import BODY_TABLES, Body, find_bodies
-from ftc_assets.schema.linkage import OTHER_NAME
+from ftc_assets.ids import is_only_an_id, possible_ids
+from ftc_assets.linkage import linked_bodies
+from ftc_assets.linkage.search_tables import partial_index
+from ftc_assets.linkage.words import NOISE_WORDS, all_words
+from ftc_assets.queries.bodies import BODY_TABLES, Body, bodies_by_id, find_bodies
 from ftc_assets.schema.search import TABLES as INDEX
-from ftc_assets.search.filters import Filters
-from ftc_assets.storage.database import literal, records
+from ftc_assets.search import ranking
+from ftc_assets.search.filters import NO_FILTERS, Filters
+from ftc_assets.search.hits import Hit, Results, hit_for
+from ftc_assets.search.ranking import MOST_WORDS
+from ftc_assets.storage.database import records
+
+if TYPE_CHECKING:
+    from ftc_assets.matching.matcher.answers import Matcher
 
 __all__ = ["NO_FILTERS", "SEARCH_TABLES", "Filters", "Hit", "Results", "search"]
 
-SEARCH_TABLES = (*INDEX, *BODY_TABLES, OTHER_NAME)
+SEARCH_TABLES = (*INDEX, *BODY_TABLES, *linked_bodies.READS)
 """The tables that `search` reads."""
-MOST_WORDS = 40
-_SHORTEST_PREFIX = {"body": 2, "company": 3}
-"""Unless one word is this long, words must match whole: a tenth of all names would match otherwise."""
-_MAY_BE_AN_ID = re.compile(r"(?i)[a-z]{2}-[a-z]+-.+|(?=.{5})(?:[a-z]{1,4}[ .]?)?\d[\w./-]*")
-
-Hit = dict[str, Any]
-"""`id`, `name`, `matched_name` (if not the present one), `active`, `type`, `types`, `register`, `town`, `postcode`
-and `income`."""
-
-
-@dataclass(frozen=True)
-class Results:
-    total: int
-    hits: list[Hit]
-
-
-NO_FILTERS = Filters()
 
 
 def search(
-    database: DuckDBPyConnection, text: str, filters: Filters = NO_FILTERS, limit: int = 20, offset: int = 0
+    database: DuckDBPyConnection,
+    text: str,
+    filters: Filters = NO_FILTERS,
+    limit: int = 20,
+    offset: int = 0,
+    matcher: "Callable[[], Matcher] | None" = None,
 ) -> Results:
-    """One hit for each body that has a name in which every word of the text begins a word, best first.
+    """One hit for each body that has the text as an id, or a name in which its every word begins a word; best first.
 
-    An id gives its bodies, whatever the filters. No text gives all the registers' bodies, live and large ones first.
+    If there is none, and `matcher` opens one, the nearest names. No text gives every body that meets the filters.
     """
     text = text.strip()
-    if _MAY_BE_AN_ID.fullmatch(text) and (bodies := [body for body in find_bodies(database, text) if body.records]):
-        return Results(len(bodies), [_hit_for(body) for body in bodies[offset : offset + limit]])
+    if is_only_an_id(text) and (bodies := [body for body in find_bodies(database, text) if body.records]):
+        return _listed(database, [(body, None) for body in bodies], filters, limit, offset)
     words = _words(database, text)
     if text and not words:
         return Results(0, [])
-    with _index(database, words) as index:
-        results = _search(index, words, filters, limit, offset)
+
+    # A short number is more often an id than part of a name. With a short word, such as RBS, it is the other way round.
+    is_number = any(map(str.isdigit, text))
+    coded = _listed(database, _with_code(database, text) if is_number else [], filters, limit, offset)
+    named = _by_name(database, words, filters, limit - len(coded.hits), max(offset - coded.total, 0))
+    if coded.total or named.total or not text or is_only_an_id(text):
+        return Results(coded.total + named.total, coded.hits + named.hits)
+    if not is_number and (others := _with_code(database, text)):
+        return _listed(database, others, filters, limit, offset)
+    # If it was the filters that left nothing, the text has no slip.
+    if matcher is None or (filters and _by_name(database, words, NO_FILTERS, 0, 0).total):
+        return named
+    from ftc_assets.search.slips import nearest
+
+    return replace(_listed(database, nearest(database, matcher, text), filters, limit, offset), approximate=True)
+
+
+def _by_name(database: DuckDBPyConnection, words: list[str], filters: Filters, limit: int, offset: int) -> Results:
+    with _index(database, filters, max(words[:-1] or words, key=len, default="")) as index:
+        if not words:
+            return ranking.by_filters(index, filters, limit, offset)
+        results = ranking.by_words(index, words, filters, limit, offset)
         # Someone who is typing "Harbour Lim" has begun a word that the index leaves out.
         if not results.total and len(words) > 1 and any(noise.startswith(words[-1]) for noise in NOISE_WORDS):
-            return _search(index, words[:-1], filters, limit, offset)
+            return ranking.by_words(index, words[:-1], filters, limit, offset)
         return results
+
+
+def _with_code(database: DuckDBPyConnection, text: str) -> list[tuple[Body, str | None]]:
+    """The bodies whose code the text is, except those that have it in their name and so are found anyway."""
+    bodies = {body.id: body for body in bodies_by_id(database, possible_ids(text)).values() if body.name}
+    return [(body, None) for body in bodies.values() if text.casefold() not in str(body.name).casefold().split()]
+
+
+def _listed(
+    database: DuckDBPyConnection, found: list[tuple[Body, str | None]], filters: Filters, limit: int, offset: int
+) -> Results:
+    """A page of those of the bodies that meet the filters. Each comes with the name that it was found by."""
+    if found and filters:
+        ids = [org_id for body, _ in found for org_id in body.ids]
+        with _index(database, filters, ids=ids) as index:
+            allowed = ranking.meeting(index, ids, filters)
+        found = [(body, name) for body, name in found if allowed.intersection(body.ids)]
+    return Results(len(found), [hit_for(*one) for one in found[offset : offset + limit]])
 
 
 def _words(database: DuckDBPyConnection, text: str) -> list[str]:
     printable = text.encode(errors="replace").decode()
-    (row,) = records(database, f"SELECT {search_tables.all_words('$text')} AS words", text=printable)
+    (row,) = records(database, f"SELECT {all_words('$text')} AS words", text=printable)
     typed = [word for word in row["words"] if word]
     if len(typed) > MOST_WORDS:
         raise FtcError(f"The text has {len(typed):,} words, and a search takes at most {MOST_WORDS}.")
@@ -72,126 +103,13 @@ def _words(database: DuckDBPyConnection, text: str) -> list[str]:
 
 
 @contextmanager
-def _index(database: DuckDBPyConnection, words: list[str]) -> Iterator[DuckDBPyConnection]:
-    """The stored index or, while that is missing or out of date, as much of one as these words need."""
-    if database.execute("SELECT 1 FROM body_word LIMIT 1").fetchall():
+def _index(
+    database: DuckDBPyConnection, filters: Filters, word: str = "", ids: Collection[str] = ()
+) -> Iterator[DuckDBPyConnection]:
+    """The stored index or, while that is missing or out of date, as much of one as this word or these ids need."""
+    if database.execute("SELECT 1 FROM body_type LIMIT 1").fetchall():
         yield database
         return
     with database.cursor() as cursor:
-        for table, query in search_tables.partial_index(max(words[:-1] or words, key=len, default="")).items():
-            cursor.execute(f"CREATE TEMP TABLE {table.name} AS {query}")
+        cursor.execute(partial_index(word, ids, with_companies=bool(word or filters)))
         yield cursor
-
-
-def _search(database: DuckDBPyConnection, words: list[str], filters: Filters, limit: int, offset: int) -> Results:
-    if words:
-        rarest = _rarest(database, words)
-        matches = _matches("body", words, rarest, filters.active, filters.of_bodies())
-        if (of_companies := filters.of_companies(database)) is not None:
-            companies = _matches("company", words, rarest, filters.active, of_companies)
-            matches = f"({matches}) UNION ALL FROM ({companies}) ANTI JOIN covered_company USING (entry)"
-    else:
-        condition = " AND ".join([_is_active(filters.active), *filters.of_bodies()])
-        matches = f"SELECT 'body' AS tier, entry, 0 AS merit, 1 AS name_number FROM body_entry WHERE {condition}"
-    page = f"FROM hit ORDER BY merit, tier, entry LIMIT {limit:d} OFFSET {offset:d}"
-    ((total, found),) = database.execute(f"""
-        WITH hit AS MATERIALIZED ({matches})
-        SELECT (SELECT count(*) FROM hit), list((tier, entry, name_number) ORDER BY merit, tier, entry) FROM ({page})
-    """).fetchall()
-    return Results(total, _hits(database, found or []))
-
-
-def _matches(tier: str, words: list[str], rarest: int, active: bool | None, conditions: list[str]) -> str:
-    """For each entry that matches, its best name and that name's merit, of which less is better."""
-    whole_only = max(map(len, words)) < _SHORTEST_PREFIX[tier]
-    ranges = [f"word = {literal(word)}" if whole_only else _beginning_with(word) for word in words]
-
-    def bits(tests: Iterable[str]) -> str:
-        return " + ".join(f"if({test}, {1 << n}::BIGINT, 0)" for n, test in enumerate(tests))
-
-    occurrences = f"""
-        SELECT entry, name_number, length, active, {bits(ranges)} AS found,
-            {bits(f"word = {literal(word)}" for word in words)} AS whole,
-            found & (1::BIGINT << least(position - 1, {MOST_WORDS})) AS in_place
-        FROM {tier}_word WHERE ({" OR ".join(ranges)}) AND {_is_active(active)}
-    """
-    if len(words) > 1:
-        occurrences = f"FROM ({occurrences}) SEMI JOIN (FROM {tier}_word WHERE {ranges[rarest]}) USING (entry)"
-    if condition := " AND ".join(conditions):
-        occurrences = f"FROM ({occurrences}) SEMI JOIN (FROM {tier}_entry WHERE {condition}) USING (entry)"
-    every = (1 << len(words)) - 1
-    # The gravest first, as each outweighs all those after it.
-    faults = (
-        f"bit_or(whole) <> {every} OR length <> {len(words)}",
-        str(tier == "company"),
-        "NOT active",
-        f"bit_or(in_place) <> {every}",
-        "name_number > 1",
-        f"bit_or(whole) <> {every}",
-    )
-    merit = " + ".join(f"({fault})::INTEGER * {1 << n}" for n, fault in enumerate(reversed(faults)))
-    # Nothing says which company is the larger, so the shorter name goes first.
-    brevity = "least(length, 99)" if tier == "company" else "0"
-    # One number holds merit and name, so that a single min() gives the best name.
-    return f"""
-        SELECT '{tier}' AS tier, entry, min(ranking) // 1000000 AS merit, min(ranking) % 1000000 AS name_number
-        FROM (
-            SELECT entry, (({merit}) * 100 + {brevity})::BIGINT * 1000000 + name_number AS ranking
-            FROM ({occurrences}) GROUP BY entry, name_number, length, active HAVING bit_or(found) = {every}
-        )
-        GROUP BY entry
-    """
-
-
-def _beginning_with(word: str) -> str:
-    return f"word >= {literal(word)} AND word < {literal(word + chr(sys.maxunicode))}"
-
-
-def _is_active(wanted: bool | None) -> str:
-    return "true" if wanted is None else f"active = {wanted}"
-
-
-def _rarest(database: DuckDBPyConnection, words: list[str]) -> int:
-    """The position of the word that fewest bodies have, and so probably fewest companies."""
-    if len(words) == 1:
-        return 0
-    counts = " UNION ALL ".join(
-        f"SELECT count(*), {-len(word)}, {n} FROM body_word WHERE {_beginning_with(word)}"
-        for n, word in enumerate(words)
-    )
-    return int(min(database.execute(counts).fetchall())[2])
-
-
-def _hits(database: DuckDBPyConnection, found: list[tuple[str, int, int]]) -> list[Hit]:
-    particular = {
-        "body": "types, register, town, postcode, income",
-        "company": "['Registered Company', type] AS types, 'companies' AS register, town, postcode, NULL AS income",
-    }
-    entries: dict[tuple[str, int], Hit] = {}
-    for tier, columns in particular.items():
-        if numbers := ", ".join(str(entry) for its_tier, entry, _ in found if its_tier == tier):
-            query = f"SELECT entry, id, names, active, type, {columns} FROM {tier}_entry WHERE entry IN ({numbers})"
-            entries |= {(tier, row.pop("entry")): row for row in records(database, query)}
-    hits = []
-    for tier, entry, name_number in found:
-        row = entries[tier, entry]
-        names = row.pop("names")
-        matched = names[name_number - 1] if name_number > 1 else None
-        hits.append({"id": row["id"], "name": names[0], "matched_name": matched, **row})
-    return hits
-
-
-def _hit_for(body: Body) -> Hit:
-    record = body.records[0]
-    return {
-        "id": body.id,
-        "name": body.name,
-        "matched_name": None,
-        "active": body.active,
-        "type": record["organisationTypePrimary"],
-        "types": sorted({kind for one in body.records for kind in one["organisationType"] or () if kind}),
-        "register": record["spider"],
-        "town": record["addressLocality"],
-        "postcode": record["postalCode"],
-        "income": max((one["latestIncome"] for one in body.records if one["latestIncome"] is not None), default=None),
-    }

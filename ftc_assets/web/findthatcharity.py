@@ -8,9 +8,9 @@ from fastapi.responses import RedirectResponse
 
 from ftc_assets.catalogue import SOURCES
 from ftc_assets.errors import StoreError, UnknownIdError
+from ftc_assets.ids import possible_ids
 from ftc_assets.queries.bodies import Body, Record, one_body
 from ftc_assets.queries.registers import register_records, slug_of
-from ftc_assets.reading.typed_ids import ids_in_any_register
 from ftc_assets.sources.registers import nhsods
 from ftc_assets.sources.registers.register import Register
 from ftc_assets.web.downloads import FileType, download
@@ -84,7 +84,7 @@ def merged_record(request: Request, database: Database, org_id: Text) -> Respons
 def one_record(request: Request, database: Database, org_id: Text) -> Response:
     """One register record. An id that has no record of its own gives its body's leading one."""
     body = _with_records(database, org_id)
-    own = next(filter(None, map(body.record, ids_in_any_register(org_id))), body.records[0])
+    own = next(filter(None, map(body.record, possible_ids(org_id))), body.records[0])
     return Json(_shaped(request, body, own))
 
 

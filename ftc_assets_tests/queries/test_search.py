@@ -1,6 +1,7 @@
 import pytest
 
 import ftc_assets
+from ftc_assets.errors import FtcError
 from ftc_assets.search.finder import Filters, search
 from ftc_assets.web import editions
 from ftc_assets_tests.support.driver import Ftc
@@ -92,8 +93,11 @@ def test_filters_narrow_by_any_of_a_bodys_records(database, text, filters, found
 
 
 @pytest.mark.parametrize("text", ["%", "'; DROP TABLE company; --", "\0", "$text \\ \udc80", "x" * 5000])
-def test_odd_text_finds_nothing(database, text):
-    assert names(database, text) == names(database, "harbour", types=[text], areas=[text], registers=[text]) == []
+def test_odd_text_finds_nothing_and_is_no_filter(database, text):
+    assert names(database, text) == []
+    for kind in ("types", "areas", "registers"):
+        with pytest.raises(FtcError):
+            names(database, "harbour", **{kind: [text]})
 
 
 def test_a_bad_postcode_or_an_essay_is_refused(indexed):

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ftc_assets.reading.typed_ids import ids_in_any_register
+from ftc_assets.ids import possible_ids
 from ftc_assets_tests.support.identity import company, link, publish, record, relink
 
 
@@ -23,7 +23,7 @@ def test_an_id_is_found_however_it_is_spelt(sample, typed, org_id):
 
 @given(st.text(max_size=20))
 def test_any_text_gives_only_well_formed_ids(text):
-    assert all(org_id[:2].isupper() and org_id.count("-") >= 2 for org_id in ids_in_any_register(text))
+    assert all(org_id[:2].isupper() and org_id.count("-") >= 2 for org_id in possible_ids(text))
 
 
 def test_a_body_is_shown_whole_under_its_registered_name(sample):

@@ -7,13 +7,13 @@ from datetime import date
 from enum import StrEnum
 from pathlib import Path
 
+from ftc_assets.ids import is_only_an_id, possible_ids
 from ftc_assets.matching.matcher.candidates import Query, find_comparisons
 from ftc_assets.matching.matcher.index import TYPE_SEPARATOR, Entry, NameIndex
 from ftc_assets.matching.matcher.model import Contender, Model, contenders, shipped_model
 from ftc_assets.matching.matcher.readings import Extent
 from ftc_assets.matching.matcher.reasons import explain
 from ftc_assets.matching.matcher.screening import doubts, refusal
-from ftc_assets.reading.typed_ids import possible_ids
 
 __all__ = ["Answer", "Candidate", "MatchStatus", "Matcher", "Query"]
 
@@ -25,6 +25,8 @@ _NOTHING_CLOSE = "Nothing in the register is close enough."
 _NAMESAKES = "Several bodies have this name, and nothing tells them apart."
 _BATCH = 250
 _MAY_BE_AN_ID = re.compile(r"(?=.*[\d_-])\S{1,80}")
+_MAY_BE_A_NUMBER = re.compile(r"\d{3}|-.+-")
+_CODE_OR_NAME = 0.5
 _SERIOUS_RIVAL = 0.1
 
 
@@ -112,19 +114,29 @@ class Matcher:
         comparisons = find_comparisons(self._index, self._model.lexicon, names)
         contests = list(map(contenders, comparisons, self._model.likeness(comparisons)))
         judged = zip(names, contests, self._model.probabilities(contests), strict=True)
-        return [answer or _answer(*next(judged), limit) for answer in settled]
+        answers = [answer or _answer(*next(judged), limit) for answer in settled]
+        return [
+            (look_up_ids and answer.status is MatchStatus.NONE and self._by_code(query, limit)) or answer
+            for query, answer in zip(queries, answers, strict=True)
+        ]
 
     def _by_id(self, query: Query, limit: int) -> Answer | None:
+        if is_only_an_id(query.name):
+            return self._by_code(query, limit) or Answer(refusal="No body has this id or number.")
+        is_exact = _MAY_BE_AN_ID.fullmatch(query.name.strip()) and self.body(query.name.strip())
+        return self._by_code(query, limit) if is_exact else None
+
+    def _by_code(self, query: Query, limit: int) -> Answer | None:
         bodies = [
             body for body in self.bodies_with(query.name) if not query.types or set(body.types) & set(query.types)
         ]
+        # RBS is an NHS trust's code, but whoever types it probably means a name.
+        if len(bodies) == 1 and not _MAY_BE_A_NUMBER.search(query.name) and not self.body(query.name.strip()):
+            return Answer((replace(bodies[0], score=_CODE_OR_NAME),))
         if len(bodies) > 1:
             reason = f"The number could be {' or '.join(body.id for body in bodies)}."
             bodies = [replace(body, score=round(1 / len(bodies), 4), reason=reason) for body in bodies]
-        if bodies:
-            return Answer(tuple(bodies[:limit]))
-        is_an_id = possible_ids(query.name) and query.name.strip()[-1].isdigit()
-        return Answer(refusal="No body has this id or number.") if is_an_id else None
+        return Answer(tuple(bodies[:limit])) if bodies else None
 
 
 def _refused(query: Query) -> Answer | None:

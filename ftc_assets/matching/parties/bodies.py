@@ -12,7 +12,8 @@ from ftc_assets.matching.matcher.writer import RECORD, build_index
 from ftc_assets.matching.stored import COMPANIES_FILE, INDEX_FILE
 from ftc_assets.pipeline.code import code_version
 from ftc_assets.pipeline.step import Run
-from ftc_assets.schema.linkage import COMPANY_STANDING, LINKED_ORGANISATION, OTHER_NAME
+from ftc_assets.schema.bodies import PUBLIC_KINDS, RECORD_NAME
+from ftc_assets.schema.linkage import COMPANY_STANDING, LINKED_ORGANISATION
 from ftc_assets.schema.organisations import COMPANY, ORGANISATION
 from ftc_assets.storage.database import parquet_rows
 from ftc_assets.storage.draft import Draft
@@ -21,13 +22,15 @@ from ftc_assets.storage.store import sha256_of
 
 READS = (
     ORGANISATION.only(
-        *("id", "name", "alternateName", "postalCode", "active", "spider"),
+        *("id", "name", "postalCode", "active", "spider"),
         *("dateRegistered", "dateRemoved", "lastSeen", "organisationType", "organisationTypePrimary"),
     ),
     COMPANY_STANDING,
     LINKED_ORGANISATION,
-    OTHER_NAME,
+    RECORD_NAME,
 )
+
+_SITE_KINDS = ("Prescribing Setting", "Sub-ICB Location", "Commissioning Hub", "ICB Reporting Entity")
 
 _COMPANIES = """
     SELECT
@@ -51,16 +54,23 @@ _RECORDS = rf"""
     WHERE preferred_id IN (SELECT preferred_id FROM linked_organisation WHERE org_id <> preferred_id);
 
     CREATE TEMP VIEW record AS
+    WITH other AS (
+        SELECT org_id AS id, list_sort(list(struct_pack(name, until))) AS names
+        FROM record_name WHERE role <> 'present' GROUP BY id
+    )
     SELECT
         id,
         if(is_cost_centre, NULL, organisation.name) AS name,
         spider = 'grid'
             OR (spider = 'rsl' AND regexp_matches(organisation.name, '(?i)\b(council|borough)\b'))
             OR (spider = 'gor' AND regexp_matches(organisation.name, '(?i) (ltd|limited|plc)$')) AS secondary,
-        list_sort(list_distinct(list_concat(alternateName, previous_names, other_names))) AS alternate_names,
+        [one.name FOR one IN names] AS alternate_names,
+        [one.until FOR one IN names] AS alternate_until,
+        list_has_any(organisationType, {list(PUBLIC_KINDS)}) AND NOT is_cost_centre AS public,
+        list_has_any(organisationType, {list(_SITE_KINDS)}) AS site,
         postalCode AS postcode,
         active,
-        incorporated,
+        coalesce(incorporated, if(public AND spider <> 'rsl', dateRegistered, NULL)) AS founded,
         coalesce(incorporated, dateRegistered) AS began,
         coalesce(dateRemoved, lastSeen) AS closed,
         list_prepend(coalesce(organisationTypePrimary, ''), organisationType) AS types
@@ -70,9 +80,9 @@ _RECORDS = rf"""
         FROM organisation
     ) AS organisation
     LEFT JOIN company USING (id)
-    LEFT JOIN (SELECT org_id AS id, list(name) AS other_names FROM other_name GROUP BY id) USING (id)
+    LEFT JOIN other USING (id)
     UNION ALL BY NAME
-    SELECT * EXCLUDE (formed), formed AS incorporated, formed AS began
+    SELECT * EXCLUDE (formed), formed AS founded, formed AS began
     FROM ({_COMPANIES}) SEMI JOIN linked USING (id) ANTI JOIN organisation USING (id)
 """
 
@@ -82,9 +92,11 @@ _MEMBERS = """
     WITH body AS (
         SELECT
             preferred_id,
-            if(count(incorporated) > 0 AND count(began) = count(*), min(began), NULL) AS formed,
+            if(count(founded) > 0 AND count(began) = count(*), min(began), NULL) AS formed,
             max(closed) AS closed,
             bool_and(secondary) AS secondary,
+            bool_or(public) AS public,
+            bool_and(coalesce(site, false)) AS site,
             flatten(list(types ORDER BY id <> preferred_id, id)) AS types
         FROM record JOIN linked USING (id)
         GROUP BY preferred_id
@@ -97,12 +109,15 @@ _INDEXED = """
         id,
         name,
         alternate_names,
+        alternate_until,
         preferred_id AS body_id,
         coalesce(body_name, name, id) AS body_name,
         postcode,
         coalesce(member.active, record.active) AS active,
         coalesce(member.secondary, record.secondary) AS secondary,
-        if(preferred_id IS NULL, incorporated, formed) AS formed,
+        coalesce(member.public, record.public) AS public,
+        coalesce(member.site, record.site) AS site,
+        if(preferred_id IS NULL, founded, formed) AS formed,
         coalesce(member.closed, record.closed) AS closed,
         coalesce(member.types, record.types) AS types
     FROM record FULL JOIN member USING (id)

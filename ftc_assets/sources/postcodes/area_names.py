@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from ftc_assets.reading.files import InputFile
 from ftc_assets.reading.layout import MAX_TITLE_ROWS, fold
 from ftc_assets.reading.sheets import is_workbook, read_sheets
-from ftc_assets.sources.postcodes.rows import REGIONS
+from ftc_assets.schema.places import REGIONS
 
 _AS_AT = re.compile(r"as[ _]at[ _](\d\d)_(\d\d)", re.IGNORECASE)
 

@@ -11,27 +11,10 @@ from ftc_assets.reading import values
 from ftc_assets.reading.dates import parse_date
 from ftc_assets.reading.rows import Rows
 from ftc_assets.reading.values import Values
+from ftc_assets.schema.places import REGIONS
 from ftc_assets.schema.postcodes import AREA_KINDS
 from ftc_assets.sources.registers.areas import is_area
 
-# Built in, so that a file that comes without its lists of names still gives each postcode a region.
-REGIONS = {
-    "E12000001": "North East",
-    "E12000002": "North West",
-    "E12000003": "Yorkshire and The Humber",
-    "E12000004": "East Midlands",
-    "E12000005": "West Midlands",
-    "E12000006": "East of England",
-    "E12000007": "London",
-    "E12000008": "South East",
-    "E12000009": "South West",
-    "E92000001": "England",
-    "N92000002": "Northern Ireland",
-    "S92000003": "Scotland",
-    "W92000004": "Wales",
-    "L93000001": "Channel Islands",
-    "M83000003": "Isle of Man",
-}
 _MONTH = re.compile(r"([12]\d{3})(0[1-9]|1[0-2])(\.0)?")
 
 

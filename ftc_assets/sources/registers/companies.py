@@ -15,6 +15,7 @@ from ftc_assets.reading.identifiers import STUB_PREFIXES, company_number, org_id
 from ftc_assets.reading.layout import Layout
 from ftc_assets.reading.rows import FILE, Rows
 from ftc_assets.schema.organisations import COMPANY, REGISTER_RECORD
+from ftc_assets.schema.table import TEXTS
 from ftc_assets.sources.registers.register import Register, emit_organisations
 
 PAGE = "https://download.companieshouse.gov.uk/en_output.html"
@@ -33,6 +34,7 @@ COMPANIES = Part(
             *("RegAddress.PostTown", "RegAddress.County", "RegAddress.Country", "IncorporationDate"),
             *("DissolutionDate", *STREET, *PREVIOUS_NAMES, *SIC_CODES),
         ),
+        runs_over={SIC_CODES[-1]: r"\d{4,5}\b"},
     ),
 )
 
@@ -79,11 +81,12 @@ def parse(load: Load) -> None:
         rows.reject(rows["CompanyName"].isna(), "has no name")
         stub = number.str.slice(0, 2).isin(STUB_PREFIXES)
         incorporated = rows.date("IncorporationDate")
+        previous_names = lists.listed(*(rows[column] for column in PREVIOUS_NAMES))
         company = {
             "id": org_id("GB-COH", number),
             "number": number,
             "name": values.one_line(rows["CompanyName"]),
-            "previous_names": lists.listed(*(rows[column] for column in PREVIOUS_NAMES)),
+            "previous_names": lists.cleaned(previous_names, values.plain_text),
             "category": rows["CompanyCategory"],
             "status": rows["CompanyStatus"],
             "incorporated": incorporated.mask(stub & values.as_mask(incorporated == STUB_DATE)),
@@ -91,7 +94,7 @@ def parse(load: Load) -> None:
             "street_address": rows["RegAddress.AddressLine1"],
             "town": rows["RegAddress.PostTown"],
             "postcode": values.postcode(rows["RegAddress.PostCode"]),
-            "sic_codes": lists.listed(*(values.each_distinct(rows[column], _sic_code) for column in SIC_CODES)),
+            "sic_codes": lists.listed(*(values.each_distinct(rows[column], _sic_codes, TEXTS) for column in SIC_CODES)),
         }
         load.emit(COMPANY, company, rows)
         _emit_non_profits(load, rows, company)
@@ -122,9 +125,8 @@ def _emit_non_profits(load: Load, all_rows: Rows, all_companies: dict[str, value
     )
 
 
-def _sic_code(text: str) -> str | None:
-    code = text.partition(" ")[0]
-    return code if code.isdecimal() else None
+def _sic_codes(cell: str) -> list[str]:
+    return re.findall(r"(?m)^\d+(?!\S)", cell)
 
 
 def _lack(names: Iterable[str]) -> str | None:
@@ -145,8 +147,8 @@ def _measure_piece(load: Load, rows: Rows) -> None:
 
 REGISTER = Register(
     name="companies",
-    title="Free Company Data Product",
-    description="Every live UK company, with the non-profit ones as organisations.",
+    title="Companies House",
+    description="Every live UK company, from the Free Company Data Product. The non-profit ones are organisations too.",
     publisher="Companies House",
     website=PAGE,
     licence=Licence("Crown copyright, free to reuse", PAGE),

@@ -1,6 +1,7 @@
 """Government organisations, from GOV.UK. Their ids are the keys of the register that closed in 2021."""
 
 import json
+import re
 from collections import defaultdict
 from urllib.parse import urljoin
 
@@ -17,13 +18,18 @@ from ftc_assets.reading.identifiers import org_id
 from ftc_assets.reading.json_rows import read_json, shaped
 from ftc_assets.reading.layout import Layout
 from ftc_assets.reading.rows import Rows
+from ftc_assets.schema.linkage import OTHER_NAME
+from ftc_assets.schema.organisations import REGISTER_LINK, REGISTER_RECORD
 from ftc_assets.sources.registers.register import CLOSED_REGISTERS, Register, emit_organisations, emit_pairs
+from ftc_assets.sources.registers.supplements import shipped
 
 API = "https://www.gov.uk/api/organisations"
 MAX_PAGES = 1000
 KIND = "Government Organisation"
 KEY = "analytics_identifier"
 ONLY_IN_FROZEN_COPY = ("OT559", "EA1113", "OT425", "DA1146", "OT690")
+_YEARS = re.compile(r" \(\d{4} to \d{4}\)\s*$")
+"""Added to a closed body's title when another has taken it."""
 
 LIVE = Part("organisations", r"\.json$", marker=r"\A[\[{]")
 FROZEN = Part("closed register", "^government-org", Layout(("key", "name", "end-date"), ("website", "start-date")))
@@ -96,6 +102,17 @@ def parse(load: Load) -> None:
         active=frozen["end-date"].isna(),
         organisationType=lists.listed(values.when(frozen["key"].notna(), KIND)),
     )
+    _emit_supplements(load, set(load.result(REGISTER_RECORD)["id"].to_pylist()))
+
+
+def _emit_supplements(load: Load, ids: set[str]) -> None:
+    """GOV.UK renames a body in place and keeps no old title, and does not say which bodies are companies."""
+    names = [name for name in shipped("government_names") if name["id"] in ids]
+    rows = Rows.from_records("", ("id", "name", "role", "until"), names)
+    columns = {"org_id": rows["id"], "name": rows["name"], "role": rows["role"], "until": rows.date("until")}
+    load.emit(OTHER_NAME, columns, rows)
+    companies = [(pair["id"], pair["company_id"]) for pair in shipped("government_companies") if pair["id"] in ids]
+    emit_pairs(load, companies, "same_as", source="WhatDoTheyKnow")
 
 
 def _bodies(files: list[InputFile]) -> list[GovukOrganisation]:
@@ -141,15 +158,18 @@ def _emit_live(load: Load, file: str, bodies: list[GovukOrganisation], frozen: R
     emit_pairs(load, [(ids.get(p.id), ids.get(b.id)) for b in bodies for p in b.parent_organisations[1:]], "parent")
     successions = [(b.id, later.id) for b in bodies for later in b.superseding_organisations]
     successions += [(earlier.id, b.id) for b in bodies for earlier in b.superseded_organisations]
-    emit_pairs(load, [(ids.get(earlier), ids.get(later)) for earlier, later in successions], "successor")
+    # GOV.UK also calls a body superseded when it has only been handed to another government.
+    ended = {body.id for body in bodies if body.details.govuk_status == "closed"}
+    emit_pairs(load, [(ids.get(a), ids.get(b)) for a, b in successions if a in ended], "successor")
 
 
 def _record(pages: list[GovukOrganisation], ids: dict[str, str]) -> dict[str, str | None]:
     body = max(pages, key=lambda page: (page.details.govuk_status != "closed", page.updated_at or ""))
+    names = [name for page in pages for name in (page.details.abbreviation, page.title) if name]
     return {
         KEY: body.analytics_identifier,
         "title": body.title,
-        "names": "\n".join(name for page in pages for name in (page.details.abbreviation, page.title) if name),
+        "names": "\n".join([*names, *(_YEARS.sub("", name) for name in names)]),
         "slugs": "\n".join(f"GB-GOVUK-{page.details.slug}" for page in pages),
         "url": body.web_url,
         "format": body.format,
@@ -168,8 +188,10 @@ REGISTER = Register(
     publisher="Government Digital Service",
     website="https://www.gov.uk/government/organisations",
     licence=OGL,
+    credit="Some links to companies were found through mySociety's WhatDoTheyKnow list of authorities (CC BY-SA 4.0).",
     cadence=WEEKLY,
     parts=(LIVE, FROZEN),
     download=download,
     parse=parse,
+    tables=(REGISTER_RECORD, REGISTER_LINK, OTHER_NAME),
 )

@@ -16,6 +16,8 @@ from ftc_assets.reading.identifiers import org_id
 from ftc_assets.reading.layout import Layout
 from ftc_assets.reading.rows import Rows
 from ftc_assets.reading.values import Values
+from ftc_assets.schema.organisations import SAME_IF_LISTED
+from ftc_assets.schema.places import REGION_CODES, REGIONS
 from ftc_assets.sources.registers.areas import areas
 from ftc_assets.sources.registers.register import CLOSED_REGISTERS, Register, emit_organisations, emit_pairs
 
@@ -31,7 +33,7 @@ AUTHORITIES = Part(
         (CODE, "official-name", "nation", CURRENT),
         (
             *("nice-name", "alt-names", "gss-code", "former-gss-codes", "start-date", "end-date", "replaced-by"),
-            "local-authority-type-name",
+            *("local-authority-type-name", "region", "snac"),
         ),
     ),
 )
@@ -84,6 +86,8 @@ class Nation:
         old = {column: values.matched(frozen[column], frozen["key"], key) for column in ("official-name-cy", "website")}
         # Names hold commas too, but those have a space after them.
         other_names = lists.split(rows["alt-names"].str.replace(r",(\S)", "\n\\1", regex=True), "\n")
+        place = rows["nice-name"].fillna(rows["official-name"])
+        region = values.lookup(rows["region"], REGION_CODES).where(lambda codes: codes.str.startswith("E12"))
         emit_organisations(
             load,
             rows,
@@ -96,11 +100,14 @@ class Nation:
             dateRegistered=_start_date(rows),
             dateRemoved=rows.date("end-date"),
             active=rows.flag(CURRENT),
-            location=areas({"laua": (rows["gss-code"], rows["nice-name"].fillna(rows["official-name"]))}),
+            location=areas({"laua": (rows["gss-code"], place), "rgn": (region, values.lookup(region, REGIONS))}),
             organisationType=lists.listed(KIND, rows["local-authority-type-name"]),
         )
         replaced = rows["replaced-by"][~rows.faulty].dropna().str.upper().str.findall(r"[\w-]+").explode().dropna()
         emit_pairs(load, zip(ids[replaced.index], org_id(self.scheme, replaced), strict=True), "successor")
+        # A council that is a social landlord is registered under its old ONS code.
+        landlords = org_id("GB-SHPE", rows["snac"][~rows.faulty].dropna().str.upper())
+        emit_pairs(load, zip(ids[landlords.index], landlords, strict=True), SAME_IF_LISTED)
 
     def _emit_frozen(self, load: Load, rows: Rows) -> None:
         emit_organisations(

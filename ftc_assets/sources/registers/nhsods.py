@@ -1,4 +1,4 @@
-"""NHS organisations, from eight reports of the Organisation Data Service."""
+"""NHS organisations, from the reports of the Organisation Data Service."""
 
 from http import HTTPStatus
 
@@ -14,7 +14,9 @@ from ftc_assets.reading.identifiers import org_id
 from ftc_assets.reading.layout import Layout
 from ftc_assets.reading.rows import Rows
 from ftc_assets.reading.values import Values
+from ftc_assets.schema.organisations import REGISTER_LINK, REGISTER_RECORD, SHIPPED_RECORD
 from ftc_assets.sources.registers.addresses import with_leading_zero
+from ftc_assets.sources.registers.health_bodies import emit_health_bodies
 from ftc_assets.sources.registers.register import Register, emit_links, emit_organisations
 
 REPORT_URL = "https://www.odsdatasearchandexport.nhs.uk/api/getReport?report={}"
@@ -61,8 +63,12 @@ KINDS = {
     "ecsu": "Commissioning Support Unit",
     "ensa": "NHS Support Agency",
     "wlhb": "Local Health Board",
+    "eother": "Integrated Care Board",
+    "niorg": "Health and Social Care Trust",
 }
-REPORTS = (TRUSTS, PRACTICES, COMMISSIONERS, *map(_report, ("ect", "espha", "ecsu", "ensa", "wlhb")))
+REPORTS = (TRUSTS, PRACTICES, COMMISSIONERS, *map(_report, list(KINDS)[3:]))
+WANTED_NAMES = {"eother": r"(?i)\b(?:integrated care board|ICB)$", "niorg": r"(?i)\b(?:social care|HSC) trust$"}
+"""These reports list all sorts, of which only one kind is read."""
 SUCCESSIONS = _report(
     "succ", layout=Layout(("Earlier", "Later"), ("Date",), positions=("Earlier", "Later", "", "Date", ""))
 )
@@ -83,13 +89,18 @@ def download(downloader: Downloader) -> None:
 
 def parse(load: Load) -> None:
     codes = [code for report in filter(load.files, REPORTS) for code in _emit(load, load.read(report), report)]
+    if not load.settings.sample:
+        emit_health_bodies(load)
     rows = load.read(SUCCESSIONS)
-    rows = rows.where(rows["Earlier"].isin(codes) | rows["Later"].isin(codes))
+    # Most rows are sites. A code of three characters is a body's, even if no report still names it.
+    rows = rows.where(rows["Earlier"].isin(codes) | rows["Later"].isin(codes) | (rows["Earlier"].str.len() == 3))
     earlier, later = (org_id("GB-NHS", _code(rows[column])) for column in ("Earlier", "Later"))
     emit_links(load, rows, earlier, later, "successor", date=rows.date("Date"))
 
 
 def _emit(load: Load, rows: Rows, report: Part) -> list[str]:
+    if report.name in WANTED_NAMES:
+        rows = rows.where(rows["Name"].str.contains(WANTED_NAMES[report.name]))
     code = rows.checked(CODE, _code(rows[CODE]), "an ODS code")
     # The close date decides, since the status column lags it and most reports leave that empty.
     closes = rows.date("Close Date")
@@ -135,8 +146,11 @@ REGISTER = Register(
     publisher="NHS England",
     website="https://digital.nhs.uk/services/organisation-data-service/data-search-and-export",
     licence=OGL,
+    credit="Primary care trusts, strategic health authorities and Scottish health boards are from the Office for "
+    "National Statistics, under the same licence.",
     cadence=WEEKLY,
     parts=(*REPORTS, SUCCESSIONS),
     download=download,
     parse=parse,
+    tables=(REGISTER_RECORD, REGISTER_LINK, SHIPPED_RECORD),
 )

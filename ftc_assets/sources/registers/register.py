@@ -26,7 +26,7 @@ class Register(Source):
     tables: tuple[Table, ...] = (REGISTER_RECORD, REGISTER_LINK)
 
 
-def emit_organisations(load: Load, rows: Rows, **fields: Any) -> None:
+def emit_organisations(load: Load, rows: Rows, into: Table = REGISTER_RECORD, /, **fields: Any) -> None:
     """Emit a record for each row. The fields are columns of `organisation`, each a Series or one value for all.
 
     Postcodes, URLs, spacing and lists are cleaned here. `orgIDs` need only hold ids other than the record's own and
@@ -36,11 +36,12 @@ def emit_organisations(load: Load, rows: Rows, **fields: Any) -> None:
     record = pd.DataFrame(fields, index=rows.index, copy=False)
     for name in record.columns.intersection(list(_ONE_LINE)):
         record[name] = values.one_line(record[name])
-    for name, clean in (("postalCode", values.postcode), ("url", values.url)):
+    for name, clean in (("postalCode", values.postcode), ("url", values.url), ("description", values.plain_text)):
         if name in record:
             record[name] = clean(record[name])
     if "alternateName" in record:
-        record["alternateName"] = lists.distinct(record["alternateName"], other_than=record["name"])
+        other_names = lists.cleaned(record["alternateName"], values.plain_text)
+        record["alternateName"] = lists.distinct(other_names, other_than=record["name"])
 
     ids = [record["id"]]
     ids += [org_id("GB-COH", record["companyNumber"])] if "companyNumber" in record else []
@@ -53,7 +54,7 @@ def emit_organisations(load: Load, rows: Rows, **fields: Any) -> None:
         "stand_in": False,
     }
     rows.reject(record["name"].isna(), "has no name")
-    load.emit(REGISTER_RECORD, {**defaults, **{str(name): column for name, column in record.items()}}, rows)
+    load.emit(into, {**defaults, **{str(name): column for name, column in record.items()}}, rows)
 
 
 def emit_links(load: Load, rows: Rows, a: Values, b: Values, relationship: "Values | str", **fields: Any) -> None:
@@ -63,10 +64,10 @@ def emit_links(load: Load, rows: Rows, a: Values, b: Values, relationship: "Valu
     load.emit(REGISTER_LINK, columns, rows.where(a != b))
 
 
-def emit_pairs(load: Load, pairs: Iterable[tuple[str | None, str | None]], relationship: str) -> None:
+def emit_pairs(load: Load, pairs: Iterable[tuple[str | None, str | None]], relationship: str, **fields: str) -> None:
     """Emit links that were worked out from nested records, once each. A pair that lacks an id is left out."""
     rows = Rows.from_records("", ("a", "b"), [{"a": a, "b": b} for a, b in dict.fromkeys(pairs) if a and b])
-    emit_links(load, rows, rows["a"], rows["b"], relationship)
+    emit_links(load, rows, rows["a"], rows["b"], relationship, **fields)
 
 
 def first_of_each(rows: Rows, key: Values) -> Rows:

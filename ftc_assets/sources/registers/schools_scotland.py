@@ -67,6 +67,7 @@ def parse(load: Load) -> None:
         values.when(values.is_any(rows[f"{department} Department"], "Yes"), kind)
         for department, kind in DEPARTMENTS.items()
     ]
+    centre = rows["Centre Type"].str.title().replace("Local Authority", "Local Authority School")
     street, second, third = (rows[line] for line in LINES)
 
     emit_organisations(
@@ -84,9 +85,7 @@ def parse(load: Load) -> None:
         url=rows["Website Address"],
         active=True,
         location=scottish_council(rows["LA Name"]),
-        organisationType=lists.listed(
-            "Education", rows["Centre Type"].str.title(), *departments, roll_departments[rows.index]
-        ),
+        organisationType=lists.listed("Education", centre, *departments, roll_departments[rows.index]),
     )
 
 

@@ -9,9 +9,10 @@ from fastapi.responses import RedirectResponse
 from ftc_assets.catalogue import SOURCES
 from ftc_assets.errors import FtcError
 from ftc_assets.queries.bodies import bodies_by_id
+from ftc_assets.queries.unloaded import unloaded_registers
 from ftc_assets.schema.organisations import COMPANY
+from ftc_assets.schema.places import REGIONS as REGION_NAMES
 from ftc_assets.search.finder import NO_FILTERS, Filters, Results, search
-from ftc_assets.sources.postcodes.rows import REGIONS as REGION_NAMES
 from ftc_assets.web.downloads import FileType, download_records
 from ftc_assets.web.editions import Edition
 from ftc_assets.web.labels import address
@@ -45,14 +46,17 @@ def home(
     filetype: Download = None,
 ) -> Response:
     if filetype:
-        return _download(database, q or "", filters, filetype)
-    form = {"q": q, "filters": filters, **_choices(edition, filters)}
+        return _download(edition, database, q or "", filters, filetype)
+    form: dict[str, Any] = {"q": q, "filters": filters, **_choices(edition, filters)}
     if q is None and filters == NO_FILTERS:
         return render(request, "home.html", **form, **_holdings(edition))
     try:
-        found, fault = search(database, q or "", filters, HITS_ON_A_PAGE, (page - 1) * HITS_ON_A_PAGE), ""
+        offset = (page - 1) * HITS_ON_A_PAGE
+        found, fault = search(database, q or "", filters, HITS_ON_A_PAGE, offset, lambda: edition.matcher), ""
+        form["warning"] = unloaded_registers(edition.manifest, found.exact, filters.register_names)
     except FtcError as error:
         found, fault = Results(0, []), str(error)
+    form["approximate"] = found.approximate
     form["areas"] = REGIONS | _area_names(database, [code for code in filters.areas if code not in REGIONS], found)
     hits = PageOfRows(found.hits, page, found.total > page * HITS_ON_A_PAGE)
     return render(request, "search.html", 400 if fault else 200, **form, hits=hits, total=found.total, fault=fault)
@@ -72,14 +76,17 @@ def _to_search(request: Request, **choice: object) -> Response:
     return RedirectResponse(address("/", **choice) + (f"&{request.url.query}" if request.url.query else ""))
 
 
-def _download(database: DuckDBPyConnection, text: str, filters: Filters, filetype: FileType) -> Response:
+def _download(
+    edition: Edition, database: DuckDBPyConnection, text: str, filters: Filters, filetype: FileType
+) -> Response:
     if search(database, text, filters, 0).total > MAX_DOWNLOADED_HITS:
         raise HTTPException(
             413,
             f"A search can be downloaded with up to {MAX_DOWNLOADED_HITS:,} results. Narrow it, "
             "or download whole registers from the Sources page.",
         )
-    return download_records(search(database, text, filters, MAX_DOWNLOADED_HITS).hits, "organisations", filetype)
+    found = search(database, text, filters, MAX_DOWNLOADED_HITS, matcher=lambda: edition.matcher)
+    return download_records(found.hits, "organisations", filetype)
 
 
 def _choices(edition: Edition, filters: Filters) -> dict[str, Any]:

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 from duckdb import DuckDBPyConnection
 
+from ftc_assets.ids import possible_ids, scheme_of
 from ftc_assets.queries.bodies import Body, Record, bodies_by_id
 from ftc_assets.queries.spending import sterling_by_body
-from ftc_assets.reading.typed_ids import possible_ids, scheme_of, spelt
 from ftc_assets.web.labels import domain_of
 from ftc_assets.web.pages.organisations import areas_of
 from ftc_assets.web.reconciliation.protocol import ExtensionQuery
@@ -74,7 +74,7 @@ PROPERTIES: dict[str, Property] = dict(
 def extend(database: DuckDBPyConnection, query: ExtensionQuery) -> dict[str, Any]:
     """Every row has every key, or OpenRefine would shift the later values into the wrong columns."""
     wanted = list(dict.fromkeys(one.id for one in query.properties))
-    meanings = {typed: [typed, *map(spelt, possible_ids(typed))] for typed in query.ids}
+    meanings = {typed: [typed, *possible_ids(typed)] for typed in query.ids}
     bodies = bodies_by_id(database, {org_id for ids in meanings.values() for org_id in ids})
     paid = sterling_by_body(database, [body.ids for body in bodies.values()]) if PAID in wanted else {}
     rows = {}

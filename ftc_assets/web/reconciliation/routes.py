@@ -64,6 +64,7 @@ _service = APIRouter()
 @_service.get("/suggest/entity")
 @_service.get("/suggest", include_in_schema=False)
 def suggest_entity(
+    edition: Current,
     database: Database,
     here: Here,
     prefix: Prefix = "",
@@ -71,8 +72,11 @@ def suggest_entity(
     kind: Annotated[Text, Query(alias="type", description="Only bodies of this type")] = "",
 ) -> Response:
     """Bodies with a name, present or former, whose words begin with these. An id finds its body."""
-    filters = Filters(types=list(chosen_types(kind, here.slugs)))
-    hits = search(database, prefix, filters, SUGGESTIONS, cursor).hits if prefix.strip() else []
+    asked = chosen_types(kind, here.slugs)
+    filters = Filters(types=tuple(slug for slug in asked if slug in edition.summary(TYPES)))
+    if not prefix.strip() or (asked and not filters.types):
+        return Json({"result": []})
+    hits = search(database, prefix, filters, SUGGESTIONS, cursor, lambda: edition.matcher).hits
     return Json({"result": [_suggestion(hit) for hit in hits]})
 
 

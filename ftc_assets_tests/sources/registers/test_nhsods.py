@@ -51,7 +51,7 @@ def test_all_reports_are_read_and_one_that_is_withdrawn_keeps_its_records(ftc, p
     assert links(ftc) == {"GB-NHS-RZ2 successor GB-NHS-RZ1", "GB-NHS-00Z successor GB-NHS-09Z"}
     publishers.serve(nhsods.REPORT_URL.format("wlhb"), '{"error": "no such report"}', status=400)
     ftc.build("nhsods", only=True, fresh=True)
-    assert ftc.value("SELECT count(DISTINCT organisationType) FROM organisation WHERE active") == 9
+    assert ftc.value("SELECT count(DISTINCT organisationType) FROM register_record WHERE active") == 9
 
 
 @pytest.mark.parametrize(("report", "kind"), [("epraccur", "GP Practice"), ("eccg", "Sub-ICB Location")])

@@ -30,7 +30,7 @@ def check(found, file, count, active):
 
 def check_stored(ftc, file, count, active):
     stored, live, rejected = ftc.value(
-        "SELECT [count(*), countif(active), (SELECT count(*) FROM rejected_row)] FROM organisation"
+        "SELECT [count(*), countif(active), (SELECT count(*) FROM rejected_row)] FROM register_record"
     )
     assert (stored, rejected) == (count, 0)
     assert active in (None, live)
@@ -77,7 +77,10 @@ def test_only_some_prescribers_are_gp_practices(ftc, publishers):
     for report in ("etr", "eccg", "epraccur"):
         publishers.serve(nhsods.REPORT_URL.format(report), CORPUS / f"nhsods/{report}-2026.csv")
     ftc.build("nhsods", only=True)
-    assert ftc.value("SELECT [count(*), countif('GP Practice' IN organisationType)] FROM organisation") == [15983, 8189]
+    assert ftc.value("SELECT [count(*), countif('GP Practice' IN organisationType)] FROM register_record") == [
+        15983,
+        8189,
+    ]
 
 
 def test_northern_irish_councils_have_the_closed_registers_keys(ftc):

@@ -20,7 +20,7 @@ def test_the_link_is_fetched_as_written_and_only_open_schools_are_read(ftc, publ
 def test_placeholders_are_empty_and_departments_are_types(ftc):
     school = records(ftc, "schools_scotland", "school-contact-list")["GB-SCOTEDU-9900023"]
     assert [school[field] for field in ("addressLocality", "addressRegion", "email")] == ["Glasgow", None, None]
-    assert school["organisationType"] == ["Education", "Local Authority", "Primary School"]
+    assert school["organisationType"] == ["Education", "Local Authority School", "Primary School"]
 
 
 def test_the_roll_tables_departments_make_one_school(ftc):

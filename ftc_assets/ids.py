@@ -1,0 +1,94 @@
+"""Org ids: their schemes, and the ids that a person may mean by something that they typed."""
+
+import re
+
+_ORG_ID = re.compile(r"[A-Z]{2}-[A-Z]{2,}-\S+")
+_NUMBER = re.compile(
+    r"(?:(GB-?(?:COH|CHC|SC|NIC))-?)?(?:(NIC|SC|NI)-|([A-Z]{0,3}?))(\d{1,8})([A-Z]{0,3})(-\d{1,3})?", re.ASCII
+)
+_LABEL = re.compile(
+    r"(?:REG(?:ISTERED|D?\.?) )?(?:SCOTTISH )?(CHARITY|COMPANY|URN|UKPRN)\b(?: REG(?:ISTRATION|\.)?)?"
+    r"(?: ?(?:NUMBER|NO\b\.?))? ?[:#]? ?(?=\D{0,4}\d)"
+)
+_LABELLED_SCHEMES = {
+    "CHARITY": ("GB-CHC", "GB-SC", "GB-NIC"),
+    "COMPANY": ("GB-COH",),
+    "URN": ("GB-EDU",),
+    "UKPRN": ("GB-UKPRN",),
+}
+_LETTER_FOR_ZERO = re.compile(r"(?<=SC)O(?=\d+$)")
+_CODE = re.compile(r"[A-Z\d][A-Z\d./-]{1,19}", re.ASCII)
+_FEWEST_BARE_DIGITS = 5
+_LOWER_CASE_SCHEMES = {"GB-CASC", "GB-GOVUK", "XI-GRID", "XI-ROR"}
+_SCHEMES_WITH_BARE_CODES = (
+    *("GB-COH", "GB-MPR", "GB-EDU", "GB-WALEDU", "GB-SCOTEDU", "GB-NIEDU", "GB-UKPRN", "GB-LAESTAB", "GB-NHS"),
+    *("GB-SHPE", "GB-GOR", "GB-LAE", "GB-PLA", "GB-LAS", "GB-LANI", "GB-CASC", "XI-GRID", "XI-ROR"),
+)
+
+
+def possible_ids(typed: str) -> list[str]:
+    """The ids that the text may be, spelt as they are stored. A bare number may belong to any of several registers.
+
+    A short word could be a register's code, so see `is_only_an_id` before ruling out that the text is a name.
+    """
+    text, schemes = _unlabelled(typed)
+    ids = _regulators_ids(text)
+    if text.startswith("GB-HESA-"):
+        ids = [f"GB-HESA-{text.removeprefix('GB-HESA-'):0>4}"]
+    elif _ORG_ID.fullmatch(text):
+        ids = ids if _NUMBER.fullmatch(text) else [text]
+    elif _CODE.fullmatch(text) and (len(typed.split()) == 1 or any(map(str.isdigit, text))):
+        ids += [f"GB-HESA-{text:0>4}"] if text.isdecimal() else []
+        ids += [f"{scheme}-{text}" for scheme in _SCHEMES_WITH_BARE_CODES]
+    return [org_id for org_id in dict.fromkeys(map(spelt, ids)) if not schemes or scheme_of(org_id) in schemes]
+
+
+def is_only_an_id(typed: str) -> bool:
+    """Whether the text is an id or a long number, and could not be a name as `RJZ`, `3663` and `O2` could."""
+    text, schemes = _unlabelled(typed)
+    if _ORG_ID.fullmatch(text):
+        return text.startswith(("GB-", "XI-")) or text[-1].isdigit()
+    number = _NUMBER.fullmatch(text) if _regulators_ids(text) else None
+    return bool(number and (schemes or number[1] or (len(number[4]) >= _FEWEST_BARE_DIGITS and not number[5])))
+
+
+def spelt(org_id: str) -> str:
+    """An org id in the letter case that its scheme uses."""
+    scheme = scheme_of(org_id).upper()
+    rest = org_id[len(scheme) :]
+    return scheme + (rest.lower() if scheme in _LOWER_CASE_SCHEMES else rest.upper())
+
+
+def scheme_of(org_id: str) -> str:
+    return org_id[: org_id.find("-", org_id.find("-") + 1)]
+
+
+def _unlabelled(typed: str) -> tuple[str, tuple[str, ...]]:
+    """The text in capitals, without spaces or a label such as `Charity no.`, and the schemes that the label allows."""
+    text = " ".join(typed.upper().split())
+    label = _LABEL.match(text)
+    text = text[label.end() if label else 0 :].replace(" ", "").removesuffix(".0")
+    return _LETTER_FOR_ZERO.sub("0", text), _LABELLED_SCHEMES[label[1]] if label else ()
+
+
+def _regulators_ids(text: str) -> list[str]:
+    """The charities and companies whose number this may be. People drop its zeros, and put it in the wrong scheme."""
+    number = _NUMBER.fullmatch(text)
+    if not number:
+        return []
+    scheme, hyphenated, letters, digits, suffix, linked_charity = number.groups(default="")
+    if not (bare := digits.lstrip("0")) and not suffix:
+        return []
+    scheme, letters = scheme[2:].lstrip("-"), hyphenated or letters
+    if scheme == "CHC" and letters in ("SC", "NIC"):
+        scheme = letters
+    plain = not letters and not suffix and bool(scheme or digits == bare)
+    if linked_charity:
+        return [f"GB-CHC-{bare}"] if plain and scheme in ("", "CHC") else []
+    is_company = len(letters) in (0, 2) or letters == "R"
+    ids = {"COH": letters + (bare + suffix).zfill(8 - len(letters))} if is_company else {}
+    if not suffix:
+        ids |= {"CHC": bare, "NIC": bare} if plain else {}
+        ids |= {"NIC": bare} if letters == "NIC" or (letters == "NI" and scheme) else {}
+        ids |= {"SC": f"SC{bare:0>6}"} if letters == "SC" or scheme == "SC" else {}
+    return [f"GB-{code}-{value}" for code, value in ids.items() if scheme in ("", code)]

@@ -1,0 +1,39 @@
+"""The links that follow from names alone. Only public bodies get them, since only their names are their own."""
+
+from ftc_assets.linkage.words import name_key
+from ftc_assets.schema.bodies import PUBLIC_KINDS
+
+_LISTED = f"""
+    SELECT
+        id, name, {name_key("name")} AS key, regexp_extract(id, '^[^-]+-[^-]+') AS scheme,
+        active AND valid_to IS NULL AS live,
+        list_has_any(organisationType, {list(PUBLIC_KINDS)}) AS is_public
+    FROM id_holder
+    WHERE contains(name, ' ') AND (
+        is_public OR id ^@ 'XI-ROR-' OR id ^@ 'GB-COH-RC'
+        OR list_contains(organisationType, 'Higher education institutions')
+    )
+"""
+# No two live companies can have one name, but a title such as Sport England may be a stranger's, with Ltd after it.
+_COMPANY_NAMES = r"""
+    SELECT id, article || regexp_replace(upper(name), '^THE | (LTD|LIMITED|PLC)$', '', 'g') || form AS spelling
+    FROM listed, unnest(['', 'THE ']) AS _(article), unnest([' LTD', ' LIMITED', ' PLC']) AS __(form)
+    WHERE live AND scheme = 'GB-GOR' AND regexp_matches(name, '(?i) (ltd|limited|plc|company)$')
+"""
+
+LINKS_BY_NAME = f"""
+    WITH
+    listed AS MATERIALIZED ({_LISTED}),
+    sole AS MATERIALIZED (FROM listed WHERE live QUALIFY count(*) OVER (PARTITION BY key, scheme) = 1)
+    SELECT *, 'same name' AS source FROM (
+        SELECT x.id AS a, y.id AS b, 'same_as' AS relationship FROM sole AS x JOIN sole AS y USING (key)
+        WHERE x.id < y.id AND (x.is_public OR y.is_public)
+        UNION ALL
+        SELECT body.id, company.id, 'same_as'
+        FROM ({_COMPANY_NAMES}) AS body JOIN company_standing AS company ON company.name = spelling WHERE active
+        UNION ALL
+        -- HESA gives a provider a new number when it is founded anew, as on a merger.
+        SELECT listed.id, sole.id, 'successor' FROM listed JOIN sole USING (key, scheme)
+        WHERE NOT listed.live AND scheme = 'GB-HESA'
+    )
+"""

@@ -1,0 +1,29 @@
+"""Says which registers an answer could not draw on."""
+
+from collections.abc import Collection
+
+from ftc_assets.storage.manifest import Manifest
+
+_MOST_NAMED = 6
+
+
+def unloaded_registers(manifest: Manifest, found: bool, among: Collection[str] = ()) -> str | None:
+    """A sentence on those that failed to load or, if nothing was `found` or they were asked for, were never run."""
+    if found and not among and not manifest.failures:
+        return None
+    from ftc_assets.ingestion.status import Status
+    from ftc_assets.sources.registers.listing import REGISTERS
+
+    statuses = [Status.of(register, manifest) for register in REGISTERS]
+    absent = [status for status in statuses if not status.load and (not among or status.about.name in among)]
+    failed = [status.about.name for status in absent if status.failure]
+    not_run = [status.about.name for status in absent if not status.failure and (among or not found)]
+    parts = [
+        f"{_listed(names)} {state}" for names, state in ((failed, "failed to load"), (not_run, "not loaded")) if names
+    ]
+    return f"Some registers' bodies cannot be found: {'; '.join(parts)}. See `ftc status`." if parts else None
+
+
+def _listed(names: list[str]) -> str:
+    more = len(names) - _MOST_NAMED
+    return ", ".join(names[:_MOST_NAMED]) + (f" and {more} more" if more > 0 else "")
