@@ -10,13 +10,21 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 
-def connect(sample: bool = False) -> "DuckDBPyConnection":
-    """A DuckDB connection with a view for each table, as the store stands now. Connect again to see later runs."""
+def connect(frozen: "str | PathLike[str] | None" = None, sample: bool = False) -> "DuckDBPyConnection":
+    """A DuckDB connection with a view for each table, in a folder that `ftc freeze` wrote or else in the store.
+
+    It shows the store as it stands now, so connect again to see later runs.
+    """
+    from pathlib import Path
+
     from ftc_assets.catalogue import TABLES
+    from ftc_assets.exports.frozen import open_frozen
     from ftc_assets.settings import Settings
     from ftc_assets.storage import database
     from ftc_assets.storage.store import Store
 
+    if frozen:
+        return open_frozen(Path(frozen).expanduser())
     return database.connect(Store.open(Settings.load(sample)), TABLES.values())
 
 

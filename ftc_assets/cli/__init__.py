@@ -7,6 +7,7 @@ import typer
 
 from ftc_assets.cli import (
     changes,
+    freezing,
     funding,
     identity,
     matching,
@@ -34,6 +35,7 @@ for command in (
     sources.status,
     tables.sql,
     tables.export,
+    freezing.freeze,
     identity.show,
     identity.search,
     identity.link,

@@ -37,10 +37,16 @@ def run_query(store: Store, query: str) -> Iterator[duckdb.DuckDBPyRelation]:
 
 def export_table(store: Store, name: str, file: Path, where: str | None, include_personal: bool) -> None:
     table = find_table(name)
-    columns = column_list(table.shareable_names(include_personal))
     with _explained(), connect(store, [table]) as database:
-        rows = database.sql(f"SELECT {columns} FROM {quoted(table.name)} WHERE {where or 'true'}")
-        export(rows.to_arrow_reader(BATCH_ROWS), file)
+        export(shareable_rows(database, table, where, include_personal).to_arrow_reader(BATCH_ROWS), file)
+
+
+def shareable_rows(
+    database: duckdb.DuckDBPyConnection, table: Table, where: str | None = None, include_personal: bool = False
+) -> duckdb.DuckDBPyRelation:
+    """What may be handed on of a table."""
+    columns = column_list(table.shareable_names(include_personal))
+    return database.sql(f"SELECT {columns} FROM {quoted(table.name)} WHERE {where or 'true'}")
 
 
 @contextmanager
