@@ -11,7 +11,7 @@ from ftc_assets.subject import Subject, installed_subjects
 if TYPE_CHECKING:
     from ftc_assets.pipeline.about import About
     from ftc_assets.pipeline.step import Step
-    from ftc_assets.schema.section import Section
+    from ftc_assets.schema.section import PageSection
     from ftc_assets.schema.table import Table
 
 OWN_SUBJECTS = (
@@ -27,7 +27,9 @@ SUBJECTS: tuple[Subject, ...]
 """Ours, then those of installed packages."""
 TABLES: dict[str, "Table"]
 PUBLIC_TABLES: dict[str, "Table"]
-SECTIONS: tuple["Section", ...]
+INSTALLED_TABLES: set[str]
+"""The names of those that installed packages declare."""
+SECTIONS: tuple["PageSection", ...]
 SOURCES: dict[str, "About"]
 GROUPS: tuple[str, ...]
 STEPS: tuple["Step", ...]
@@ -83,13 +85,18 @@ def _steps() -> tuple["Step", ...]:
     makers = [subject.gives("steps", "steps_for", None) for subject in _catalogue.SUBJECTS]
     made = [step for make in filter(None, makers) for step in make(sources, tables)]
     usual = {step.name: step for source in sources if isinstance(source, Source) for step in source_steps(source)}
-    return in_order((usual | _by_name("step", [*declared("steps", "STEPS"), *made])).values())
+    steps = in_order((usual | _by_name("step", [*declared("steps", "STEPS"), *made])).values())
+    for step in steps:
+        if unlisted := [table.name for table in step.writes if not table.internal and table not in tables]:
+            raise FtcError(f"{step.name} writes {unlisted[0]}, which is not in the TABLES of any subject's tables.py.")
+    return steps
 
 
 _RECIPES: dict[str, Callable[[], object]] = {
     "SUBJECTS": lambda: (*OWN_SUBJECTS, *installed_subjects()),
     "TABLES": _tables,
     "PUBLIC_TABLES": lambda: {name: table for name, table in _catalogue.TABLES.items() if not table.internal},
+    "INSTALLED_TABLES": lambda: {t.name for one in installed_subjects() for t in one.gives("tables", "TABLES")},
     "SECTIONS": lambda: tuple(_by_name("section", declared("tables", "SECTIONS")).values()),
     "SOURCES": lambda: _by_name("source", declared("steps", "SOURCES")),
     "GROUPS": lambda: tuple(dict.fromkeys(source.group for source in _catalogue.SOURCES.values())),

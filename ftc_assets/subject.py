@@ -19,7 +19,7 @@ class Subject:
     - `tables.py`: `TABLES`, and `SECTIONS` of a body's page
     - `steps.py`: `SOURCES`, `STEPS`, and `steps_for(sources, tables)` for steps that follow from every subject's
     - `commands.py`: `COMMANDS`, each a function for Typer
-    - `pages.py`: a FastAPI `router`, and `MENU`, each entry a label and a path
+    - `routes.py`: a FastAPI `router`, and `MENU`, each entry a path and a label
     - `templates/`, and `sample/` with a `SOURCE.toml` of replies for each source
     """
 

@@ -20,9 +20,11 @@ from ftc_assets.cli import (
     website,
 )
 from ftc_assets.cli.common import explained
+from ftc_assets.cli.subjects import WithSubjectsCommands
 
 app = typer.Typer(
     help="Who is this UK organisation, what has government paid it, and what funding is on offer?",
+    cls=WithSubjectsCommands,
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,

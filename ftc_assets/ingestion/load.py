@@ -69,11 +69,13 @@ class Load(ExitStack):
         return Rows.concat(pieces) if pieces else Rows.build("", part.layout.columns if part.layout else (), {}, [])
 
     def batches(self, part: Part) -> Iterator[Rows]:
-        if part.layout is None:
-            raise ValueError(f"{part.name} has no layout")
         for file in self.files(part):
-            for rows in read_rows(file, part.layout, self.scratch):
+            for rows in self._batches_of(file, part):
                 yield self.measured(part.name, file.name, rows)
+
+    def each_file(self, part: Part) -> Iterator[tuple[str, Rows]]:
+        """The name and rows of each of the part's files, for the caller to pass to `measured`."""
+        return ((file.name, Rows.concat(list(self._batches_of(file, part)))) for file in self.files(part))
 
     def measured(self, name: str, file: str, rows: Rows) -> Rows:
         """Count rows towards the profile of that name. `read` and `batches` do so for the rows that they give."""
@@ -166,6 +168,11 @@ class Load(ExitStack):
     @property
     def rejected(self) -> pa.Table:
         return pa.Table.from_pylist(list(self._rejected.values()), REJECTED_ROW.arrow)
+
+    def _batches_of(self, file: InputFile, part: Part) -> Iterator[Rows]:
+        if part.layout is None:
+            raise ValueError(f"{part.name} has no layout")
+        return read_rows(file, part.layout, self.scratch)
 
     def _stream(self, table: Table) -> BulkWriter:
         if table not in self._streams:

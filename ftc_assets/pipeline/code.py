@@ -12,7 +12,7 @@ _PACKAGE = Path(__file__).parent.parent
 _IMPORT = re.compile(r"from ftc_assets\.?([\w.]*) import (\([^)]*|.*)")
 _NEUTRAL = ("fetching", "storage", "servers", "exports", "settings", "catalogue", "subject")
 """These move data about and never change it, or list what steps declare for themselves."""
-_DECLARATION = re.compile(r"\b(Table|Column|Section)\(|\A(TABLES|SHARED_TABLES|SECTIONS) =|\A(from|import) ")
+_DECLARATION = re.compile(r"\b(Table|Column|PageSection)\(|\A(TABLES|SHARED_TABLES|SECTIONS) =|\A(from|import) ")
 _NOT_READ_BY_STEPS = {"sample", "templates", "__pycache__"}
 
 

@@ -15,7 +15,17 @@ import pyarrow.compute as pc
 
 from ftc_assets.reading.dates import count_orders, parse_date
 from ftc_assets.reading.money import parse_amount
-from ftc_assets.reading.values import Values, as_mask, each_distinct, lookup, to_series, to_text, trimmed, without
+from ftc_assets.reading.values import (
+    Values,
+    as_mask,
+    each_distinct,
+    lookup,
+    to_arrow,
+    to_series,
+    to_text,
+    trimmed,
+    without,
+)
 
 FILE, SHEET, ROW, PROBLEM = "_file", "_sheet", "_row", "_problem"
 _LARGEST_INTEGER = 2**63 - 1
@@ -127,6 +137,12 @@ class Rows:
         self.checked(column, dates, "a date with a four-digit year")
         return dates.mask(as_mask(dates == filler)) if filler else dates
 
+    def timestamp(self, column: str) -> Values:
+        """As `date`, with the time of day if there is one."""
+        days = to_arrow(self.date(column)).cast(pa.timestamp("us"))
+        times = to_arrow(each_distinct(self[column], _time_of_day, pa.duration("us")))
+        return to_series(pc.add(days, pc.fill_null(times, datetime.timedelta())), self.index)
+
     def _month_first(self, column: str) -> bool:
         """The column's own dates decide. If none of them must be day first, the other columns' count too."""
         own = _numeric_dates(self[column])
@@ -142,6 +158,10 @@ class Rows:
         answers = lookup(self[column].str.removesuffix(".0"), meanings)
         return self.checked(column, answers, "true or false", required=True) == "yes"
 
+    def number(self, column: str) -> Values:
+        """A number with a decimal point or comma, and perhaps a per cent sign."""
+        return self.checked(column, each_distinct(self[column], _number, pa.float64()), "a number")
+
     def pounds(self, column: str) -> Values:
         """A sum of money, to the nearest pound. A word for having none is no fault."""
         self.blank(*_NO_FIGURE, columns=[column])
@@ -152,6 +172,18 @@ def _numeric_dates(cells: Values) -> list[str]:
     distinct = pc.unique(to_text(cells))
     found = distinct.filter(pc.match_substring_regex(distinct, r"^\d\d?[-/.]\d\d?[-/.]\d{4}\b"))
     return list(found[:_DATES_SAMPLED].to_pylist())
+
+
+def _time_of_day(text: str) -> datetime.timedelta | None:
+    if not (found := re.search(r"(?i)(\d\d?):(\d\d)(?::(\d\d))?\s*([ap]m)?", text)):
+        return None
+    hours = int(found[1]) % 12 + 12 * (found[4].lower() == "pm") if found[4] else int(found[1])
+    return datetime.timedelta(hours=hours, minutes=int(found[2]), seconds=int(found[3] or 0))
+
+
+def _number(text: str) -> float | None:
+    readings = (parse_amount(text.rstrip("% "), decimal_comma) for decimal_comma in (False, True))
+    return next((float(number) for number in readings if number is not None), None)
 
 
 def _whole_pounds(text: str) -> int | None:

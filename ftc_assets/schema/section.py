@@ -6,7 +6,7 @@ from ftc_assets.schema.table import Table
 
 
 @dataclass(frozen=True, kw_only=True)
-class Section:
+class PageSection:
     """A list of rows about one body. It is left out where there are none."""
 
     name: str

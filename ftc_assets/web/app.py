@@ -7,6 +7,7 @@ from importlib.metadata import version
 from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 
+from ftc_assets.catalogue import SUBJECTS, declared
 from ftc_assets.storage.store import Store
 from ftc_assets.web import api, findthatcharity
 from ftc_assets.web.editions import Editions
@@ -36,6 +37,7 @@ def create_app(store: Store, host_names: Collection[str] = ()) -> FastAPI:
         default_response_class=Json,
     )
     app.state.editions = editions
+    app.state.menu = declared("routes", "MENU")
     # An org id may hold slashes and dots, so the page that takes any comes after the routes that begin like it.
     for part in (
         reconciliation,
@@ -50,6 +52,8 @@ def create_app(store: Store, host_names: Collection[str] = ()) -> FastAPI:
         manual,
     ):
         app.include_router(part.router)
+    for router in filter(None, (subject.gives("routes", "router", None) for subject in SUBJECTS)):
+        app.include_router(router)
     app.mount("/static", StaticFiles(packages=[("ftc_assets.web", "static")]))
     app.add_middleware(Safety, host_names=host_names)
     explain_faults(app)

@@ -53,6 +53,6 @@ def render(request: Request, template: str, status_code: int = 200, **context: A
         given: dict[str, object] = {name: request.query_params.getlist(name) for name in request.query_params}
         return labels.address("", **given | changes) or "?"
 
-    sample = request.app.state.editions.store.sample
-    page = _TEMPLATES.get_template(template).render(context, path=request.url.path, here=here, sample=sample)
+    site = {"sample": request.app.state.editions.store.sample, "menu": request.app.state.menu}
+    page = _TEMPLATES.get_template(template).render(context, path=request.url.path, here=here, **site)
     return HTMLResponse(page, status_code)

@@ -6,10 +6,12 @@ from pathlib import Path
 
 import sqlalchemy as sa
 from alembic import command
+from alembic.autogenerate import compare_metadata
 from alembic.config import Config
 from alembic.migration import MigrationContext
 from alembic.operations import Operations
 
+from ftc_assets.catalogue import INSTALLED_TABLES
 from ftc_assets.errors import ServerError
 from ftc_assets.servers.server import FOREIGN, SET_ASIDE_SUFFIX, Stamp
 from ftc_assets.servers.sql.tables import LEDGER, METADATA, SQL_TABLES
@@ -30,9 +32,27 @@ def upgrade(connection: sa.Connection) -> None:
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
     command.upgrade(config, "head")
+    for name in INSTALLED_TABLES & SQL_TABLES.keys() & _present(connection):
+        _follow_declaration(connection, SQL_TABLES[name])
     with recording_new_tables(connection):
-        # A table that someone has dropped is made again.
+        # This makes installed subjects' tables, and any that someone has dropped.
         METADATA.create_all(connection, [SQL_TABLES[name] for name in SQL_TABLES.keys() - _present(connection)])
+
+
+def _follow_declaration(connection: sa.Connection, table: sa.Table) -> None:
+    """An installed subject has no migrations. Its table gains new columns; after any other change it is made again."""
+    options = {
+        "include_name": lambda name, kind, _: kind != "table" or name == table.name,
+        "include_object": lambda _, name, kind, *__: kind == "column" or (kind, name) == ("table", table.name),
+    }
+    context = MigrationContext.configure(connection, opts=options)
+    differences = compare_metadata(context, METADATA)
+    key = sa.inspect(connection).get_pk_constraint(table.name)["constrained_columns"]
+    if key != table.primary_key.columns.keys() or any(difference[0] != "add_column" for difference in differences):
+        table.drop(connection)
+    else:
+        for *_, column in differences:
+            Operations(context).add_column(table.name, sa.Column(column.name, column.type))
 
 
 @contextmanager

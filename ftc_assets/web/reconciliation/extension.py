@@ -15,7 +15,7 @@ from ftc_assets.web.pages.organisations import areas_of
 from ftc_assets.web.reconciliation.protocol import ExtensionQuery
 
 
-class Subject(NamedTuple):
+class Extended(NamedTuple):
     body: Body
     record: Record
     paid: Decimal | None
@@ -23,38 +23,38 @@ class Subject(NamedTuple):
 
 class Property(NamedTuple):
     name: str
-    value: Callable[[Subject], object]
+    value: Callable[[Extended], object]
 
 
 def _column(column: str, name: str) -> tuple[str, Property]:
-    return column, Property(name, lambda subject: subject.record[column])
+    return column, Property(name, lambda extended: extended.record[column])
 
 
-def _area(label: str, part: str) -> Callable[[Subject], object]:
-    return lambda subject: areas_of(subject.body).get(label, {}).get(part)
+def _area(label: str, part: str) -> Callable[[Extended], object]:
+    return lambda extended: areas_of(extended.body).get(label, {}).get(part)
 
 
 LOOKUP, PAID = "lookup", "governmentPayments"
 PROPERTIES: dict[str, Property] = dict(
     [
         (LOOKUP, Property("Whether the id was found", lambda _: "found")),
-        ("org_id", Property("Org id", lambda subject: subject.record["id"])),
+        ("org_id", Property("Org id", lambda extended: extended.record["id"])),
         _column("name", "Name"),
         _column("alternateName", "Other names"),
         _column("charityNumber", "Charity number"),
         _column("companyNumber", "Company number"),
         _column("orgIDs", "All org ids"),
-        ("linked_orgs", Property("Linked org ids", lambda subject: subject.body.ids)),
-        ("linked_orgs_verified", Property("Linked org ids (verified)", lambda subject: subject.body.ids)),
-        ("org_id_scheme", Property("Org id scheme", lambda subject: scheme_of(subject.record["id"]))),
+        ("linked_orgs", Property("Linked org ids", lambda extended: extended.body.ids)),
+        ("linked_orgs_verified", Property("Linked org ids (verified)", lambda extended: extended.body.ids)),
+        ("org_id_scheme", Property("Org id scheme", lambda extended: scheme_of(extended.record["id"]))),
         _column("organisationTypePrimary", "Type"),
         _column("organisationType", "All types"),
         _column("description", "Description"),
         _column("url", "Website"),
-        ("domain", Property("Website's domain", lambda subject: domain_of(subject.record["url"]))),
+        ("domain", Property("Website's domain", lambda extended: domain_of(extended.record["url"]))),
         _column("latestIncome", "Latest income"),
         _column("latestIncomeDate", "End of that financial year"),
-        (PAID, Property("Paid by government, in pounds", lambda subject: subject.paid)),
+        (PAID, Property("Paid by government, in pounds", lambda extended: extended.paid)),
         _column("active", "Active"),
         _column("status", "Status"),
         _column("dateRegistered", "Date registered"),
@@ -82,8 +82,8 @@ def extend(database: DuckDBPyConnection, query: ExtensionQuery) -> dict[str, Any
         found = {bodies[one].id: one for one in ids if one in bodies and bodies[one].records}
         if len(found) == 1:
             body = bodies[org_id := found.popitem()[1]]
-            subject = Subject(body, body.merged(org_id), paid.get(body.id))
-            values = {pid: PROPERTIES[pid].value(subject) for pid in wanted if pid in PROPERTIES}
+            extended = Extended(body, body.merged(org_id), paid.get(body.id))
+            values = {pid: PROPERTIES[pid].value(extended) for pid in wanted if pid in PROPERTIES}
         else:
             values = {LOOKUP: "ambiguous id" if found else "unknown id"}
         rows[typed] = {pid: _cells(values.get(pid)) for pid in wanted}

@@ -3,6 +3,7 @@
 import sqlalchemy as sa
 from alembic import context
 
+from ftc_assets.catalogue import INSTALLED_TABLES
 from ftc_assets.errors import FtcError
 from ftc_assets.servers.sql.connections import engine_for, transaction
 from ftc_assets.servers.sql.migrating import recording_new_tables
@@ -17,6 +18,7 @@ def migrate(connection: sa.Connection) -> None:
         target_metadata=METADATA,
         version_table=VERSION_TABLE,
         include_name=lambda name, kind, _: _is_ours(str(name), kind),
+        include_object=lambda _, name, kind, *__: kind != "table" or name not in INSTALLED_TABLES,
         render_item=lambda kind, item, _: "JSON" if kind == "type" and item is JSON else False,
     )
     with recording_new_tables(connection):

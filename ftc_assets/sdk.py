@@ -1,0 +1,66 @@
+"""All that a subject in another package may import. These names are kept from one release to the next.
+
+Each is imported when it is first used, so that declaring a table does not load pandas.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from ftc_assets.errors import FetchError, FtcError
+    from ftc_assets.ingestion.downloader import Downloader
+    from ftc_assets.ingestion.load import Load
+    from ftc_assets.ingestion.lookups import LookUp
+    from ftc_assets.ingestion.parts import Part
+    from ftc_assets.ingestion.source import Source
+    from ftc_assets.pipeline.about import CC0, CC_BY, DAILY, MONTHLY, OGL, WEEKLY, Cadence, Licence
+    from ftc_assets.pipeline.step import Run, Step
+    from ftc_assets.reading import lists, values
+    from ftc_assets.reading.identifiers import digits, org_id, stated_company_number
+    from ftc_assets.reading.layout import Layout
+    from ftc_assets.reading.rows import Rows
+    from ftc_assets.schema.organisations import COMPANY, ORGANISATION
+    from ftc_assets.schema.section import PageSection
+    from ftc_assets.schema.table import (
+        BOOLEAN,
+        DATE,
+        FLOAT,
+        INTEGER,
+        LAST_SEEN,
+        TEXT,
+        TEXTS,
+        TIMESTAMP,
+        VALIDITY,
+        Column,
+        Keeps,
+        Table,
+    )
+    from ftc_assets.sources.registers.register import Register, emit_links, emit_organisations
+    from ftc_assets.storage.draft import Draft
+
+__all__ = [  # noqa: RUF022
+    # Tables, and a body's page
+    "Table", "Column", "Keeps", "VALIDITY", "LAST_SEEN", "PageSection", "ORGANISATION", "COMPANY",
+    "TEXT", "TEXTS", "INTEGER", "FLOAT", "BOOLEAN", "DATE", "TIMESTAMP",
+    # Sources
+    "Source", "Register", "Part", "Layout", "Downloader", "Load", "emit_organisations", "emit_links",
+    "Licence", "OGL", "CC_BY", "CC0", "Cadence", "DAILY", "WEEKLY", "MONTHLY",
+    # Cleaning
+    "Rows", "values", "lists", "digits", "org_id", "stated_company_number",
+    # Steps
+    "Step", "Run", "Draft", "LookUp", "FtcError", "FetchError",
+]  # fmt: skip
+
+_LIGHTEST_FIRST = (
+    *("errors", "schema.table", "schema.section", "schema.organisations", "storage.draft", "pipeline.about"),
+    *("pipeline.step", "ingestion.lookups", "ingestion.source", "reading.layout", "reading.identifiers"),
+    "sources.registers.register",
+)
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        for home in _LIGHTEST_FIRST if name in __all__ else ():
+            if hasattr(module := import_module(f"ftc_assets.{home}"), name):
+                return getattr(module, name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,0 +1,1 @@
+"""Invented trust ports, as another package would add them."""
