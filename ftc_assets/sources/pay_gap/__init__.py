@@ -1,0 +1,1 @@
+"""The gender pay gap that each large employer reports every year."""
