@@ -3,6 +3,8 @@
 import sqlalchemy as sa
 from alembic import op
 
+from ftc_assets.servers.sql.tables import JSON
+
 revision = "0002"
 down_revision = "0001"
 
@@ -33,8 +35,68 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("ftc_pk_body")),
     )
     op.create_index("ftc_ix_body_name", "body", ["name"], unique=False)
+    op.create_table(
+        "pay_gap",
+        sa.Column("employer_id", sa.Text(), nullable=False),
+        sa.Column("year", sa.BigInteger(), nullable=False),
+        sa.Column("org_id", sa.Text(), nullable=True),
+        sa.Column("name", sa.Text(), nullable=True),
+        sa.Column("postcode", sa.Text(), nullable=True),
+        sa.Column("sic_codes", JSON, nullable=True),
+        sa.Column("staff", sa.Text(), nullable=True),
+        sa.Column("mean_gap", sa.Double(), nullable=True),
+        sa.Column("median_gap", sa.Double(), nullable=True),
+        sa.Column("mean_bonus_gap", sa.Double(), nullable=True),
+        sa.Column("median_bonus_gap", sa.Double(), nullable=True),
+        sa.Column("men_with_bonus", sa.Double(), nullable=True),
+        sa.Column("women_with_bonus", sa.Double(), nullable=True),
+        sa.Column("women_in_lowest_quarter", sa.Double(), nullable=True),
+        sa.Column("women_in_second_quarter", sa.Double(), nullable=True),
+        sa.Column("women_in_third_quarter", sa.Double(), nullable=True),
+        sa.Column("women_in_top_quarter", sa.Double(), nullable=True),
+        sa.Column("report_url", sa.Text(), nullable=True),
+        sa.Column("late", sa.Boolean(), nullable=True),
+        sa.Column("submitted", sa.DateTime(), nullable=True),
+        sa.Column("valid_from", sa.DateTime(), nullable=True),
+        sa.Column("valid_to", sa.DateTime(), nullable=True),
+        sa.Column("last_seen", sa.DateTime(), nullable=True),
+        sa.PrimaryKeyConstraint("employer_id", "year", name=op.f("ftc_pk_pay_gap")),
+    )
+    op.create_index("ftc_ix_pay_gap_name", "pay_gap", ["name"], unique=False)
+    op.create_table(
+        "pay_gap_history",
+        sa.Column("employer_id", sa.Text(), nullable=False),
+        sa.Column("year", sa.BigInteger(), nullable=False),
+        sa.Column("org_id", sa.Text(), nullable=True),
+        sa.Column("name", sa.Text(), nullable=True),
+        sa.Column("postcode", sa.Text(), nullable=True),
+        sa.Column("sic_codes", JSON, nullable=True),
+        sa.Column("staff", sa.Text(), nullable=True),
+        sa.Column("mean_gap", sa.Double(), nullable=True),
+        sa.Column("median_gap", sa.Double(), nullable=True),
+        sa.Column("mean_bonus_gap", sa.Double(), nullable=True),
+        sa.Column("median_bonus_gap", sa.Double(), nullable=True),
+        sa.Column("men_with_bonus", sa.Double(), nullable=True),
+        sa.Column("women_with_bonus", sa.Double(), nullable=True),
+        sa.Column("women_in_lowest_quarter", sa.Double(), nullable=True),
+        sa.Column("women_in_second_quarter", sa.Double(), nullable=True),
+        sa.Column("women_in_third_quarter", sa.Double(), nullable=True),
+        sa.Column("women_in_top_quarter", sa.Double(), nullable=True),
+        sa.Column("report_url", sa.Text(), nullable=True),
+        sa.Column("late", sa.Boolean(), nullable=True),
+        sa.Column("submitted", sa.DateTime(), nullable=True),
+        sa.Column("valid_from", sa.DateTime(), nullable=False),
+        sa.Column("valid_to", sa.DateTime(), nullable=True),
+        sa.Column("last_seen", sa.DateTime(), nullable=True),
+        sa.PrimaryKeyConstraint("employer_id", "year", "valid_from", name=op.f("ftc_pk_pay_gap_history")),
+    )
+    op.create_index("ftc_ix_pay_gap_history_name", "pay_gap_history", ["name"], unique=False)
 
 
 def downgrade() -> None:
+    op.drop_index("ftc_ix_pay_gap_history_name", table_name="pay_gap_history")
+    op.drop_table("pay_gap_history")
+    op.drop_index("ftc_ix_pay_gap_name", table_name="pay_gap")
+    op.drop_table("pay_gap")
     op.drop_index("ftc_ix_body_name", table_name="body")
     op.drop_table("body")
