@@ -7,6 +7,7 @@ import typer
 
 from ftc_assets.cli import (
     changes,
+    doctor,
     freezing,
     funding,
     identity,
@@ -15,6 +16,7 @@ from ftc_assets.cli import (
     pipeline,
     report,
     review,
+    rollback,
     sources,
     tables,
     website,
@@ -35,6 +37,8 @@ for command in (
     sources.add,
     sources.parse,
     sources.status,
+    rollback.rollback,
+    doctor.doctor,
     tables.sql,
     tables.export,
     freezing.freeze,

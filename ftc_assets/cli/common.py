@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import date
 from enum import StrEnum
 from functools import wraps
@@ -34,12 +35,30 @@ def explained(command: Callable[..., None]) -> Callable[..., None]:
             command(*args, **kwargs)
         except BrokenPipeError:
             raise
-        except FtcError as error:
-            fail(str(error))
-        except OSError as error:
-            fail(f"{error.filename}: {error.strerror}." if error.filename else f"{error}.")
+        except (typer.Exit, typer.Abort, typer.BadParameter):
+            raise
+        except Exception as error:
+            if damage := _damage_behind(error, bool(kwargs.get("sample"))):
+                fail(damage)
+            if isinstance(error, FtcError):
+                fail(str(error))
+            if isinstance(error, OSError):
+                fail(f"{error.filename}: {error.strerror}." if error.filename else f"{error}.")
+            raise
 
     return guarded
+
+
+def _damage_behind(error: Exception, sample: bool) -> str | None:
+    if isinstance(error, FtcError) and error.__cause__ is None:
+        return None
+    from ftc_assets.settings import Settings
+    from ftc_assets.storage.examination import damage_behind
+    from ftc_assets.storage.store import Store
+
+    with suppress(FtcError):
+        return str(damage) if (damage := damage_behind(error, Store.open(Settings.load(sample)))) else None
+    return None
 
 
 def tell(message: str) -> None:

@@ -21,6 +21,7 @@ def add(
 ) -> None:
     """Give a source files that you downloaded yourself. Its next run builds from them."""
     from ftc_assets.catalogue import find_source
+    from ftc_assets.ingestion.adding import refusals
     from ftc_assets.ingestion.snapshots import add_files
     from ftc_assets.ingestion.source import Source
     from ftc_assets.settings import Settings
@@ -31,6 +32,11 @@ def add(
     if isinstance(source, Source):
         if publisher:
             raise FtcError("--publisher is only for spending files.")
+        refused = refusals(source, files, Settings.load(sample))
+        for fault in refused.values():
+            tell(f"Not stored, as it is none of {source.name}'s files: {fault}")
+        if not (files := [file for file in files if file not in refused]):
+            raise typer.Exit(1)
         add_files(store, source, files)
     else:
         from ftc_assets.sources.spending.additions import add_files as add_spending_files
@@ -57,12 +63,11 @@ def status(form: OutputFormat = Format.TABLE, sample: Sample = False) -> None:
     """For each source: its records, the date and origin of its data, whether it is stale, and its last error."""
     from ftc_assets.catalogue import SOURCES
     from ftc_assets.cli.output import print_records
-    from ftc_assets.cli.summary import print_statuses
-    from ftc_assets.ingestion.status import Status
+    from ftc_assets.cli.summary import print_statuses, statuses_of
     from ftc_assets.sources.spending.coverage import coverage_summary
 
-    manifest = open_store(sample).manifest()
-    statuses = [Status.of(source, manifest) for source in SOURCES.values()]
+    store = open_store(sample)
+    manifest, statuses = store.manifest(), statuses_of(store, list(SOURCES))
     if form is not Format.TABLE:
         return print_records([status.as_record() for status in statuses], form)
     print_statuses(statuses)

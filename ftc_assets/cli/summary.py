@@ -1,17 +1,35 @@
 """How the sources stand, for `ftc status` and the end of `ftc run`."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ftc_assets.catalogue import SOURCES
-from ftc_assets.cli.common import printable
+from ftc_assets.cli.common import printable, tell
+from ftc_assets.cli.health import kept_files
 from ftc_assets.cli.output import print_rows
 from ftc_assets.ingestion.status import Status
+from ftc_assets.storage.examination import glance
 from ftc_assets.storage.store import Store
+
+_MOST_DAMAGE_TOLD = 3
 
 
 def print_summary(store: Store, sources: Sequence[str]) -> None:
+    print_statuses(statuses_of(store, sources))
+
+
+def statuses_of(store: Store, sources: Sequence[str]) -> list[Status]:
+    """Each with any damage to its own files, or to those that all sources share. The damage is also told."""
     manifest = store.manifest()
-    print_statuses([Status.of(SOURCES[name], manifest) for name in sources])
+    damage = {key: str(store.damage(key, flaw)) for key, flaw in glance(store, manifest, kept_files(store)).items()}
+    for sentence in list(damage.values())[:_MOST_DAMAGE_TOLD]:
+        tell(sentence)
+    by_owner = {owner if (owner := key.split("/")[1]) in SOURCES else None: text for key, text in damage.items()}
+    statuses = [Status.of(SOURCES[name], manifest) for name in sources]
+    return [
+        replace(status, damage=by_owner.get(status.about.name) or (by_owner.get(None) if status.load else None))
+        for status in statuses
+    ]
 
 
 def print_statuses(statuses: Sequence[Status]) -> None:
@@ -23,4 +41,5 @@ def print_statuses(statuses: Sequence[Status]) -> None:
 
 def _state(status: Status) -> str:
     faults = {"not loaded": status.load is None, "stale": status.stale, "failed": status.failure is not None}
+    faults |= {"damaged": status.damage is not None, "rolled back": status.rolled_back}
     return ", ".join(fault for fault, holds in faults.items() if holds) or "ok"

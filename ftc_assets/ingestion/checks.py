@@ -3,9 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from datetime import datetime, timedelta
+from functools import partial
+from itertools import islice
 
 from pydantic import BaseModel, Field
 
+from ftc_assets.errors import Cause
 from ftc_assets.reading.delimited import LARGEST_SAVED_BYTES
 from ftc_assets.reading.files import InputFile, Kind
 
@@ -13,6 +17,17 @@ LARGE_FILE_RECORDS = 20_000
 _LOSS_ALLOWED, _LOSS_ALLOWED_IN_LARGE_FILE = 0.10, 0.02
 _FEWEST_VALUES_LOST = 50
 _ODD_ROWS_ALWAYS_ALLOWED = 3
+_LOSSES_ALLOWED_IN_A_MONTH = 1.5
+_MONTH = timedelta(days=35)
+"""Long enough to hold two loads of a monthly source."""
+
+
+class Peak(BaseModel, frozen=True):
+    """A size that a file had in the last month, and has fallen from."""
+
+    until: datetime
+    records: int
+    active: int
 
 
 class Profile(BaseModel):
@@ -29,6 +44,7 @@ class Profile(BaseModel):
     """For each mapped column that the file has, its values."""
     fields: Counter[str] = Field(default_factory=Counter)
     """For each of our own columns, the values that came out."""
+    peaks: list[Peak] = []
 
 
 def unreadable_files(profiles: Mapping[str, Profile]) -> Iterator[str]:
@@ -41,10 +57,25 @@ def unreadable_files(profiles: Mapping[str, Profile]) -> Iterator[str]:
             )
 
 
-def losses(before: Mapping[str, Profile], now: Mapping[str, Profile]) -> Iterator[str]:
+def losses(before: Mapping[str, Profile], now: Mapping[str, Profile], only: str | None = None) -> Iterator[Cause]:
+    """The first for each file, from any check or `only` one."""
     for name, profile in now.items():
-        if name in before and (loss := next(_losses(before[name], profile), None)):
-            yield f"{profile.file} {loss}"
+        found = _losses(before[name], profile) if name in before else ()
+        yield from islice((loss for loss in found if only in (None, loss.check)), 1)
+
+
+def carry_peaks(before: Mapping[str, Profile], now: Mapping[str, Profile], at: datetime) -> None:
+    """Give each profile of a load, made `at`, the greater sizes of the last month, so that small losses add up."""
+    for name in before.keys() & now.keys():
+        old, new = before[name], now[name]
+        peaks = [*old.peaks, Peak(until=at, records=old.records, active=old.active)]
+        new.peaks = [p for p in peaks if at - p.until <= _MONTH and (p.records > new.records or p.active > new.active)]
+
+
+def forget_peaks(profiles: Mapping[str, Profile]) -> None:
+    """A loss that was accepted does not count against later loads."""
+    for profile in profiles.values():
+        profile.peaks = []
 
 
 def cut_short(file: InputFile, before: Iterable[InputFile]) -> bool:
@@ -60,20 +91,35 @@ def cut_short(file: InputFile, before: Iterable[InputFile]) -> bool:
     return bool(remainders) and all(rest.strip(b",; \t") for rest in remainders)
 
 
-def _losses(before: Profile, now: Profile) -> Iterator[str]:
+def _losses(before: Profile, now: Profile) -> Iterator[Cause]:
+    shrank = partial(_shrinkage, now.file)
     if before.records - now.records > min(_allowance(before.records), now.most_lost or before.records):
-        yield f"shrank from {before.records:,} records to {now.records:,}"
+        yield shrank("records", before.records, now.records, "records")
     if missing := [column for column in before.columns if column not in now.columns]:
-        yield f"lacks the column {', '.join(map(repr, missing))}, which the last good load had"
+        text = f"{now.file} lacks the column {', '.join(map(repr, missing))}, which the last good load had"
+        yield Cause("columns", text, len(missing), len(before.columns))
     # The records of rows that were set aside stay as they were, so they are no loss. Nor is one closure,
     # which in a very small file is over a tenth.
     if before.active - now.active - now.set_aside > max(1, _allowance(before.active, of=before.records)):
-        yield f"shrank from {before.active:,} active records to {now.active:,}"
+        yield shrank("active", before.active, now.active, "active records")
     for had, has in ((before.columns, now.columns), (before.fields, now.fields)):
         for column, count in had.items():
             lost = count - has[column] - now.set_aside
             if lost >= max(_FEWEST_VALUES_LOST, count * _LOSS_ALLOWED):
-                yield f"shrank from {count:,} values of '{column}' to {has[column]:,}"
+                yield shrank("values", count, has[column], f"values of '{column}'")
+    yield from _months_losses(now)
+
+
+def _months_losses(now: Profile) -> Iterator[Cause]:
+    for peak in now.peaks:
+        for what, most, left in (("records", peak.records, now.records), ("active records", peak.active, now.active)):
+            allowed = _allowance(most, of=peak.records) * _LOSSES_ALLOWED_IN_A_MONTH
+            if most - left - now.set_aside > max(_ODD_ROWS_ALWAYS_ALLOWED, allowed):
+                yield _shrinkage(now.file, "month", most, left, what, f" since {peak.until:%Y-%m-%d}")
+
+
+def _shrinkage(file: str, check: str, had: int, has: int, what: str, when: str = "") -> Cause:
+    return Cause(check, f"{file} shrank from {had:,} {what} to {has:,}{when}", had - has, had)
 
 
 def _allowance(count: int, of: int | None = None) -> float:

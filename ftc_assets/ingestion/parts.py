@@ -56,6 +56,11 @@ def sort_into_parts(
     return found, strays
 
 
+def is_recognised(parts: Sequence[Part], file: InputFile) -> bool:
+    members = file.unpacked()
+    return bool(_by_members(parts, members) or any(_recognise(parts, m) for m in members) or _by_name(parts, file))
+
+
 def _recognise(parts: Sequence[Part], file: InputFile) -> Part | None:
     return _by_name(parts, file) or _by_marker(parts, file) or _by_columns(parts, file)
 

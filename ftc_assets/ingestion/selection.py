@@ -1,6 +1,6 @@
 """Which stored files a load is built from: the newest snapshot's, and for a part that it lacks, the last good ones."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from itertools import groupby
 
@@ -12,6 +12,9 @@ from ftc_assets.ingestion.parts import sort_into_parts
 from ftc_assets.ingestion.source import Source
 from ftc_assets.reading.files import InputFile
 from ftc_assets.storage.store import Store
+
+Content = dict[str, list[tuple[str, str | None]]]
+"""For each part, the SHA-256 of each of its files, and its member if that is a zip."""
 
 
 class Chosen(BaseModel, frozen=True):
@@ -29,8 +32,20 @@ class Selection(BaseModel, frozen=True):
         return list({chosen.file.key: chosen.file for part in self.parts.values() for chosen in part}.values())
 
     @property
-    def content(self) -> dict[str, list[tuple[str, str | None]]]:
+    def content(self) -> Content:
         return {name: [(chosen.file.sha256, chosen.member) for chosen in part] for name, part in self.parts.items()}
+
+    @property
+    def members(self) -> int:
+        return sum(map(len, self.parts.values()))
+
+    def among(self, keys: Collection[str]) -> "Selection":
+        """Without the parts that have a file that is not one of these, as when it was lost."""
+        whole = {name: part for name, part in self.parts.items() if all(chosen.file.key in keys for chosen in part)}
+        return Selection(parts=whole, unused=self.unused)
+
+    def is_among(self, keys: Collection[str]) -> bool:
+        return self.among(keys) == self
 
     def inputs(self, store: Store) -> dict[str, list[InputFile]]:
         return {name: list(self.inputs_of(name, store)) for name in self.parts}

@@ -10,6 +10,8 @@ from ftc_assets import clock
 from ftc_assets.errors import FtcError
 from ftc_assets.fetching.snapshot import Origin, Snapshot, SnapshotFile
 from ftc_assets.ingestion.downloader import Downloader
+from ftc_assets.ingestion.load_state import LoadState
+from ftc_assets.ingestion.redating import set_dates_right
 from ftc_assets.ingestion.source import Source
 from ftc_assets.pipeline.step import Options, Run
 from ftc_assets.settings import Settings
@@ -27,12 +29,14 @@ def snapshots_in(dataset: Dataset) -> list[Snapshot]:
 
 
 def download(source: Source, run: Run) -> Draft | None:
+    was_misdated = set_dates_right(source, run.store, run.manifest)
     snapshots = snapshots_in(run.previous)
     if run.offline:
         if not snapshots and source.name in run.options.named:
             raise FtcError(f"it has no stored snapshot. Run it without --offline, or use `ftc add {source.name} FILE`.")
         return None
-    if not is_due(source, run.manifest, run.settings, run.options):
+    ask_anyway = was_misdated and snapshots and snapshots[-1].origin == "download"
+    if not (ask_anyway or is_due(source, run.manifest, run.settings, run.options)):
         if (newest := snapshots[-1]).origin == "download":
             log.info("%s: using the download of %s UTC; --fresh asks again", run.name, f"{newest.confirmed_at:%F %R}")
         return None
@@ -40,7 +44,8 @@ def download(source: Source, run: Run) -> Draft | None:
     # A copy that failed its checks may be damaged, though the publisher's file has not changed.
     trusted = not run.options.fresh and source.load_step not in run.manifest.failures
     downloader = Downloader(run, source, snapshots, _just_fetched_by_others(run), conditional=trusted)
-    taken = _taken(downloader.collect(), "download", snapshots).model_copy(update={"missed": downloader.missed})
+    taken = _taken(downloader.collect(), "download", source, run.manifest)
+    taken = taken.model_copy(update={"missed": downloader.missed})
     if snapshots and snapshots[-1].origin == "download" and snapshots[-1].content == taken.content:
         taken = taken.model_copy(update={"taken_at": snapshots.pop().taken_at})
         summary = "the publisher's files are unchanged"
@@ -53,14 +58,14 @@ def download(source: Source, run: Run) -> Draft | None:
 
 def add_files(store: Store, source: Source, paths: Sequence[Path]) -> None:
     """Make the files the source's newest snapshot, together with any added since it was last run."""
-    store.prepare()
+    set_dates_right(source, store, store.prepare())
     added_at = clock.now()
     files = [keep_copy(store, source.name, path, added_at) for path in paths]
 
     def extend(previous: Dataset) -> Draft:
-        snapshots = snapshots_in(previous)
-        waiting = snapshots.pop().files if snapshots and _awaits_run(source, snapshots[-1], store.manifest()) else []
-        return _draft("added by hand", [*snapshots, _taken([*waiting, *files], "added", snapshots)], source.name)
+        snapshots, manifest = snapshots_in(previous), store.manifest()
+        waiting = snapshots.pop().files if snapshots and _awaits_run(source, snapshots[-1], manifest) else []
+        return _draft("added by hand", [*snapshots, _taken([*waiting, *files], "added", source, manifest)], source.name)
 
     store.update(source.download_step, extend)
 
@@ -86,9 +91,10 @@ def _stands(source: Source, newest: Snapshot, manifest: Manifest, settings: Sett
     if _awaits_run(source, newest, manifest) and not starting_again:
         return True
     accepting = options.force and newest.origin == "added"
-    if options.fresh or (_refusal(source, manifest) and not accepting):
+    undone = newest.origin == "added" and _was_rolled_back(source, newest, manifest)
+    if options.fresh or ((undone or _refusal(source, manifest)) and not accepting):
         return False
-    age = clock.now() - newest.confirmed_at
+    age = clock.age(newest.confirmed_at)
     if newest.origin == "added":
         return age < source.cadence.interval
     cached_for = timedelta(hours=settings.cache_hours)
@@ -98,8 +104,13 @@ def _stands(source: Source, newest: Snapshot, manifest: Manifest, settings: Sett
 
 def _awaits_run(source: Source, snapshot: Snapshot, manifest: Manifest) -> bool:
     load, refusal = manifest.dataset(source.load_step).load, _refusal(source, manifest)
-    tried_at = max(load.fetched_at if load else datetime.min, refusal.at if refusal else datetime.min)
-    return snapshot.origin == "added" and tried_at < snapshot.taken_at
+    loaded = load is not None and load.fetched_at >= snapshot.taken_at
+    refused = refusal is not None and refusal.at >= snapshot.taken_at and not clock.is_ahead(refusal.at)
+    return snapshot.origin == "added" and not (loaded or refused or _was_rolled_back(source, snapshot, manifest))
+
+
+def _was_rolled_back(source: Source, snapshot: Snapshot, manifest: Manifest) -> bool:
+    return LoadState.of(manifest.dataset(source.load_step)).undid(snapshot.confirmed_at)
 
 
 def _refusal(source: Source, manifest: Manifest) -> Failure | None:
@@ -116,13 +127,16 @@ def _just_fetched_by_others(run: Run) -> dict[str, SnapshotFile]:
         distrusted = run.options.fresh or troubled & {name.partition("/")[0], run.name.partition("/")[0]}
         since = run.options.started_at if distrusted else min(cached_since, run.options.started_at)
         for snapshot in snapshots_in(dataset)[-1:] if name != run.name else []:
-            shared |= {file.url: file for file in snapshot.files if file.url and file.fetched_at >= since}
+            recent = [file for file in snapshot.files if file.fetched_at >= since]
+            shared |= {file.url: file for file in recent if file.url and not clock.is_ahead(file.fetched_at)}
     return shared
 
 
-def _taken(files: list[SnapshotFile], origin: Origin, earlier: list[Snapshot]) -> Snapshot:
+def _taken(files: list[SnapshotFile], origin: Origin, source: Source, manifest: Manifest) -> Snapshot:
     # History needs each snapshot to be later than the last, even if the clock has been put back.
-    at = max([clock.now(), *(snapshot.confirmed_at + timedelta(microseconds=1) for snapshot in earlier)])
+    earlier = [snapshot.confirmed_at for snapshot in snapshots_in(manifest.dataset(source.download_step))]
+    earlier += [load.fetched_at] if (load := manifest.dataset(source.load_step).load) else []
+    at = max([clock.now(), *(moment + timedelta(microseconds=1) for moment in earlier)])
     return Snapshot(files=files, origin=origin, taken_at=at, confirmed_at=at)
 
 

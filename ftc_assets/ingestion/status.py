@@ -19,34 +19,40 @@ class Status:
     """When files were added that no run has tried yet."""
     missed: list[str]
     """What became of the files that its last download went without."""
+    rolled_back: bool = False
+    """Its last load was undone, and none has come since."""
+    damage: str | None = None
+    """A sentence on a file of its own that is damaged, if the files were looked at."""
 
     @classmethod
     def of(cls, about: About, manifest: Manifest) -> "Status":
         datasets = manifest.datasets.values()
         loaded = next((dataset for dataset in datasets if dataset.load and dataset.load.source == about.name), None)
         failures = [failure for failure in manifest.failures.values() if failure.source == about.name]
-        tried_at = max([loaded.published_at if loaded else datetime.min, *(failure.at for failure in failures)])
+        tries = [loaded.published_at if loaded else datetime.min, *(failure.at for failure in failures)]
+        tried_at = max((at for at in tries if not clock.is_ahead(at)), default=datetime.min)
         added = [d.published_at for d in datasets if d.added_for == about.name and d.published_at > tried_at]
         latest_failure = max(failures, key=lambda failure: failure.at, default=None)
         newest = snapshots_in(manifest.dataset(about.download_step))[-1:] if isinstance(about, Source) else []
         missed = [message for snapshot in newest for message in snapshot.missed]
-        return cls(about, loaded.load if loaded else None, latest_failure, max(added, default=None), missed)
+        load, rolled_back = (loaded.load, bool(loaded.undone)) if loaded else (None, False)
+        return cls(about, load, latest_failure, max(added, default=None), missed, rolled_back)
 
     @property
     def due(self) -> bool:
-        return self.load is None or clock.now() - self.load.fetched_at >= self.about.cadence.interval
+        return self.load is None or clock.age(self.load.fetched_at) >= self.about.cadence.interval
 
     @property
     def stale(self) -> bool:
-        return self.load is not None and clock.now() - self.load.fetched_at > self.about.cadence.stale_after
+        return self.load is not None and clock.age(self.load.fetched_at) > self.about.cadence.stale_after
 
     def as_record(self) -> dict[str, object]:
         return {
             "source": self.about.name,
             "records": self.load.records if self.load else None,
-            "data_date": self.load.changed_at.date() if self.load else None,
+            "data_date": self.load.data_date if self.load else None,
             "last_fetched": self.load.fetched_at.replace(microsecond=0) if self.load else None,
             "origin": self.load.origin if self.load else None,
             "stale": self.stale,
-            "last_error": self.failure.message if self.failure else None,
+            "last_error": self.damage or (self.failure.message if self.failure else None),
         }

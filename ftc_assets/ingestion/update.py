@@ -6,12 +6,14 @@ from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
 
-from pydantic import BaseModel
-
-from ftc_assets.errors import FtcError, HeldBackError
-from ftc_assets.fetching.snapshot import Snapshot
+from ftc_assets.errors import Cause, FtcError, HeldBackError
+from ftc_assets.fetching.snapshot import Origin, Snapshot
 from ftc_assets.ingestion import checks
+from ftc_assets.ingestion.data_dates import date_in_names
+from ftc_assets.ingestion.judgement import Judgement, require_accepted
 from ftc_assets.ingestion.load import Load
+from ftc_assets.ingestion.load_state import LoadState
+from ftc_assets.ingestion.redating import set_dates_right
 from ftc_assets.ingestion.retention import Retention
 from ftc_assets.ingestion.selection import Selection, select
 from ftc_assets.ingestion.snapshots import snapshots_in
@@ -23,19 +25,10 @@ from ftc_assets.reading.files import InputFile
 from ftc_assets.schema.provenance import REJECTED_ROW
 from ftc_assets.settings import Settings
 from ftc_assets.storage.draft import Draft
-from ftc_assets.storage.manifest import LoadSummary
+from ftc_assets.storage.manifest import Dataset, LoadSummary
 from ftc_assets.wording import counted
 
 log = logging.getLogger(__name__)
-
-
-class LoadState(BaseModel):
-    """What the next load needs to know of the last good one."""
-
-    selection: Selection = Selection()
-    profiles: dict[str, checks.Profile] = {}
-    parser: str = ""
-    edition: str = ""
 
 
 @contextmanager
@@ -49,6 +42,8 @@ def parsed(
 ) -> Iterator[Load]:
     with Load(source, files, settings, scratch, scrape_id) as load:
         load.day = day or load.day
+        names = [name for file in load.files(source.parts[0]) for name in (file.name, file.outer_name)]
+        load.data_date = date_in_names(names, load.day)
         source.parse(load)
         yield load
 
@@ -68,29 +63,85 @@ def format_faults(source: Source, load: Load) -> list[str]:
 
 
 def load_newest(source: Source, run: Run) -> Draft | None:
+    set_dates_right(source, run.store, run.manifest)
+    last, loaded = LoadState.of(run.previous), run.previous.load
+    may_reuse = source.parser_version(run.settings) == last.parser and not run.options.fresh
+    if news := _news(source, run, last):
+        snapshot, selection = news
+        if loaded and may_reuse and selection.content == last.selection.content:
+            return _confirmation(source, run, loaded, snapshot, selection)
+        return _load(source, run, snapshot, selection)
+    if loaded is None or may_reuse or not last.selection.is_among(run.previous.files):
+        return None
+    return _load(source, run, _snapshot_behind(loaded, last), last.selection)
+
+
+def replay(source: Source, run: Run, loaded: Dataset) -> Draft | None:
+    """Make that load again, on top of `run.previous` and with no checks. None if its files are lost."""
+    state = LoadState.of(loaded)
+    if loaded.load is None or not state.selection.is_among(loaded.files):
+        return None
+    run.id = state.scrape_id or run.id
+    return _load(source, run, _snapshot_behind(loaded.load, state), state.selection, checked=False)
+
+
+def audit(source: Source, run: Run, day: date) -> str:
+    """Parse and check the snapshot that stood on a past day."""
     snapshots = snapshots_in(run.manifest.dataset(source.download_step))
-    if not snapshots:
-        return None
-    snapshot, last, loaded = snapshots[-1], LoadState.model_validate(run.previous.state), run.previous.load
-    parser = source.parser_version(run.settings)
-    may_reuse = parser == last.parser and not run.options.fresh
-    if loaded and may_reuse and loaded.fetched_at == snapshot.confirmed_at:
-        return None
+    on_day = [snapshot for snapshot in snapshots if snapshot.taken_at.date() <= day <= snapshot.confirmed_at.date()]
+    if not on_day:
+        raise FtcError(f"no snapshot of {day} is kept.")
+    selection = select(source, on_day[-1], run.store, Selection())
+    with parsed(source, selection.inputs(run.store), run.settings, run.scratch, day=day) as load:
+        _require_readable(source, load)
+        return f"the snapshot of {day} has {load.count(source.tables[0]):,} records and passes its checks"
 
-    selection = select(source, snapshot, run.store, last.selection)
+
+def _news(source: Source, run: Run, last: LoadState) -> tuple[Snapshot, Selection] | None:
+    """The newest snapshot and the files to build from, unless it has been loaded, or was rolled back."""
+    snapshots, loaded = snapshots_in(run.manifest.dataset(source.download_step)), run.previous.load
+    if not snapshots or (loaded and snapshots[-1].confirmed_at <= loaded.fetched_at):
+        return None
+    snapshot, insisting = snapshots[-1], run.options.force and source.name in run.options.named
+    if last.undid(snapshot.confirmed_at) and not insisting:
+        return None
+    selection = select(source, snapshot, run.store, last.selection.among(run.previous.files))
+    repeats = any(undone.is_repeated_by(selection) for undone in last.rolled_back)
+    if insisting or not repeats or selection.content == last.selection.content:
+        return snapshot, selection
+    text = "these are the files of a load that was rolled back"
+    advice = f"`ftc run {source.name} --force` loads them after all."
+    if snapshot.origin == "added":
+        raise HeldBackError(f"{text}. {advice}", [Cause("rolled_back", text)])
+    log.info("%s: %s, so they are not loaded. %s", run.name, text, advice)
+    return None
+
+
+def _snapshot_behind(loaded: LoadSummary, state: LoadState) -> Snapshot:
+    origin: Origin = "added" if loaded.origin == "added" else "download"
+    return Snapshot(
+        files=state.selection.files, origin=origin, taken_at=loaded.changed_at, confirmed_at=loaded.fetched_at
+    )
+
+
+def _load(source: Source, run: Run, snapshot: Snapshot, selection: Selection, checked: bool = True) -> Draft:
+    last, loaded, parser = LoadState.of(run.previous), run.previous.load, source.parser_version(run.settings)
     same_files = loaded is not None and selection.content == last.selection.content
-    if loaded and may_reuse and same_files:
-        return _confirmation(source, run, loaded, snapshot)
-
     changed_at = loaded.changed_at if loaded and same_files else snapshot.taken_at
     with parsed(source, selection.inputs(run.store), run.settings, run.scratch, run.id, changed_at.date()) as load:
         _require_readable(source, load)
         reread = _reread(source, run, last, load, same_files) if loaded and parser != last.parser else None
-        losses = checks.losses(reread.profiles if reread and not same_files else last.profiles, load.profiles)
-        doubts_not_yet_accepted = [] if same_files else load.doubts
-        causes = [*doubts_not_yet_accepted, *losses, *_cut_files(run, selection, last.selection)]
-        _require_no_loss(source, run, snapshot, causes)
-        load.notes += [f"accepted with --force: {cause}" for cause in causes]
+        causes, turnover = [], last.turnover
+        if checked and same_files:
+            causes = list(checks.losses(last.profiles, load.profiles))
+            checks.carry_peaks(last.profiles, load.profiles, snapshot.confirmed_at)
+        elif checked:
+            judgement = Judgement(source, run, snapshot, selection, load, reread)
+            causes, turnover = judgement.causes, judgement.turnover
+        require_accepted(source, run, snapshot, causes)
+        if causes:
+            checks.forget_peaks(load.profiles)
+        load.notes += [f"accepted with --force: {cause.text}" for cause in causes]
         retention = Retention(run, load, reread, snapshot.taken_at, bool(loaded) and load.edition != last.edition)
         tables = {stored: pieces for table in source.tables for stored, pieces in retention.apply(table).items()}
 
@@ -100,35 +151,34 @@ def load_newest(source: Source, run: Run) -> Draft | None:
         changed_at=changed_at,
         fetched_at=snapshot.confirmed_at,
         origin=snapshot.origin,
+        stated_date=load.data_date,
     )
     rejected = load.rejected
     notes = [*load.notes, *(f"{name} is not one of this source's files, and was not used" for name in selection.unused)]
     words = [f"{counted(summary.records, 'record')}{retention.changes}"]
     words += [f"{counted(len(rejected), 'row')} set aside in rejected_row"] if len(rejected) else []
     links = [(file.name, file.url) for file in selection.files]
-    state = LoadState(selection=selection, profiles=load.profiles, parser=parser, edition=load.edition)
+    state = LoadState(
+        selection=selection,
+        profiles=load.profiles,
+        turnover=turnover,
+        parser=parser,
+        edition=load.edition,
+        scrape_id=run.id,
+        last_stated_date=load.data_date or last.last_stated_date,
+        rolled_back=[undone for undone in last.rolled_back if not undone.is_repeated_by(selection)],
+    )
     return Draft(
         "; ".join([*words, *notes[:3]]),
         tables={**tables, REJECTED_ROW: [rejected], **provenance(run, source, summary, links, len(rejected), notes)},
         files={file.key: file.key for file in selection.files},
-        state=state.model_dump(mode="json"),
+        state=state.model_dump(mode="json", exclude_defaults=True),
         load=summary,
+        new_load=not same_files,
     )
 
 
-def audit(source: Source, run: Run, day: date) -> str:
-    """Parse and check the snapshot that stood on a past day."""
-    snapshots = snapshots_in(run.manifest.dataset(source.download_step))
-    on_day = [snapshot for snapshot in snapshots if snapshot.taken_at.date() <= day <= snapshot.confirmed_at.date()]
-    if not on_day:
-        return f"no snapshot of {day} is kept"
-    selection = select(source, on_day[-1], run.store, Selection())
-    with parsed(source, selection.inputs(run.store), run.settings, run.scratch, day=day) as load:
-        _require_readable(source, load)
-        return f"the snapshot of {day} has {load.count(source.tables[0]):,} records and passes its checks"
-
-
-def _confirmation(source: Source, run: Run, loaded: LoadSummary, snapshot: Snapshot) -> Draft:
+def _confirmation(source: Source, run: Run, loaded: LoadSummary, snapshot: Snapshot, selection: Selection) -> Draft:
     """The same bytes were seen again: only the time of the last good fetch moves."""
     summary = loaded.model_copy(update={"fetched_at": snapshot.confirmed_at, "origin": snapshot.origin})
     stored = [*source.tables, *(table.earlier for table in source.tables), REJECTED_ROW]
@@ -136,8 +186,8 @@ def _confirmation(source: Source, run: Run, loaded: LoadSummary, snapshot: Snaps
     return Draft(
         f"{counted(loaded.records, 'record')}, unchanged",
         tables={**kept, **provenance(run, source, summary)},
-        files=run.previous.files,
-        state=run.previous.state,
+        files={file.key: file.key for file in selection.files},
+        state={**run.previous.state, "selection": selection.model_dump(mode="json", exclude_defaults=True)},
         load=summary,
     )
 
@@ -157,21 +207,5 @@ def _reread(source: Source, run: Run, last: LoadState, load: Load, same_files: b
 
 def _require_readable(source: Source, load: Load) -> None:
     if faults := format_faults(source, load):
-        raise HeldBackError(f"{'; '.join(faults)}. {way_forward(source.name)}")
-
-
-def _cut_files(run: Run, now: Selection, before: Selection) -> Iterator[str]:
-    for part, content in before.content.items():
-        for file in now.inputs_of(part, run.store) if now.content.get(part) != content else ():
-            if checks.cut_short(file, before.inputs_of(part, run.store)):
-                yield f"{file.name} is cut short: it ends inside a row that the last good file had whole"
-
-
-def _require_no_loss(source: Source, run: Run, snapshot: Snapshot, causes: list[str]) -> None:
-    """`--force` answers the message that the user last saw, so it does not accept another loss in a later download."""
-    accept = f"If the change is real, accept it with `ftc run {source.name} --force`."
-    shown = failure.message if (failure := run.manifest.failures.get(run.name)) else ""
-    unseen = snapshot.origin == "download" and accept in shown and any(cause not in shown for cause in causes)
-    if causes and (unseen or not run.options.force):
-        refusal = " That is not what it was held back for before, so --force did not accept it." * run.options.force
-        raise HeldBackError(f"{'; '.join(causes)}.{refusal} {way_forward(source.name)} {accept}")
+        causes = [Cause("unreadable", fault) for fault in faults]
+        raise HeldBackError(f"{'; '.join(faults)}. {way_forward(source.name)}", causes)

@@ -10,12 +10,21 @@ from dataclasses import dataclass, replace
 import duckdb
 
 from ftc_assets import clock
-from ftc_assets.errors import BlockedError, FetchError, FtcError, HeldBackError, StoreError, UnreadableFileError
+from ftc_assets.errors import (
+    BlockedError,
+    DamageError,
+    FetchError,
+    FtcError,
+    HeldBackError,
+    StoreError,
+    UnreadableFileError,
+)
 from ftc_assets.pipeline.provenance import record_failed_scrape
 from ftc_assets.pipeline.staleness import stamp_of
 from ftc_assets.pipeline.step import Options, Run, Step
 from ftc_assets.settings import Settings
 from ftc_assets.storage.draft import Draft
+from ftc_assets.storage.examination import damage_behind
 from ftc_assets.storage.manifest import Failure
 from ftc_assets.storage.store import SupersededError
 
@@ -93,7 +102,7 @@ class Attempt:
             yield
         except SupersededError:
             self._overtaken = True
-        except (FileNotFoundError, duckdb.IOException):
+        except (DamageError, FileNotFoundError, duckdb.IOException):
             if self.run.manifest.needed_keys() <= self.run.store.manifest().needed_keys():
                 raise
             self._overtaken = True
@@ -107,14 +116,16 @@ class Attempt:
                 # DuckDB swallows a Ctrl-C that arrives during a query, and the run would go on.
                 signal.raise_signal(signal.SIGINT)
             step, run = self.step, self.run
+            error = damage_behind(error, run.store) or error
             message = run.settings.redact(_explain(step, error))
             self.draft = None
             self.outcome = replace(self.outcome, error=message)
             log.debug("%s", run.settings.redact(traceback.format_exc()))
-            # A full disk may be the very failure, and then it cannot be recorded.
-            with suppress(OSError):
+            # A full disk or a damaged store may be the very failure, and then it cannot be recorded.
+            with suppress(OSError, DamageError):
                 passing = isinstance(error, _PASSING_TROUBLE)
-                failure = Failure(source=step.source, at=clock.now(), message=message, passing=passing)
+                causes = error.causes if isinstance(error, HeldBackError) else []
+                failure = Failure(source=step.source, at=clock.now(), message=message, passing=passing, causes=causes)
                 run.store.set_failure(step.name, failure)
                 if step.source:
                     held_back = isinstance(error, HeldBackError | UnreadableFileError)

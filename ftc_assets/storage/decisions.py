@@ -9,7 +9,8 @@ from uuid import uuid4
 from pydantic import BaseModel, ValidationError
 
 from ftc_assets import clock
-from ftc_assets.errors import StoreError
+from ftc_assets.errors import SEE_DOCTOR, DamageError
+from ftc_assets.storage.keys import SPARES, original_of
 from ftc_assets.storage.store import Store
 
 _STAMP = "%Y%m%dT%H%M%S.%f"
@@ -38,7 +39,9 @@ def record_decision(store: Store, kind: str, decision: BaseModel) -> None:
     with store.scratch() as scratch:
         file = scratch / "decision.json"
         file.write_text(decision.model_dump_json(indent=2), encoding="utf-8")
-        store.folder.put(file, f"decisions/{kind}/{_next_time(store, kind):{_STAMP}}-{uuid4().hex[:8]}.json")
+        key = f"decisions/{kind}/{_next_time(store, kind):{_STAMP}}-{uuid4().hex[:8]}.json"
+        store.folder.put(file, key)
+    store.make_spare(store.local(key), key)
 
 
 def _next_time(store: Store, kind: str) -> datetime:
@@ -51,8 +54,12 @@ def _next_time(store: Store, kind: str) -> datetime:
 
 
 def decision_keys(store: Store, kind: str) -> list[str]:
-    """Oldest first. The list changes whenever a decision is made, so it serves in a fingerprint."""
-    return [key for key in store.folder.keys(f"decisions/{kind}") if key.endswith(".json")]
+    """Oldest first, with any of which only the spare is left, so that a lost decision is never passed over.
+
+    The list changes whenever a decision is made, so it serves in a fingerprint.
+    """
+    keys = {*store.folder.keys(f"decisions/{kind}"), *map(original_of, store.folder.keys(f"{SPARES}/decisions/{kind}"))}
+    return sorted(key for key in keys if key.endswith(".json"))
 
 
 def read_decisions(store: Store, kind: str, model: type[Decision]) -> list[Decision]:
@@ -61,5 +68,6 @@ def read_decisions(store: Store, kind: str, model: type[Decision]) -> list[Decis
         try:
             decisions.append(model.model_validate_json(store.local(key).read_bytes()))
         except ValidationError as error:
-            raise StoreError(f"{store.url}/{key} is not a valid decision: {error.errors()[0]['msg']}.") from error
+            fault = error.errors()[0]["msg"]
+            raise DamageError(f"{store.url}/{key} is not a valid decision: {fault}. {SEE_DOCTOR}") from error
     return decisions

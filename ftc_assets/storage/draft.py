@@ -35,3 +35,5 @@ class Draft:
     """What went wrong with a part of the work. The rest is published, and the step still counts as failed."""
     readers_linger: bool = True
     """Keep the files that this version drops for two more versions, for readers who have them open."""
+    new_load: bool = False
+    """It brings new data, so the version that it replaces is kept for `ftc rollback`."""

@@ -1,7 +1,8 @@
 """The few file operations that the store needs, and how a local disk provides them."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Protocol
 
@@ -29,7 +30,13 @@ class Folder(Protocol):
     def keys(self, prefix: str) -> list[str]:
         """The keys at any depth in this folder, sorted."""
 
+    def sizes(self, keys: Collection[str]) -> dict[str, int]:
+        """Of those that exist."""
+
     def delete(self, keys: Iterable[str]) -> None: ...
+
+    def forget_copy(self, key: str) -> None:
+        """Make `local` fetch the file again, if what it gives is only a copy."""
 
 
 class LocalFolder:
@@ -67,6 +74,16 @@ class LocalFolder:
     def delete(self, keys: Iterable[str]) -> None:
         for key in keys:
             self.local(key).unlink(missing_ok=True)
+
+    def sizes(self, keys: Collection[str]) -> dict[str, int]:
+        sizes = {}
+        for key in keys:
+            with suppress(FileNotFoundError):
+                sizes[key] = self.local(key).stat().st_size
+        return sizes
+
+    def forget_copy(self, key: str) -> None:
+        pass
 
 
 def _sync_folder(folder: Path) -> None:

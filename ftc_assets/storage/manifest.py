@@ -2,21 +2,35 @@
 
 import hashlib
 import json
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any
 
 from pydantic import BaseModel
 
-from ftc_assets.schema.table import Table
+from ftc_assets.errors import Cause
+from ftc_assets.schema.provenance import SCRAPE, SOURCE
+from ftc_assets.schema.table import Keeps, Table
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 INDEXED_VERSION = "indexed_version"
 """In the state of a dataset that holds an index: the `version_of` the tables that it was built from."""
+COPIES = "copies"
+"""In the state of a dataset that copies files to fixed keys: for each copy's key, that of its original."""
 
 
 def fingerprint(*inputs: object) -> str:
     """A short digest of everything that a result depends on."""
     return hashlib.sha256(json.dumps(inputs, default=str, sort_keys=True).encode()).hexdigest()[:24]
+
+
+def is_irreplaceable(table: str) -> bool:
+    """Whether the stored table of this name records the past, so that no step could build it again."""
+    return table in (SCRAPE.name, SOURCE.name) or table.endswith("_earlier")
+
+
+def remembers(table: Table) -> bool:
+    """Whether a source's table holds anything that its last snapshot does not."""
+    return table.keeps is not Keeps.NOTHING or bool(table.accumulates_by) or is_irreplaceable(table.name)
 
 
 class TableFile(BaseModel, frozen=True):
@@ -34,6 +48,12 @@ class LoadSummary(BaseModel, frozen=True):
     fetched_at: datetime
     """When it was last seen at the publisher's, or added."""
     origin: str
+    stated_date: date | None = None
+    """The date that the files give their data, if they give one."""
+
+    @property
+    def data_date(self) -> date:
+        return self.stated_date or self.changed_at.date()
 
 
 class Dataset(BaseModel, frozen=True):
@@ -52,10 +72,28 @@ class Dataset(BaseModel, frozen=True):
     """The source for which a user added files in this version."""
     replaced: list[list[str]] = []
     """The keys that each of its latest versions dropped, kept for readers who started before then."""
+    earlier: list["Dataset"] = []
+    """How it stood before each of its last loads, oldest first."""
+    undone: list["Dataset"] = []
+    """How it stood before each rollback since its last load."""
+
+    @property
+    def table_keys(self) -> set[str]:
+        return {file.key for files in self.tables.values() for file in files}
 
     @property
     def in_use(self) -> set[str]:
-        return {file.key for files in self.tables.values() for file in files} | set(self.files.values())
+        return self.table_keys | set(self.files.values())
+
+    @property
+    def needed(self) -> set[str]:
+        """The keys in use, and those kept for readers and for rollbacks."""
+        return self.in_use.union(*self.replaced, *(version.in_use for version in [*self.earlier, *self.undone]))
+
+    @property
+    def alone(self) -> "Dataset":
+        """This version, without what it remembers of others."""
+        return self.model_copy(update={"replaced": [], "earlier": [], "undone": []})
 
     def files_of(self, table: Table) -> list[TableFile]:
         """Its share of a stored table."""
@@ -71,12 +109,16 @@ class Failure(BaseModel, frozen=True):
     message: str
     passing: bool = False
     """The fault lay in the machine or the store, as with a full disk, and not in the step's inputs."""
+    causes: list[Cause] = []
+    """What a load was held back for."""
 
 
 class Manifest(BaseModel):
     format: int = FORMAT_VERSION
     id: str
     """Tells this store from any other."""
+    revision: int = 0
+    """Counts the changes to it, so that an older copy of a store can be told from a newer."""
     sample: bool
     datasets: dict[str, Dataset] = {}
     failures: dict[str, Failure] = {}
@@ -106,4 +148,4 @@ class Manifest(BaseModel):
         return fingerprint([file.key for table in tables for file in self.files_of(table)])
 
     def needed_keys(self) -> set[str]:
-        return {key for dataset in self.datasets.values() for key in dataset.in_use.union(*dataset.replaced)}
+        return {key for dataset in self.datasets.values() for key in dataset.needed}

@@ -2,7 +2,7 @@
 
 import random
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -12,6 +12,7 @@ from uuid import uuid4
 from ftc_assets.errors import MissingExtraError, StoreError
 from ftc_assets.settings import Settings, revealed
 from ftc_assets.storage.folder import LocalFolder
+from ftc_assets.storage.keys import STAGED_FOLDERS
 from ftc_assets.storage.manifest import fingerprint
 from ftc_assets.storage.scratch import scratch_folder
 
@@ -71,16 +72,28 @@ class S3Folder:
         return copy
 
     def keys(self, prefix: str) -> list[str]:
-        folder = f"{self._prefix}{prefix.rstrip('/')}/" if prefix else self._prefix
-        with self._explained():
-            pages = self._client.get_paginator("list_objects_v2").paginate(Bucket=self._bucket, Prefix=folder)
-            return sorted(item["Key"].removeprefix(self._prefix) for page in pages for item in page.get("Contents", []))
+        return sorted(self._listing(prefix))
+
+    def sizes(self, keys: Collection[str]) -> dict[str, int]:
+        listings = map(self._listing, {key.partition("/")[0] for key in keys})
+        listed = {key: size for listing in listings for key, size in listing.items()}
+        return {key: listed[key] for key in keys if key in listed}
 
     def delete(self, keys: Iterable[str]) -> None:
         for key in keys:
             with self._explained():
                 self._client.delete_object(**self._object(key))
             self._copies.delete([key])
+
+    def forget_copy(self, key: str) -> None:
+        self._copies.delete([key])
+
+    def _listing(self, prefix: str) -> dict[str, int]:
+        folder = f"{self._prefix}{prefix.rstrip('/')}/" if prefix else self._prefix
+        with self._explained():
+            pages = self._client.get_paginator("list_objects_v2").paginate(Bucket=self._bucket, Prefix=folder)
+            items = (item for page in pages for item in page.get("Contents", []))
+            return {item["Key"].removeprefix(self._prefix): item["Size"] for item in items}
 
     def _object(self, key: str) -> dict[str, str]:
         return {"Bucket": self._bucket, "Key": self._prefix + key}
@@ -118,8 +131,9 @@ class S3Folder:
         if time.monotonic() >= self._next_prune:
             self._next_prune = time.monotonic() + _SECONDS_BETWEEN_PRUNES
             # Copies are listed first, so that one made meanwhile is not taken for a file that another machine deleted.
-            if copied := set(self._copies.keys("datasets")):
-                self._copies.delete(copied - set(self.keys("datasets")))
+            for folder in STAGED_FOLDERS:
+                if copied := set(self._copies.keys(folder)):
+                    self._copies.delete(copied - set(self.keys(folder)))
         self._copies.put(file, key)
 
     @contextmanager

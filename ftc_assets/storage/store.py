@@ -1,8 +1,7 @@
 """The store. Files are written first and named in the manifest last, so a reader sees all of a change or none."""
 
 import filecmp
-import hashlib
-import re
+import shutil
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, suppress
 from datetime import timedelta
@@ -11,21 +10,34 @@ from uuid import uuid4
 
 import pyarrow as pa
 import pyarrow.parquet as pq
-from pydantic_core import from_json
 
 from ftc_assets import clock
-from ftc_assets.errors import StoreError
+from ftc_assets.errors import SEE_DOCTOR, DamageError, StoreError
 from ftc_assets.schema.table import Table
 from ftc_assets.settings import Settings
+from ftc_assets.storage import keys
 from ftc_assets.storage.draft import Draft, Piece
+from ftc_assets.storage.flaws import MISSING, plain_flaw
 from ftc_assets.storage.folder import Folder, LocalFolder
-from ftc_assets.storage.manifest import FORMAT_VERSION, Dataset, Failure, Manifest, TableFile
+from ftc_assets.storage.keys import sha256_of as sha256_of
+from ftc_assets.storage.manifest import (
+    FORMAT_VERSION,
+    Dataset,
+    Failure,
+    Manifest,
+    TableFile,
+    is_irreplaceable,
+    remembers,
+)
+from ftc_assets.storage.manifest_file import ManifestFile
 from ftc_assets.storage.scratch import clear_abandoned, scratch_folder
+from ftc_assets.storage.upgrades import UPGRADES
 
-_MANIFEST = "manifest.json"
+LOADS_KEPT_FOR_ROLLBACK = 3
 _VERSIONS_KEPT_FOR_READERS = 2
 _LONGEST_STEP = timedelta(days=2)
-_STAMP = "%Y%m%dT%H%M%S"
+_LARGEST_SPARED_TABLE = 16_000_000
+"""In bytes, for the current rows of a table that keeps its past. A larger one is rebuilt from the load before it."""
 
 
 class SupersededError(StoreError):
@@ -37,6 +49,7 @@ class Store:
         self.folder = folder
         self.url = url
         self.sample = sample
+        self.manifest_file = ManifestFile(folder, url, sample)
 
     @classmethod
     def open(cls, settings: Settings) -> "Store":
@@ -51,65 +64,92 @@ class Store:
         return cls(LocalFolder(Path(url)), url, settings.sample)
 
     def manifest(self) -> Manifest:
-        return self._parse(self.folder.read(_MANIFEST))
+        return self.manifest_file.read()
 
     def prepare(self) -> Manifest:
         """Make the store ready for writing, and return what it holds."""
-        content = self.folder.read(_MANIFEST)
-        manifest = self._change(lambda _: None) if content is None else self._parse(content)
+        manifest = self.manifest()
         if manifest.sample != self.sample:
             holds = "the sample" if manifest.sample else "real data"
             raise StoreError(f"The store at {self.url} holds {holds}, and sample and real data never mix.")
-        return manifest
+        if manifest.revision and manifest.format == FORMAT_VERSION:
+            return manifest
+        for older in range(manifest.format, FORMAT_VERSION):
+            UPGRADES[older](self, manifest)
+        return self.manifest_file.change(lambda current: setattr(current, "format", FORMAT_VERSION))
 
     def scratch(self) -> AbstractContextManager[Path]:
         return scratch_folder(self.folder.workspace / "scratch")
 
     def local(self, key: str) -> Path:
-        return self.folder.local(key)
+        """A path from which to read the file, unless it is plainly damaged."""
+        flaw = plain_flaw(key, file := self.folder.local(key))
+        if flaw and flaw != MISSING:
+            self.folder.forget_copy(key)
+            flaw = plain_flaw(key, self.folder.local(key))
+        if flaw:
+            raise self.damage(key, flaw)
+        return file
+
+    def damage(self, key: str, flaw: str) -> DamageError:
+        return DamageError(f"The store is damaged: {self.url}/{key} {flaw}. {SEE_DOCTOR}")
 
     def read(self, table: Table, files: Iterable[TableFile], columns: list[str] | None = None) -> pa.Table:
         pieces = [pq.read_table(self.local(file.key), columns=columns, schema=table.arrow) for file in files]
         return pa.concat_tables(pieces) if pieces else table.arrow.empty_table().select(columns or table.names)
 
-    def stage(self, dataset: str, file: Path) -> str:
+    def stage(self, dataset: str, file: Path, sha256: str | None = None, spared: bool = False) -> str:
         """Move a scratch file into the store. It is deleted in time unless a published dataset names its key."""
-        key = f"datasets/{dataset}/{clock.now():{_STAMP}}-{uuid4().hex[:12]}-{_safe_name(file.name)}"
+        key = keys.staged_key(dataset, file, sha256 or sha256_of(file), spared)
+        if spared:
+            self.make_spare(file, key)
         self.folder.put(file, key)
         return key
 
     def keep(self, source: str, file: Path) -> str:
         """Move a scratch file into the store for good. The same content always gets the same key."""
-        key = f"kept/{source}/{sha256_of(file)}{_safe_name(file.suffix.lower())}"
+        key = keys.kept_key(source, file)
         self.folder.put(file, key)
         return key
+
+    def copy_in(self, file: Path, key: str) -> None:
+        with self.scratch() as scratch:
+            self.folder.put(Path(shutil.copyfile(file, scratch / "copy")), key)
+
+    def make_spare(self, file: Path, key: str) -> None:
+        self.copy_in(file, keys.spare_of(key))
 
     def publish(self, name: str, draft: Draft, based_on: Dataset) -> Dataset:
         """Replace the dataset, unless another run has replaced `based_on` meanwhile."""
         staged: list[str] = []
 
-        def stage(file: Path) -> str:
-            staged.append(self.stage(name, file))
+        def stage(file: Path, table: Table | None) -> str:
+            staged.append(self.stage(name, file, spared=_deserves_spare(draft, table, file)))
             return staged[-1]
 
         try:
             dataset = self._write(draft, based_on, stage)
         except BaseException:
-            self.folder.delete(staged)
+            self._delete(staged)
+            raise
+        try:
+            return self.replace(name, dataset, based_on)
+        except SupersededError:
+            self._delete(staged)
             raise
 
-        def replace(manifest: Manifest) -> None:
+    def replace(self, name: str, content: Dataset, based_on: Dataset, mending: bool = False) -> Dataset:
+        """Publish a dataset whose files are in the store already. Unless `mending`, its step's failure is over."""
+        dataset = content.model_copy(update={"version": uuid4().hex})
+
+        def swap(manifest: Manifest) -> None:
             if manifest.dataset(name).version not in (based_on.version, dataset.version):
                 raise SupersededError(f"Another run has just published {name}.")
             manifest.datasets[name] = dataset
-            manifest.failures.pop(name, None)
+            if not mending:
+                manifest.failures.pop(name, None)
 
-        try:
-            manifest = self._change(replace)
-        except SupersededError:
-            self.folder.delete(staged)
-            raise
-        self.folder.delete(based_on.in_use.union(*based_on.replaced) - manifest.needed_keys())
+        self._delete(based_on.needed - self.manifest_file.change(swap).needed_keys())
         return dataset
 
     def update(self, name: str, build: Callable[[Dataset], Draft]) -> Dataset:
@@ -127,82 +167,65 @@ class Store:
             if failure:
                 manifest.failures[step] = failure
 
-        self._change(record)
+        self.manifest_file.change(record)
 
     def sweep(self) -> None:
         """Delete what killed runs left behind."""
         clear_abandoned(self.folder.workspace / "scratch")
         needed = self.prepare().needed_keys()
-        cutoff = f"{clock.now() - _LONGEST_STEP:{_STAMP}}"
-        self.folder.delete(
-            key for key in self.folder.keys("datasets") if key not in needed and key.rpartition("/")[2] < cutoff
-        )
+        stored = (key for folder in keys.STAGED_FOLDERS for key in self.folder.keys(folder))
+        unused = {key: keys.staged_at(key) for key in stored if keys.original_of(key) not in needed}
+        self.folder.delete(key for key, at in unused.items() if at and abs(clock.now() - at) > _LONGEST_STEP)
 
-    def _write(self, draft: Draft, previous: Dataset, stage: Callable[[Path], str]) -> Dataset:
+    def _delete(self, unused: Iterable[str]) -> None:
+        """Kept files stay, whatever names them. A file of format 1 does not say whether it has a spare."""
+        for key in filter(keys.is_staged, unused):
+            may_have_spare = keys.promises_spare(key) or not keys.checksum_in(key)
+            self.folder.delete([key, keys.spare_of(key)] if may_have_spare else [key])
+
+    def _write(self, draft: Draft, previous: Dataset, stage: Callable[[Path, Table | None], str]) -> Dataset:
         with self.scratch() as scratch:
             tables = {
                 table.name: [self._table_file(table, piece, previous, scratch, stage) for piece in pieces]
                 for table, pieces in draft.tables.items()
             }
+        earlier = [*previous.earlier, previous.alone] if draft.new_load else previous.earlier
         dataset = Dataset(
-            version=uuid4().hex,
             published_at=clock.now(),
             fingerprint=draft.fingerprint,
             tables=tables,
-            files={name: stage(file) if isinstance(file, Path) else file for name, file in draft.files.items()},
+            files={name: stage(file, None) if isinstance(file, Path) else file for name, file in draft.files.items()},
             state=dict(draft.state),
             load=draft.load,
             added_for=draft.added_for,
+            earlier=earlier[-LOADS_KEPT_FOR_ROLLBACK:],
+            undone=[] if draft.new_load else previous.undone,
         )
         dropped = sorted(previous.in_use - dataset.in_use)
         replaced = [*previous.replaced, dropped] if dropped and draft.readers_linger else previous.replaced
         return dataset.model_copy(update={"replaced": replaced[-_VERSIONS_KEPT_FOR_READERS:]})
 
     def _table_file(
-        self, table: Table, piece: Piece, previous: Dataset, scratch: Path, stage: Callable[[Path], str]
+        self, table: Table, piece: Piece, previous: Dataset, scratch: Path, stage: Callable[[Path, Table], str]
     ) -> TableFile:
         """A file that came out the same as before keeps its key, so nothing that depends on it is rebuilt."""
         if isinstance(piece, TableFile):
             return piece
-        file = piece if isinstance(piece, Path) else _written(table, piece, scratch)
+        file = piece if isinstance(piece, Path) else write_parquet(table, piece, scratch)
         rows = pq.read_metadata(file).num_rows
         for stored in previous.files_of(table):
-            with suppress(FileNotFoundError):
+            with suppress(DamageError, FileNotFoundError):
                 if stored.rows == rows and filecmp.cmp(file, self.local(stored.key), shallow=False):
                     return stored
-        return TableFile(rows=rows, key=stage(file))
-
-    def _change(self, edit: Callable[[Manifest], None]) -> Manifest:
-        edited: list[Manifest] = []
-
-        def change(content: bytes | None) -> bytes:
-            edited.append(self._parse(content))
-            edit(edited[-1])
-            return edited[-1].model_dump_json(exclude_none=True).encode()
-
-        self.folder.swap(_MANIFEST, change)
-        return edited[-1]
-
-    def _parse(self, content: bytes | None) -> Manifest:
-        if content is None:
-            if self.folder.keys("datasets") and self.folder.read(_MANIFEST) is None:
-                raise StoreError(f"The store at {self.url} has data but no {_MANIFEST}. Restore that from a backup.")
-            return Manifest(id=uuid4().hex, sample=self.sample)
-        try:
-            fields = from_json(content)
-            if fields["format"] > FORMAT_VERSION:
-                raise StoreError(
-                    f"The store at {self.url} has format {fields['format']}, but this version of ftc-assets reads "
-                    f"formats up to {FORMAT_VERSION}. Upgrade ftc-assets."
-                )
-            return Manifest.model_validate(fields)
-        except (ValueError, KeyError, TypeError) as error:
-            raise StoreError(f"{self.url}/{_MANIFEST} is damaged. Restore it from a backup.") from error
+        return TableFile(rows=rows, key=stage(file, table))
 
 
-def sha256_of(file: Path) -> str:
-    with file.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
+def _deserves_spare(draft: Draft, table: Table | None, file: Path) -> bool:
+    if table and is_irreplaceable(table.name):
+        return True
+    if table and draft.load:
+        return remembers(table) and file.stat().st_size <= _LARGEST_SPARED_TABLE
+    return not (draft.fingerprint or (table and table.bulk))
 
 
 def key_filters(table: Table) -> dict[str, dict[str, float]]:
@@ -210,11 +233,7 @@ def key_filters(table: Table) -> dict[str, dict[str, float]]:
     return {name: {"ndv": table.group_rows, "fpp": 0.001} for name in table.key[:1]}
 
 
-def _written(table: Table, rows: pa.Table, folder: Path) -> Path:
+def write_parquet(table: Table, rows: pa.Table, folder: Path) -> Path:
     file = folder / f"{table.name}.parquet"
     pq.write_table(table.conform(rows), file, row_group_size=table.group_rows, bloom_filter_options=key_filters(table))
     return file
-
-
-def _safe_name(name: str) -> str:
-    return re.sub(r"[^A-Za-z0-9._-]+", "_", name)[-100:]

@@ -11,7 +11,8 @@ from fastapi.exceptions import RequestValidationError
 from pydantic import ValidationError
 from starlette.exceptions import HTTPException
 
-from ftc_assets.errors import FtcError, StoreError, UnknownIdError
+from ftc_assets.errors import SEE_DOCTOR, DamageError, FtcError, StoreError, UnknownIdError
+from ftc_assets.storage.flaws import is_from_a_parquet_reader
 from ftc_assets.web.rendering import Json, render
 
 _FOR_PROGRAMS = re.compile(r"^/reconcile|^/api/|\.json$")
@@ -39,10 +40,13 @@ def explain_faults(app: FastAPI) -> None:
         message = "The server is too busy for that. Try again shortly."
         return _fault(request, HTTPStatus.SERVICE_UNAVAILABLE, message, {"Retry-After": "10"})
 
-    @app.exception_handler(duckdb.IOException)
-    def unreadable(request: Request, error: duckdb.IOException) -> Response:
+    @app.exception_handler(DamageError)
+    @app.exception_handler(duckdb.Error)
+    def unreadable(request: Request, error: Exception) -> Response:
+        if not isinstance(error, DamageError | duckdb.IOException) and not is_from_a_parquet_reader(error):
+            raise error
         logger.error("%s", error)
-        return _fault(request, HTTPStatus.SERVICE_UNAVAILABLE, "A file of the store cannot be read. The log names it.")
+        return _fault(request, HTTPStatus.SERVICE_UNAVAILABLE, f"A file of the store cannot be read. {SEE_DOCTOR}")
 
 
 def describe(error: RequestValidationError | ValidationError) -> str:

@@ -5,21 +5,9 @@ import pytest
 
 from ftc_assets.fetching.sample import SAMPLE_FOLDER, zipped
 from ftc_assets.sources.registers import ccew
-from ftc_assets_tests.support.charities import as_csv, charities, charity, offer
+from ftc_assets_tests.support.charities import as_csv, charities, charity
 from ftc_assets_tests.support.publishers import main_reply
 from ftc_assets_tests.support.registers import edited
-
-
-@pytest.fixture
-def load(ftc, publishers):
-    """Offer these rows as ccni's file, run it, and return the error if there is one."""
-    ftc.env["FTC_CACHE_HOURS"] = "0"
-
-    def run(rows, **options):
-        offer(publishers, rows)
-        return next(iter(ftc.attempt("ccni", only=True, **options)), None)
-
-    return run
 
 
 def test_losing_a_tenth_of_the_records_passes_and_more_is_held_back(load):

@@ -1,19 +1,10 @@
-from datetime import UTC, datetime, timedelta
 from hashlib import sha256
 from unittest import mock
-
-import pytest
 
 from ftc_assets.ingestion.retention import Retention
 from ftc_assets.ingestion.snapshots import snapshots_in
 from ftc_assets_tests.support.charities import URL, as_csv, charities, offer
 from ftc_assets_tests.support.publishers import Answer, main_reply
-
-
-@pytest.fixture
-def later(time_machine):
-    time_machine.move_to(datetime(2027, 3, 1, 9, tzinfo=UTC))
-    return lambda **time: time_machine.shift(timedelta(**time))
 
 
 def snapshots(ftc):
@@ -93,8 +84,8 @@ def test_added_files_stand_until_the_source_is_due_and_a_download_succeeds(ftc, 
 
 
 def test_an_added_file_that_is_refused_does_not_block_the_download(ftc, publishers, tmp_path):
-    add(ftc, tmp_path, "Not,the,register\n")
-    assert "saved by hand.csv is not in the expected format" in ftc.attempt("ccni", only=True)[0]
+    add(ftc, tmp_path, as_csv(charities(1)).splitlines()[0])
+    assert "saved by hand.csv has no records" in ftc.attempt("ccni", only=True)[0]
     offer(publishers, charities(4))
     ftc.build("ccni", only=True)
     assert count(ftc) == 4

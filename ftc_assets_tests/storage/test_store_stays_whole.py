@@ -9,6 +9,7 @@ from datetime import UTC, datetime, timedelta
 from itertools import count
 from operator import methodcaller
 from unittest import mock
+from uuid import uuid4
 
 import pyarrow as pa
 import pytest
@@ -68,12 +69,12 @@ def test_after_a_kill_at_any_point_the_store_is_whole_and_the_next_run_succeeds(
 
 
 def test_what_a_killed_run_left_is_cleared_away(ftc, reset, time_machine):
-    (ftc.home / "scratch/abandoned").mkdir()
+    (abandoned := ftc.home / f"scratch/ftc-assets-{uuid4().hex}").mkdir()
     with ftc.store.scratch() as scratch:
         (scratch / "orphan").touch()
         orphan = ftc.store.local(ftc.store.stage("ccni/parsed", scratch / "orphan"))
         ftc.store.sweep()
-        assert (orphan.exists(), scratch.exists(), (ftc.home / "scratch/abandoned").exists()) == (True, True, False)
+        assert (orphan.exists(), scratch.exists(), abandoned.exists()) == (True, True, False)
     time_machine.move_to(datetime.now(UTC) + timedelta(days=3))
     ftc.store.sweep()
     assert not orphan.exists()

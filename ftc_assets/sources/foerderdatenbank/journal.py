@@ -2,6 +2,7 @@
 
 import gzip
 import hashlib
+import re
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -16,6 +17,7 @@ from ftc_assets.errors import FtcError
 from ftc_assets.pipeline.step import Run
 
 _LONGEST_CRAWL = timedelta(days=4)
+_OURS = re.compile("after-([0-9a-f]{32})?")
 
 
 class Visit(BaseModel, frozen=True):
@@ -42,7 +44,7 @@ class Journal:
         # An entry that a kill cut short fails gzip's check, and its page is fetched again.
         with suppress(OSError, EOFError, ValueError):
             entry = _Entry.model_validate_json(gzip.decompress(self._file(url).read_bytes()))
-            return entry.visit if clock.now() - entry.at < _LONGEST_CRAWL else None
+            return entry.visit if clock.age(entry.at) < _LONGEST_CRAWL else None
         return None
 
     def put(self, visit: Visit) -> None:
@@ -67,7 +69,7 @@ def open_journal(run: Run) -> Iterator[Journal]:
         except Timeout:
             raise FtcError("another run is crawling the site. Wait until it has finished.") from None
         for earlier in parent.glob("after-*"):
-            if earlier != folder or run.options.fresh:
+            if _OURS.fullmatch(earlier.name) and (earlier != folder or run.options.fresh):
                 shutil.rmtree(earlier)
         folder.mkdir(exist_ok=True)
         yield Journal(folder)

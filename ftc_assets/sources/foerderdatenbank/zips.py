@@ -1,9 +1,9 @@
 """The two zips that CorrelAid's scraper published, with the same members, columns and types."""
 
 import io
-import shutil
 import zipfile
 from collections.abc import Mapping
+from contextlib import suppress
 from datetime import datetime
 from importlib.metadata import version
 from pathlib import Path
@@ -13,6 +13,7 @@ import pyarrow.parquet as pq
 from duckdb import DuckDBPyConnection
 from markdownify import MarkdownConverter
 
+from ftc_assets.errors import FtcError
 from ftc_assets.exports.files import csv_bytes
 from ftc_assets.pipeline.code import code_version
 from ftc_assets.pipeline.step import Run
@@ -23,6 +24,7 @@ from ftc_assets.sources.foerderdatenbank.site import NAME, PUBLISHER, ROOT
 from ftc_assets.sources.foerderdatenbank.source import FOERDERDATENBANK
 from ftc_assets.storage.database import column_list
 from ftc_assets.storage.draft import Draft
+from ftc_assets.storage.manifest import COPIES
 
 ZIPS_STEP = f"{NAME}/zips"
 PUBLISHED_FOLDER = "published"
@@ -79,8 +81,11 @@ def deliver_zips(run: Run) -> Draft | None:
     if not zips:
         return None
     places = [f"{run.store.url}/{PUBLISHED_FOLDER}"]
-    for key, file in zips.items():
-        run.store.folder.put(shutil.copyfile(file, run.scratch / "copy"), f"{PUBLISHED_FOLDER}/{key}")
+    copies = {f"{PUBLISHED_FOLDER}/data/{name}": key for name, key in run.manifest.dataset(ZIPS_STEP).files.items()}
+    for copy, key in copies.items():
+        if not run.previous.version and _is_anothers(run.store.folder.read(copy)):
+            raise FtcError(f"{run.store.url}/{copy} was not made by ftc-assets, so it is left alone. Move it away.")
+        run.store.copy_in(run.store.local(key), copy)
     if run.settings.funding_bucket and not run.settings.sample:
         from ftc_assets.storage.s3 import S3Folder
 
@@ -88,7 +93,16 @@ def deliver_zips(run: Run) -> Draft | None:
         for key, file in zips.items():
             bucket.upload(file, key)
         places.append(bucket.url)
-    return Draft(f"the zips are in {' and '.join(f'{place}/data' for place in places)}")
+    return Draft(f"the zips are in {' and '.join(f'{place}/data' for place in places)}", state={COPIES: copies})
+
+
+def _is_anothers(content: bytes | None) -> bool:
+    """A run that was killed may have left one of our zips, which all hold our licence."""
+    if content is None:
+        return False
+    with suppress(zipfile.BadZipFile, KeyError), zipfile.ZipFile(io.BytesIO(content)) as archive:
+        return not archive.read("LICENSE-DATA").decode(errors="replace").startswith(_LICENCE.partition("{")[0])
+    return True
 
 
 def _markdown(database: DuckDBPyConnection, stored: pa.Table) -> tuple[pa.Table, int]:

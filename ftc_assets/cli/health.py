@@ -1,0 +1,36 @@
+"""What `ftc doctor` and `ftc status` look at besides the files that the manifest names."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+
+from ftc_assets import clock
+from ftc_assets.errors import DamageError
+from ftc_assets.settings import Settings
+from ftc_assets.storage.store import Store
+
+
+def kept_files(store: Store) -> dict[str, str]:
+    """By key, the kept files that collections are built from, each with a sentence on what it is."""
+    from ftc_assets.sources.spending.records import Additions, Downloads
+
+    manifest = store.manifest()
+    # A record that is damaged is reported as itself.
+    with suppress(DamageError, ValueError):
+        files = [*Downloads.stored(store, manifest).files.values(), *Additions.stored(store, manifest).files.values()]
+        return {file.key: f"It is {file.url or file.name}, of {file.publisher}." for file in files}
+    return {}
+
+
+def set_up_faults(settings: Settings, store: Store) -> Iterator[str]:
+    workspace = store.folder.workspace
+    if not os.access(next(folder for folder in (workspace, *workspace.parents) if folder.exists()), os.W_OK):
+        yield f"This user cannot write to {workspace}, so no run can."
+    if settings.spending_publishers and not settings.spending_publishers.is_file():
+        yield f"FTC_SPENDING_PUBLISHERS names {settings.spending_publishers}, which is not a file."
+    for load in (dataset.load for dataset in store.manifest().datasets.values()):
+        if load and clock.is_ahead(load.fetched_at):
+            yield (
+                f"{load.source} was fetched on {load.fetched_at:%Y-%m-%d}, which is in the future. "
+                f"Check this machine's clock, then run `ftc run {load.source}`."
+            )
