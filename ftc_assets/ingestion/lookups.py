@@ -158,6 +158,7 @@ class LookUp:
             kept = old.filter(pc.invert(pc.is_in(old[key], new[key].combine_chunks())))
             return Draft("answers", tables={table: [pa.concat_tables([kept, new]).combine_chunks()]})
 
-        run.require_declared(*[table] * (name == run.name))
+        if name == run.name:
+            run.require_declared(table)
         run.manifest.datasets[name] = run.store.update(name, extended)
         unsaved.clear()

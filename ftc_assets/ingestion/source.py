@@ -28,11 +28,13 @@ class Source(About):
 
     def __post_init__(self) -> None:
         require_settings(self.settings, self.name)
+        if not (self.parts and self.tables):
+            raise ValueError(f"{self.name} needs at least one part and one table")
 
     def parser_version(self, settings: Settings) -> str:
         """Changes with anything but the files that bears on what `parse` emits."""
         chosen = [getattr(settings, name) for name in self.settings]
-        return fingerprint(code_version(self.parse), chosen, [table.definition for table in self.tables])
+        return fingerprint(code_version(self.parse), chosen, self.parts, [table.definition for table in self.tables])
 
     @property
     def download_step(self) -> str:

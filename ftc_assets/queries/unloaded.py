@@ -11,10 +11,11 @@ def unloaded_registers(manifest: Manifest, found: bool, among: Collection[str] =
     """A sentence on those that failed to load or, if nothing was `found` or they were asked for, were never run."""
     if found and not among and not manifest.failures:
         return None
+    from ftc_assets.catalogue import SOURCES
     from ftc_assets.ingestion.status import Status
-    from ftc_assets.sources.registers.listing import REGISTERS
+    from ftc_assets.sources.registers.register import Register
 
-    statuses = [Status.of(register, manifest) for register in REGISTERS]
+    statuses = [Status.of(source, manifest) for source in SOURCES.values() if isinstance(source, Register)]
     absent = [status for status in statuses if not status.load and (not among or status.about.name in among)]
     failed = [status.about.name for status in absent if status.failure]
     not_run = [status.about.name for status in absent if not status.failure and (among or not found)]
