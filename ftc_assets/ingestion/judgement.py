@@ -1,6 +1,6 @@
 """Whether a load that could be read may be published, and what the checks found in the last one."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, time
@@ -52,11 +52,7 @@ class Judgement:
         """That of the source's first table with a key."""
         before = reread.profiles if reread else self._last.profiles
         checks.carry_peaks(before, load.profiles, self._at)
-        # Each load of a source that accumulates may be for another year, so its size and date say nothing.
-        if source.tables[0].accumulates_by:
-            losses = list(checks.losses(before, load.profiles, only="columns"))
-        else:
-            losses = [*self._older_data(), *checks.losses(before, load.profiles)]
+        losses = list(self._losses(before))
         has_shrunk = any(cause.check == "records" for cause in losses)
         self.causes = [
             *(Cause("doubt", doubt) for doubt in load.doubts),
@@ -64,6 +60,15 @@ class Judgement:
             *self._cut_files(),
             *(cause for cause in self._changed_records() if not (has_shrunk and cause.check == "gone")),
         ]
+
+    def _losses(self, before: Mapping[str, checks.Profile]) -> Iterator[Cause]:
+        """Where a load may be for another year than the last, only what its parser measures by year is comparable."""
+        table, now = self._source.tables[0], self._load.profiles
+        by_year = set() < set(table.accumulates_by) < set(table.key)
+        unlike = {part.name for part in self._source.parts if by_year}
+        yield from () if by_year else self._older_data()
+        yield from checks.losses(before, {name: now[name] for name in now if name not in unlike})
+        yield from checks.losses(before, {name: now[name] for name in now if name in unlike}, only="columns")
 
     def _older_data(self) -> Iterator[Cause]:
         now = self._load.data_date

@@ -28,9 +28,7 @@ def modelled(observations, by_year):
 
 
 def rows(values):
-    return pa.Table.from_pylist(
-        [{"id": id_, "year": year, "value": value} for (id_, year), value in values], TABLE.arrow
-    )
+    return pa.Table.from_pylist([{"id": key[0], "year": key[1], "value": v} for key, v in values], TABLE.arrow)
 
 
 @given(OBSERVATIONS, st.booleans())
