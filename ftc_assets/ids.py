@@ -8,7 +8,7 @@ _NUMBER = re.compile(
 )
 _LABEL = re.compile(
     r"(?:REG(?:ISTERED|D?\.?) )?(?:SCOTTISH )?(CHARITY|COMPANY|URN|UKPRN)\b(?: REG(?:ISTRATION|\.)?)?"
-    r"(?: ?(?:NUMBER|NO\b\.?))? ?[:#]? ?(?=\D{0,4}\d)"
+    r"(?: ?(?:NUMBER|NO\b\.?))? ?[:#]? ?(?=\D{0,4}\d{3})"
 )
 _LABELLED_SCHEMES = {
     "CHARITY": ("GB-CHC", "GB-SC", "GB-NIC"),
@@ -19,9 +19,10 @@ _LABELLED_SCHEMES = {
 _LETTER_FOR_ZERO = re.compile(r"(?<=SC)O(?=\d+$)")
 _CODE = re.compile(r"[A-Z\d][A-Z\d./-]{1,19}", re.ASCII)
 _FEWEST_BARE_DIGITS = 5
+_COMPANY_NUMBER_LENGTH = 8
 _LOWER_CASE_SCHEMES = {"GB-CASC", "GB-GOVUK", "XI-GRID", "XI-ROR"}
 _SCHEMES_WITH_BARE_CODES = (
-    *("GB-COH", "GB-MPR", "GB-EDU", "GB-WALEDU", "GB-SCOTEDU", "GB-NIEDU", "GB-UKPRN", "GB-LAESTAB", "GB-NHS"),
+    *("GB-MPR", "GB-EDU", "GB-WALEDU", "GB-SCOTEDU", "GB-NIEDU", "GB-UKPRN", "GB-LAESTAB", "GB-NHS"),
     *("GB-SHPE", "GB-GOR", "GB-LAE", "GB-PLA", "GB-LAS", "GB-LANI", "GB-CASC", "XI-GRID", "XI-ROR"),
 )
 
@@ -39,6 +40,7 @@ def possible_ids(typed: str) -> list[str]:
         ids = ids if _NUMBER.fullmatch(text) else [text]
     elif _CODE.fullmatch(text) and (len(typed.split()) == 1 or any(map(str.isdigit, text))):
         ids += [f"GB-HESA-{text:0>4}"] if text.isdecimal() else []
+        ids += [f"GB-COH-{text}"] if len(text) == _COMPANY_NUMBER_LENGTH else []
         ids += [f"{scheme}-{text}" for scheme in _SCHEMES_WITH_BARE_CODES]
     return [org_id for org_id in dict.fromkeys(map(spelt, ids)) if not schemes or scheme_of(org_id) in schemes]
 
@@ -86,7 +88,7 @@ def _regulators_ids(text: str) -> list[str]:
     if linked_charity:
         return [f"GB-CHC-{bare}"] if plain and scheme in ("", "CHC") else []
     is_company = len(letters) in (0, 2) or letters == "R"
-    ids = {"COH": letters + (bare + suffix).zfill(8 - len(letters))} if is_company else {}
+    ids = {"COH": letters + (bare + suffix).zfill(_COMPANY_NUMBER_LENGTH - len(letters))} if is_company else {}
     if not suffix:
         ids |= {"CHC": bare, "NIC": bare} if plain else {}
         ids |= {"NIC": bare} if letters == "NIC" or (letters == "NI" and scheme) else {}

@@ -63,6 +63,7 @@ def _sum_up(database: "DuckDBPyConnection", body: "Body", chosen: "PaymentFilter
     """The total, and what may be missing from it."""
     from ftc_assets.queries import spending
     from ftc_assets.queries.formats import money
+    from ftc_assets.queries.namesakes import paid_namesakes
 
     groups = spending.totals(database, "publisher", of=chosen).all()
     paid = " and ".join(
@@ -70,6 +71,8 @@ def _sum_up(database: "DuckDBPyConnection", body: "Body", chosen: "PaymentFilter
         for total in spending.rolled_up(groups)
     )
     tell(f"{body.name or 'Unknown name'} ({', '.join(body.ids)}): {paid or 'no payment is matched to it'}.")
+    if not groups and (namesakes := paid_namesakes(database, body)):
+        tell("Other bodies of that name were paid: " + "; ".join(f"{one['name']} ({one['id']})" for one in namesakes))
     if chosen.payee and chosen.payee.doubtful:
         names = "; ".join(match["supplier"] for match in chosen.payee.doubtful)
         tell(f"Payments to these may be its too, and count once `ftc review NAME` accepts them: {names}")

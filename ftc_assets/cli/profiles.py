@@ -8,7 +8,16 @@ from ftc_assets.cli.common import Format, printable
 from ftc_assets.cli.output import print_records, print_rows
 from ftc_assets.exports.plain_values import as_text
 
-_SAID_ELSEWHERE = {"id", "location", "orgIDs", "spider", "scrape_id", "active", "organisationTypePrimary"}
+_SAID_ELSEWHERE = {
+    "id",
+    "location",
+    "orgIDs",
+    "spider",
+    "scrape_id",
+    "active",
+    "organisationTypePrimary",
+    "alternateName",
+}
 _RELATIVES = ("parents", "children", "successors", "predecessors")
 
 
@@ -29,6 +38,8 @@ def _print_profile(profile: Mapping[str, Any]) -> None:
     when = f" on {profile['on']}" if profile["on"] else ""
     print(printable(f"{profile['name'] or 'Unknown name'} ({profile['id']}), {state[profile['active']]}{when}"))
     print(printable(f"Ids: {', '.join(profile['ids'])}"))
+    if others := [one["name"] + (f" (until {one['until']})" if one["until"] else "") for one in profile["names"][1:]]:
+        print(printable(f"Other names: {'; '.join(others)}"))
     _subjects_sections(profile, leading=True)
     for record in profile["records"]:
         print()

@@ -8,7 +8,12 @@ _LISTED = f"""
         id, name, {name_key("name")} AS key, regexp_extract(id, '^[^-]+-[^-]+') AS scheme,
         active AND valid_to IS NULL AS live,
         list_has_any(organisationType, {list(PUBLIC_KINDS)}) AS is_public
-    FROM id_holder
+    FROM (
+        FROM id_holder
+        UNION ALL
+        SELECT id_holder.* REPLACE (other_name.name AS name)
+        FROM id_holder JOIN other_name ON org_id = id WHERE id ^@ 'GB-HESA-'
+    )
     WHERE contains(name, ' ') AND (
         is_public OR id ^@ 'XI-ROR-' OR id ^@ 'GB-COH-RC'
         OR list_contains(organisationType, 'Higher education institutions')
@@ -24,8 +29,8 @@ _COMPANY_NAMES = r"""
 LINKS_BY_NAME = f"""
     WITH
     listed AS MATERIALIZED ({_LISTED}),
-    sole AS MATERIALIZED (FROM listed WHERE live QUALIFY count(*) OVER (PARTITION BY key, scheme) = 1)
-    SELECT *, 'same name' AS source FROM (
+    sole AS MATERIALIZED (FROM listed WHERE live QUALIFY count(DISTINCT id) OVER (PARTITION BY key, scheme) = 1)
+    SELECT DISTINCT *, 'same name' AS source FROM (
         SELECT x.id AS a, y.id AS b, 'same_as' AS relationship FROM sole AS x JOIN sole AS y USING (key)
         WHERE x.id < y.id AND (x.is_public OR y.is_public)
         UNION ALL

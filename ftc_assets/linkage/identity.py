@@ -15,6 +15,7 @@ from ftc_assets.schema.linkage import (
     DOUBTFUL_LINK,
     LINKED_ORGANISATION,
     ORGANISATION_LINKS,
+    OTHER_NAME,
     scheme_rank,
 )
 from ftc_assets.schema.organisations import ORGANISATION_HISTORY, REGISTER_LINK, REGISTER_RECORD, SAME_IF_LISTED
@@ -25,7 +26,7 @@ from ftc_assets.storage.draft import Draft
 from ftc_assets.wording import counted
 
 MOST_IDS_EXPECTED = 10
-READS = (REGISTER_RECORD, REGISTER_LINK, ORGANISATION_HISTORY, COMPANY_STANDING)
+READS = (REGISTER_RECORD, REGISTER_LINK, ORGANISATION_HISTORY, COMPANY_STANDING, OTHER_NAME)
 _IS_ORG_ID = r"'[A-Z]{2}-[A-Z]+-\S+'"
 
 _STATED = f"""

@@ -39,7 +39,7 @@ def linked_bodies(condition: str = "true") -> str:
     }
     return f"""
         WITH
-        link AS (SELECT org_id AS id, preferred_id FROM linked_organisation),
+        link AS (SELECT org_id AS id, preferred_id, list_position(linked_ids, id) AS place FROM linked_organisation),
         held AS (
             SELECT
                 id, organisationTypePrimary AS type, active, status, spider AS register, addressLocality AS town,
@@ -57,7 +57,8 @@ def linked_bodies(condition: str = "true") -> str:
             FROM company_standing SEMI JOIN (FROM link ANTI JOIN id_holder USING (id)) USING (id)
         ),
         ranked AS (
-            SELECT coalesce(preferred_id, id) AS body, *, ({scheme_rank("id")}, NOT active, id) AS rank
+            SELECT coalesce(preferred_id, id) AS body, *,
+                (({scheme_rank("id")}) * 2 + (active IS NOT true)::INTEGER) * 10000 + coalesce(place, 0) AS rank
             FROM held LEFT JOIN link USING (id) WHERE {condition}
         ),
         pooled AS (

@@ -39,6 +39,11 @@ def body_entries(condition: str = "true") -> str:
     return f"""
         WITH
         link AS MATERIALIZED (SELECT org_id AS id, preferred_id FROM linked_organisation WHERE org_id <> preferred_id),
+        linked_company AS MATERIALIZED (
+            SELECT id, preferred_id, [company.name] || coalesce(previous_names, []) AS names, category, postcode
+            FROM company
+            JOIN (FROM linked_organisation WHERE org_id ^@ 'GB-COH-' AND len(linked_ids) > 1) ON org_id = id
+        ),
         pooled AS MATERIALIZED (
             SELECT
                 coalesce(preferred_id, id) AS body,
@@ -46,14 +51,20 @@ def body_entries(condition: str = "true") -> str:
                 '|' || string_agg(concat_ws('|', spider, source), '|') || '|' AS registers,
                 '|' || string_agg(postalCode, '|') || '|' AS postcodes,
                 {_pooled("[area.geoCode FOR area IN location]", "'|'")} AS own_areas
-            FROM organisation LEFT JOIN link USING (id) WHERE {condition} GROUP BY body
+            FROM (
+                FROM organisation
+                UNION ALL BY NAME
+                SELECT id, ['Registered Company', category] AS organisationType, 'companies' AS spider,
+                    postcode AS postalCode
+                FROM linked_company ANTI JOIN id_holder USING (id)
+            )
+            LEFT JOIN link USING (id) WHERE {condition} GROUP BY body
         ),
         named AS (
             SELECT body, string_agg(name, {_GAP}) AS all_names FROM (
                 SELECT coalesce(preferred_id, org_id) AS body, name FROM record_name LEFT JOIN link ON id = org_id
                 UNION ALL
-                SELECT preferred_id, unnest([name] || coalesce(previous_names, []))
-                FROM company_standing JOIN ({_LINKED_COMPANIES}) USING (id)
+                SELECT preferred_id, unnest(names) FROM linked_company
             ) WHERE {condition} GROUP BY body
         ),
         kind AS (
@@ -69,17 +80,13 @@ def body_entries(condition: str = "true") -> str:
                 one FOR one IN string_split(all_names, {_GAP}) IF one <> name
             ])) AS names,
             active, type, town, postcode, active AND coalesce(income, public_income, 0) >= {LARGE_INCOME} AS large,
-            register, income, coalesce(types, []) AS types, type_slugs, registers,
-            coalesce(postcodes, '|' || postcode || '|') AS postcodes,
+            register, income, coalesce(types, []) AS types, type_slugs, registers, postcodes,
             concat_ws('|', '', own_areas, district_code, {code_of("region")}, {code_of("country")}, '') AS areas
         FROM pooled JOIN linked_body ON id = body LEFT JOIN named USING (body) LEFT JOIN kind USING (kinds)
         ORDER BY entry
     """
 
 
-_LINKED_COMPANIES = """
-    SELECT org_id AS id, preferred_id FROM linked_organisation WHERE org_id ^@ 'GB-COH-' AND len(linked_ids) > 1
-"""
 COMPANY_TYPES = "SELECT DISTINCT category AS type FROM company WHERE type IS NOT NULL ORDER BY type"
 BODY_TYPES = """
     SELECT DISTINCT type FROM (SELECT unnest(organisationType) AS type FROM id_holder)

@@ -11,6 +11,7 @@ from ftc_assets.queries.bodies import one_body
 from ftc_assets.queries.funding import search_programmes
 from ftc_assets.queries.funding_changes import programme_changes
 from ftc_assets.queries.profile import profile
+from ftc_assets.queries.unloaded import unloaded_registers
 from ftc_assets.search.finder import search
 from ftc_assets.web.pages.funding import NOT_SERVED, served_programme
 from ftc_assets.web.pages.sources import statuses
@@ -42,6 +43,8 @@ class Reply(BaseModel):
     error: str | None = Field(description="Why the request failed")
     result: list[dict[str, Any]] | dict[str, Any] | None
     count: int | None = Field(None, description="For a search, how many bodies fit")
+    approximate: bool | None = Field(None, description="For a search, that no name fits and these are the nearest")
+    warning: str | None = Field(None, description="For a search, the registers that it could not draw on")
     next: str | None = Field(None, description="For a list, the address of the next page")
     previous: str | None = None
 
@@ -66,11 +69,19 @@ router = APIRouter(
 
 @router.get("/organisations")
 def organisations(
-    request: Request, database: Database, filters: Filtered, q: Words = "", page: PageNumber = 1, limit: Limit = 10
+    request: Request,
+    edition: Current,
+    database: Database,
+    filters: Filtered,
+    q: Words = "",
+    page: PageNumber = 1,
+    limit: Limit = 10,
 ) -> Response:
     """Search by present or former name, or by id, as `ftc search` does."""
-    found = search(database, q, filters, limit, (page - 1) * limit)
-    return _paged(request, PageOfRows(found.hits, page, found.total > page * limit), count=found.total)
+    found = search(database, q, filters, limit, (page - 1) * limit, lambda: edition.matcher)
+    warning = unloaded_registers(edition.manifest, found.exact, filters.register_names)
+    hits = PageOfRows(found.hits, page, found.total > page * limit)
+    return _paged(request, hits, count=found.total, approximate=found.approximate, warning=warning)
 
 
 @router.get("/organisations/{org_id:path}")

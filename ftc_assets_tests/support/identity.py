@@ -5,6 +5,7 @@ from datetime import datetime
 import pyarrow as pa
 
 from ftc_assets.linkage.steps import AFTER_A_DECISION, IDENTITY
+from ftc_assets.matching.parties.steps import NAME_INDEX
 from ftc_assets.pipeline.attempt import rebuild
 from ftc_assets.schema.organisations import COMPANY, REGISTER_LINK, REGISTER_RECORD
 from ftc_assets.settings import Settings
@@ -38,6 +39,11 @@ def publish(ftc, records=(), links=(), companies=()):
 def relink(ftc, index=False):
     with ftc.environment():
         assert rebuild(AFTER_A_DECISION if index else [IDENTITY], Settings.load()) is None
+
+
+def index_names(ftc):
+    with ftc.environment():
+        assert rebuild([NAME_INDEX], Settings.load()) is None
 
 
 def ids_of(ftc, org_id):

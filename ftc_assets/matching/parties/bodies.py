@@ -8,6 +8,7 @@ from pathlib import Path
 
 from duckdb import DuckDBPyConnection
 
+from ftc_assets.linkage.words import name_key
 from ftc_assets.matching.matcher.writer import RECORD, build_index
 from ftc_assets.matching.stored import COMPANIES_FILE, INDEX_FILE
 from ftc_assets.pipeline.code import code_version
@@ -53,6 +54,15 @@ _RECORDS = rf"""
     SELECT org_id AS id, preferred_id FROM linked_organisation
     WHERE preferred_id IN (SELECT preferred_id FROM linked_organisation WHERE org_id <> preferred_id);
 
+    -- GOV.UK seldom says when a body began, but it cannot have had its title while an earlier body did.
+    CREATE TEMP TABLE titled AS
+    WITH government AS MATERIALIZED (SELECT id, name, active, dateRemoved FROM organisation WHERE spider = 'gor')
+    SELECT heir.id, max(earlier.dateRemoved) AS title_freed
+    FROM government AS earlier
+    JOIN (FROM record_name WHERE org_id ^@ 'GB-GOR-') AS known ON org_id = earlier.id
+    JOIN government AS heir ON {name_key("heir.name")} = {name_key("known.name")}
+    WHERE heir.active AND NOT earlier.active GROUP BY heir.id;
+
     CREATE TEMP VIEW record AS
     WITH other AS (
         SELECT org_id AS id, list_sort(list(struct_pack(name, until))) AS names
@@ -70,8 +80,8 @@ _RECORDS = rf"""
         list_has_any(organisationType, {list(_SITE_KINDS)}) AS site,
         postalCode AS postcode,
         active,
-        coalesce(incorporated, if(public AND spider <> 'rsl', dateRegistered, NULL)) AS founded,
-        coalesce(incorporated, dateRegistered) AS began,
+        coalesce(incorporated, if(public AND spider <> 'rsl', dateRegistered, NULL), title_freed) AS founded,
+        coalesce(incorporated, dateRegistered, title_freed) AS began,
         coalesce(dateRemoved, lastSeen) AS closed,
         list_prepend(coalesce(organisationTypePrimary, ''), organisationType) AS types
     FROM (
@@ -81,6 +91,7 @@ _RECORDS = rf"""
     ) AS organisation
     LEFT JOIN company USING (id)
     LEFT JOIN other USING (id)
+    LEFT JOIN titled USING (id)
     UNION ALL BY NAME
     SELECT * EXCLUDE (formed), formed AS founded, formed AS began
     FROM ({_COMPANIES}) SEMI JOIN linked USING (id) ANTI JOIN organisation USING (id)

@@ -20,8 +20,14 @@ from ftc_assets.reading.layout import Layout
 from ftc_assets.reading.rows import Rows
 from ftc_assets.schema.linkage import OTHER_NAME
 from ftc_assets.schema.organisations import REGISTER_LINK, REGISTER_RECORD
-from ftc_assets.sources.registers.register import CLOSED_REGISTERS, Register, emit_organisations, emit_pairs
-from ftc_assets.sources.registers.supplements import shipped
+from ftc_assets.sources.registers.register import (
+    CLOSED_REGISTERS,
+    Register,
+    emit_organisations,
+    emit_pairs,
+    emit_shipped_names,
+    shipped_for,
+)
 
 API = "https://www.gov.uk/api/organisations"
 MAX_PAGES = 1000
@@ -102,16 +108,9 @@ def parse(load: Load) -> None:
         active=frozen["end-date"].isna(),
         organisationType=lists.listed(values.when(frozen["key"].notna(), KIND)),
     )
-    _emit_supplements(load, set(load.result(REGISTER_RECORD)["id"].to_pylist()))
-
-
-def _emit_supplements(load: Load, ids: set[str]) -> None:
-    """GOV.UK renames a body in place and keeps no old title, and does not say which bodies are companies."""
-    names = [name for name in shipped("government_names") if name["id"] in ids]
-    rows = Rows.from_records("", ("id", "name", "role", "until"), names)
-    columns = {"org_id": rows["id"], "name": rows["name"], "role": rows["role"], "until": rows.date("until")}
-    load.emit(OTHER_NAME, columns, rows)
-    companies = [(pair["id"], pair["company_id"]) for pair in shipped("government_companies") if pair["id"] in ids]
+    # GOV.UK renames a body in place and keeps no old title, and does not say which bodies are companies.
+    emit_shipped_names(load, "government_names")
+    companies = [(pair["id"], pair["company_id"]) for pair in shipped_for(load, "government_companies")]
     emit_pairs(load, companies, "same_as", source="WhatDoTheyKnow")
 
 

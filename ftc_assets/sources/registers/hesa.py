@@ -12,9 +12,11 @@ from ftc_assets.reading.identifiers import digits, org_id
 from ftc_assets.reading.layout import Layout
 from ftc_assets.reading.rows import SHEET, Rows
 from ftc_assets.reading.values import Values
+from ftc_assets.schema.linkage import OTHER_NAME
+from ftc_assets.schema.organisations import REGISTER_LINK, REGISTER_RECORD
 from ftc_assets.settings import Settings
 from ftc_assets.sources.registers.addresses import address_fields
-from ftc_assets.sources.registers.register import Register, emit_organisations, first_of_each
+from ftc_assets.sources.registers.register import Register, emit_organisations, emit_shipped_names, first_of_each
 
 PAGE = "https://www.hesa.ac.uk/collection/provider-tools/all_hesa_providers"
 HESA_URL = "https://www.hesa.ac.uk/collection/sharedfiles/providerallhesa.csv"
@@ -62,6 +64,7 @@ def _issued_header(settings: Settings) -> dict[str, str]:
 def parse(load: Load) -> None:
     _emit_providers(load, load.read(PROVIDERS))
     _emit_ofs(load, load.read(OFS))
+    emit_shipped_names(load, "university_names")
 
 
 def _emit_providers(load: Load, rows: Rows) -> None:
@@ -124,4 +127,5 @@ REGISTER = Register(
     parts=(PROVIDERS, OFS),
     download=download,
     parse=parse,
+    tables=(REGISTER_RECORD, REGISTER_LINK, OTHER_NAME),
 )

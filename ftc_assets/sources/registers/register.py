@@ -12,8 +12,10 @@ from ftc_assets.reading import lists, values
 from ftc_assets.reading.identifiers import org_id
 from ftc_assets.reading.rows import Rows
 from ftc_assets.reading.values import Values
+from ftc_assets.schema.linkage import OTHER_NAME
 from ftc_assets.schema.organisations import REGISTER_LINK, REGISTER_RECORD
 from ftc_assets.schema.table import Table
+from ftc_assets.sources.registers.supplements import shipped
 
 CLOSED_REGISTERS = "https://raw.githubusercontent.com/drkane/registers-backup/main"
 """Frozen copies of the GOV.UK registers, which closed in 2021."""
@@ -68,6 +70,19 @@ def emit_pairs(load: Load, pairs: Iterable[tuple[str | None, str | None]], relat
     """Emit links that were worked out from nested records, once each. A pair that lacks an id is left out."""
     rows = Rows.from_records("", ("a", "b"), [{"a": a, "b": b} for a, b in dict.fromkeys(pairs) if a and b])
     emit_links(load, rows, rows["a"], rows["b"], relationship, **fields)
+
+
+def emit_shipped_names(load: Load, table: str) -> None:
+    """Emit the names that one of our own tables has for the records that were emitted."""
+    rows = Rows.from_records("", ("id", "name", "role", "until"), shipped_for(load, table))
+    columns = {"org_id": rows["id"], "name": rows["name"], "role": rows["role"], "until": rows.date("until")}
+    load.emit(OTHER_NAME, columns, rows)
+
+
+def shipped_for(load: Load, table: str) -> list[dict[str, str]]:
+    """The rows of one of our own tables whose `id` is that of a record. Call it once all records are emitted."""
+    ids = set(load.result(REGISTER_RECORD)["id"].to_pylist())
+    return [row for row in shipped(table) if row["id"] in ids]
 
 
 def first_of_each(rows: Rows, key: Values) -> Rows:
