@@ -9,12 +9,13 @@ telemetry:
 
 run_monitoring:
   enabled: true
-  # Ends a run whose machine has vanished.
-  max_runtime_seconds: 129600
 
 concurrency:
   runs:
-    max_concurrent_runs: 2
+    # Limited by tag, so that other projects' runs in this instance neither wait for ours nor hold ours up.
+    tag_concurrency_limits:
+      - {key: ftc/run, limit: 2}
+      - {key: dagster/backfill, value: {applyLimitPerUniqueValue: true}, limit: 2}
 
 retention:
   schedule:

@@ -31,6 +31,7 @@ class Settings(BaseSettings):
     home: str = _setting("data", "FTC_HOME", "The store: a folder or an `s3://` URL")
     sample: bool = _setting(False, "FTC_SAMPLE", "Use the invented sample, in its own store, as `--sample` does")
     automation: bool = _setting(False, "FTC_AUTOMATION", "Start the schedules and sensors switched on")
+    memory_gb: float = _setting(6, "FTC_MEMORY_GB", "Memory for a run: one step works at a time for each 3 GB", gt=0)
     keep_downloads: int = _setting(2, "FTC_KEEP_DOWNLOADS", "Superseded downloads to keep for each source", ge=0)
 
     mirror: str | None = _setting(None, "FTC_MIRROR", "Send `https://host/path` to this URL plus `/host/path`")

@@ -1,20 +1,18 @@
-"""`ftc run` and `ftc ui`."""
+"""`ftc run`."""
 
 import gc
 import os
 import signal
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from ftc_assets.cli.common import Sample, fail, tell
 from ftc_assets.cli.identity import show
-
-if TYPE_CHECKING:
-    from ftc_assets.settings import Settings
+from ftc_assets.cli.ui import settings_for_steps
+from ftc_assets.cli.ui import ui as ui
 
 _SAMPLE_CHARITY = "9000001"
 
@@ -35,7 +33,7 @@ def run(
     sample: Sample = False,
 ) -> None:
     """Fetch, check and publish sources, and rebuild what depends on them."""
-    with _importing_quickly():
+    with _stopping_at_once(), _importing_quickly():
         from ftc_assets import catalogue
         from ftc_assets.cli.run_log import logging_to
         from ftc_assets.cli.summary import print_summary
@@ -45,10 +43,10 @@ def run(
 
     sources = catalogue.expand(names or catalogue.GROUPS)
     named = tuple({name.lower() for name in names or []} & set(sources))
-    settings = _settings_for_steps(sample)
+    settings = settings_for_steps(sample)
     store = Store.open(settings)
     store.prepare()
-    with logging_to(store) as log_file:
+    with _stopping_at_once(), logging_to(store) as log_file:
         errors = materialize(settings, sources, Options(offline, fresh, force, named, tuple(publisher or ())), only)
     print_summary(store, sources)
     if settings.sample and not names and not errors:
@@ -57,24 +55,14 @@ def run(
         fail(*errors, f"The log is {log_file}")
 
 
-def ui(
-    port: Annotated[int, typer.Option(help="The port, on this machine only.")] = 3000, sample: Sample = False
-) -> None:
-    """Open the Dagster UI, with its daemon and the history of every run."""
-    from ftc_assets.orchestration.instance import dagster_home, open_instance
-    from ftc_assets.orchestration.upkeep import tidy
-    from ftc_assets.storage.store import Store
-
-    store = Store.open(_settings_for_steps(sample))
-    store.prepare()
-    with open_instance(store) as instance:
-        tidy(instance, store)
-    os.environ["DAGSTER_HOME"] = str(dagster_home(store))
-    tell(f"Starting the Dagster UI at http://127.0.0.1:{port}")
-    arguments = ["dev", "-m", "ftc_assets.definitions", "--host", "127.0.0.1", "--port", str(port)]
-    # A shell starts a background job with SIGINT ignored, and Dagster would then ignore SIGTERM too.
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-    os.execv(sys.executable, [sys.executable, "-m", "dagster", *arguments])
+@contextmanager
+def _stopping_at_once() -> Iterator[None]:
+    """Ends the process at Ctrl-C. Steps in other threads cannot be interrupted, and the store is safe from a kill."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        tell("Stopped. What had finished is kept, and the next run goes on from there.")
+        os._exit(128 + signal.SIGINT)
 
 
 @contextmanager
@@ -93,12 +81,3 @@ def _show_off_the_sample() -> None:
     print(f"\nEverything above is invented. Here is one body, as `ftc show {_SAMPLE_CHARITY} --sample` prints it:\n")
     show([_SAMPLE_CHARITY], sample=True)
     print("\nNext, try `ftc serve --sample` for the website, or `ftc ui --sample` for the asset graph.")
-
-
-def _settings_for_steps(sample: bool) -> "Settings":
-    """Steps read their settings from the environment, wherever they run."""
-    from ftc_assets.settings import Settings
-
-    if sample:
-        os.environ["FTC_SAMPLE"] = "1"
-    return Settings.load()

@@ -10,6 +10,7 @@ import requests
 from ftc_assets import clock
 from ftc_assets.catalogue import SOURCES
 from ftc_assets.ingestion.status import Status
+from ftc_assets.orchestration.runs import our_runs
 from ftc_assets.orchestration.upkeep import crashed
 from ftc_assets.settings import Settings, revealed
 from ftc_assets.storage.manifest import Manifest
@@ -57,7 +58,7 @@ def _crashed_runs(instance: dg.DagsterInstance) -> list[Problem]:
     )
     return [
         _problem(run.run_id, "crashed", f"A run of {run.job_name} crashed. Dagster has its log, as {run.run_id}.")
-        for run in instance.get_runs(recent)
+        for run in our_runs(instance, recent)
         if crashed(instance, run)
     ]
 

@@ -1,118 +1,184 @@
-"""Makes an asset of each step, and a last asset that fails the run if any of them failed."""
+"""Makes an asset of each step and of each public table. An asset that was not built has no materialisation."""
 
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from datetime import date
+from functools import partial
 from typing import Any
 
 import dagster as dg
 
 from ftc_assets.catalogue import SOURCES
 from ftc_assets.errors import FtcError
-from ftc_assets.ingestion.status import Status
-from ftc_assets.orchestration.metadata import ERROR, describe_outcome, describe_table
-from ftc_assets.orchestration.options import DAILY, RunOptions, past_day
+from ftc_assets.fetching.progress import activity
+from ftc_assets.ingestion.source import Source
+from ftc_assets.orchestration.checks import check_results, check_specs
+from ftc_assets.orchestration.contents import Contents, data_version, describe_table, table_of
+from ftc_assets.orchestration.days import holders, last_published, nothing_seen, was_seen_on
+from ftc_assets.orchestration.lineage import PARENTS, STEPS, ancestors, downloads_of, key_of, op_of
+from ftc_assets.orchestration.options import DAILY
+from ftc_assets.orchestration.runs import CLAIM_TAG, COMPUTES, PUBLISHER_TAG, WAITS, WORK_TAG
+from ftc_assets.orchestration.session import Session
 from ftc_assets.pipeline.attempt import Attempt, Outcome
+from ftc_assets.pipeline.code import code_version
 from ftc_assets.pipeline.step import Run, Step
-from ftc_assets.settings import Settings
-
-HEALTH = dg.AssetKey("health")
-PUBLISHER_TAG = "ftc/publisher"
-
-
-def key_of(step_name: str) -> dg.AssetKey:
-    return dg.AssetKey.from_user_string(step_name)
+from ftc_assets.schema.table import Table
+from ftc_assets.storage.manifest import Manifest, fingerprint
+from ftc_assets.storage.store import Store
 
 
-def step_asset(step: Step, reports_freshness: bool) -> dg.AssetsDefinition:
-    key = key_of(step.name)
-    checks = [dg.AssetCheckSpec("succeeded", asset=key, description="It was built, and passed its checks.")]
-    if reports_freshness:
-        checks.append(dg.AssetCheckSpec("fresh", asset=key, description="The last good fetch is recent enough."))
-
-    @dg.asset(
-        key=key,
+def step_asset(step: Step) -> dg.AssetsDefinition:
+    spec = _spec(
+        step.name,
         description=step.description,
-        group_name=_group_of(step),
-        deps=[key_of(name) for name in step.after],
-        partitions_def=DAILY,
-        check_specs=checks,
-        io_manager_key="parquet",
+        # The UI labels an asset with the end of its key, so each register needs a box of its own.
+        group_name=f"{step.group}/{step.source}" if step.source and step.group == "registers" else step.group,
+        code_version=_code_version(step),
         kinds={"python", "parquet"} if step.writes else {"python"},
-        metadata=describe_table(step.writes[0]) if step.writes else {},
-        op_tags={PUBLISHER_TAG: SOURCES[step.source].publisher} if step.source and step.downloads else {},
     )
-    def asset(context: dg.AssetExecutionContext, options: RunOptions) -> Iterator[Any]:
+    publisher = SOURCES[step.source].publisher if step.source and step.downloads else None
+    tags = {WORK_TAG: WAITS, PUBLISHER_TAG: publisher} if publisher else {WORK_TAG: COMPUTES}
+    return _asset(spec, partial(_run_step, step), tags, check_specs(step))
+
+
+def table_asset(table: Table) -> dg.AssetsDefinition:
+    spec = _spec(
+        table.name,
+        description=f"{table.description}.",
+        group_name="tables",
+        code_version=fingerprint(table.query, table.arrow),
+        kinds={"duckdb", "parquet"},
+    )
+    return _asset(spec, partial(_describe, table), {WORK_TAG: COMPUTES}, [])
+
+
+def _spec(name: str, **details: Any) -> dg.AssetSpec:
+    return dg.AssetSpec(
+        key_of(name),
+        deps=[key_of(parent) for parent in PARENTS[name]],
+        partitions_def=DAILY,
+        metadata=describe_table(table) if (table := table_of(name)) else {},
+        skippable=True,
+        **details,
+    ).with_io_manager_key("parquet")
+
+
+def _asset(
+    spec: dg.AssetSpec,
+    work: Callable[[dg.AssetExecutionContext, Session], Iterator[Any]],
+    tags: dict[str, str],
+    checks: list[dg.AssetCheckSpec],
+) -> dg.AssetsDefinition:
+    @dg.multi_asset(
+        name=spec.key.to_python_identifier(),
+        specs=[spec],
+        check_specs=checks,
+        op_tags=tags,
+        required_resource_keys={"options"},
+        # Dagster otherwise demands a result of every check, reached or not.
+        can_subset=bool(checks),
+    )
+    def asset(context: dg.AssetExecutionContext) -> Iterator[Any]:
         try:
-            with Run.open(step.name, Settings.load(), options.for_run(context)) as run:
-                day = past_day(context, run.options)
-                outcome = yield from (_audit(step, run, day) if day else _build(step, run))
-                yield dg.AssetCheckResult(check_name="succeeded", passed=not outcome.error, description=outcome.error)
-                if reports_freshness and step.source:
-                    yield _freshness(Status.of(SOURCES[step.source], run.manifest))
+            yield from work(context, context.resources.options)
         except (FtcError, OSError) as error:
             raise dg.Failure(str(error), allow_retries=False) from None
-        # Raising skips everything downstream, so leave that to `health` when it is part of the run.
-        if outcome.error and not _runs_health(context):
-            raise dg.Failure(outcome.error, allow_retries=False)
 
     return asset
 
 
-def health_asset(steps: Sequence[Step]) -> dg.AssetsDefinition:
-    @dg.asset(key=HEALTH, group_name="health", deps=[key_of(step.name) for step in steps], partitions_def=DAILY)
-    def health(context: dg.AssetExecutionContext) -> dg.MaterializeResult[None]:
-        """Fails the run, once every other step has finished, if any of them failed or was held back."""
-        if errors := errors_in(context.instance, context.run.run_id):
-            raise dg.Failure("\n".join(errors), allow_retries=False)
-        return dg.MaterializeResult()
-
-    return health
+def _code_version(step: Step) -> str:
+    source = SOURCES.get(step.source or "")
+    parser = code_version(source.parse) if isinstance(source, Source) and step.name == source.load_step else None
+    return fingerprint(code_version(step.build), parser)
 
 
-def errors_in(instance: dg.DagsterInstance, run_id: str) -> list[str]:
-    entries = instance.all_logs(run_id, of_type=dg.DagsterEventType.ASSET_MATERIALIZATION)
-    described = [entry.asset_materialization.metadata for entry in entries if entry.asset_materialization]
-    return [str(metadata[ERROR].value) for metadata in described if ERROR in metadata]
-
-
-def _group_of(step: Step) -> str:
-    """The UI labels an asset with the end of its key, so each register needs a box of its own."""
-    return f"{step.group}/{step.source}" if step.source and step.group == "registers" else step.group
-
-
-def _build(step: Step, run: Run) -> Generator[Any, None, Outcome]:
-    attempt = Attempt(step, run)
-    attempt.build()
-    if attempt.needs_publishing:
-        yield dg.Output(attempt)
+def _describe(table: Table, context: dg.AssetExecutionContext, session: Session) -> Iterator[Any]:
+    store = Store.open(session.settings)
+    manifest, day = store.prepare(), session.timing.past_day
+    if day and last_published(holders(manifest, table)) != day:
+        raise nothing_seen(table.name, day)
+    if session.has_data(table.name, manifest):
+        yield _built(table.name, store, manifest, "a view of what its steps last published", previewed=True)
     else:
-        yield dg.MaterializeResult(metadata=describe_outcome(attempt))
+        yield from _unused(context)
+
+
+def _run_step(step: Step, context: dg.AssetExecutionContext, session: Session) -> Iterator[Any]:
+    if not context.selected_asset_keys:
+        yield from check_results(step, Store.open(session.settings).manifest(), context.selected_asset_check_keys)
+    elif day := session.timing.past_day:
+        with session.open(step) as run:
+            yield _audit(step, run, day)
+    else:
+        if context.run.parent_run_id:
+            _fetch_again(step, session)
+        with session.open(step) as run:
+            yield from _build(context, step, run, session)
+
+
+def _build(context: dg.AssetExecutionContext, step: Step, run: Run, session: Session) -> Iterator[Any]:
+    if step.source and not SOURCES[step.source].is_wanted(run.manifest, run.options.named):
+        yield from _unused(context)
+        return
+    outcome = _attempt(step, run)
+    manifest = run.store.manifest()
+    yield from check_results(step, manifest, context.selected_asset_check_keys)
+    if error := outcome.error or (not outcome.summary and _why_idle(step, manifest, session)):
+        raise FtcError(error)
+    if manifest.dataset(step.name).version if step.downloads else session.has_data(step.name, manifest):
+        yield _built(step.name, run.store, manifest, outcome.summary or "nothing to do", bool(outcome.summary))
+    else:
+        yield from _unused(context)
+
+
+def _attempt(step: Step, run: Run) -> Outcome:
+    attempt = Attempt(step, run)
+    with activity(step.name):
+        attempt.build()
+        attempt.publish()
     return attempt.outcome
 
 
-def _audit(step: Step, run: Run, day: date) -> Generator[Any, None, Outcome]:
+def _why_idle(step: Step, manifest: Manifest, session: Session) -> str | None:
+    """A step that did nothing has not recovered from its failure, and saw nothing if its download has just failed."""
+    if failure := manifest.failures.get(step.name):
+        return failure.message
+    failures = (manifest.failures.get(name) for name in step.after if STEPS[name].downloads and step.source)
+    return next((failure.message for failure in failures if failure and session.is_recent(failure)), None)
+
+
+def _fetch_again(step: Step, session: Session) -> None:
+    """Re-executing from a failure leaves out a download that succeeded, though its file was what was held back."""
+    if step.source and step.name in Store.open(session.settings).manifest().failures:
+        for download in downloads_of([step.source]):
+            if download.name in ancestors(step.name) and op_of(download.name) not in session.ops:
+                with session.open(download) as run:
+                    _attempt(download, run)
+
+
+def _built(name: str, store: Store, manifest: Manifest, outcome: str, previewed: bool) -> dg.MaterializeResult[None]:
+    metadata: dict[str, Any] = {"outcome": outcome}
+    if contents := Contents.of(name, store, manifest):
+        load = manifest.dataset(name).load
+        metadata["dagster/row_count"] = rows = load.records if load else contents.count()
+        if rows and previewed:
+            metadata["preview"] = contents.preview()
+    return dg.MaterializeResult(metadata=metadata, data_version=data_version(name, manifest))
+
+
+def _unused(context: dg.AssetExecutionContext) -> Iterator[dg.MaterializeResult[None]]:
+    """Any executor but ours would skip, in silence, all that follows an asset with no output."""
+    if CLAIM_TAG in context.run.tags:
+        context.log.info("Not built: its source is not in use.")
+    else:
+        yield dg.MaterializeResult(metadata={"outcome": "its source is not in use"})
+
+
+def _audit(step: Step, run: Run, day: date) -> dg.MaterializeResult[None]:
+    if not step.audit and not was_seen_on(day, run.previous):
+        raise nothing_seen(step.name, day)
     try:
-        outcome = Outcome(step.audit(run, day) if step.audit else f"{day} is past, so nothing is fetched or published")
+        outcome = step.audit(run, day) if step.audit else f"what was seen on {day} is kept"
     except FtcError as error:
-        outcome = Outcome("failed", f"{step.source}'s snapshot of {day} fails its checks: {error}")
-    if step.audit:
-        dg.get_dagster_logger().info("%s: %s", step.name, outcome.summary)
-    yield dg.MaterializeResult(
-        metadata={"outcome": outcome.summary} | ({ERROR: outcome.error} if outcome.error else {})
-    )
-    return outcome
-
-
-def _freshness(status: Status) -> dg.AssetCheckResult:
-    fetched = f"Last good fetch: {status.load.fetched_at:%Y-%m-%d %H:%M} UTC." if status.load else "Never loaded."
-    return dg.AssetCheckResult(
-        check_name="fresh",
-        passed=status.load is not None and not status.stale,
-        severity=dg.AssetCheckSeverity.WARN,
-        description=fetched,
-    )
-
-
-def _runs_health(context: dg.AssetExecutionContext) -> bool:
-    steps = context.run.step_keys_to_execute
-    return HEALTH in context.job_def.asset_layer.executable_asset_keys and (not steps or "health" in steps)
+        raise FtcError(f"{step.name} cannot be built for {day}: {error}") from None
+    return dg.MaterializeResult(metadata={"outcome": outcome})

@@ -1,24 +1,28 @@
 """Schedules and sensors. They start switched off unless FTC_AUTOMATION is set."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from datetime import UTC, datetime, timedelta
+import json
+from collections.abc import Iterator
+from datetime import UTC, datetime
 from functools import partial
 from itertools import takewhile
 
 import dagster as dg
 
 from ftc_assets import clock
-from ftc_assets.catalogue import SOURCES, STEPS
+from ftc_assets.catalogue import SOURCES
 from ftc_assets.ingestion.status import Status
-from ftc_assets.orchestration.assets import HEALTH, key_of
+from ftc_assets.orchestration.jobs import SHARED_TABLES, SOURCE_JOBS
+from ftc_assets.orchestration.lineage import PARENTS, ancestors, key_of, owner_of, with_descendants
+from ftc_assets.orchestration.options import PARTITION_TAG
+from ftc_assets.orchestration.runs import LONGEST_RUN, OUR_RUNS, assets_in, our_runs
+from ftc_assets.orchestration.selection import with_data
+from ftc_assets.orchestration.server_assets import server_keys
 from ftc_assets.orchestration.upkeep import RUNS_KEPT, close_killed_runs, crashed, tidy
 from ftc_assets.pipeline.about import About
 from ftc_assets.settings import Settings
 from ftc_assets.storage.manifest import fingerprint
 from ftc_assets.storage.store import Store
 
-# A run whose machine died stays "started" for ever, and must not block its source for ever.
-_LONGEST_RUN = timedelta(hours=36)
 _TRIES_IF_CRASHING = 3
 _UNFINISHED = [
     dg.DagsterRunStatus.QUEUED,
@@ -26,26 +30,6 @@ _UNFINISHED = [
     dg.DagsterRunStatus.STARTING,
     dg.DagsterRunStatus.STARTED,
 ]
-
-
-def own_assets(sources: Iterable[str]) -> dg.AssetSelection:
-    wanted = set(sources)
-    return dg.AssetSelection.assets(*(key_of(step.name) for step in STEPS if step.source in wanted), HEALTH)
-
-
-def _shared_assets() -> dg.AssetSelection:
-    """Whatever draws on more than one source, and all that follows from it."""
-    owners = {step.name: step.source for step in STEPS}
-    own = [step for step in STEPS if step.source and all(owners[name] == step.source for name in step.after)]
-    return dg.AssetSelection.all() - dg.AssetSelection.assets(*(key_of(step.name) for step in own))
-
-
-EVERYTHING = dg.define_asset_job("everything", description="Every source, and all that depends on them.")
-SHARED_TABLES = dg.define_asset_job("shared_tables", _shared_assets(), description="What draws on several sources.")
-SOURCE_JOBS = {
-    name: dg.define_asset_job(f"update_{name}", own_assets([name]), description=f"Update {source.title}.")
-    for name, source in SOURCES.items()
-}
 
 
 def schedules(settings: Settings) -> list[dg.ScheduleDefinition]:
@@ -68,7 +52,7 @@ def daily_sources(context: dg.SensorEvaluationContext) -> Iterator[dg.RunRequest
     retries = _retry_keys(context.instance)
     for source in SOURCES.values():
         status = Status.of(source, manifest)
-        if source.name in running:
+        if source.name in running or not source.is_wanted(manifest):
             continue
         if retry := retries.get(SOURCE_JOBS[source.name].name):
             yield _request(source, retry)
@@ -77,17 +61,30 @@ def daily_sources(context: dg.SensorEvaluationContext) -> Iterator[dg.RunRequest
 
 
 def changed_sources(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipReason:
-    """Rebuilds the shared tables once a burst of changes is over, and daily, so that servers catch up after outages."""
-    if _unfinished_runs(context.instance):
-        return dg.SkipReason("A run is in progress.")
-    store = Store.open(Settings.load())
+    """Rebuilds each shared asset once its inputs have changed and settled, and daily, so that servers catch up."""
+    settings = Settings.load()
+    store = Store.open(settings)
     manifest, today = store.manifest(), clock.now().date()
-    datasets = [manifest.dataset(step.name) for step in STEPS if step.source]
-    if not any(dataset.load for dataset in datasets):
-        return dg.SkipReason("No source has been loaded.")
+    waiting = with_descendants(_running_assets(context.instance))
+    ready = with_data((name for name in PARENTS if name not in waiting), manifest)
     decisions = store.folder.keys("decisions")
-    state = fingerprint([dataset.version for dataset in datasets if dataset.load], decisions, today)
-    return dg.RunRequest(_retry_keys(context.instance).get(SHARED_TABLES.name, state), partition_key=today.isoformat())
+    states = {
+        name: fingerprint(
+            [manifest.dataset(one).version for one in sorted({name, *ancestors(name)}) if manifest.dataset(one).load],
+            decisions,
+            today,
+        )
+        for name in ready
+    }
+    retry = _retry_keys(context.instance).get(SHARED_TABLES.name)
+    asked = json.loads(context.cursor or "{}")
+    changed = [name for name in ready if retry or states[name] != asked.get(name)]
+    keys = [key_of(name) for name in changed if not owner_of(name)]
+    keys += [key for key in server_keys(settings) if key.path[-1] in changed]
+    if not keys:
+        return dg.SkipReason("Nothing has changed, or what has changed is still running.")
+    context.update_cursor(json.dumps(asked | states))
+    return dg.RunRequest(retry or fingerprint(states), asset_selection=keys, partition_key=today.isoformat())
 
 
 def upkeep(context: dg.SensorEvaluationContext) -> dg.SkipReason:
@@ -99,9 +96,9 @@ def upkeep(context: dg.SensorEvaluationContext) -> dg.SkipReason:
 def _retry_keys(instance: dg.DagsterInstance) -> dict[str, str]:
     """A new run key for each job whose last run crashed. Dagster runs a key once, however that run ends."""
     keys = {}
-    failed = instance.get_runs(dg.RunsFilter(statuses=[dg.DagsterRunStatus.FAILURE]), limit=RUNS_KEPT)
+    failed = instance.get_runs(dg.RunsFilter(statuses=[dg.DagsterRunStatus.FAILURE], tags=OUR_RUNS), limit=RUNS_KEPT)
     for job_name in {run.job_name for run in failed}:
-        latest = instance.get_runs(dg.RunsFilter(job_name=job_name), limit=_TRIES_IF_CRASHING)
+        latest = instance.get_runs(dg.RunsFilter(job_name=job_name, tags=OUR_RUNS), limit=_TRIES_IF_CRASHING)
         crashes = list(takewhile(partial(crashed, instance), latest))
         if 0 < len(crashes) < _TRIES_IF_CRASHING:
             keys[job_name] = f"after {crashes[0].run_id}"
@@ -110,6 +107,8 @@ def _retry_keys(instance: dg.DagsterInstance) -> dict[str, str]:
 
 def _schedule(source: About, status: dg.DefaultScheduleStatus) -> dg.ScheduleDefinition:
     def request(context: dg.ScheduleEvaluationContext) -> dg.RunRequest | dg.SkipReason:
+        if not source.is_wanted(Store.open(Settings.load()).manifest()):
+            return dg.SkipReason(f"{source.name} is large, so it waits until you have run it once by name.")
         if source.name in _running_sources(context.instance):
             return dg.SkipReason(f"{source.name} is already running.")
         return _request(source, fresh=source.cadence.rechecks)
@@ -130,21 +129,16 @@ def _request(source: About, run_key: str | None = None, fresh: bool = False) -> 
         run_key,
         job_name=SOURCE_JOBS[source.name].name,
         # Not `partition_key`, which Dagster checks against a tick's own time, failing one that is a day late.
-        tags={"dagster/partition": clock.now().date().isoformat()},
+        tags={PARTITION_TAG: clock.now().date().isoformat()},
         run_config={"resources": {"options": {"config": {"fresh": fresh}}}},
     )
 
 
-def _unfinished_runs(instance: dg.DagsterInstance) -> Sequence[dg.DagsterRun]:
+def _running_assets(instance: dg.DagsterInstance) -> set[str]:
     close_killed_runs(instance)
-    return instance.get_runs(dg.RunsFilter(statuses=_UNFINISHED, created_after=datetime.now(UTC) - _LONGEST_RUN))
+    unfinished = dg.RunsFilter(statuses=_UNFINISHED, created_after=datetime.now(UTC) - LONGEST_RUN)
+    return set().union(*map(assets_in, our_runs(instance, unfinished)))
 
 
-def _running_sources(instance: dg.DagsterInstance) -> set[str]:
-    running: set[str] = set()
-    for run in _unfinished_runs(instance):
-        if run.asset_selection:
-            running |= {step.source for step in STEPS if step.source and key_of(step.name) in run.asset_selection}
-        elif run.job_name != SHARED_TABLES.name:
-            running |= {name for name, job in SOURCE_JOBS.items() if job.name == run.job_name} or set(SOURCES)
-    return running
+def _running_sources(instance: dg.DagsterInstance) -> set[str | None]:
+    return set(map(owner_of, _running_assets(instance)))

@@ -1,9 +1,11 @@
 """Dagster's daemon, for a container in which it runs what it launches: `python -m ftc_assets.orchestration.daemon`."""
 
-import os
 import sys
 
 import dagster as dg
+
+from ftc_assets.orchestration.instance import become
+from ftc_assets.orchestration.runs import our_runs
 
 _LAUNCHED_TAG = ".dagster/grpc_info"
 _UNDER_WAY = [dg.DagsterRunStatus.STARTING, dg.DagsterRunStatus.STARTED, dg.DagsterRunStatus.CANCELING]
@@ -11,7 +13,7 @@ _UNDER_WAY = [dg.DagsterRunStatus.STARTING, dg.DagsterRunStatus.STARTED, dg.Dags
 
 def fail_orphaned_runs(instance: dg.DagsterInstance) -> None:
     """The runs that the last container launched died with it, and would otherwise hold their places in the queue."""
-    for run in instance.get_runs(dg.RunsFilter(statuses=_UNDER_WAY)):
+    for run in our_runs(instance, dg.RunsFilter(statuses=_UNDER_WAY)):
         if run.status == dg.DagsterRunStatus.STARTING or _LAUNCHED_TAG in run.tags:
             instance.report_run_failed(run, "The daemon's container stopped during this run.")
 
@@ -19,4 +21,4 @@ def fail_orphaned_runs(instance: dg.DagsterInstance) -> None:
 if __name__ == "__main__":
     with dg.DagsterInstance.get() as deployed:
         fail_orphaned_runs(deployed)
-    os.execvp("dagster-daemon", ["dagster-daemon", "run", *sys.argv[1:]])
+    become("dagster-daemon", "run", *sys.argv[1:])

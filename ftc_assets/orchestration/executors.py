@@ -1,18 +1,23 @@
-"""How steps are run when Dagster launches them. `ftc run` uses one process instead."""
+"""How a run's steps are executed: in processes, in threads, one by one, or on Celery workers."""
 
-import multiprocessing
-from collections.abc import Iterator
+import os
+import sys
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import dagster as dg
 
+from ftc_assets import clock
 from ftc_assets.errors import FtcError, MissingExtraError
-from ftc_assets.orchestration.assets import PUBLISHER_TAG
+from ftc_assets.orchestration.going_on import going_on
+from ftc_assets.orchestration.options import PARTITION_TAG
+from ftc_assets.orchestration.runs import COMPUTES, LONGEST_RUN, PUBLISHER_TAG, RUN_TAGS, WORK_TAG
+from ftc_assets.orchestration.threads import ThreadExecutor
 from ftc_assets.orchestration.upkeep import sign_of_life
 from ftc_assets.settings import Settings, revealed
 from ftc_assets.storage.store import Store
 
-# Importing these once, in the fork server, saves each step about two seconds.
+# Importing these once, in the fork server, saves each step about two seconds. One that is missing is passed over.
 _PRELOADED = [
     "ftc_assets.definitions",
     "dagster._cli",
@@ -21,11 +26,13 @@ _PRELOADED = [
     "dagster._core.storage.event_log.sqlite",
     "dagster._core.storage.schedules.sqlite",
 ]
-_LONGEST_WAIT_SECONDS = 36 * 3600
+_LONGEST_WAIT_SECONDS = int(LONGEST_RUN.total_seconds())
+_GB_FOR_A_STEP = 3
+_PROCESSES_THAT_WAIT = 3
 
 
-class _WithHeartbeat(dg.Executor):
-    """Shows a sign of life while a run lasts. Dagster's run monitoring cannot see the death of a local process."""
+class _Supervised(dg.Executor):
+    """Any executor, with what our steps need of a run: a day, a sign of life, and going on after a failure."""
 
     def __init__(self, executor: dg.Executor) -> None:
         self._executor = executor
@@ -39,19 +46,43 @@ class _WithHeartbeat(dg.Executor):
         return self._executor.retries
 
     def execute(self, plan_context: Any, execution_plan: Any) -> Iterator[dg.DagsterEvent]:
-        with sign_of_life(Store.open(Settings.load())) as tags:
-            plan_context.instance.add_run_tags(plan_context.run_id, tags)
+        ours = [WORK_TAG in (step.tags or {}) for step in execution_plan.steps]
+        if not any(ours):
             yield from self._executor.execute(plan_context, execution_plan)
+            return
+        run, plan = plan_context.dagster_run, going_on(execution_plan)
+        with sign_of_life(Store.open(Settings.load())) as claim:
+            today = {PARTITION_TAG: clock.now().date().isoformat()}
+            tags = today | (RUN_TAGS if all(ours) else {}) | run.tags | claim
+            plan_context.instance.add_run_tags(run.run_id, tags)
+            data = plan_context.plan_data._replace(dagster_run=run.with_tags(tags), execution_plan=plan)
+            context = type(plan_context)(data, plan_context.log, self, plan_context.output_capture)
+            yield from self._executor.execute(context, plan)
 
 
 def executor(settings: Settings) -> dg.ExecutorDefinition:
-    chosen: Any = _on_workers() if settings.celery_broker else _on_this_machine()
-    return dg.ExecutorDefinition(
-        chosen.name,
-        chosen.config_schema,
-        chosen.get_requirements,
-        lambda context: _WithHeartbeat(chosen.executor_creation_fn(context)),
+    """The run's config chooses among these. The first is the default."""
+    choices: dict[str, Callable[[dg.InitExecutorContext], dg.Executor]] = {
+        **({"celery": _on_workers} if settings.celery_broker else {}),
+        "multiprocess": _in_processes,
+        "threads": lambda _: ThreadExecutor(_limits(Settings.load())),
+        "in_process": lambda context: _create(dg.in_process_executor, context, {}),
+    }
+
+    selector = dg.Selector({name: {} for name in choices})  # type: ignore[no-untyped-call]
+
+    @dg.executor(
+        name="ftc",
+        config_schema=dg.Field(selector, {next(iter(choices)): {}}),
+        requirements=lambda config: (
+            dg.multiple_process_executor_requirements() if {"celery", "multiprocess"} & set(config) else []
+        ),
     )
+    def chosen(context: dg.InitExecutorContext) -> dg.Executor:
+        (name,) = context.executor_config
+        return _Supervised(choices[name](context))
+
+    return chosen
 
 
 def celery_options(settings: Settings) -> dict[str, Any]:
@@ -72,25 +103,40 @@ def celery_options(settings: Settings) -> dict[str, Any]:
     }
 
 
-def _on_workers() -> dg.ExecutorDefinition:
+def _on_workers(context: dg.InitExecutorContext) -> dg.Executor:
     try:
         from dagster_celery import celery_executor
     except ImportError:
         raise MissingExtraError("FTC_CELERY_BROKER", "celery") from None
-    # A function, so that the broker's password is not stored with the run.
-    configured: dg.ExecutorDefinition = celery_executor.configured(
-        lambda _: celery_options(Settings.load()), name="celery", config_schema={}
-    )
-    return configured
+    return _create(celery_executor, context, celery_options(Settings.load()))
 
 
-def _on_this_machine() -> dg.ExecutorDefinition:
-    """A process for each step, so that one crash does not end every source, and one step at a time for a publisher."""
-    forking = "forkserver" in multiprocessing.get_all_start_methods()
-    return dg.multiprocess_executor.configured(
-        {
-            "max_concurrent": 2,
-            "start_method": {"forkserver": {"preload_modules": _PRELOADED}} if forking else {"spawn": {}},
-            "tag_concurrency_limits": [{"key": PUBLISHER_TAG, "value": {"applyLimitPerUniqueValue": True}, "limit": 1}],
-        }
-    )
+def _in_processes(context: dg.InitExecutorContext) -> dg.Executor:
+    """A process for each step, so that one crash does not end every source."""
+    settings = Settings.load()
+    # Windows cannot fork, and on macOS a forked process crashes when it looks up the system's proxy.
+    start_method = {"forkserver": {"preload_modules": _PRELOADED}} if sys.platform == "linux" else {"spawn": {}}
+    config = {
+        "max_concurrent": _heavy_steps(settings) + _PROCESSES_THAT_WAIT,
+        "start_method": start_method,
+        "tag_concurrency_limits": _limits(settings),
+    }
+    return _create(dg.multiprocess_executor, context, config)
+
+
+def _create(definition: Any, context: dg.InitExecutorContext, config: dict[str, Any]) -> dg.Executor:
+    configured = context._replace(executor_config={"retries": {"enabled": {}}, **config})
+    created: dg.Executor = definition.executor_creation_fn(configured)
+    return created
+
+
+def _limits(settings: Settings) -> list[dict[str, Any]]:
+    """One download at a time for each publisher, whose sources may share a file."""
+    return [
+        {"key": PUBLISHER_TAG, "value": {"applyLimitPerUniqueValue": True}, "limit": 1},
+        {"key": WORK_TAG, "value": COMPUTES, "limit": _heavy_steps(settings)},
+    ]
+
+
+def _heavy_steps(settings: Settings) -> int:
+    return max(1, min(os.cpu_count() or 1, int(settings.memory_gb / _GB_FOR_A_STEP)))

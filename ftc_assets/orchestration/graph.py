@@ -1,43 +1,52 @@
 """Puts the assets, resources and automation together."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import dagster as dg
 
-from ftc_assets.catalogue import STEPS
-from ftc_assets.orchestration import automation
+from ftc_assets.catalogue import PUBLIC_TABLES
+from ftc_assets.fetching.client import Client
+from ftc_assets.orchestration import automation, jobs
 from ftc_assets.orchestration.alerts import alert_sensors
-from ftc_assets.orchestration.assets import health_asset, step_asset
+from ftc_assets.orchestration.assets import step_asset, table_asset
 from ftc_assets.orchestration.executors import executor
-from ftc_assets.orchestration.options import RunOptions
+from ftc_assets.orchestration.lineage import PARENTS, STEPS
 from ftc_assets.orchestration.parquet_io import ParquetIOManager
 from ftc_assets.orchestration.server_assets import server_assets
 from ftc_assets.orchestration.server_io import switched_on
-from ftc_assets.report.step import REPORT
+from ftc_assets.orchestration.session import session_resource
 from ftc_assets.settings import Settings
 
 
-def assets(settings: Settings) -> list[dg.AssetsDefinition]:
-    loads = {step.source: step for step in reversed(STEPS) if step.source and step.writes and not step.downloads}
-    steps = (*STEPS, REPORT)
+def assets(settings: Settings, names: Iterable[str] = PARENTS, with_servers: bool = True) -> list[dg.AssetsDefinition]:
     return [
-        *(step_asset(step, reports_freshness=step in loads.values()) for step in steps),
-        *map(server_assets, switched_on(settings)),
-        health_asset(steps),
+        *(step_asset(STEPS[name]) if name in STEPS else table_asset(PUBLIC_TABLES[name]) for name in names),
+        *(server_assets(manager) for manager in switched_on(settings) if with_servers),
     ]
 
 
-def resources(settings: Settings) -> dict[str, Any]:
+def resources(settings: Settings, http: Client | None = None) -> dict[str, Any]:
     servers = {manager.key: manager for manager in switched_on(settings)}
-    return {"options": RunOptions(), "parquet": ParquetIOManager(), **servers}
+    return {"options": session_resource(http), "parquet": ParquetIOManager(), **servers}
 
 
 def definitions(settings: Settings) -> dg.Definitions:
     return dg.Definitions(
         assets=assets(settings),
         resources=resources(settings),
-        jobs=[automation.EVERYTHING, automation.SHARED_TABLES, *automation.SOURCE_JOBS.values()],
+        jobs=[jobs.EVERYTHING, jobs.COMMAND, jobs.SHARED_TABLES, *jobs.SOURCE_JOBS.values()],
         schedules=automation.schedules(settings),
         sensors=[*automation.sensors(settings), *alert_sensors(settings)],
+        executor=executor(settings),
+    )
+
+
+def for_the_command(settings: Settings, names: Iterable[str], with_servers: bool, http: Client) -> dg.Definitions:
+    """Only what one run of `ftc run` needs, which is far quicker to define."""
+    return dg.Definitions(
+        assets=assets(settings, names, with_servers),
+        resources=resources(settings, http),
+        jobs=[jobs.COMMAND],
         executor=executor(settings),
     )

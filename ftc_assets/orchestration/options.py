@@ -1,38 +1,54 @@
-"""The options of a run, as they appear in the launchpad. Settings, and so keys, stay in the environment."""
+"""The partitions, and a run's options in the launchpad. Settings, and so keys, stay in the environment."""
 
-from datetime import UTC, date, datetime
-from functools import lru_cache
+from collections.abc import Mapping
+from dataclasses import asdict
+from datetime import date, datetime
+from typing import Any
 
 import dagster as dg
-from pydantic import Field
+from pydantic import TypeAdapter
 
+from ftc_assets.catalogue import find_source
+from ftc_assets.errors import FtcError
 from ftc_assets.pipeline.step import Options
+from ftc_assets.settings import Settings
+from ftc_assets.sources.spending.publishers import choose_publishers, known_publishers
 
 DAILY = dg.DailyPartitionsDefinition(start_date="2026-01-01", end_offset=1, timezone="UTC")
 """Every asset's partition is the day of observation."""
+PARTITION_TAG = "dagster/partition"
+
+SCHEMA = {
+    "offline": dg.Field(bool, False, description="Send no request; build from stored snapshots."),
+    "fresh": dg.Field(bool, False, description="Ignore caches and rebuild."),
+    "force": dg.Field(bool, False, description="Publish a source even though it has shrunk."),
+    "publishers": dg.Field([str], [], description="For spending: groups of publishers, or their names."),
+    "since": dg.Field(dg.Noneable(str), None, description="Fetch no spending or awards from before this day."),
+    "named": dg.Field([str], [], description="Sources to treat as asked for by name, as after `ftc run`."),
+}
 
 
-class RunOptions(dg.ConfigurableResource):  # type: ignore[type-arg]
-    offline: bool = Field(default=False, description="Send no request; build from stored snapshots.")
-    fresh: bool = Field(default=False, description="Ignore caches and rebuild.")
-    force: bool = Field(default=False, description="Publish a source even though it has shrunk.")
-    publishers: list[str] = Field(
-        default=[], description="For spending: ministerial, non-ministerial, or publishers' names."
-    )
-    named: list[str] = Field(default=[], description="Sources for which having no snapshot is an error when offline.")
-
-    def for_run(self, context: dg.AssetExecutionContext) -> Options:
-        started_at = _created_at(context.instance, context.run.run_id)
-        return Options(self.offline, self.fresh, self.force, tuple(self.named), tuple(self.publishers), started_at)
+def as_config(options: Options) -> dict[str, Any]:
+    given = {name: list(value) if isinstance(value, tuple) else value for name, value in asdict(options).items()}
+    return {name: str(value) if isinstance(value, date) else value for name, value in given.items() if name in SCHEMA}
 
 
-@lru_cache(maxsize=1)
-def _created_at(instance: dg.DagsterInstance, run_id: str) -> datetime:
-    record = instance.get_run_record_by_id(run_id)
-    return (record.create_timestamp if record else datetime.now(UTC)).astimezone(UTC).replace(tzinfo=None)
+def from_config(config: Mapping[str, Any], started_at: datetime) -> Options:
+    return TypeAdapter(Options).validate_python({**config, "started_at": started_at})
 
 
-def past_day(context: dg.AssetExecutionContext, options: Options) -> date | None:
-    """The partition's day, if it is before the one on which the run was created."""
-    day = date.fromisoformat(context.partition_key)
-    return day if day < options.started_at.date() else None
+def check_options(options: Options, settings: Settings) -> None:
+    """A mistyped option is refused before the run starts, so that no source is blamed for it."""
+    for name in options.named:
+        find_source(name)
+    if options.publishers:
+        choose_publishers(known_publishers(settings), options.publishers)
+
+
+def checked_config(config: Mapping[str, Any]) -> Mapping[str, Any]:
+    try:
+        check_options(from_config(config, datetime.min), Settings.load())
+    except (FtcError, ValueError) as error:
+        message = f"resources.options is wrong. {error}"
+        raise dg.DagsterInvalidConfigError(message, [], config) from None  # type: ignore[no-untyped-call]
+    return config

@@ -1,42 +1,48 @@
 """An asset for each table on each server. Nothing depends on them, so a server that is down fails only its own."""
 
+import logging
 from collections.abc import Generator, Iterator
 from typing import Any
 
 import dagster as dg
 
 from ftc_assets import clock
-from ftc_assets.catalogue import STEPS
 from ftc_assets.errors import FtcError
-from ftc_assets.orchestration.assets import key_of
-from ftc_assets.orchestration.metadata import describe_table
-from ftc_assets.orchestration.options import DAILY, past_day
-from ftc_assets.orchestration.server_io import Delivery, ServerIOManager
-from ftc_assets.schema import provenance
+from ftc_assets.orchestration.contents import describe_table
+from ftc_assets.orchestration.days import nothing_seen
+from ftc_assets.orchestration.options import DAILY
+from ftc_assets.orchestration.runs import COMPUTES, WORK_TAG
+from ftc_assets.orchestration.server_io import ServerIOManager, switched_on
+from ftc_assets.orchestration.session import Session
 from ftc_assets.schema.table import Table
 from ftc_assets.settings import Settings
 from ftc_assets.storage.manifest import Failure
 from ftc_assets.storage.store import Store
 
+log = logging.getLogger(__name__)
 _TAG = "ftc/server"
 ON_SERVERS = dg.AssetSelection.tag(_TAG, "")
 
 
+def server_keys(settings: Settings) -> list[dg.AssetKey]:
+    return [key for manager in switched_on(settings) for key in _tables_of(manager)]
+
+
 def server_assets(manager: ServerIOManager) -> dg.AssetsDefinition:
     """One step for all of a server's tables, so that an outage is waited for, and reported, once."""
-    tables = {dg.AssetKey([manager.key, table.name]): table for table in manager.tables}
+    tables = _tables_of(manager)
 
     @dg.multi_asset(
         name=manager.key,
         specs=[_spec(key, table, manager) for key, table in tables.items()],
-        check_specs=[dg.AssetCheckSpec("succeeded", asset=key, description="It is up to date.") for key in tables],
         required_resource_keys={"options", manager.key},
+        op_tags={WORK_TAG: COMPUTES},
         can_subset=True,
     )
     def assets(context: dg.AssetExecutionContext) -> Iterator[Any]:
-        options = context.resources.options.for_run(context)
-        if past_day(context, options):
-            return
+        session: Session = context.resources.options
+        if day := session.timing.past_day:
+            raise nothing_seen(manager.key, day)
         chosen = {key: table for key, table in tables.items() if key in context.selected_asset_keys}
         try:
             with manager.server() as server:
@@ -44,7 +50,7 @@ def server_assets(manager: ServerIOManager) -> dg.AssetsDefinition:
         except FtcError as error:
             problem: str | None = str(error)
         else:
-            problem = yield from _deliver(context, chosen, options.fresh)
+            problem = yield from _deliver(manager, chosen, session.options.fresh)
         _record(manager.key, problem)
         if problem:
             raise dg.Failure(problem, allow_retries=False)
@@ -52,11 +58,14 @@ def server_assets(manager: ServerIOManager) -> dg.AssetsDefinition:
     return assets
 
 
+def _tables_of(manager: ServerIOManager) -> dict[dg.AssetKey, Table]:
+    return {dg.AssetKey([manager.key, table.name]): table for table in manager.tables}
+
+
 def _spec(key: dg.AssetKey, table: Table, manager: ServerIOManager) -> dg.AssetSpec:
-    writers = [step for step in STEPS if set(step.writes) & set(table.stored_as) and table not in provenance.TABLES]
     return dg.AssetSpec(
         key,
-        deps=[key_of(step.name) for step in writers or STEPS],
+        deps=[table.name],
         description=f"{table.description}.",
         group_name=manager.key,
         kinds={manager.kind},
@@ -68,16 +77,19 @@ def _spec(key: dg.AssetKey, table: Table, manager: ServerIOManager) -> dg.AssetS
 
 
 def _deliver(
-    context: dg.AssetExecutionContext, tables: dict[dg.AssetKey, Table], fresh: bool
+    manager: ServerIOManager, tables: dict[dg.AssetKey, Table], fresh: bool
 ) -> Generator[Any, None, str | None]:
+    """One table's failure does not stop the next."""
     failed: dict[str, list[str]] = {}
     for key, table in tables.items():
-        delivery = Delivery(table, fresh)
-        yield dg.Output(delivery, context.output_for_asset_key(key))
-        if dg.AssetCheckKey(key, "succeeded") in context.selected_asset_check_keys:
-            yield dg.AssetCheckResult(asset_key=key, passed=not delivery.error, description=delivery.error)
-        if delivery.error:
-            failed.setdefault(delivery.error, []).append(table.name)
+        try:
+            summary = manager.publish(table, fresh)
+        except FtcError as error:
+            failed.setdefault(str(error), []).append(table.name)
+            continue
+        if summary:
+            log.info("%s: %s", key.to_user_string(), summary)
+        yield dg.MaterializeResult(asset_key=key, metadata={"outcome": summary or "nothing to do"})
     return "\n".join(f"{error} Left unchanged: {', '.join(names)}." for error, names in failed.items()) or None
 
 

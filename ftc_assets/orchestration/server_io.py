@@ -1,34 +1,23 @@
 """The IO managers that copy tables to a team's own servers, and read them back."""
 
-import logging
 from abc import abstractmethod
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
 from typing import ClassVar
 
 import dagster as dg
 import pandas as pd
 
 from ftc_assets.catalogue import PUBLIC_TABLES
-from ftc_assets.errors import FtcError
+from ftc_assets.orchestration.days import require_as_on
+from ftc_assets.orchestration.parquet_io import DatedIOManager
 from ftc_assets.schema.table import Table
 from ftc_assets.servers.documents import DOCUMENT_TABLES
 from ftc_assets.servers.server import Server
 from ftc_assets.settings import Settings
-
-log = logging.getLogger(__name__)
-
-
-@dataclass
-class Delivery:
-    """A table to copy. It holds any error afterwards, so that one table's failure does not stop the next."""
-
-    table: Table
-    fresh: bool
-    error: str | None = None
+from ftc_assets.storage.store import Store
 
 
-class ServerIOManager(dg.ConfigurableIOManager):
+class ServerIOManager(DatedIOManager):
     key: ClassVar[str]
     """Names the resource, the assets' group and the first part of their keys."""
     kind: ClassVar[str]
@@ -39,19 +28,18 @@ class ServerIOManager(dg.ConfigurableIOManager):
     def server(self) -> AbstractContextManager[Server]:
         """Imports its driver only when it is called, as a run without this server should not wait for that."""
 
-    def handle_output(self, context: dg.OutputContext, obj: Delivery) -> None:
-        try:
-            with self.server() as server:
-                summary = server.publish(obj.table, obj.fresh)
-        except FtcError as error:
-            summary, obj.error = "failed", str(error)
-        if summary:
-            log.info("%s/%s: %s", self.key, obj.table.name, summary)
-        context.add_output_metadata({"outcome": summary or "nothing to do"})
+    def publish(self, table: Table, fresh: bool) -> str | None:
+        with self.server() as server:
+            return server.publish(table, fresh)
+
+    def handle_output(self, context: dg.OutputContext, obj: object) -> None:
+        raise dg.Failure(f"The {self.key} IO manager copies the store's own tables. Store a frame with `parquet`.")
 
     def load_input(self, context: dg.InputContext) -> pd.DataFrame:
+        table, manifest = PUBLIC_TABLES[context.asset_key.path[-1]], Store.open(Settings.load()).manifest()
+        require_as_on(self._timing.past_day_of(context), context.asset_key.to_user_string(), manifest, table)
         with self.server() as server:
-            rows = server.read(PUBLIC_TABLES[context.asset_key.path[-1]])
+            rows = server.read(table)
         frame: pd.DataFrame = rows.to_pandas(types_mapper=pd.ArrowDtype)
         return frame
 

@@ -9,27 +9,29 @@ import dagster as dg
 from dagster._core.storage.event_log import SqlEventLogStorage, SqliteEventLogStorage
 from dagster._core.storage.event_log.schema import AssetCheckExecutionsTable
 
+from ftc_assets.orchestration.runs import CLAIM_TAG, OUR_RUNS
 from ftc_assets.storage.scratch import clear_if_abandoned
 from ftc_assets.storage.store import Store
 
 RUNS_KEPT = 200
-OUR_RUNS = {"ftc/run": "true"}
-"""Tells this project's runs from others in a shared instance."""
-_HOST_TAG, _CLAIM_TAG = "ftc/host", "ftc/claim"
+_HOST_TAG = "ftc/host"
 
 
 @contextmanager
 def sign_of_life(store: Store) -> Iterator[dict[str, str]]:
     """Tags for a run, by which `close_killed_runs` can tell whether this process is still alive."""
     with store.scratch() as claim:
-        yield {**OUR_RUNS, _HOST_TAG: socket.gethostname(), _CLAIM_TAG: str(claim)}
+        yield {_HOST_TAG: socket.gethostname(), CLAIM_TAG: str(claim)}
 
 
 def close_killed_runs(instance: dg.DagsterInstance) -> None:
     """A run that was killed outright would stay "started", and hold its place in the queue."""
     started_here = dg.RunsFilter(statuses=[dg.DagsterRunStatus.STARTED], tags={_HOST_TAG: socket.gethostname()})
     for run in instance.get_runs(started_here):
-        if clear_if_abandoned(Path(run.tags[_CLAIM_TAG])):
+        # A re-execution has its parent's tags until it has made a claim of its own.
+        parent = instance.get_run_by_id(run.parent_run_id) if run.parent_run_id else None
+        inherited = parent and parent.tags.get(CLAIM_TAG) == run.tags[CLAIM_TAG]
+        if not inherited and clear_if_abandoned(Path(run.tags[CLAIM_TAG])):
             instance.report_run_failed(run, "The process of this run was killed.")
 
 
@@ -45,14 +47,14 @@ def tidy(instance: dg.DagsterInstance, store: Store) -> None:
     """Keeps disk use bounded."""
     close_killed_runs(instance)
     store.sweep()
-    for run_id in instance.run_storage.get_run_ids(dg.RunsFilter(tags=OUR_RUNS))[RUNS_KEPT:]:
+    for run_id in instance.get_run_ids(dg.RunsFilter(tags=OUR_RUNS))[RUNS_KEPT:]:
         if (run := instance.get_run_by_id(run_id)) and run.is_finished and not _is_latest_of_its_job(instance, run):
             _forget(instance, run_id)
 
 
 def _is_latest_of_its_job(instance: dg.DagsterInstance, run: dg.DagsterRun) -> bool:
     """Without that run, the UI would say that a source which is seldom due had never been built."""
-    return instance.get_run_ids(dg.RunsFilter(job_name=run.job_name), limit=1) == [run.run_id]
+    return instance.get_run_ids(dg.RunsFilter(job_name=run.job_name, tags=OUR_RUNS), limit=1) == [run.run_id]
 
 
 def _forget(instance: dg.DagsterInstance, run_id: str) -> None:

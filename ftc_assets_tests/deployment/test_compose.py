@@ -5,6 +5,7 @@ import dagster as dg
 import psycopg
 import requests
 
+from ftc_assets.orchestration.runs import OUR_RUNS
 from ftc_assets_tests.support.publishers import main_reply
 
 
@@ -28,7 +29,7 @@ def test_the_daemon_launches_a_scheduled_run_and_a_sensor_run(deployment, sample
     deployment.wait_for(lambda: deployment.healthy("webserver"))
 
     with mock.patch.dict("os.environ", deployment.env), dg.DagsterInstance.get() as instance:
-        orphan = instance.add_run(dg.DagsterRun("update_oscr", status=dg.DagsterRunStatus.STARTING))
+        orphan = instance.add_run(dg.DagsterRun("update_oscr", status=dg.DagsterRunStatus.STARTING, tags=OUR_RUNS))
         make_overdue("oscr_schedule", deployment, instance)
         deployment.start("daemon")
 

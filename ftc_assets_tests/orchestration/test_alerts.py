@@ -6,6 +6,7 @@ import pytest
 import time_machine
 
 from ftc_assets.orchestration.alerts import alert_sensors
+from ftc_assets.orchestration.runs import OUR_RUNS
 from ftc_assets.settings import Settings
 
 HOOK = "https://hooks.example/secret-path"
@@ -52,13 +53,14 @@ def test_a_call_that_fails_is_made_again_and_keeps_the_url_secret(ftc, publisher
 
 
 def test_a_run_that_crashed_is_reported_and_one_that_explained_itself_is_not(instance, tick):
-    def run_raising(error):
+    def run_raising(error, tags=OUR_RUNS):
         @dg.asset
         def step():
             raise error
 
-        return dg.materialize([step], instance=instance, raise_on_error=False).run_id
+        return dg.materialize([step], instance=instance, tags=tags, raise_on_error=False).run_id
 
     run_raising(dg.Failure("It is in the manifest."))
+    run_raising(ValueError("Another project's."), tags={})
     crashed = run_raising(MemoryError())
     assert tick() == [(crashed, "crashed")]

@@ -3,6 +3,7 @@ from contextlib import closing
 from datetime import timedelta
 
 import dagster as dg
+import pytest
 
 from ftc_assets import clock
 from ftc_assets.orchestration import graph
@@ -48,7 +49,8 @@ def test_an_asset_reads_a_table_back_and_a_past_day_publishes_nothing(sample_cop
     sample_copy.env["DB_URI"] = f"sqlite:///{tmp_path / 'ftc.db'}"
     today, read = clock.now().date(), []
 
-    assert materialize(sample_copy, ["sql/source"], today - timedelta(days=1)).success
+    with pytest.raises(dg.Failure, match="the past cannot be fetched"):
+        materialize(sample_copy, ["sql/source"], today - timedelta(days=2))
     assert not (tmp_path / "ftc.db").exists()
 
     @dg.asset(ins={"sources": dg.AssetIn(["sql", "source"])}, partitions_def=DAILY)

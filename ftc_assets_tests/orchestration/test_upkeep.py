@@ -29,7 +29,7 @@ def test_nothing_is_left_of_an_old_run_but_each_jobs_latest_and_other_projects_r
         theirs = instance.add_run(dg.DagsterRun("theirs", status=dg.DagsterRunStatus.SUCCESS))
 
         def traces():
-            check = dg.AssetCheckKey(dg.AssetKey(["ccni", "parsed"]), "succeeded")
+            check = dg.AssetCheckKey(dg.AssetKey(["ccni", "parsed"]), "fresh")
             results = instance.event_log_storage.get_asset_check_execution_history(check, limit=1)
             return bool(results), any(ftc.home.glob(f"dagster/**/{ours}*"))
 

@@ -1,0 +1,36 @@
+"""How this project's runs and steps are told from others in a shared instance."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+
+import dagster as dg
+
+from ftc_assets.orchestration.lineage import PARENTS, STEPS, op_of
+
+LONGEST_RUN = timedelta(hours=36)
+"""A run whose machine died stays "started" for ever, and must not block its source for ever."""
+OUR_RUNS = {"ftc/run": "true"}
+RUN_TAGS = {**OUR_RUNS, "dagster/max_runtime": f"{LONGEST_RUN.total_seconds():.0f}"}
+CLAIM_TAG = "ftc/claim"
+"""On a run that our executor is executing: the scratch folder whose lock shows that its process is alive."""
+
+WORK_TAG = "ftc/work"
+"""On each of our steps: whether it mostly waits for a publisher, or needs a core and memory."""
+WAITS, COMPUTES = "waits", "computes"
+PUBLISHER_TAG = "ftc/publisher"
+
+
+def our_runs(instance: dg.DagsterInstance, wanted: dg.RunsFilter) -> Sequence[dg.DagsterRun]:
+    """A run from the asset graph's page is not tagged until it starts. Another project may have a table's name."""
+    ops = set(map(op_of, STEPS))
+    return [
+        run
+        for run in instance.get_runs(wanted)
+        if OUR_RUNS.items() <= run.tags.items() or ops.intersection(run.step_keys_to_execute or ())
+    ]
+
+
+def assets_in(run: dg.DagsterRun) -> set[str]:
+    """Those of ours that it builds."""
+    ops = set(run.step_keys_to_execute or ())
+    return {name for name in PARENTS if not ops or op_of(name) in ops}

@@ -1,0 +1,82 @@
+"""The `options` resource: what the steps of one run share within a process."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, nullcontext
+from dataclasses import dataclass, replace
+
+import dagster as dg
+
+from ftc_assets.catalogue import SOURCES
+from ftc_assets.errors import FtcError
+from ftc_assets.fetching.client import Client
+from ftc_assets.ingestion.status import Status
+from ftc_assets.orchestration.days import Timing
+from ftc_assets.orchestration.lineage import downloads_of, op_of, owner_of, sources_of
+from ftc_assets.orchestration.options import SCHEMA, checked_config, from_config
+from ftc_assets.pipeline.step import Options, Run, Step
+from ftc_assets.settings import Settings
+from ftc_assets.storage.manifest import Failure, Manifest
+
+
+@dataclass(frozen=True)
+class Session:
+    settings: Settings
+    options: Options
+    timing: Timing
+    ops: frozenset[str]
+    """The steps that the run executes."""
+    http: Client
+    """One for all steps, so that a host is paced, and given up on, once."""
+
+    @contextmanager
+    def open(self, step: Step) -> Iterator[Run]:
+        with Run.open(step.name, self.settings, self.options) as run:
+            run.http = self.http
+            yield run
+
+    def is_recent(self, failure: Failure) -> bool:
+        return failure.at >= self.options.started_at
+
+    def has_data(self, name: str, manifest: Manifest) -> bool:
+        """Whether a source that the asset is built from has been loaded. Raises if the run was wrong to expect one."""
+        sources = sorted(sources_of(name))
+        statuses = [Status.of(SOURCES[source], manifest) for source in sources]
+        if not sources or any(status.load for status in statuses):
+            return True
+        for status in statuses:
+            if status.failure and self.is_recent(status.failure):
+                raise FtcError(status.failure.message)
+        not_in_use = any(op_of(step.name) in self.ops for step in downloads_of(sources))
+        others_have_data = not owner_of(name) and any(dataset.load for dataset in manifest.datasets.values())
+        if not_in_use or others_have_data:
+            return False
+        missing = f"{sources[0]} has never" if len(sources) == 1 else "none of its sources has"
+        raise FtcError(f"{name} has nothing to be built from: {missing} been loaded. Select its upstream assets too.")
+
+
+def session_resource(http: Client | None = None) -> dg.ResourceDefinition:
+    """With its own HTTP client, unless it is given one."""
+
+    @dg.resource(config_schema=SCHEMA)
+    def session(context: dg.InitResourceContext) -> Iterator[Session]:
+        settings, timing = Settings.load(), Timing.of(context)
+        options = from_config(context.resource_config, timing.started_at)
+        options = replace(options, named=(*options.named, *_named_by(timing.first)))
+        with nullcontext(http) if http else closing(client_for(settings, options)) as client:
+            yield Session(settings, options, timing, _ops(context.run), client)
+
+    return session.configured(checked_config, SCHEMA, "The options of `ftc run`.")
+
+
+def client_for(settings: Settings, options: Options) -> Client:
+    return Client(settings, options.offline and not settings.sample)
+
+
+def _named_by(run: dg.DagsterRun | None) -> set[str]:
+    """A run that fetches one source and no other has named it."""
+    fetched = {step.source for step in downloads_of(SOURCES) if step.source and op_of(step.name) in _ops(run)}
+    return fetched if len(fetched) == 1 else set()
+
+
+def _ops(run: dg.DagsterRun | None) -> frozenset[str]:
+    return frozenset((run.step_keys_to_execute or ()) if run else ())
