@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from ftc_assets.reading.layout import Layout
     from ftc_assets.reading.rows import Rows
     from ftc_assets.schema.organisations import COMPANY, ORGANISATION
+    from ftc_assets.schema.roles import Role
     from ftc_assets.schema.section import PageSection
     from ftc_assets.schema.table import (
         BOOLEAN,
@@ -40,7 +41,7 @@ if TYPE_CHECKING:
 
 __all__ = [  # noqa: RUF022
     # Tables, and a body's page
-    "Table", "Column", "Keeps", "VALIDITY", "LAST_SEEN", "PageSection", "ORGANISATION", "COMPANY",
+    "Table", "Column", "Keeps", "VALIDITY", "LAST_SEEN", "PageSection", "Role", "ORGANISATION", "COMPANY",
     "TEXT", "TEXTS", "INTEGER", "FLOAT", "BOOLEAN", "DATE", "TIMESTAMP",
     # Sources
     "Source", "Register", "Part", "Layout", "Downloader", "Load", "emit_organisations", "emit_links",

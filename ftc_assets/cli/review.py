@@ -18,27 +18,28 @@ Reviewer = Annotated[str | None, typer.Option("--by", help="Who is deciding. By 
 
 
 def review(
-    supplier: Annotated[str | None, typer.Argument(help="Decide this supplier, whatever its status.")] = None,
+    supplier: Annotated[str | None, typer.Argument(help="Decide this party, whatever its status.")] = None,
     accept: Annotated[str | None, typer.Option(help="The id of the body that the supplier is.")] = None,
     reject: Annotated[bool, typer.Option("--reject", help="The supplier is to have no match.")] = False,
     undo: Annotated[bool, typer.Option("--undo", help="Hand the supplier back to the matcher.")] = False,
     show: Annotated[bool, typer.Option("--list", help="Print the queue and ask nothing.")] = False,
     unmatched: Annotated[bool, typer.Option("--unmatched", help="Include suppliers with no good candidate.")] = False,
+    role: Annotated[str | None, typer.Option(help="Only parties in this role, such as supplier.")] = None,
     by: Reviewer = None,
     form: OutputFormat = Format.TABLE,
     sample: Sample = False,
 ) -> None:
-    """Decide doubtful supplier matches, those with most money at stake first. Stop and resume at any time."""
+    """Decide doubtful matches, those with most money at stake first. Stop and resume at any time."""
     from ftc_assets.cli.output import print_records
-    from ftc_assets.matching.parties.review import SupplierReview, as_case
+    from ftc_assets.matching.parties.review import PartyReview, as_case
     from ftc_assets.settings import Settings
 
     verdicts = sum([accept is not None, reject, undo])
     if verdicts != (0 if supplier is None else 1):
         raise FtcError("Give a supplier's name with one of --accept, --reject and --undo, or give none of these.")
-    session = SupplierReview(Settings.load(sample), by or getpass.getuser())
+    session = PartyReview(Settings.load(sample), by or getpass.getuser())
     if supplier is not None:
-        name = session.find_supplier(supplier)
+        name = session.find_party(supplier)
         if undo:
             session.undo(name)
             tell(f"The matcher decides {name} again.")
@@ -46,11 +47,11 @@ def review(
             _decide(session, name, name, accept)
     session.publish()
     if show:
-        print_records(list(map(_listed, session.queue(unmatched))), form)
+        print_records(list(map(_listed, session.queue(unmatched, role))), form)
     elif supplier is None:
-        work_through(session, list(map(as_case, session.queue(unmatched))))
+        work_through(session, list(map(as_case, session.queue(unmatched, role))))
         session.publish()
-        tell(f"{counted(len(session.queue(unmatched)), 'supplier')} left to review.")
+        tell(f"{counted(len(session.queue(unmatched, role)), 'name')} left to review.")
 
 
 def work_through(session: "Review", cases: list["Case"]) -> None:
@@ -87,7 +88,14 @@ def _decide(session: "Review", subject: str, name: str, org_id: str | None) -> N
 def _listed(queued: dict[str, Any]) -> dict[str, object]:
     best = queued["candidates"][0] if queued["candidates"] else {}
     candidate = {f"match_{field}": best.get(field) for field in ("id", "name", "score", "reason")}
-    return {field: queued[field] for field in ("supplier", "value", "payments")} | candidate
+    return {
+        "supplier": queued["subject"],
+        "value": queued["value"],
+        "payments": queued["records"],
+        **candidate,
+        "role": ", ".join(queued["roles"]),
+        "spellings": 1 + len(queued["spellings"] or ()),
+    }
 
 
 def _take_back(session: "Review", cases: list["Case"], decided: list[int]) -> int:

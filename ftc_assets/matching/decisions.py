@@ -1,4 +1,4 @@
-"""What people have decided about suppliers and their own rows. A decision beats the matcher until it is undone."""
+"""What people have decided about parties and their own rows. A decision beats the matcher until it is undone."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ from ftc_assets.matching.matcher.answers import Candidate, Matcher, MatchStatus
 from ftc_assets.storage.decisions import UNDO, read_decisions, record_decision, still_standing
 from ftc_assets.storage.store import Store
 
-SUPPLIERS, ROWS = "matches", "rows"
+PARTIES, ROWS = "matches", "rows"
 """The two kinds. Decisions about a user's own rows reach no table and no other server."""
 
 
@@ -78,7 +78,7 @@ class Review:
         record_decision(self._store, self._kind, decision)
 
 
-def history(store: Store, kind: str = SUPPLIERS) -> list[Decision]:
+def history(store: Store, kind: str = PARTIES) -> list[Decision]:
     return read_decisions(store, kind, Decision)
 
 
@@ -86,11 +86,11 @@ def standing(decisions: list[Decision]) -> dict[str, Decision]:
     return still_standing(decisions, lambda decision: decision.subject)
 
 
-def standing_in(store: Store, kind: str = SUPPLIERS) -> dict[str, Decision]:
+def standing_in(store: Store, kind: str = PARTIES) -> dict[str, Decision]:
     return standing(history(store, kind))
 
 
-def decided_matches(store: Store, matcher: Matcher, kind: str = SUPPLIERS) -> dict[str, Match]:
+def decided_matches(store: Store, matcher: Matcher, kind: str = PARTIES) -> dict[str, Match]:
     return {subject: as_match(decision, matcher.body) for subject, decision in standing_in(store, kind).items()}
 
 

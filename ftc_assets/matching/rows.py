@@ -25,29 +25,40 @@ class Row(NamedTuple):
     postcode: str
     day: date | None
     ids: tuple[str, ...]
+    last_day: date | None = None
 
 
 def read_rows(
     names: Cells, postcodes: Cells | None = None, days: Sequence[date | None] | None = None, ids: Sequence[Cells] = ()
 ) -> list[Row]:
     cells = zip(names, postcodes or repeat(None), days or repeat(None), *ids, strict=False)
-    return [
-        Row(_text(name), _text(postcode), day, tuple(filter(_AN_ID.search, map(_text, given))))
-        for name, postcode, day, *given in cells
+    return [Row(_text(name), _text(postcode), day, stated_ids(given)) for name, postcode, day, *given in cells]
+
+
+def stated_ids(cells: Cells) -> tuple[str, ...]:
+    return tuple(filter(_AN_ID.search, map(_text, cells)))
+
+
+def answer_rows(matcher: Matcher, rows: Iterable[Row], limit: int = 1, look_up_ids: bool = True) -> dict[Row, Answer]:
+    """A repeated row is matched once, and one whose only id bears its name is not searched for."""
+    given = {row: _bodies(matcher, row.ids) for row in dict.fromkeys(rows)}
+    unsettled = [
+        row
+        for row, bodies in given.items()
+        if len(bodies) != 1 or _agreement(row.name, bodies[0], Answer()) < _SAME_NAME_FROM
     ]
+    queries = [Query(row.name, row.postcode, row.day, paid_until=row.last_day) for row in unsettled]
+    answers = matcher.match(queries, CANDIDATES_SHOWN if any(given.values()) else limit, look_up_ids)
+    by_name = dict(zip(unsettled, answers, strict=True))
+    return {row: _with_ids(row, bodies, by_name.get(row, Answer())) for row, bodies in given.items()}
 
 
-def answer_rows(matcher: Matcher, rows: Iterable[Row], limit: int = 1) -> dict[Row, Answer]:
-    """A repeated row is matched once."""
-    distinct = list(dict.fromkeys(rows))
-    queries = [Query(row.name, row.postcode, row.day) for row in distinct]
-    answers = matcher.match(queries, CANDIDATES_SHOWN if any(row.ids for row in distinct) else limit)
-    return {row: _with_ids(matcher, row, answer) for row, answer in zip(distinct, answers, strict=True)}
+def _bodies(matcher: Matcher, ids: Sequence[str]) -> list[Candidate]:
+    return list({body.id: body for typed in ids for body in matcher.bodies_with(typed)}.values())
 
 
-def _with_ids(matcher: Matcher, row: Row, by_name: Answer) -> Answer:
+def _with_ids(row: Row, given: list[Candidate], by_name: Answer) -> Answer:
     """An id settles a row only if the name bears it out, as numbers get mistyped and several registers share them."""
-    given = list({body.id: body for typed in row.ids for body in matcher.bodies_with(typed)}.values())
     if not given:
         return _noting(by_name, f"No body has the id {' or '.join(row.ids)}.") if row.ids else by_name
     closest = max(given, key=lambda body: _agreement(row.name, body, by_name))

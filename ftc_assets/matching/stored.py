@@ -11,9 +11,23 @@ INDEX_FILE, COMPANIES_FILE = "names.index", "companies.index"
 
 def open_matcher(store: Store, manifest: Manifest | None = None) -> Matcher:
     """The matcher over every organisation and company, as one manifest (by default the current one) has them."""
-    files = (manifest or store.manifest()).dataset(INDEX_STEP).files
+    manifest = manifest or store.manifest()
+    files = manifest.dataset(INDEX_STEP).files
     if not files:
         command = "ftc run --sample" if store.sample else "ftc run registers"
         raise StoreError(f"The store at {store.url} has no names to match against. Run `{command}` first.")
     base = files.get(COMPANIES_FILE)
-    return Matcher(store.local(files[INDEX_FILE]), base=store.local(base) if base else None)
+    failed = ", ".join(failed_registers(manifest))
+    caveat = failed and f"It may be in a register that failed to load: {failed}."
+    return Matcher(store.local(files[INDEX_FILE]), base=store.local(base) if base else None, caveat=caveat)
+
+
+def failed_registers(manifest: Manifest) -> list[str]:
+    """Those that have been tried and have never loaded."""
+    if not manifest.failures:
+        return []
+    from ftc_assets.ingestion.status import Status
+    from ftc_assets.sources.registers.listing import REGISTERS
+
+    statuses = [Status.of(register, manifest) for register in REGISTERS]
+    return [status.about.name for status in statuses if status.failure and not status.load]

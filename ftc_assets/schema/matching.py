@@ -1,7 +1,8 @@
-"""Suppliers, the bodies that they were matched to, and what is known of those that are companies."""
+"""Suppliers and other parties, the bodies that they were matched to, and what is known of those that are companies."""
 
 import pyarrow as pa
 
+from ftc_assets.schema.roles import Role
 from ftc_assets.schema.table import BOOLEAN, DATE, FLOAT, INTEGER, TEXT, TEXTS, TIMESTAMP, Column, Table
 
 _POUNDS = pa.decimal128(38, 2)
@@ -36,37 +37,103 @@ SUPPLIER = Table(
     key=("supplier",),
 )
 
-SUPPLIER_CANDIDATE = Table(
-    "supplier_candidate",
-    "The bodies that a supplier could be, best first; one row without an id if there is none",
+SUPPLIER_ROLE = Role(
+    "supplier",
+    "supplier",
+    postcode="supplier_postcode",
+    date="date",
+    month="month",
+    amount="amount",
+    currency="currency",
+    by_name=True,
+)
+
+_ROLE = Column("role", TEXT, "The part that it plays in a table, such as `supplier`")
+_PARTY = Column("party", TEXT, "Its name; then any postcode and stated ids that set it apart, each after a bar")
+_CLUSTER = Column("cluster", TEXT, "Of the unmatched spellings of this name, the one with most money; null if alone")
+_MENTIONS = (
+    Column("records", INTEGER, "Number of rows that name it in that role"),
+    Column("value", _POUNDS, "Their total in sterling; other currencies are left out"),
+    Column("first_date", DATE, "Date of the first"),
+    Column("last_date", DATE, "Date of the last"),
+)
+_VERDICT = (
+    Column("match_id", TEXT, "The body's preferred id. Only a suggestion unless `match_status` is `matched`"),
+    Column("match_name", TEXT, "The body's name"),
+    Column("match_score", FLOAT, "Probability that the match is right, from 0 to 1"),
+    Column("match_status", TEXT, "`matched`, `review` or `none`"),
+    Column("match_reason", TEXT, "The evidence, in words"),
+    Column("match_type", TEXT, "The body's `organisationTypePrimary`, or else `Registered Company`"),
+    Column("match_method", TEXT, "Who decided: `matcher`, `person` or `opencorporates`"),
+)
+
+PARTY = Table(
+    "party",
+    "One row for each distinct party in each role",
     (
-        _SUPPLIER,
+        _ROLE,
+        _PARTY,
+        Column("name", TEXT, "Its name, exactly as the table has it"),
+        Column("postcode", TEXT, "The postcode most often given with it"),
+        Column("ids", TEXTS, "The ids that are stated for it"),
+        *_MENTIONS,
+    ),
+    key=("role", "party"),
+    internal=True,
+)
+
+PARTY_CANDIDATE = Table(
+    "party_candidate",
+    "The bodies that a party could be, best first; one row without an id if there is none",
+    (
+        _ROLE,
+        _PARTY,
         Column("rank", INTEGER, "1 for the best"),
         Column("id", TEXT, "The body's preferred id"),
         Column("name", TEXT, "The body's name"),
         Column("type", TEXT, "The body's leading kind"),
         Column("postcode", TEXT, "The body's postcode"),
-        Column("score", FLOAT, "Probability that the supplier is this body"),
+        Column("score", FLOAT, "Probability that the party is this body"),
         Column("reason", TEXT, "The evidence, in words; for a first candidate under 0.2, why there is no match"),
         Column("basis", TEXT, "Digest of the question, the index and the model, to tell when to ask again"),
     ),
-    key=("supplier", "rank"),
+    key=("role", "party", "rank"),
     internal=True,
+)
+
+PARTY_CLUSTER = Table(
+    "party_cluster",
+    "The unmatched parties that are spellings of one name",
+    (_PARTY, _CLUSTER),
+    key=("party",),
+    internal=True,
+)
+
+PARTY_MATCH = Table(
+    "party_match",
+    "One row for each distinct party in each role, with the body that it was matched to",
+    (*PARTY.columns, *_VERDICT, _CLUSTER),
+    key=PARTY.key,
+)
+
+PARTY_TOTAL = Table(
+    "party_total",
+    "One row for each body in each role, over all the names matched to it. Different roles must not be added together",
+    (_ROLE, Column("org_id", TEXT, "The body's preferred id"), Column("name", TEXT, "Its name"), *_MENTIONS),
+    key=("role", "org_id"),
+    reads=(PARTY_MATCH,),
+    query="""
+        SELECT
+            role, match_id AS org_id, min(match_name) AS name, sum(records)::BIGINT AS records, sum(value) AS value,
+            min(first_date) AS first_date, max(last_date) AS last_date
+        FROM party_match WHERE match_status = 'matched' GROUP BY role, match_id
+    """,
 )
 
 SUPPLIER_MATCH = Table(
     "supplier_match",
     "One row for each distinct supplier, with the body that it was matched to",
-    (
-        _SUPPLIER,
-        Column("match_id", TEXT, "The body's preferred id. Only a suggestion unless `match_status` is `matched`"),
-        Column("match_name", TEXT, "The body's name"),
-        Column("match_score", FLOAT, "Probability that the match is right, from 0 to 1"),
-        Column("match_status", TEXT, "`matched`, `review` or `none`"),
-        Column("match_reason", TEXT, "The evidence, in words"),
-        Column("match_type", TEXT, "The body's `organisationTypePrimary`, or else `Registered Company`"),
-        Column("match_method", TEXT, "Who decided: `matcher`, `person` or `opencorporates`"),
-    ),
+    (_SUPPLIER, *_VERDICT),
     key=("supplier",),
 )
 
@@ -113,9 +180,9 @@ REGISTER_CONTROLLER_COUNT = Table(
 
 MATCH_DECISION = Table(
     "match_decision",
-    "One row for each decision that a person made about a supplier; the latest stands",
+    "One row for each decision that a person made about a supplier or other party; the latest stands",
     (
-        _SUPPLIER,
+        Column("supplier", TEXT, "The party, as in `party_match`"),
         Column("verdict", TEXT, "`accept`, `reject` or `undo`"),
         Column("org_id", TEXT, "The id that was accepted"),
         Column("decided_by", TEXT, "Who decided", personal=True),
@@ -181,13 +248,17 @@ REGISTER_CONTROLLER = Table(
 TABLES = (
     SUPPLIER,
     SUPPLIER_MATCH,
+    PARTY_MATCH,
+    PARTY_TOTAL,
     SUPPLIER_COMPANY,
     COMPANY_OFFICER,
     COMPANY_CONTROLLER,
     REGISTER_CONTROLLER_COUNT,
     MATCH_DECISION,
     MATCH_EVALUATION,
-    SUPPLIER_CANDIDATE,
+    PARTY,
+    PARTY_CANDIDATE,
+    PARTY_CLUSTER,
     SECOND_OPINION,
     PEOPLE_LOOKUP,
     REGISTER_CONTROLLER,

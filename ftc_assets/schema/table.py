@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
+from ftc_assets.schema.roles import Role
+
 if TYPE_CHECKING:
     import pandas as pd
 
@@ -92,6 +94,8 @@ class Table:
     """Rows in each group of its Parquet files. A look-up reads a whole group, and each group adds to every query."""
     indexes: tuple["Table", ...] = ()
     """The tables that this is an index of. Once one of them is rewritten, it reads as empty until it is rebuilt."""
+    roles: tuple[Role, ...] = ()
+    """The parties that its rows name, which are then matched to bodies."""
 
     def __post_init__(self) -> None:
         if fault := next(_faults(self), None):
@@ -177,6 +181,21 @@ def _faults(table: Table) -> Iterator[str]:
     if table.reads and not table.query:
         yield "reads other tables, but has no query"
     yield from _faults_of_history(table)
+    for role in table.roles:
+        yield from _faults_of_role(role, {column.name: column for column in table.columns})
+
+
+def _faults_of_role(role: Role, columns: dict[str, Column]) -> Iterator[str]:
+    if not re.fullmatch(r"[a-z][a-z0-9_]*", role.name):
+        yield f"needs small letters, digits and underscores for the name of the role '{role.name}'"
+    if unknown := [name for name in role.columns if name not in columns]:
+        yield f"has no column {unknown[0]}"
+    if unfit := [name for name in role.telling_columns if columns[name].type != TEXT or columns[name].personal]:
+        yield f"names a party in {unfit[0]}, which must be text, and not personal as party_match shows it"
+    if undated := [name for name in (role.date, role.month) if name and not pa.types.is_temporal(columns[name].type)]:
+        yield f"dates a party by {undated[0]}, which is not a date"
+    if role.by_name and role.ids:
+        yield f"states ids for the role {role.name}, so one name may be several parties"
 
 
 def _faults_of_history(table: Table) -> Iterator[str]:

@@ -3,10 +3,13 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from ftc_assets.catalogue import find_source
+from ftc_assets.ingestion.source_steps import source_steps
 from ftc_assets.matching.matcher.answers import Query
 from ftc_assets.matching.parties.steps import CANDIDATES, MATCHES, NAME_INDEX, SUPPLIERS
 from ftc_assets.matching.stored import COMPANIES_FILE, open_matcher
-from ftc_assets.pipeline.attempt import rebuild
+from ftc_assets.pipeline.attempt import rebuild, run_step
+from ftc_assets.pipeline.step import Options
 from ftc_assets.schema.organisations import REGISTER_RECORD
 from ftc_assets.settings import Settings
 from ftc_assets.sources.spending.steps import STEPS as SPENDING_STEPS
@@ -45,8 +48,8 @@ def test_only_what_changed_is_done_again(books, publishers):
     )
     books("add", "spending", "may.csv", "--publisher", "hm-treasury")
     books.rerun(*SPENDING_STEPS, offline=True)
-    assert books.rerun(SUPPLIERS, CANDIDATES)["candidates"].summary == "searched for 1 suppliers"
-    assert books.rerun(CANDIDATES, fresh=True)["candidates"].summary == "searched for 9 suppliers"
+    assert books.rerun(SUPPLIERS, CANDIDATES)["candidates"].summary == "searched for 1 name"
+    assert books.rerun(CANDIDATES, fresh=True)["candidates"].summary == "searched for 9 names"
 
 
 def test_linked_records_are_one_body_with_one_company(sample):
@@ -86,3 +89,16 @@ def test_a_converted_company_is_closed_to_the_matcher_as_it_is_to_show(ftc):
     (answer,) = open_matcher(ftc.store).match([Query("Larkspur Joinery Ltd")])
     assert ftc.json("show", "GB-COH-09900777")[0]["active"] is False
     assert "the body has closed" in answer.reason
+
+
+def test_a_name_that_is_not_found_says_when_a_register_failed_to_load(books):
+    def reason():
+        books.rerun(CANDIDATES, MATCHES)
+        return books.value("SELECT match_reason FROM supplier_match WHERE supplier = 'Ormskirk Lantern Hire'")
+
+    with books.environment():
+        assert run_step(source_steps(find_source("ccew"))[0], Settings.load(), Options()).error
+    assert "a register that failed to load: ccew" in reason()
+    assert "failed to load: ccew" in open_matcher(books.store).match([Query("Fenwold Almshouses")])[0].reason
+    books.store.set_failure("ccew/download", None)
+    assert "failed" not in reason()

@@ -22,6 +22,7 @@ REVIEW_FROM = 0.2
 CANDIDATES_SHOWN = 5
 
 _NOTHING_CLOSE = "Nothing in the register is close enough."
+_NO_SUCH_ID = "No body has this id or number."
 _NAMESAKES = "Several bodies have this name, and nothing tells them apart."
 _BATCH = 250
 _MAY_BE_AN_ID = re.compile(r"(?=.*[\d_-])\S{1,80}")
@@ -88,9 +89,11 @@ class Answer:
 class Matcher:
     """Opens at once, changes nothing, and may be shared between threads."""
 
-    def __init__(self, index: Path, model: Model | None = None, base: Path | None = None) -> None:
+    def __init__(self, index: Path, model: Model | None = None, base: Path | None = None, caveat: str = "") -> None:
+        """`caveat` is added to the reason for a name that is not found."""
         self._index = NameIndex(index, base)
         self._model = model or shipped_model()
+        self._caveat = caveat
 
     def match(self, queries: Sequence[Query], limit: int = 1, look_up_ids: bool = True) -> list[Answer]:
         """An answer for each query, with at most `limit` candidates. No answer depends on the other queries."""
@@ -116,13 +119,17 @@ class Matcher:
         judged = zip(names, contests, self._model.probabilities(contests), strict=True)
         answers = [answer or _answer(*next(judged), limit) for answer in settled]
         return [
-            (look_up_ids and answer.status is MatchStatus.NONE and self._by_code(query, limit)) or answer
+            (look_up_ids and answer.status is MatchStatus.NONE and self._by_code(query, limit)) or self._warned(answer)
             for query, answer in zip(queries, answers, strict=True)
         ]
 
+    def _warned(self, answer: Answer) -> Answer:
+        is_unfound = self._caveat and answer.status is MatchStatus.NONE and answer.refusal in (None, _NO_SUCH_ID)
+        return replace(answer, refusal=f"{answer.reason} {self._caveat}") if is_unfound else answer
+
     def _by_id(self, query: Query, limit: int) -> Answer | None:
         if is_only_an_id(query.name):
-            return self._by_code(query, limit) or Answer(refusal="No body has this id or number.")
+            return self._by_code(query, limit) or Answer(refusal=_NO_SUCH_ID)
         is_exact = _MAY_BE_AN_ID.fullmatch(query.name.strip()) and self.body(query.name.strip())
         return self._by_code(query, limit) if is_exact else None
 

@@ -23,6 +23,8 @@ class Query:
     """When the name was first paid, which rules out companies formed later."""
     types: Collection[str] = ()
     """If given, only records with one of these types are considered."""
+    paid_until: date | None = None
+    """When it was last used, if that is later."""
 
 
 def find_comparisons(index: NameIndex, lexicon: Lexicon, queries: Sequence[Query]) -> list[list[Comparison]]:

@@ -32,6 +32,9 @@ class Lexicon(dict[str, Usage]):
         self._counts = counts
         self._ceiling = log(10 * max((uses for uses, *_ in counts.values()), default=1))
 
+    def knows(self, word: str) -> bool:
+        return word in self._counts
+
     def __missing__(self, word: str) -> Usage:
         if word not in self._counts:
             return _UNKNOWN

@@ -30,6 +30,7 @@ _LEDGER_MARKS = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
+_VENDOR_CODE = re.compile(r"^\d{5,}\W+|(?<=\w)\W+\d{5,}\W*$")
 _ALIAS = re.compile(
     r"\b(?:t\s?/\s?as?|t-a|trading\s+as|formerly(?:\s+known\s+as)?|previously|(?:also\s+)?known\s+as|old\s+name|aka|dba)\b"
     r"|(?:(?<=ltd)|(?<=limited)|(?<=plc))\.?\s+ta\b",
@@ -91,6 +92,12 @@ def readings(name: str) -> list[Reading]:
             if len(meaning) > (1 if part is Extent.WHOLE else 2):
                 found.setdefault(meaning, Reading(typed.strip(" -–,.([])"), meaning, form, part, share))
     return list(found.values())[:_MOST_READINGS]
+
+
+def without_codes(name: str) -> str:
+    """The name without a vendor's number before or after it, unless that leaves only one word."""
+    rest = _VENDOR_CODE.sub("", name)
+    return rest if len(rest.split()) > 1 else name
 
 
 def opening(name: str) -> str:

@@ -1,70 +1,118 @@
-"""One verdict for each supplier: a person's if there is one, or else the matcher's, or else OpenCorporates'."""
+"""One verdict for each party: a person's if there is one, or else the matcher's, or else OpenCorporates'."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import pyarrow as pa
+from duckdb import DuckDBPyConnection
 
 from ftc_assets.matching import decisions
 from ftc_assets.matching.columns import Match
-from ftc_assets.matching.matcher.answers import Candidate, MatchStatus
+from ftc_assets.matching.decisions import Decision
+from ftc_assets.matching.matcher.answers import MATCHED_FROM, REVIEW_FROM, Candidate, MatchStatus
 from ftc_assets.matching.parties import opencorporates
 from ftc_assets.matching.stored import INDEX_STEP, open_matcher
 from ftc_assets.pipeline.step import Run
-from ftc_assets.schema.matching import MATCH_DECISION, SECOND_OPINION, SUPPLIER, SUPPLIER_CANDIDATE, SUPPLIER_MATCH
-from ftc_assets.storage.database import records
+from ftc_assets.schema import matching as tables
+from ftc_assets.storage.database import column_list, records
 from ftc_assets.storage.decisions import decision_keys
 from ftc_assets.storage.draft import Draft
 
-READS = (SUPPLIER, SUPPLIER_CANDIDATE, SECOND_OPINION, INDEX_STEP)
-_EVIDENCE = """
-    SELECT supplier, first_paid, id, name, type, score, reason, results
-    FROM supplier JOIN supplier_candidate USING (supplier) LEFT JOIN second_opinion USING (supplier)
-    WHERE rank = 1 ORDER BY supplier
+READS = (tables.PARTY, tables.PARTY_CANDIDATE, tables.PARTY_CLUSTER, tables.SECOND_OPINION, INDEX_STEP)
+
+BodyOf = Callable[[str], Candidate | None]
+
+_OVERRULING = pa.schema(map(tables.PARTY_MATCH.arrow.field, ["role", "party", *tables.SUPPLIER_MATCH.names[1:]]))
+_AUTOMATIC = f"""
+    CREATE TEMP TABLE automatic AS
+    SELECT
+        role,
+        party,
+        CASE WHEN score >= {MATCHED_FROM} THEN 'matched' WHEN score >= {REVIEW_FROM} THEN 'review' ELSE 'none' END
+            AS match_status,
+        if(match_status = 'none', NULL, id) AS match_id,
+        if(match_status = 'none', NULL, name) AS match_name,
+        if(match_status = 'none', 0, score) AS match_score,
+        reason AS match_reason,
+        if(match_status = 'none', NULL, type) AS match_type,
+        'matcher' AS match_method
+    FROM party_candidate WHERE rank = 1
+"""
+# The decision about a cluster's own spelling covers the rest; failing that, the first. Others are exceptions to it.
+_DECIDED = """
+    WITH standing AS (SELECT unnest($subjects::VARCHAR[]) AS subject, unnest(range(len($subjects))) AS turn),
+    covering AS (
+        SELECT cluster, arg_min(subject, (subject <> cluster, turn)) AS subject
+        FROM standing JOIN party_cluster ON party = subject GROUP BY cluster
+    )
+    SELECT role, party, coalesce(standing.subject, covering.subject) AS subject
+    FROM automatic
+    LEFT JOIN standing ON standing.subject = party
+    LEFT JOIN party_cluster USING (party) LEFT JOIN covering USING (cluster)
+    WHERE standing.subject IS NOT NULL OR (covering.subject IS NOT NULL AND match_status <> 'matched')
+"""
+_OPINIONS = f"""
+    SELECT role, party, first_date, match_status, results
+    FROM automatic JOIN party USING (role, party) JOIN second_opinion ON supplier = party
+    WHERE role = '{tables.SUPPLIER_ROLE.name}' AND match_status <> 'matched' AND len(results) > 0
+"""
+_VERDICTS = f"""
+    SELECT {column_list(tables.PARTY_MATCH.names)}
+    FROM (FROM overruling UNION ALL BY NAME FROM automatic ANTI JOIN overruling USING (role, party))
+    JOIN party USING (role, party) LEFT JOIN party_cluster USING (party)
+    ORDER BY role, party
+"""
+_SUPPLIERS = f"""
+    SELECT party AS supplier, {column_list(tables.SUPPLIER_MATCH.names[1:])}
+    FROM verdicts WHERE role = '{tables.SUPPLIER_ROLE.name}' ORDER BY party
 """
 
 
 def match_inputs(run: Run) -> object:
-    return decision_keys(run.store, decisions.SUPPLIERS)
+    return decision_keys(run.store, decisions.PARTIES)
 
 
 def build_matches(run: Run) -> Draft | None:
-    if not run.manifest.files_of(SUPPLIER_CANDIDATE):
+    if not run.manifest.files_of(tables.PARTY_CANDIDATE):
         return None
     history = decisions.history(run.store)
-    standing = decisions.standing(history)
     has_index = bool(run.manifest.dataset(INDEX_STEP).files)
     body_of = open_matcher(run.store, run.manifest).body if has_index else lambda _: None
-    rows = []
-    for evidence in records(run.connect(), _EVIDENCE):
-        if decision := standing.get(evidence["supplier"]):
-            match, method = decisions.as_match(decision, body_of), "person"
-        else:
-            match, method = _automatic(evidence, run.settings.match_mode, body_of)
-        kind = evidence["type"] if match.match_id == evidence["id"] else _type_of(match.match_id, body_of)
-        rows.append({"supplier": evidence["supplier"], **match._asdict(), "match_type": kind, "match_method": method})
+    database = run.connect()
+    database.execute(_AUTOMATIC)
+    rulings = [*_opinions(database, run.settings.match_mode, body_of), *_decided(database, history, body_of)]
+    latest = {(ruling["role"], ruling["party"]): ruling for ruling in rulings}
+    database.register("overruling", pa.Table.from_pylist(list(latest.values()), _OVERRULING))
+    database.register("verdicts", verdicts := database.sql(_VERDICTS).to_arrow_table())
+    counts = dict(database.execute("SELECT match_status, count(*) FROM verdicts GROUP BY ALL").fetchall())
     decided = [{"supplier": each.subject, **each.model_dump()} for each in history]
-    statuses = [row["match_status"] for row in rows]
     return Draft(
-        ", ".join(f"{statuses.count(status):,} {status}" for status in MatchStatus),
+        ", ".join(f"{counts.get(status, 0):,} {status}" for status in MatchStatus),
         tables={
-            SUPPLIER_MATCH: [pa.Table.from_pylist(rows, SUPPLIER_MATCH.arrow)],
-            MATCH_DECISION: [pa.Table.from_pylist(decided, MATCH_DECISION.arrow)],
+            tables.PARTY_MATCH: [verdicts],
+            tables.SUPPLIER_MATCH: [database.sql(_SUPPLIERS).to_arrow_table()],
+            tables.MATCH_DECISION: [pa.Table.from_pylist(decided, tables.MATCH_DECISION.arrow)],
         },
     )
 
 
-def _automatic(evidence: dict[str, Any], mode: str, body_of: Callable[[str], Candidate | None]) -> tuple[Match, str]:
-    status = MatchStatus.of(evidence["score"])
-    if status is not MatchStatus.MATCHED and evidence["results"]:
-        opinion = opencorporates.verdict(evidence["results"], mode, evidence["first_paid"], body_of)
-        if opinion and (opinion.match_status == MatchStatus.MATCHED or status is MatchStatus.NONE):
-            return opinion, "opencorporates"
-    if status is MatchStatus.NONE:
-        return Match(None, None, 0.0, status.value, evidence["reason"]), "matcher"
-    return Match(evidence["id"], evidence["name"], evidence["score"], status.value, evidence["reason"]), "matcher"
+def _decided(database: DuckDBPyConnection, history: list[Decision], body_of: BodyOf) -> Iterator[dict[str, Any]]:
+    standing = decisions.standing(history)
+    subjects = sorted(standing, key=lambda subject: standing[subject].decided_at)
+    for row in records(database, _DECIDED, subjects=subjects):
+        match = decisions.as_match(standing[row["subject"]], body_of)
+        if row["subject"] != row["party"]:
+            match = match._replace(match_reason=f'{match.match_reason} It was spelt "{row["subject"]}".')
+        yield _ruling(row, match, "person", body_of)
 
 
-def _type_of(org_id: str | None, body_of: Callable[[str], Candidate | None]) -> str | None:
-    body = body_of(org_id) if org_id else None
-    return body.type if body else None
+def _opinions(database: DuckDBPyConnection, mode: str, body_of: BodyOf) -> Iterator[dict[str, Any]]:
+    for row in records(database, _OPINIONS):
+        opinion = opencorporates.verdict(row["results"], mode, row["first_date"], body_of)
+        if opinion and (opinion.match_status == MatchStatus.MATCHED or row["match_status"] == MatchStatus.NONE):
+            yield _ruling(row, opinion, "opencorporates", body_of)
+
+
+def _ruling(row: dict[str, Any], match: Match, method: str, body_of: BodyOf) -> dict[str, Any]:
+    body = body_of(match.match_id) if match.match_id else None
+    return row | match._asdict() | {"match_type": body and body.type, "match_method": method}

@@ -14,7 +14,7 @@ from ftc_assets.matching.columns import Match
 from ftc_assets.matching.matcher.answers import MATCHED_FROM, Candidate, MatchStatus
 from ftc_assets.matching.matcher.screening import may_be_a_person, refusal
 from ftc_assets.pipeline.step import Run
-from ftc_assets.schema.matching import SECOND_OPINION
+from ftc_assets.schema.matching import SECOND_OPINION, SUPPLIER_ROLE
 from ftc_assets.storage.draft import Draft
 
 URL = "https://opencorporates.com/reconcile/gb"
@@ -27,9 +27,9 @@ _REFUSALS = {
     HTTPStatus.FORBIDDEN: "refuses FTC_OPENCORPORATES_TOKEN, whose allowance may be used up",
     HTTPStatus.TOO_MANY_REQUESTS: "says that too many requests were made",
 }
-_UNPLACED = """
-    SELECT supplier FROM supplier JOIN supplier_candidate USING (supplier)
-    WHERE rank = 1 AND score < $matched ORDER BY abs(value) DESC, supplier
+_UNPLACED = f"""
+    SELECT party FROM party JOIN party_candidate USING (role, party)
+    WHERE role = '{SUPPLIER_ROLE.name}' AND rank = 1 AND score < $matched ORDER BY abs(value) DESC, party
 """
 
 

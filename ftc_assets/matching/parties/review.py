@@ -1,57 +1,83 @@
-"""The queue of doubtful suppliers."""
+"""The one queue of doubtful parties, whatever their tables."""
 
 from typing import Any
 
 from ftc_assets.errors import FtcError
-from ftc_assets.matching.decisions import SUPPLIERS, Case, Review, standing_in
-from ftc_assets.matching.parties.steps import AFTER_A_DECISION
+from ftc_assets.matching.decisions import PARTIES, Case, Review, standing_in
+from ftc_assets.matching.parties.steps import AFTER_A_DECISION, CANDIDATES, MATCHES, SUPPLIERS
 from ftc_assets.matching.stored import open_matcher
 from ftc_assets.pipeline.attempt import rebuild
-from ftc_assets.schema.matching import SECOND_OPINION, SUPPLIER, SUPPLIER_CANDIDATE, SUPPLIER_MATCH
+from ftc_assets.schema.matching import PARTY_CANDIDATE, PARTY_MATCH, SECOND_OPINION, SUPPLIER_ROLE
 from ftc_assets.settings import Settings
 from ftc_assets.storage.database import connect, records
 from ftc_assets.storage.store import Store
 from ftc_assets.wording import counted
 
-_TABLES = (SUPPLIER, SUPPLIER_CANDIDATE, SUPPLIER_MATCH, SECOND_OPINION)
+_TABLES = (PARTY_CANDIDATE, PARTY_MATCH, SECOND_OPINION)
+_MOST_NAMED = 5
 _QUEUE = """
-    WITH own AS (
+    WITH open AS (
+        FROM party_match WHERE match_status <> 'matched' AND match_method <> 'person' AND role = coalesce($role, role)
+    ),
+    question AS (
         SELECT
-            supplier, list(struct_pack(id, name, score, reason, postcode, types := [type]) ORDER BY rank) AS candidates
-        FROM supplier_candidate WHERE id IS NOT NULL GROUP BY supplier
+            coalesce(cluster, party) AS subject,
+            arg_max((role, party), (match_score, abs(value), party, role)) AS likeliest,
+            list_sort(list(DISTINCT role)) AS roles,
+            list_sort(list(DISTINCT party) FILTER (party <> cluster)) AS spellings,
+            max(postcode) AS postcode,
+            sum(records)::BIGINT AS records,
+            sum(value) AS value,
+            min(first_date) AS first_date,
+            max(last_date) AS last_date
+        FROM open GROUP BY subject HAVING $unmatched OR bool_or(match_status = 'review')
+    ),
+    own AS (
+        SELECT
+            subject, party,
+            list(struct_pack(id, name, score, reason, postcode := found.postcode, types := [type]) ORDER BY rank)
+                AS candidates
+        FROM question JOIN party_candidate AS found ON role = likeliest[1] AND party = likeliest[2]
+        WHERE id IS NOT NULL GROUP BY subject, party
     )
-    SELECT supplier.*, list_concat(candidates, [
+    SELECT question.* EXCLUDE (likeliest), list_concat(candidates, [
         {'id': found.id, 'name': found.name, 'score': found.score / 100, 'reason': 'Suggested by OpenCorporates.'}
         FOR found IN results
     ]) AS candidates
-    FROM supplier JOIN supplier_match USING (supplier)
-    LEFT JOIN own USING (supplier) LEFT JOIN second_opinion USING (supplier)
-    WHERE match_status IN $statuses
-    ORDER BY abs(value) DESC, supplier
+    FROM question LEFT JOIN own USING (subject) LEFT JOIN second_opinion ON supplier = likeliest[2]
+    ORDER BY abs(value) DESC, subject
 """
+_CALLED = "SELECT DISTINCT party FROM party_match WHERE upper($typed) IN (upper(party), upper(name)) ORDER BY party"
 
 
-class SupplierReview(Review):
+class PartyReview(Review):
     def __init__(self, settings: Settings, reviewer: str) -> None:
         store = Store.open(settings)
-        super().__init__(store, SUPPLIERS, open_matcher(store), reviewer)
+        super().__init__(store, PARTIES, open_matcher(store), reviewer)
         self._settings = settings
+        # A store of the first release has payments, but no parties until it is next run.
+        missing = () if store.manifest().files_of(PARTY_MATCH) else (SUPPLIERS, CANDIDATES, MATCHES)
+        if error := rebuild(missing, settings):
+            raise FtcError(error)
 
-    def queue(self, unmatched_too: bool = False) -> list[dict[str, Any]]:
-        """The suppliers that nobody has decided, with their candidates, those with most money at stake first."""
-        decided = standing_in(self._store)
-        rows = self._query(_QUEUE, statuses=["review", "none"] if unmatched_too else ["review"])
-        return [row for row in rows if row["supplier"] not in decided]
+    def queue(self, unmatched_too: bool = False, role: str | None = None) -> list[dict[str, Any]]:
+        """The parties that nobody has decided, most money first. The spellings of one name are one question."""
+        roles = [row["role"] for row in self._query("SELECT DISTINCT role FROM party_match ORDER BY role")]
+        if role and role not in roles:
+            raise FtcError(f"No party has the role '{role}'. The roles are: {', '.join(roles) or 'none yet'}.")
+        return self._query(_QUEUE, unmatched=unmatched_too, role=role)
 
-    def find_supplier(self, typed: str) -> str:
-        rows = self._query("SELECT supplier FROM supplier WHERE upper(supplier) = upper($typed)", typed=typed)
-        names: list[str] = [row["supplier"] for row in rows]
-        if typed in names or typed in standing_in(self._store):
+    def find_party(self, typed: str) -> str:
+        parties: list[str] = [row["party"] for row in self._query(_CALLED, typed=typed)]
+        if typed in parties or typed in standing_in(self._store):
             return typed
-        if len(names) == 1:
-            return names[0]
+        if len(parties) == 1:
+            return parties[0]
+        if parties:
+            some = ", ".join(f"'{party}'" for party in parties[:_MOST_NAMED])
+            raise FtcError(f"{len(parties)} parties are called '{typed}'. Give one as party_match has it: {some}.")
         raise FtcError(
-            f"There is no supplier called '{typed}'. Give the name exactly as supplier_match has it. "
+            f"There is no supplier called '{typed}', nor any other party. Give the name exactly as party_match has it. "
             "For a row of your own spreadsheet, use `ftc match` with --decide."
         )
 
@@ -71,7 +97,11 @@ class SupplierReview(Review):
 
 
 def as_case(queued: dict[str, Any]) -> Case:
-    facts = [f"£{queued['value']:,.0f} in {counted(queued['payments'], 'payment')}"]
-    facts += [f"{queued['first_paid']} to {queued['last_paid']}"] if queued["first_paid"] else []
+    roles, count = queued["roles"], queued["records"]
+    is_paid = roles == [SUPPLIER_ROLE.name]
+    rows = counted(count, "payment") if is_paid else f"{counted(count, 'row')} as {' and '.join(roles)}"
+    facts = [f"£{queued['value']:,.0f} in {rows}"]
+    facts += [f"{queued['first_date']} to {queued['last_date']}"] if queued["first_date"] else []
     facts += [queued["postcode"]] if queued["postcode"] else []
-    return Case(queued["supplier"], queued["supplier"], ", ".join(facts), queued["candidates"])
+    facts += [f"also spelt {'; '.join(queued['spellings'])}"] if queued["spellings"] else []
+    return Case(queued["subject"], queued["subject"], ", ".join(facts), queued["candidates"])

@@ -1,15 +1,38 @@
 """The matching steps."""
 
-from ftc_assets.matching.parties import bodies, companies, evaluation, matches, suppliers
+from collections.abc import Iterable
+from functools import partial
+
+from ftc_assets.matching.parties import bodies, candidates, companies, evaluation, listing, matches
 from ftc_assets.matching.parties.companies_house import ask_for_people
 from ftc_assets.matching.parties.opencorporates import ask_for_opinions
 from ftc_assets.matching.parties.psc_snapshot import read_snapshot
-from ftc_assets.matching.stored import INDEX_STEP
+from ftc_assets.matching.stored import INDEX_STEP, failed_registers
+from ftc_assets.pipeline.about import About
 from ftc_assets.pipeline.step import Step
 from ftc_assets.schema import matching as tables
+from ftc_assets.schema.roles import Role
 from ftc_assets.schema.spending import PAYMENT
+from ftc_assets.schema.table import Table
 
 _GROUP = "matching"
+
+
+def _listing(table: Table, role: Role, *also_writes: Table) -> Step:
+    return Step(
+        f"matching/{role.name}s",
+        f"Each distinct {role.name} in `{table.name}`, with its postcode, dates and total.",
+        partial(listing.list_parties, table, role),
+        _GROUP,
+        reads=(table,),
+        writes=(tables.PARTY, *also_writes),
+        inputs=lambda _: repr(role),
+    )
+
+
+def steps_for(_: Iterable[About], declared: Iterable[Table]) -> list[Step]:
+    return [_listing(table, role) for table in declared for role in table.roles]
+
 
 NAME_INDEX = Step(
     INDEX_STEP,
@@ -18,38 +41,32 @@ NAME_INDEX = Step(
     _GROUP,
     reads=bodies.READS,
 )
-SUPPLIERS = Step(
-    "matching/suppliers",
-    "Each distinct supplier name, with its postcode and what it was paid.",
-    suppliers.build_suppliers,
-    _GROUP,
-    reads=(PAYMENT,),
-    writes=(tables.SUPPLIER,),
-)
+SUPPLIERS = _listing(PAYMENT, tables.SUPPLIER_ROLE, tables.SUPPLIER)
 CANDIDATES = Step(
     "matching/candidates",
-    "The bodies that each supplier may be, each with a probability and a reason.",
-    suppliers.build_candidates,
+    "The bodies that each party may be, each with a probability and a reason.",
+    candidates.build_candidates,
     _GROUP,
-    reads=(tables.SUPPLIER, INDEX_STEP, tables.SUPPLIER_CANDIDATE),
-    writes=(tables.SUPPLIER_CANDIDATE,),
+    reads=(tables.PARTY, INDEX_STEP, tables.PARTY_CANDIDATE),
+    writes=(tables.PARTY_CANDIDATE, tables.PARTY_CLUSTER),
+    inputs=lambda run: failed_registers(run.manifest),
 )
 OPINIONS = Step(
     "matching/opencorporates",
     "OpenCorporates' candidates for the suppliers that the matcher could not place. Needs FTC_OPENCORPORATES_TOKEN.",
     ask_for_opinions,
     _GROUP,
-    reads=(tables.SUPPLIER, tables.SUPPLIER_CANDIDATE, tables.SECOND_OPINION),
+    reads=(tables.PARTY, tables.PARTY_CANDIDATE, tables.SECOND_OPINION),
     writes=(tables.SECOND_OPINION,),
     always=True,
 )
 MATCHES = Step(
     "matching/matches",
-    "One verdict for each supplier. A person's decision beats the matcher's.",
+    "One verdict for each party. A person's decision beats the matcher's.",
     matches.build_matches,
     _GROUP,
     reads=matches.READS,
-    writes=(tables.SUPPLIER_MATCH, tables.MATCH_DECISION),
+    writes=(tables.PARTY_MATCH, tables.SUPPLIER_MATCH, tables.MATCH_DECISION),
     settings=("match_mode",),
     inputs=matches.match_inputs,
 )

@@ -36,6 +36,41 @@ def upgrade() -> None:
     )
     op.create_index("ftc_ix_body_name", "body", ["name"], unique=False)
     op.create_table(
+        "party_match",
+        sa.Column("role", sa.Text(), nullable=False),
+        sa.Column("party", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=True),
+        sa.Column("postcode", sa.Text(), nullable=True),
+        sa.Column("ids", JSON, nullable=True),
+        sa.Column("records", sa.BigInteger(), nullable=True),
+        sa.Column("value", sa.Numeric(precision=38, scale=2), nullable=True),
+        sa.Column("first_date", sa.Date(), nullable=True),
+        sa.Column("last_date", sa.Date(), nullable=True),
+        sa.Column("match_id", sa.Text(), nullable=True),
+        sa.Column("match_name", sa.Text(), nullable=True),
+        sa.Column("match_score", sa.Double(), nullable=True),
+        sa.Column("match_status", sa.Text(), nullable=True),
+        sa.Column("match_reason", sa.Text(), nullable=True),
+        sa.Column("match_type", sa.Text(), nullable=True),
+        sa.Column("match_method", sa.Text(), nullable=True),
+        sa.Column("cluster", sa.Text(), nullable=True),
+        sa.PrimaryKeyConstraint("role", "party", name=op.f("ftc_pk_party_match")),
+    )
+    op.create_index("ftc_ix_party_match_match_id", "party_match", ["match_id"], unique=False)
+    op.create_index("ftc_ix_party_match_name", "party_match", ["name"], unique=False)
+    op.create_table(
+        "party_total",
+        sa.Column("role", sa.Text(), nullable=False),
+        sa.Column("org_id", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=True),
+        sa.Column("records", sa.BigInteger(), nullable=True),
+        sa.Column("value", sa.Numeric(precision=38, scale=2), nullable=True),
+        sa.Column("first_date", sa.Date(), nullable=True),
+        sa.Column("last_date", sa.Date(), nullable=True),
+        sa.PrimaryKeyConstraint("role", "org_id", name=op.f("ftc_pk_party_total")),
+    )
+    op.create_index("ftc_ix_party_total_name", "party_total", ["name"], unique=False)
+    op.create_table(
         "pay_gap",
         sa.Column("employer_id", sa.Text(), nullable=False),
         sa.Column("year", sa.BigInteger(), nullable=False),
@@ -98,5 +133,10 @@ def downgrade() -> None:
     op.drop_table("pay_gap_history")
     op.drop_index("ftc_ix_pay_gap_name", table_name="pay_gap")
     op.drop_table("pay_gap")
+    op.drop_index("ftc_ix_party_total_name", table_name="party_total")
+    op.drop_table("party_total")
+    op.drop_index("ftc_ix_party_match_name", table_name="party_match")
+    op.drop_index("ftc_ix_party_match_match_id", table_name="party_match")
+    op.drop_table("party_match")
     op.drop_index("ftc_ix_body_name", table_name="body")
     op.drop_table("body")

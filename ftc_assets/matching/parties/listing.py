@@ -1,0 +1,54 @@
+"""The distinct parties that play one role in one table."""
+
+from ftc_assets.pipeline.step import Run
+from ftc_assets.reading.values import POSTCODE
+from ftc_assets.schema.matching import PARTY, SUPPLIER, SUPPLIER_ROLE
+from ftc_assets.schema.roles import Role
+from ftc_assets.schema.table import Keeps, Table
+from ftc_assets.storage.database import quoted
+from ftc_assets.storage.draft import Draft
+from ftc_assets.wording import counted
+
+
+def list_parties(table: Table, role: Role, run: Run) -> Draft | None:
+    if not run.manifest.files_of(table) and not run.previous.version:
+        return None
+    parties = PARTY.conform(run.connect().sql(_parties(table, role)).to_arrow_table())
+    tables = {PARTY: [parties]}
+    if role is SUPPLIER_ROLE:
+        facts = parties.select(["name", "postcode", "records", "value", "first_date", "last_date"])
+        tables[SUPPLIER] = [facts.rename_columns(SUPPLIER.names)]
+    return Draft(counted(len(parties), role.name), tables=tables)
+
+
+def _parties(table: Table, role: Role) -> str:
+    date, month, amount = (quoted(column) if column else "NULL" for column in (role.date, role.month, role.amount))
+    day = f"coalesce({date}::DATE, last_day({month}::DATE))"
+    in_sterling = f"{quoted(role.currency)} = 'GBP'" if role.currency else "true"
+    is_current = "valid_to IS NULL" if table.keeps is Keeps.VERSIONS else "true"
+    return f"""
+        WITH mention AS (
+            SELECT
+                {role.party} AS party,
+                {quoted(role.name_column)} AS name,
+                {role.compact_postcode} AS compact,
+                [{", ".join(role.stated_ids)}]::VARCHAR[] AS ids,
+                count(*) AS records,
+                sum({amount}::DECIMAL(38, 2)) FILTER ({in_sterling}) AS value,
+                min({day}) AS first_date,
+                max({day}) AS last_date
+            FROM {quoted(table.name)} WHERE {is_current} GROUP BY 1, 2, 3, 4
+        )
+        SELECT
+            '{role.name}' AS role,
+            party,
+            min(name) AS name,
+            arg_min(compact[:-4] || ' ' || compact[-3:], (-records, compact))
+                FILTER (regexp_full_match(compact, '{POSTCODE}')) AS postcode,
+            list_filter(min(ids), lambda id: id IS NOT NULL) AS ids,
+            sum(records)::BIGINT AS records,
+            coalesce(sum(value), 0) AS value,
+            min(first_date) AS first_date,
+            max(last_date) AS last_date
+        FROM mention WHERE party IS NOT NULL GROUP BY party ORDER BY party
+    """
