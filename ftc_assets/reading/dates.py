@@ -9,6 +9,7 @@ _MONTHS = ["january", "february", "march", "april", "may", "june"]
 _MONTHS += ["july", "august", "september", "october", "november", "december"]
 MONTH_NUMBERS = {name[:length]: number for number, name in enumerate(_MONTHS, 1) for length in (3, 4, None)}
 _LONGEST_DATE = 64
+_FIRST_SHORT_YEAR = "69"
 _TIME = re.compile(r"[T ,:+]+\d{1,2}:\d\d.*$|(?<=[-/.\d]\d\d) \d\d\.\d\d(\.\d\d.*)?$")
 _DOUBLED_SEPARATOR = re.compile(r"[-/.]{2}")
 _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*")
@@ -20,7 +21,7 @@ SPREADSHEET_EPOCH = date(1899, 12, 30)
 
 @lru_cache(maxsize=2**17)
 def parse_date(text: str, month_first: bool = False, short_years: bool = False) -> date | None:
-    """The date, or None. A two-digit year is read only with `short_years`, as 20YY."""
+    """The date, or None. A two-digit year is read only with `short_years`, as from 1969 to 2068."""
     text = text.strip().lstrip("'")
     if len(text) > _LONGEST_DATE or _DOUBLED_SEPARATOR.search(text):
         return None
@@ -39,7 +40,7 @@ def parse_date(text: str, month_first: bool = False, short_years: bool = False) 
     else:
         day, month, year = tokens
     if short_years and len(year) == 2:
-        year = f"20{year}"
+        year = f"{19 if year >= _FIRST_SHORT_YEAR else 20}{year}"
     try:
         return date(int(year), MONTH_NUMBERS.get(month) or int(month), int(day)) if len(year) == 4 else None
     except (ValueError, OverflowError):

@@ -1,7 +1,10 @@
 """What publishers write in place of a name that they withhold."""
 
 REDACTED = (
-    r"redact(ed|ion|\b)|withh?eld|name removed|named individual|personal (expense|data|information|details)|x{4}|\*{4}"
-    r"|anonymi[sz]ed|not disclosed|undisclosed|^(confidential|restricted|private individual|individual|sensitive)$"
+    r"redact(ed|ion|\b)|withh?eld|name (removed|suppressed)|named individual|x{4}|anonymi[sz]ed|(not |un)disclosed"
+    r"|personal (expense|data|information|details|payment)|payments? to (an? )?(private )?individual"
+    # Stars after a firm's name are a ledger's mark, and hide nothing.
+    r"|^((mr|mrs|ms|miss)\W+)?\w?\W*\*{4}"
+    r"|^(confidential|restricted|sensitive|(private )?individuals?( name| payments?)?)$"
 )
 """A pattern to search for, ignoring case."""

@@ -64,7 +64,7 @@ def _zipped_sheets(file: InputFile, data: bytes) -> Iterator[Sheet]:
         if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_WORKBOOK_BYTES:
             raise file.unreadable(f"unpacks to more than the limit of {MAX_UNPACKED_WORKBOOK_BYTES >> 20} MB")
         if spans_too_many_cells(archive):
-            raise _too_many_cells(file)
+            raise too_many_cells(file)
         is_xlsx = "xl/workbook.xml" in archive.namelist()
     cells_read = 0
     workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
@@ -73,7 +73,7 @@ def _zipped_sheets(file: InputFile, data: bytes) -> Iterator[Sheet]:
         sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=has_merges)
         cells_read += (sheet.end[0] + 1) * (sheet.end[1] + 1) if sheet.end else 0
         if cells_read > MAX_CELLS:
-            raise _too_many_cells(file)
+            raise too_many_cells(file)
         cells = sheet.to_python(skip_empty_area=False, preserve_errors=True)
         rows = [[cell if isinstance(cell, str) else _cell_text(cell) for cell in row] for row in cells]
         ranges = sheet.merged_cell_ranges if has_merges else []
@@ -81,7 +81,7 @@ def _zipped_sheets(file: InputFile, data: bytes) -> Iterator[Sheet]:
         yield Sheet(about.name, rows, hidden=about.visible != SheetVisibleEnum.Visible, merges=merges)
 
 
-def _too_many_cells(file: InputFile) -> Exception:
+def too_many_cells(file: InputFile) -> Exception:
     return file.unreadable(f"has values that span more than the limit of {MAX_CELLS:,} cells")
 
 

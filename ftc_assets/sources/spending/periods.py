@@ -18,6 +18,8 @@ _NAMED_MONTH = re.compile(
 _NUMBERED_MONTH = re.compile(r"(?<!\d)(?P<year>20\d\d) ?(?P<month>0[1-9]|1[0-2])(?!\d)")
 _MONTH_THEN_YEAR = re.compile(r"(?P<month>0?[1-9]|1[0-2]) (?P<year>20\d\d)")
 _YEAR = re.compile(r"(?<!\d)20[0-4]\d(?!\d)")
+_FINANCIAL_YEAR = re.compile(r"(?<!\d)(20\d\d) (?:20)?(\d\d)(?!\d| \d\d\b)")
+_PART_OF_YEAR = re.compile(r"(?<![a-z])(?:(?:q|qtr|quarter) ?([1-4])|(?:p|period|month) ?(0?[1-9]|1[0-2]))(?!\d)")
 _FIRST_LIKELY_YEAR = 2005
 _MAIN_MONTH_SHARE = 0.15
 
@@ -48,6 +50,8 @@ def is_likely(month: date) -> bool:
 def named_period(text: str) -> Period | None:
     """From the first month named to the last: `May 2024`, `Nov 2019 to June 2020`, `apr-sep 2010`, `2016-03`."""
     words = _THRESHOLD.sub("#", re.sub(r"[\s_+/.-]+", " ", unquote(text[:500]).lower())).strip()
+    if within_year := _within_financial_year(words):
+        return within_year
     years = set(_YEAR.findall(words))
     # Beside a full year, two digits after a month are a day, as in `1 April - 30 June 2011`.
     named = [(name, "" if years and len(year) == 2 else year) for name, year in _NAMED_MONTH.findall(words)]
@@ -70,6 +74,24 @@ def named_period(text: str) -> Period | None:
     return None
 
 
+def _within_financial_year(words: str) -> Period | None:
+    """`January 2023-24`, `Q1 2023/24` or `2023-24 period 3`."""
+    year = _FINANCIAL_YEAR.search(words)
+    if not year or int(year[1]) % 100 + 1 != int(year[2]) or len(_YEAR.findall(words.replace(year[0], " "))):
+        return None
+    rest = words.replace(year[0], " ")
+    named = _NAMED_MONTH.findall(rest)
+    periods = [(MONTH_NUMBERS[name] - 4) % 12 + 1 for name, _ in named]
+    if any(own_year for _, own_year in named) or (
+        named and words.index(named[-1][0]) > year.start() > words.index(named[0][0])
+    ):
+        return None
+    if not periods and (part := _PART_OF_YEAR.search(rest)):
+        periods = [3 * int(part[1]) - 2, 3 * int(part[1])] if part[1] else [int(part[2])]
+    months = [financial_month(int(year[1]), period) for period in periods]
+    return Period(min(months), max(months)) if months and all(map(is_likely, months)) else None
+
+
 def first_named_period(*texts: str | None) -> Period | None:
     return next(filter(None, map(named_period, filter(None, texts))), None)
 
@@ -87,3 +109,9 @@ def covered_period(lines: Counter[date], titled: Period | None) -> Period | None
     fullest = max(lines.values(), default=0)
     main = [month for month, count in lines.items() if count >= fullest * _MAIN_MONTH_SHARE and is_likely(month)]
     return Period(min(main), max(main)) if main else titled
+
+
+def financial_month(first_year: int, period: int) -> date:
+    """Of the year that begins in April. Ledgers have a period 0 for its opening, and from 13 on for its close."""
+    months = min(max(period, 1), 12) + 2
+    return date(first_year + months // 12, months % 12 + 1, 1)

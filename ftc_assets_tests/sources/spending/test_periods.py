@@ -13,6 +13,9 @@ from ftc_assets.sources.spending.periods import listed_period
         ("April", "Spending over £25,000: 2024", ("2024-04", "2024-04")),
         ("Return", "Spending, April 2023 to March 2024", None),
         ("Transactions 2011-12", "", None),
+        ("January 2023-24", "", ("2024-01", "2024-01")),
+        ("Spend Q4 2023/2024", "", ("2024-01", "2024-03")),
+        ("2023-24 period 3", "", ("2023-06", "2023-06")),
         ("Part 2", "", None),
     ],
 )

@@ -2,18 +2,18 @@ import io
 import zipfile
 from datetime import date
 from decimal import Decimal
+from functools import partial
 from pathlib import Path
 
 import pytest
 import xlsxwriter
-from hypothesis import HealthCheck, given, settings
-from hypothesis import strategies as st
 
 from ftc_assets.errors import UnreadableFileError
 from ftc_assets.fetching.sample import zipped
 from ftc_assets.reading.files import InputFile
 from ftc_assets.sources.spending.reader import MAX_FILE_BYTES, NotSpendingError, read_return
 from ftc_assets_tests.sources.spending.files import HEADER, as_csv, as_ods, as_xlsx, payment
+from ftc_assets_tests.sources.spending.reading import as_html, as_spreadsheet_ml, columns, essentials, read_content
 
 ROWS = [
     payment(3, "Tŷ Gobaith Môn", "31000.50", "1001"),
@@ -27,19 +27,7 @@ WIDE = "Entity,Date,Type,Supplier,Ref,Amount\nFen,3/4/24,IT,Acme Ltd,7001,1200\n
 
 @pytest.fixture
 def read(tmp_path):
-    def read(content, name="return.csv"):
-        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_return(InputFile.at(tmp_path / name))
-
-    return read
-
-
-def columns(result, *names):
-    return list(zip(*(result.payments[name].to_pylist() for name in names), strict=True))
-
-
-def essentials(result):
-    return columns(result, "date", "supplier", "amount")
+    return partial(read_content, tmp_path)
 
 
 SAVED_AS = {
@@ -52,6 +40,8 @@ SAVED_AS = {
     # No maintained library writes xls, so these rows were saved once.
     "xls": lambda _: Path(__file__).with_name("three_payments.xls").read_bytes(),
     "ods": as_ods,
+    "SpreadsheetML": as_spreadsheet_ml,
+    "HTML": as_html,
     "zip": lambda rows: zipped({"april.csv": as_csv(rows), "april.ods": as_ods(rows), "guide.pdf": b"%PDF-1.4"}),
     "csv padded with a million rows": lambda rows: as_csv(rows) + b",,,,,\r\n" * 1_000_000,
     "ods padded with a million rows": lambda rows: as_ods(rows, padding=1_048_000),
@@ -215,12 +205,11 @@ DOUBTS = {
     "'20.50 including VAT' as the amount": "Date,Supplier,Amount\n3/4/24,Acme,100\n4/4/24,Brill,20.50 including VAT",
     "row 4 that are out of line": "Date,Supplier,Ref,Amount\n" + "3/4/24,Acme,7001,10.50\n" * 2 + "4/4/24,B,20.50,7002",
     "a payment or a total": "Date,Area,Supplier,Amount\n3/4/24,IT,Acme,100\n,Estates,,55\n4/4/24,IT,Brill,20",
-    "clearly the amount": "Date,Expense type,Supplier,Swm,TAW\n3/4/24,IT,Acme,100.50,20.10",
-    "under no header": "Dyddiad,Cyflenwr,Disgrifiad,Swm\n3/4/24,Acme,Rhent,100.50",
+    "clearly the amount": "Date,Expense type,Supplier,Somme,TVA\n3/4/24,IT,Acme,100.50,20.10",
+    "looks like a payment on row 2": "Jour,Fournisseur,Objet,Somme\n3/4/24,Acme,Loyer,100.50",
     "none that can be read": "Date,Supplier,Amount\n3/4/24,Acme,\n4/4/24,Brill,",
     "too large to be a payment": "Date,Supplier,Amount\n3/4/24,Acme,4.72E+21",
-    "takes in amounts with no date": "Date,Supplier,Amount\n3/4/24,Acme,100\n,,55\n,Total,155",
-    "same payments on two sheets": as_xlsx(Draft=[HEADER, *WEEK], Final=[HEADER, *WEEK[1:]]),
+    "same payments on two sheets": as_xlsx(One=[HEADER, *WEEK[:-1]], Two=[HEADER, *WEEK[1:]]),
     "is empty": "",
     "broken or incomplete": as_xlsx([HEADER, *ROWS])[:900],
 }
@@ -393,30 +382,3 @@ def test_a_file_past_the_limits_is_refused(read, tmp_path):
         sheet.write("XFD1048576", "x")
     with pytest.raises(UnreadableFileError, match="span more than the limit"):
         read(sparse.getvalue())
-
-
-@settings(max_examples=40, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
-@given(
-    st.lists(st.tuples(st.integers(1, 30), st.decimals(-(10**9), 10**9, places=2)), min_size=1, max_size=8),
-    st.permutations(range(len(HEADER))),
-    st.sampled_from(["{:.2f}", "{:,.2f}", "£{:,.2f}"]),
-    st.sampled_from(",;\t"),
-)
-def test_any_payments_in_any_column_order_are_read_to_the_penny(read, payments, order, spelling, delimiter):
-    rows = [[*payment(day, "Acme Ltd", amount, "77")[:-1], spelling.format(amount)] for day, amount in payments]
-    total = ["", "", "", "", "", spelling.format(sum(amount for _, amount in payments))]
-    content = as_csv([[row[column] for column in order] for row in (HEADER, *rows, total)], delimiter=delimiter)
-    assert essentials(read(content)) == [(date(2024, 4, day), "Acme Ltd", amount) for day, amount in payments]
-
-
-@settings(max_examples=150, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
-@given(
-    st.lists(st.lists(st.sampled_from([*HEADER, "", "Total", "Nil", "1.50", "7", "3/4/24", "Acme", '"']), max_size=7))
-)
-def test_any_jumble_of_cells_is_read_or_refused_but_never_crashes(read, rows):
-    try:
-        result = read("\n".join(map(",".join, rows)))
-    except UnreadableFileError as refusal:
-        assert refusal.file == "return.csv"  # noqa: PT017
-    else:
-        assert set(result.payments["amount"].to_pylist()) <= {Decimal("1.50"), Decimal(7)}

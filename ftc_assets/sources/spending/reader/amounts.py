@@ -1,14 +1,26 @@
 """Reads a column of amounts, and the currency of each."""
 
 import re
-from decimal import Decimal
+from decimal import ROUND_HALF_UP, Decimal
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from ftc_assets.reading.money import count_decimal_marks, named_currency, parse_amount
+from ftc_assets.schema.spending import MONEY
 from ftc_assets.sources.spending.reader.refusals import DoubtError
 
 STERLING = "GBP"
 
-_DECIMAL_POINT = re.compile(r"\.(\d{1,2}|\d{4,})(?!\d|\.)")
+Pence = NDArray[np.float64]
+"""Whole numbers of pence, which a float holds exactly; NaN where there is no amount."""
+
+LARGEST_PENCE = 10**14
+
+_PLAIN = r"^-?£?([0-9]{1,12}|[1-9][0-9]{0,2}(,[0-9]{3}){1,3})(\.[0-9][0-9]?)?$"
+_DECIMAL_POINT = r"\.([0-9][0-9]?|[0-9]{4,})([^0-9.]|$)"
 _THOUSANDS_OR_DECIMALS = re.compile(r"\D*[1-9]\d{0,2}\.\d{3}\D*")
 _SHORTENED = re.compile(r"(?<![\d.])\d(?:\.\d{1,5})?[Ee]\+\d")
 _SCALED_HEADING = re.compile(
@@ -19,48 +31,65 @@ _STERLING_WORDS = re.compile(r"((GB|UK|BRITISH) )?(POUNDS?( STERLING)?|STERLING)
 _CURRENCY_WORDS = {"EURO": "EUR", "EUROS": "EUR", "US DOLLAR": "USD", "US DOLLARS": "USD", "$": "USD"}
 
 
-def parse_column(cells: list[str]) -> list[Decimal | None]:
-    """The column as a whole shows whether its decimal mark is a point or a comma."""
-    decimal_comma = False
-    if not any(map(_DECIMAL_POINT.search, cells)):
-        only_point, only_comma = count_decimal_marks(cells)
-        decimal_comma = only_comma > only_point
-        marked = [cell for cell in cells if "." in cell and parse_amount(cell) is not None]
+class AmountColumn:
+    """Plain figures are read all at once, and the unusual ones one by one."""
+
+    def __init__(self, cells: pa.StringArray) -> None:
+        self.cells = cells
+        is_plain = pc.match_substring_regex(cells, _PLAIN)
+        digits = pc.if_else(is_plain, cells, None) if is_plain.false_count else cells
+        for mark in (",", "£"):
+            digits = pc.replace_substring(digits, mark, "")
+        self.pence: Pence = np.rint(digits.cast(pa.float64()).to_numpy(zero_copy_only=False) * 100)
+        self.unusual: dict[int, str] = {}
+        if is_plain.false_count:
+            places = pc.indices_nonzero(pc.invert(is_plain))
+            self.unusual = dict(zip(places.to_pylist(), cells.take(places).to_pylist(), strict=True))
+            decimal_comma = self._has_decimal_commas()
+            if decimal_comma:
+                self.unusual = {place: text for place, text in enumerate(cells.to_pylist()) if text}
+            self.pence[list(self.unusual)] = [_pence(text, decimal_comma) for text in self.unusual.values()]
+
+    def count_shortened(self) -> int:
+        return len(_SHORTENED.findall("\n".join(self.unusual.values())))
+
+    def signs(self) -> dict[int, str]:
+        """The currency that a cell names, other than by a plain pound sign."""
+        signs = {place: named_currency(text) for place, text in self.unusual.items() if not np.isnan(self.pence[place])}
+        # Dollar signs all down a column are a slip of the spreadsheet's locale. Beside pound signs they are meant.
+        dollar = "USD" if "$" in signs.values() and self.has_pound_signs().any() else None
+        return {place: code for place, sign in signs.items() if (code := dollar if sign == "$" else sign)}
+
+    def has_pound_signs(self) -> NDArray[np.bool_]:
+        return np.asarray(pc.match_substring(self.cells, "£").fill_null(False))
+
+    def _has_decimal_commas(self) -> bool:
+        """The column as a whole shows whether its decimal mark is a point or a comma."""
+        if pc.match_substring_regex(self.cells, _DECIMAL_POINT).true_count:
+            return False
+        texts = self.cells.drop_null().to_pylist()
+        only_point, only_comma = count_decimal_marks(texts)
+        marked = [text for text in texts if "." in text and parse_amount(text) is not None]
         if not only_point + only_comma and marked and all(map(_THOUSANDS_OR_DECIMALS.fullmatch, marked)):
             raise DoubtError(f"has amounts such as {marked[0]!r}, whose point could mark thousands or decimals")
-    return [parse_amount(cell, decimal_comma) if cell else None for cell in cells]
+        return only_comma > only_point
 
 
-def count_shortened(cells: list[str]) -> int:
-    return len(_SHORTENED.findall("\n".join(cells)))
+def _pence(text: str, decimal_comma: bool) -> float:
+    amount = parse_amount(text, decimal_comma)
+    return np.nan if amount is None else float(amount.scaleb(2).to_integral_value(ROUND_HALF_UP))
 
 
-def signed(amounts: list[Decimal | None], indicators: list[str]) -> list[Decimal | None]:
-    if not any(indicators):
-        return amounts
-    credits = (indicator.lower() in ("c", "cr", "credit") for indicator in indicators)
-    return [-abs(amount) if amount and credit else amount for amount, credit in zip(amounts, credits, strict=True)]
+def as_pounds(pence: float) -> Decimal:
+    return Decimal(int(pence)).scaleb(-2)
 
 
-def with_credits(
-    amounts: list[Decimal | None], cells: list[str], dated: list[bool], row_numbers: list[int]
-) -> list[Decimal | None]:
-    """A figure in a column of credits is a negative payment, with or without its sign."""
-    if not any(cells):
-        return amounts
-    merged = []
-    for amount, credit, has_date, number in zip(amounts, parse_column(cells), dated, row_numbers, strict=True):
-        is_credit = not amount or abs(amount) == abs(credit or 0)
-        if credit and not is_credit and has_date:
-            raise DoubtError(f"has both a payment and a credit on row {number}, so its amount is unclear")
-        merged.append(-abs(credit) if credit and is_credit else amount)
-    if sum(map(_is_negative, merged)) > max(2, len(merged) / 2):
-        raise DoubtError("has most of its amounts in a column of credits, so their sign is unclear")
-    return merged
-
-
-def _is_negative(amount: Decimal | None) -> bool:
-    return amount is not None and amount < 0
+def as_money(pence: Pence) -> pa.Array:
+    """A decimal is a 128-bit count of its smallest unit."""
+    is_known = np.abs(pence) < LARGEST_PENCE
+    low = np.where(is_known, pence, 0).astype("<i8")
+    buffers = np.packbits(is_known, bitorder="little"), np.column_stack([low, low >> 63])
+    return pa.Array.from_buffers(MONEY, len(pence), list(map(pa.py_buffer, buffers)))
 
 
 def require_pounds_and_pence(heading: str, captions: list[str]) -> None:
@@ -70,17 +99,18 @@ def require_pounds_and_pence(heading: str, captions: list[str]) -> None:
         raise DoubtError(f"says {units[0].strip()!r}, so its amounts seem to be in thousands or another unit")
 
 
-def currencies(cells: list[str], heading: str, stated: list[str]) -> list[str]:
-    """By the amount's own sign, else its heading, else the currency column, else sterling."""
-    marks = [cell.strip("0123456789,.-() ") for cell in cells]
-    sign_of = {mark: named_currency(mark) for mark in set(marks)}
-    signs = [sign_of[mark] for mark in marks]
+def currencies(amounts: AmountColumn, heading: str, stated: pa.StringArray | None, kept: NDArray[np.int64]) -> pa.Array:
+    """Of the kept rows: by the amount's own sign, else its heading, else the currency column, else sterling."""
     of_heading = STERLING if "sterling" in heading.lower() else named_currency(heading)
-    codes = {text: _currency_code(of_heading or text) for text in set(stated)}
-    defaults = [codes[text] for text in stated]
-    # Dollar signs all down a column are a slip of the spreadsheet's locale. Beside pound signs they are meant.
-    dollar = "USD" if STERLING in signs else None
-    return [(dollar if sign == "$" else sign) or default for sign, default in zip(signs, defaults, strict=True)]
+    signs = amounts.signs()
+    if not signs and _currency_code(of_heading or "") == STERLING and (of_heading or stated is None):
+        return pa.repeat(STERLING, len(kept))
+    signs |= dict.fromkeys(np.flatnonzero(amounts.has_pound_signs()).tolist(), STERLING)
+    texts = [""] * len(kept) if stated is None else stated.take(kept).fill_null("").to_pylist()
+    codes = {text: _currency_code(of_heading or text) for text in set(texts)}
+    return pa.array(
+        [signs.get(row) or codes[text] for row, text in zip(kept.tolist(), texts, strict=True)], pa.string()
+    )
 
 
 def _currency_code(text: str) -> str:

@@ -1,31 +1,109 @@
 """A table's rows by role, before it is known which of them are payments."""
 
 from dataclasses import dataclass
-from decimal import Decimal
 from functools import cached_property
 
-from ftc_assets.sources.spending.reader.headings import Role, meaning_of
-from ftc_assets.sources.spending.reader.sections import Section
+import numpy as np
+import pyarrow.compute as pc
 
-_PURPOSE = (Role.EXPENSE_TYPE, Role.EXPENSE_AREA, Role.DESCRIPTION)
+from ftc_assets.reading.grids import Indexes, Mask
+from ftc_assets.sources.spending.reader.amounts import AmountColumn, Pence
+from ftc_assets.sources.spending.reader.headings import Role, claim_of
+from ftc_assets.sources.spending.reader.layout import ColumnRoles
+from ftc_assets.sources.spending.reader.sections import Section
+from ftc_assets.sources.spending.reader.signs import signed
+
+_NOT_DETAILS = (Role.AMOUNT, Role.OTHER_FIGURE, Role.CREDIT, Role.SIGN, Role.CURRENCY, Role.DATE, Role.SUPPLIER)
+_ENOUGH_TO_BE_CONSTANT = 10
+_SURELY_A_REFERENCE = 5
 
 
 @dataclass(frozen=True)
 class Entries:
-    """Each list has an item for each of the section's rows."""
+    """Each array has an item for each of the section's rows."""
 
     section: Section
-    columns: dict[Role, int]
-    cells: dict[Role, list[str]]
-    amounts: list[Decimal | None]
-    dated: list[bool]
+    layout: ColumnRoles
 
     @cached_property
-    def details(self) -> list[list[str]]:
-        """The columns that may say what was bought."""
-        others = {column for role, column in self.columns.items() if role not in _PURPOSE}
-        return [
-            self.section.cells(column)
-            for column, meaning in enumerate(map(meaning_of, self.section.headings))
-            if column not in others and (meaning.role in _PURPOSE if meaning else self.section.headings[column])
+    def amounts(self) -> AmountColumn:
+        return AmountColumn(self.section.cells(self.layout.columns[Role.AMOUNT]))
+
+    @cached_property
+    def pence(self) -> Pence:
+        return signed(self.amounts.pence, self.section, self.layout, self.dated)
+
+    @cached_property
+    def has_amount(self) -> Mask:
+        return ~np.isnan(self.pence)
+
+    @cached_property
+    def named(self) -> Mask:
+        return self.section.where(self.section.grid.filled, self.layout.columns[Role.SUPPLIER])
+
+    @cached_property
+    def dated(self) -> Mask:
+        """Whether it has a day or a period, however badly spelt."""
+        return self.section.where(self.section.grid.figures, self.layout.columns.get(Role.DATE))
+
+    @cached_property
+    def has_dates(self) -> bool:
+        return bool((self.dated & self.has_amount).any())
+
+    @cached_property
+    def whole(self) -> Mask:
+        """Whether it has all that a payment needs: an amount, a supplier, and a date or, failing those, details."""
+        return self.has_amount & self.named & (self.dated if self.has_dates else ~self.lacks_details)
+
+    @cached_property
+    def whole_count(self) -> int:
+        return int(self.whole.sum())
+
+    @cached_property
+    def numbered(self) -> Mask:
+        """Whether it has a transaction number. A shorter figure in that column may be a count of the rows."""
+        column = self.layout.columns.get(Role.TRANSACTION_NUMBER)
+        if column is None:
+            return np.zeros(len(self.pence), bool)
+        lengths = np.asarray(pc.binary_length(self.section.cells(column)).fill_null(0))
+        shortest = lengths[self.whole & (lengths > 0)].min(initial=_SURELY_A_REFERENCE)
+        return self.section.where(self.section.grid.figures, column) & (lengths >= int(shortest))
+
+    @cached_property
+    def payer_columns(self) -> set[int]:
+        """These are often filled down past the last payment."""
+        return {
+            column
+            for column, (heading, content) in enumerate(zip(self.layout.headings, self.section.contents, strict=True))
+            if self._role(column, heading) is Role.ENTITY
+            or (content.is_constant and len(content.texts) >= _ENOUGH_TO_BE_CONSTANT)
+        } - {self.layout.columns[Role.SUPPLIER]}
+
+    @cached_property
+    def details(self) -> Indexes:
+        """How many of its cells may say what was bought."""
+        columns = [
+            column
+            for column, heading in enumerate(self.layout.headings)
+            if self._role(column, heading) not in (*_NOT_DETAILS, Role.TRANSACTION_NUMBER)
+            and column not in self.payer_columns
         ]
+        counts: Indexes = self.section.grid.filled[columns].sum(axis=0)[self.section.rows]
+        return counts
+
+    @cached_property
+    def usual_details(self) -> int:
+        likely = self.has_amount & self.named & (self.dated | (not self.has_dates))
+        counts = self.details[likely if likely.any() else self.has_amount]
+        return int(np.bincount(counts, minlength=1).argmax())
+
+    @cached_property
+    def lacks_details(self) -> Mask:
+        """Whether it has under half of those that the table's payments have."""
+        return self.details * 2 < self.usual_details
+
+    def _role(self, column: int, heading: str) -> Role | None:
+        given = next((role for role, place in self.layout.columns.items() if place == column), None)
+        claim = claim_of(heading)
+        is_borne_out = claim and (claim.role is not Role.AMOUNT or self.section.contents[column].numbers)
+        return given or (claim.role if claim and is_borne_out else None)

@@ -1,4 +1,4 @@
-"""What a column's heading says that it holds."""
+"""What a column's heading claims that it holds, and how firmly."""
 
 import re
 from enum import StrEnum, auto
@@ -21,105 +21,112 @@ class Role(StrEnum):
     SUPPLIER_POSTCODE = auto()
     SUPPLIER_TYPE = auto()
     CURRENCY = auto()
-    DEBIT_OR_CREDIT = auto()
+    SIGN = auto()
+    """Marks that tell credits from payments."""
     CREDIT = auto()
     """Refunds, in a column of their own."""
     OTHER_FIGURE = auto()
     """VAT, a budget or a balance: money, but not the payment."""
+    OTHER = auto()
+    """Something known that no payment has a place for, such as the supplier's town."""
 
 
-class Meaning(NamedTuple):
+class Claim(NamedTuple):
     role: Role
-    rank: int
-    """Among columns of one role, the lowest rank is the best."""
+    weight: float
+    """From 0 to 1. Under `FIRM`, the heading could as well belong to another column or another kind of table."""
 
 
-WEAK = 8
-"""From this rank on, a heading could as well belong to another kind of table."""
-PAYER_OR_PAYEE = Meaning(Role.SUPPLIER, WEAK + 1)
-ABOUT_SUPPLIER = Meaning(Role.SUPPLIER, 4)
-"""The heading has the word among others, as `Supplier paid` and `Supplier sector` both do."""
-SUPPLIER_CODE = Meaning(Role.SUPPLIER, WEAK + 2)
+FIRM = 0.5
 
-_SUPPLIER = r"(supplier|vendor|payee|merchant|creditor|beneficiary)s?"
-_PAYEE = rf"({_SUPPLIER}|(recipient|contractor|provider|retailer|trader|grantee|counterparty|supp?|ap ?ar)s?)"
-_MONEY = r"(amount|amt|value|total|gross|net|nett|spend|spending|spent|cost|sum|gbp|sterling|expenditure|price)s?"
-_NUMBER = r"(number|no|num|nr|ref|reference|id)"
+_SUPPLIER = r"(supplier|vendor|payee|merchant|creditor|beneficiary|cyflenwr)s?"
+_PAYEE = rf"({_SUPPLIER}|(recipient|contractor|provider|retailer|trader|grantee|counterparty|vend|supp?l?|ap ?ar)s?)"
+_MONEY = r"(value|val|total|gross|net|nett|spend|spending|spent|cost|sum|gbp|sterling|expenditure|price)s?"
+_NUMBER = r"(number|no|num|nr|ref|reference|id|identifier)s?"
 _WITH_OR_WITHOUT = r"(inc\w*|ex|exc\w*|nett?|gross|plus|with|without|less|before|after|and|no)"
 _PLACE = r"(site|address|location|country|county|town|city)"
 _CENTRE = r"(centre|center|cent|ctr)"
-_NOT_MONEY = rf"\b({_NUMBER}|{_CENTRE}|date|code|type|area|category|description|name|count|purpose|class|\w*group)\b"
+_NOT_MONEY = rf"\b({_NUMBER}|{_CENTRE}|date|code|type|area|cat\w*|desc\w*|name|count|purpose|class\w*|\w*group)\b"
+_PAID = r"(paid|pay|paym\w*|pymt|pmt)"
+_EXPENSE = r"(expenses?|expenditure|exp|spend)"
+_PAYER = r"(body|authority|council|trust)"
 
 # The first pattern found in a heading decides it.
-_RULES = [
-    (Role.SUPPLIER_POSTCODE, 0, r"post ?code|postal code"),
-    (Role.DEBIT_OR_CREDIT, 0, r"^(dr? (or )?cr?|cr dr|debit (or )?credit|credit (or )?debit)( ind\w*| flag| code)?$"),
-    (Role.CREDIT, 0, r"^(credit( note)?s?|cr|refunds?|(paid|money) in)( amount| amt| value| gbp)*$"),
-    (Role.CURRENCY, 0, r"^((invoice|payment|transaction|trans|document|billing) )?(currency|curr|ccy)( code)?$"),
-    (Role.DATE, 1, r"\bpay(ment)? run date|date released"),
-    (Role.DATE, WEAK, r"\b(due|start|end|run|extract|report|order|received|publi\w+|expiry) date"),
-    (Role.DATE, WEAK, r"date ((\w+ )?due|received|publi)"),
-    (Role.DATE, 0, r"^date (of )?(paid|payment)|\b(paid|pay|payments?|pymt|pmt|paymt) (date|dt)\b|^paid on$"),
-    (Role.DATE, 1, r"\b(clear\w+|cheque|check|settle\w+|bacs) date|\bdate\b.*\b(paid|cleared)\b"),
-    (Role.DATE, 2, r"^dates?$"),
-    (Role.DATE, 4, r"\b(inv|invoice|document|doc) date|^date (of )?invoice"),
-    (Role.DATE, 3, r"\bdate\b(?<!to date)|^posted$"),
-    (Role.DATE, WEAK + 1, r"^((payment|accounting|posting|reporting) )?(month|period)( paid| name| year)?$"),
-    (Role.SUPPLIER_TYPE, 0, rf"\b{_PAYEE} (type|class\w*|size|category$)|^(sme|type of supplier)\b"),
-    (Role.SUPPLIER, 0, rf"^{_SUPPLIER}( s)? name$|^name of (the )?{_SUPPLIER}$"),
-    (Role.SUPPLIER, 1, rf"^{_SUPPLIER}$"),
-    (Role.SUPPLIER, 3, rf"\b{_PAYEE} (site|parent|group|alt\w*) name"),
-    (Role.SUPPLIER, 2, rf"\b{_PAYEE}\b(?!.*\b(category|type|contact)\b).*\bname\b|\bname\b.*\b{_PAYEE}$"),
-    (Role.SUPPLIER, 3, rf"^{_PAYEE}$|^(paid|payable|payments?( made)?) to$|\b{_PAYEE} desc(ription)?$"),
-    (*SUPPLIER_CODE, rf"^{_PAYEE} (id|no|number|code|account)$"),
-    (None, 0, rf"\b{_PAYEE}( s)? (vat|{_NUMBER}|{_PLACE}|code|account|group|status|reg\w*|cat\w*)\b"),
-    (None, 0, r"\b(vat|tax|company|charity) (reg\w*|number|no|code|rate|status)\b|%|\b(number|no) of\b"),
-    (Role.OTHER_FIGURE, 0, r"^(sum of |total |\w*rec\w+ |non |invoice |line )*(vat|tax)( amount| amt| value| gbp)*$"),
-    (Role.OTHER_FIGURE, 0, rf"^(?!.*{_NOT_MONEY}).*\b(budget|balance$|discount|outstanding|cumulative|running)\b"),
-    (Role.OTHER_FIGURE, 0, r"\b(ytd|to date|unit (price|cost))\b"),
-    (Role.OTHER_FIGURE, 0, rf"^(?!.*\b{_WITH_OR_WITHOUT}\b).*(recoverable|\b(vat|retention)\b)"),
-    (Role.OTHER_FIGURE, 0, rf"\b(contract|estimated|annual|order|po|tender)\b.*\b{_MONEY}( gbp)?$|value of contract"),
-    (Role.AMOUNT, 0, r"^(amount|value|gross|net)\b.*\b(inc\w*|ex\w*|of|in)\b"),
-    (Role.AMOUNT, 0, rf"^(?!.*{_NOT_MONEY}).*\b(amount|amt)s?\b"),
-    (Role.AMOUNT, 1, rf"^(?!.*({_NOT_MONEY}|\b(element|heading|detail|classification)s?\b)).*\b{_MONEY}\b"),
-    (Role.AMOUNT, 2, r"^(payments?|paid|(paid|money) out|debits?|dr|actuals?|invoiced|eur|usd|(inc|ex)\w* vat)$"),
-    (Role.TRANSACTION_NUMBER, 0, rf"\b(transaction|trans|tran|txn|trx) {_NUMBER}\b|^transactions?$"),
-    (Role.TRANSACTION_NUMBER, 1, rf"\b(payment|voucher|document|doc|unique|system|our) {_NUMBER}\b"),
-    (Role.TRANSACTION_NUMBER, 2, rf"\b(invoice|inv) {_NUMBER}\b|^(ref|reference)( no| number)?$|^(invoice|voucher)$"),
-    (*ABOUT_SUPPLIER, rf"^(?!.*\b(description|invoice|type|category)\b).*\b{_PAYEE}\b"),
-    (Role.SUPPLIER, 5, r"^(trading|party|third party|business|customer) name$|^trading partner$|^third party$"),
-    (Role.EXPENSE_TYPE, 0, r"\bexpenses? types?\b|^exp type"),
-    (Role.EXPENSE_AREA, 0, r"\b(expenses?|expenditure|exp) areas?\b"),
-    (Role.EXPENSE_TYPE, 1, r"\b(expenses?|expenditure|spend) (category|description)"),
-    (Role.EXPENSE_TYPE, 1, r"^(subjective|nominal|account|nac)( description| name)?$"),
-    (Role.EXPENSE_TYPE, 2, r"^(expenditure|spend) type$|^type of (expenditure|spend)|\bcategory$"),
-    (Role.EXPENSE_AREA, 1, r"^(service( area| label)?|directorate|division|business (area|unit))$"),
-    (Role.EXPENSE_AREA, 2, r"^cost centre( name| description)?$"),
-    (Role.ENTITY, 0, r"^entity$"),
-    (Role.ENTITY, 1, r"^(body name|name of body|authority|authority name)$"),
-    (Role.ENTITY, 2, r"^(department|departmental|dept)( family)?$"),
-    (Role.DESCRIPTION, 0, r"^descriptions?$"),
-    (Role.DESCRIPTION, 1, r"\b(descriptions?|narrative|purpose|details?|comments?|item text)\b"),
-    (Role.SUPPLIER, WEAK, r"^(name|company|company name)$"),
-    (*PAYER_OR_PAYEE, r"\b(entity|organisation) name$|^organisation$"),
+_CLAIMS = [
+    (Role.SUPPLIER_POSTCODE, 1, r"post ?code|postal code"),
+    (Role.SIGN, 1, r"^(dr? (or )?cr?|cr dr|debit (or )?credit|credit (or )?debit|s h|sign)( ind\w*| flag| code)?$"),
+    (Role.CREDIT, 1, r"^(credit( note)?s?|cr|refunds?|(paid|money) in)( amount| amt| value| gbp)*$"),
+    (Role.CURRENCY, 1, r"^((invoice|payment|transaction|trans|document|billing) )?(currency|curr|ccy)( code)?$"),
+    (Role.DATE, 0.9, r"\bpay(ment)? run( date|$)|date released"),
+    (Role.DATE, 0.35, r"\b(due|start|end|run|extract|report|order|received|publi\w+|expiry) date"),
+    (Role.DATE, 0.35, r"date ((\w+ )?due|received|publi)"),
+    (Role.DATE, 1, rf"^date (of )?{_PAID}|\b{_PAID} (date|dt)\b|^paid on$"),
+    (Role.DATE, 0.9, rf"\b(clear\w*|cheque|check|settle\w+|bacs|{_PAID})\b.*\bdate|\bdate\b.*\b({_PAID}|cleared)\b"),
+    (Role.DATE, 0.8, r"^dates?$|^dyddiad"),
+    (Role.DATE, 0.6, r"\b(inv|invoice|document|doc) date|^date (of )?invoice"),
+    (Role.DATE, 0.7, r"\b(date|dt)\b(?<!to date)|^(posted|cleared)( on)?$"),
+    (Role.DATE, 0.45, r"^(last )?(updated?|created|entered)( on)?$"),
+    (Role.DATE, 0.25, r"^(\w+ )?(month|period)( paid| name| year)?$"),
+    (Role.SUPPLIER_TYPE, 1, rf"\b{_PAYEE} (type|class\w*|size|category$)|^(sme|type of supplier)\b"),
+    (Role.SUPPLIER, 1, rf"^{_SUPPLIER}( s)? name$|^name of (the )?{_SUPPLIER}$"),
+    (Role.SUPPLIER, 0.95, rf"^{_SUPPLIER}$"),
+    (Role.SUPPLIER, 0.7, rf"\b{_PAYEE} (site|parent|group|alt\w*) name"),
+    (Role.SUPPLIER, 0.9, rf"\b{_PAYEE}\b(?!.*\b(category|type|contact)\b).*\bname\b|\bname\b.*\b{_PAYEE}$"),
+    (Role.SUPPLIER, 0.8, rf"^{_PAYEE}$|^(paid|payable|payments?( made)?) to$|\b{_PAYEE} desc(ription)?$"),
+    (Role.SUPPLIER, 0.3, rf"^{_PAYEE} (id|no|number|code|account|ref|reference)$"),
+    (Role.OTHER, 1, rf"\b{_PAYEE}( s)? (vat|{_NUMBER}|{_PLACE}|code|account|group|status|reg\w*|cat\w*)\b"),
+    (Role.OTHER, 1, r"\b(vat|tax|company|charity) (reg\w*|number|no|code|rate|status)\b|%|\b(number|no|count) of\b"),
+    (Role.OTHER_FIGURE, 1, r"^(sum of |total |\w*rec\w+ |non |invoice |line )*(vat|tax)( amount| amt| value| gbp)*$"),
+    (Role.OTHER_FIGURE, 1, rf"^(?!.*{_NOT_MONEY}).*\b(budget|balance$|discount|outstanding|cumulative|running)\b"),
+    (Role.OTHER_FIGURE, 1, r"\b(ytd|to date|unit (price|cost)|quantity|qty)\b"),
+    (Role.OTHER_FIGURE, 1, rf"^(?!.*\b{_WITH_OR_WITHOUT}\b).*(recoverable|\b(vat|retention)\b)"),
+    (Role.OTHER_FIGURE, 1, rf"\b(contract|estimated|annual|order|po|tender)\b.*\b({_MONEY}|amount)( gbp)?$"),
+    (Role.OTHER_FIGURE, 1, r"value of contract"),
+    (Role.AMOUNT, 1, r"^(amount|value|gross|net)\b.*\b(inc\w*|ex\w*|of|in)\b"),
+    (Role.AMOUNT, 1, rf"^(?!.*{_NOT_MONEY}).*\b(amount|amt|amnt|swm)s?\b"),
+    (Role.AMOUNT, 0.9, rf"^(?!.*({_NOT_MONEY}|\b(element|heading|detail|summary)s?\b)).*\b{_MONEY}\b"),
+    (Role.AMOUNT, 0.6, r"^(payments?|paid|(paid|money) out|debits?|dr|actuals?|invoiced|eur|usd|(inc|ex)\w* vat)$"),
+    (Role.TRANSACTION_NUMBER, 1, rf"\b(transactions?|trans|tran|txn|trx) {_NUMBER}\b|^transactions?$"),
+    (Role.TRANSACTION_NUMBER, 0.85, r"^(\w+ )?(transaction|trans)$"),
+    (Role.TRANSACTION_NUMBER, 0.9, rf"\b(payment|voucher|document|doc|unique|system|internal|our) {_NUMBER}\b"),
+    (Role.TRANSACTION_NUMBER, 0.8, rf"\b(invoice|inv) {_NUMBER}\b|^(ref|reference)( no| number)?$|^(invoice|voucher)$"),
+    (Role.TRANSACTION_NUMBER, 0.4, r"^(?!.*\b(order|po|contract|body|project|cost)\b).*\b(ref|reference|document)\b"),
+    (Role.SUPPLIER, 0.6, rf"^(?!.*\b(description|invoice|type|category)\b).*\b{_PAYEE}\b"),
+    (Role.SUPPLIER, 0.55, r"^(trading|party|third party|business|customer) name$|^trading partner$|^third party$"),
+    (Role.EXPENSE_TYPE, 1, r"\bexpenses? types?\b|^exp type"),
+    (Role.EXPENSE_AREA, 1, rf"\b{_EXPENSE} areas?\b"),
+    (Role.EXPENSE_TYPE, 0.9, rf"\b{_EXPENSE} (category|description)"),
+    (Role.EXPENSE_TYPE, 0.9, r"^(gl )?(subjective|nominal|account|nac)( description| desc| name)?$"),
+    (Role.EXPENSE_TYPE, 0.8, r"^(expenditure|spend) type$|^type of (expenditure|spend)|\bcategory$"),
+    (Role.EXPENSE_AREA, 0.9, r"^service( area| label| name| cat\w*)*$|^(directorate|division)( \w+)?$"),
+    (Role.EXPENSE_AREA, 0.9, r"^(business|organisation\w*|service) (area|unit)$"),
+    (Role.EXPENSE_AREA, 0.8, r"^cost centre( name| description| desc)?$|^portfolio$"),
+    (Role.ENTITY, 1, r"^entity$"),
+    (Role.ENTITY, 0.9, rf"^({_PAYER} name|name of {_PAYER}|(local )?authority)$"),
+    (Role.ENTITY, 0.8, r"^(department|departmental|dept)( family)?$"),
+    (Role.DESCRIPTION, 1, r"^descriptions?$|^disgrifiad"),
+    (Role.DESCRIPTION, 0.9, r"\b(descriptions?|narrative|purpose|details?|comments?|summary of)\b|^(\w+ )?text$"),
+    (Role.SUPPLIER, 0.45, r"^(name|company|company name)$"),
+    (Role.SUPPLIER, 0.35, r"\b(entity|organisation) name$|^organisation$"),
 ]
-_PATTERNS = [(re.compile(pattern), Meaning(role, rank) if role else None) for role, rank, pattern in _RULES]
+_PATTERNS = [(re.compile(pattern), Claim(role, weight)) for role, weight, pattern in _CLAIMS]
 _OFTEN_MISSPELT = ["supplier", "amount", "expense", "transaction", "entity", "description", "payment", "department"]
-_OFTEN_MISSPELT += ["beneficiary", "vendor"]
+_OFTEN_MISSPELT += ["beneficiary", "vendor", "category", "directorate", "expenditure"]
 _RUN_TOGETHER = re.compile(
     r"(supplier|vendor|payment|invoice|transaction|expense|expenditure|department|amount|distribution|gross)(?=[a-z]{2})"
-    r"(?!al\b)|(?<=[a-z]{3})(?=(?:date|name|amount|number|value)\b)"
+    r"(?!al\b)|(?<=[a-z]{3})(?=(?:date|name|amount|number|value|supplier)\b)|\btrans(?=(?:nos?|ref|id)\b)"
 )
 _OTHER_TABLES = re.compile(
     r"\b(gifts?|hospitality|meetings?|destination|salary|salaries|job title|grade|headcount|payroll staff|"
     r"prompt payment|workforce|(start|end|expiry) date|contract (start|end)|tender|taxi)\b"
 )
+_MOST_WORDS = 9
 
 
 @lru_cache(maxsize=2**14)
 def words_of(heading: str) -> str:
     """The heading in plain lower-case words: `6 SuplierName (T)` is `supplier name`."""
-    text = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", heading).lower()
+    text = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", heading[:200]).lower()
     text = re.sub(r"\(t\)|_x000d_|^\W*\d+\b", " ", text)
     text = re.sub("[£œú\ufffd]", " gbp ", text).replace("€", " eur ").replace("+", " plus ")
     text = _RUN_TOGETHER.sub(lambda found: f"{found[0]} ", text)
@@ -134,31 +141,35 @@ def _respelt(word: str) -> str:
 
 
 @lru_cache(maxsize=2**14)
-def meaning_of(heading: str) -> Meaning | None:
+def claim_of(heading: str) -> Claim | None:
     """A remark in brackets counts only where the rest says nothing, or is about money: `Amount (net of VAT)`."""
-    if not heading or len(heading) > 200:
-        return None
-    for text in (re.sub(r"\(.*", "", heading, flags=re.DOTALL), heading):
-        words = words_of(text)
-        for pattern, meaning in _PATTERNS if words.count(" ") < 9 else ():
+    for words in dict.fromkeys((words_of(heading.partition("(")[0]), words_of(heading))):
+        for pattern, claim in _PATTERNS if words and words.count(" ") < _MOST_WORDS else ():
             if pattern.search(words):
-                return meaning
+                # Unit4 puts the text of a code beside it, under the same heading with (T).
+                is_text = "(T)" in heading and claim.role is Role.SUPPLIER
+                return claim._replace(weight=max(claim.weight, 0.96)) if is_text else claim
     return None
 
 
-def rank_of(heading: str) -> int:
-    meaning = meaning_of(heading)
-    return meaning.rank if meaning else WEAK
+def firm_roles(headings: list[str]) -> set[Role]:
+    return {claim.role for claim in map(claim_of, headings) if claim and claim.weight >= FIRM} - {Role.OTHER}
 
 
 def listed(headings: list[str]) -> str:
-    return ", ".join(repr(heading.strip()) for heading in headings if heading.strip())
+    return ", ".join(repr(heading[:60]) for heading in headings if heading) or "its unnamed columns"
 
 
 def is_unnamed(heading: str) -> bool:
-    return words_of(heading) in ("", "column", "unnamed", "field")
+    """Whether it is blank, a program's default, or too long to be anything but a remark."""
+    words = words_of(heading)
+    return words in ("", "column", "unnamed", "field") or words.count(" ") >= 5
 
 
 def names_another_table(text: str) -> bool:
     """Whether the words belong to the tables that are published beside spending: gifts, staff, contracts."""
     return bool(_OTHER_TABLES.search(" ".join(re.findall("[a-z]+", text.lower()))))
+
+
+def names_a_pivot_table(headings: list[str]) -> bool:
+    return any(re.match(r"(sum|count) of |row labels", heading.lower()) for heading in headings)

@@ -1,106 +1,133 @@
-"""Turns one table into payment lines."""
+"""Turns one table into payment lines, and an account of its other rows."""
 
 from collections import Counter
 from dataclasses import dataclass
-from datetime import date
-from decimal import ROUND_HALF_UP, Decimal
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ftc_assets.reading.grids import Indexes, Mask
 from ftc_assets.reading.redactions import REDACTED
 from ftc_assets.schema.spending import PAYMENT
-from ftc_assets.sources.spending.periods import is_likely, month_of, named_period
-from ftc_assets.sources.spending.reader.amounts import (
-    count_shortened,
-    currencies,
-    parse_column,
-    require_pounds_and_pence,
-    signed,
-    with_credits,
-)
+from ftc_assets.sources.spending.periods import Period
+from ftc_assets.sources.spending.reader.amounts import Pence, as_money, currencies, require_pounds_and_pence
 from ftc_assets.sources.spending.reader.entries import Entries
 from ftc_assets.sources.spending.reader.headings import Role
-from ftc_assets.sources.spending.reader.layout import find_layout
-from ftc_assets.sources.spending.reader.payment_dates import read_dates
-from ftc_assets.sources.spending.reader.payment_rows import payment_rows
+from ftc_assets.sources.spending.reader.layout import ColumnRoles, find_layout
+from ftc_assets.sources.spending.reader.ledger import LeftOut, Reason
+from ftc_assets.sources.spending.reader.months import date_payments
+from ftc_assets.sources.spending.reader.payment_rows import left_out_rows
 from ftc_assets.sources.spending.reader.refusals import DoubtError
 from ftc_assets.sources.spending.reader.sections import Section
 from ftc_assets.sources.spending.reader.slips import require_amounts_in_place
-from ftc_assets.sources.spending.reader.supplier_column import without_dittos
 
 LINE_SCHEMA = pa.schema([field for field in PAYMENT.arrow if field.name not in ("publisher", "file", "file_id")])
 
-_PENNY = Decimal("0.01")
 _COPIED = [role for role in Role if role in LINE_SCHEMA.names and role not in (Role.AMOUNT, Role.DATE, Role.CURRENCY)]
+_DITTOS = pa.array(['"', "''", '""', "”", "〃", "ditto", "Ditto", "DITTO", "as above", "As above", "AS ABOVE"])
+_MANY_LINES = 20
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Lines:
+    """Every row of the section is either kept, with its line in `table`, or has a reason."""
+
+    section: Section
+    layout: ColumnRoles
+    period: Period | None
+    pence: Pence
+    kept: Indexes
+    reasons: dict[int, Reason]
     table: pa.Table
-    sheet: str
-    supplier_heading: str
-    has_date_column: bool
-    unread_columns: list[str]
-    notes: list[str]
+
+    @property
+    def sheet(self) -> str:
+        return self.section.grid.name
+
+    @property
+    def left_out(self) -> LeftOut:
+        return LeftOut(self.section, self.reasons, self.pence)
+
+    @property
+    def unread_columns(self) -> list[str]:
+        read = set(self.layout.columns.values())
+        return [text for column, text in enumerate(self.layout.headings) if text and column not in read]
+
+    def leave_out(self, reason: Reason, which: Mask | None = None) -> None:
+        """These of its payments, or all."""
+        which = np.ones(len(self.kept), bool) if which is None else which
+        self.reasons |= dict.fromkeys(self.kept[which].tolist(), reason)
+        self.kept, self.table = self.kept[~which], self.table.filter(~which)
+
+    def negate(self) -> None:
+        self.pence = -self.pence
+        place = LINE_SCHEMA.get_field_index("amount")
+        self.table = self.table.set_column(place, LINE_SCHEMA.field(place), as_money(self.pence[self.kept]))
 
 
-def read_lines(section: Section, titled_month: date | None) -> Lines:
+def read_lines(section: Section, period: Period | None) -> Lines:
     layout = find_layout(section)
-    require_pounds_and_pence(layout.amount_heading, [*section.titles, *section.rows[0]])
-    cells = {role: section.cells(layout.columns.get(role)) for role in Role}
-    cells[Role.SUPPLIER] = without_dittos(cells[Role.SUPPLIER])
-    days = read_dates(cells[Role.DATE], titled_month, layout.notes)
-    months = _months(days, cells[Role.DATE])
-    dated = [month is not None for month in months]
-    amounts = signed(parse_column(cells[Role.AMOUNT]), cells[Role.DEBIT_OR_CREDIT])
-    amounts = with_credits(amounts, cells[Role.CREDIT], dated, section.numbers)
-    entries = Entries(section, layout.columns, cells, amounts, dated)
+    require_pounds_and_pence(layout.heading(Role.AMOUNT), [*section.titles, *section.texts([0])[0]])
+    entries = Entries(section, layout)
     require_amounts_in_place(entries, layout.notes)
-    kept = payment_rows(entries, layout.notes)
-    _require_suppliers_in_line(cells[Role.SUPPLIER], amounts, kept)
-    if undated := sum(1 for index in kept if cells[Role.DATE][index] and not dated[index]):
-        layout.notes.append(f"Payments whose date could not be read: {undated}.")
-    if shortened := count_shortened([cells[Role.AMOUNT][index] for index in kept]):
+    reasons = left_out_rows(entries, layout.notes)
+    kept = np.delete(np.arange(len(section.rows)), list(reasons))
+    table = _table(entries, kept, period)
+    _check_suppliers(entries, table["supplier"], layout.notes)
+    counts = Counter(reasons.values())
+    if lost := counts[Reason.NO_AMOUNT] + counts[Reason.NOTE] * (counts[Reason.NOTE] > _MANY_LINES):
+        layout.notes.append(f"Rows left out because they have no amount: {lost}.")
+    if shortened := entries.amounts.count_shortened():
         layout.notes.append(f"Amounts that the publisher rounded, by writing them as 1.2E+07: {shortened}.")
-    usual_month = _usual_month(months) or titled_month
+    return Lines(section, layout, period, entries.pence, kept, reasons, table)
 
-    def of_payments(role: Role) -> list[str]:
-        return cells[role] if len(kept) == len(amounts) else list(map(cells[role].__getitem__, kept))
 
-    columns = {str(role): pa.array([text or None for text in of_payments(role)], pa.string()) for role in _COPIED}
+def _table(entries: Entries, kept: Indexes, period: Period | None) -> pa.Table:
+    section, layout = entries.section, entries.layout
+    nothing = pa.nulls(len(kept), pa.string())
+
+    def cells(role: Role) -> pa.StringArray:
+        return section.cells(layout.columns[role], kept) if role in layout.columns else nothing
+
+    stated_currencies = section.cells(layout.columns[Role.CURRENCY]) if Role.CURRENCY in layout.columns else None
+    columns = {str(role): cells(role) for role in _COPIED}
+    columns["supplier"] = _without_dittos(columns["supplier"])
+    columns |= date_payments(cells(Role.DATE), layout.heading(Role.DATE), period, layout.notes)._asdict()
     columns |= {
-        "sheet": [section.sheet or None] * len(kept),
-        "row": [section.numbers[index] for index in kept],
-        "date": [days[index] for index in kept],
-        "stray_date": [bool((day := days[index]) and not is_likely(day)) for index in kept],
-        "month": [months[index] or usual_month for index in kept],
-        "amount": [(amounts[index] or Decimal()).quantize(_PENNY, ROUND_HALF_UP) for index in kept],
-        "currency": currencies(of_payments(Role.AMOUNT), layout.amount_heading, of_payments(Role.CURRENCY)),
-        "redacted": pc.match_substring_regex(columns["supplier"], REDACTED, ignore_case=True).fill_null(False),
+        "sheet": pa.repeat(section.grid.name, len(kept)) if section.grid.name else nothing,
+        "row": pa.array(section.grid.numbers[section.rows[kept]]),
+        "amount": as_money(entries.pence[kept]),
+        "currency": currencies(entries.amounts, layout.heading(Role.AMOUNT), stated_currencies, kept),
+        "redacted": _redacted(entries, columns["supplier"], kept),
     }
-    read = set(layout.columns.values())
-    unread = [text.strip() for column, text in enumerate(section.headings) if text.strip() and column not in read]
-    supplier_heading = section.heading(layout.columns[Role.SUPPLIER])
-    table = pa.table(columns, schema=LINE_SCHEMA)
-    return Lines(table, section.sheet, supplier_heading, Role.DATE in layout.columns, unread, layout.notes)
+    return pa.Table.from_arrays([columns[name] for name in LINE_SCHEMA.names], schema=LINE_SCHEMA)
 
 
-def _require_suppliers_in_line(suppliers: list[str], amounts: list[Decimal | None], kept: list[int]) -> None:
-    if not kept or any(suppliers[index] for index in kept):
-        return
-    if sum(1 for name, amount in zip(suppliers, amounts, strict=True) if name and amount is None) > 1:
-        raise DoubtError("names its suppliers on rows of their own, so it is unclear who had each payment")
+def _without_dittos(names: pa.StringArray) -> pa.StringArray:
+    is_ditto = pc.is_in(names, _DITTOS)
+    if not is_ditto.true_count:
+        return names
+    return names.take(np.maximum.accumulate(np.where(np.asarray(is_ditto), 0, np.arange(len(names)))))
 
 
-def _months(days: list[date | None], cells: list[str]) -> list[date | None]:
-    """The month of each day, or of a cell that gives only a month."""
-    of_day = {day: month_of(day) for day in set(days) if day}
-    undated = {text for day, text in zip(days, cells, strict=True) if not day and len(text) < 20}
-    of_text = {text: period.sole_month for text in undated if (period := named_period(text))}
-    return [of_day[day] if day else of_text.get(text) for day, text in zip(days, cells, strict=True)]
+def _redacted(entries: Entries, suppliers: pa.StringArray, kept: Indexes) -> pa.BooleanArray:
+    """Where the supplier is blank, the word may stand in another cell."""
+    texts = suppliers
+    if suppliers.null_count:
+        is_blank = suppliers.is_null()
+        rows = entries.section.texts(kept[np.asarray(is_blank)])
+        texts = pc.replace_with_mask(suppliers, is_blank, pa.array(["\n".join(row) for row in rows], pa.string()))
+    return pc.match_substring_regex(texts, f"(?im){REDACTED}")
 
 
-def _usual_month(months: list[date | None]) -> date | None:
-    counts = Counter(filter(None, months))
-    return next((month for month, count in counts.items() if count > counts.total() / 2), None)
+def _check_suppliers(entries: Entries, suppliers: pa.ChunkedArray, notes: list[str]) -> None:
+    sample = entries.section.contents[entries.layout.columns[Role.SUPPLIER]]
+    if len(suppliers) and suppliers.null_count == len(suppliers):
+        if np.count_nonzero(entries.named & ~entries.has_amount) > 1:
+            raise DoubtError("names its suppliers on rows of their own, so it is unclear who had each payment")
+        notes.append("None of its payments has a supplier.")
+    elif suppliers.null_count > max(2, len(suppliers) / 5):
+        notes.append(f"Payments that have no supplier: {suppliers.null_count}.")
+    elif sample.is_constant and len(suppliers) >= _MANY_LINES and len(suppliers.unique()) == 1:
+        notes.append("All of its payments have the same supplier.")

@@ -3,10 +3,10 @@
 import re
 from itertools import chain
 
-from ftc_assets.reading.files import InputFile
+from ftc_assets.reading.files import InputFile, Kind
 from ftc_assets.reading.money import parse_amount
 from ftc_assets.sources.spending.reader.cells import is_money
-from ftc_assets.sources.spending.reader.headings import Role, meaning_of, names_another_table
+from ftc_assets.sources.spending.reader.headings import Role, claim_of, names_another_table
 from ftc_assets.sources.spending.reader.refusals import NotSpendingError
 from ftc_assets.sources.spending.reader.sections import Section
 from ftc_assets.sources.spending.titles import STANDARD_THRESHOLD
@@ -22,10 +22,11 @@ _ABOUT_SPENDING = re.compile(
 _ERROR_CELL = re.compile(r"#(REF|VALUE|N/A|NAME|DIV|NUM|NULL|ERROR)")
 _NO_SUPPLIER = {"", "n/a", "na", "not applicable", "total", "totals", "grand total"}
 _MOST_ROWS = 30
+_MOST_REMARKS = 4
 
 
 def says_nil(cells: list[str]) -> bool:
-    return any(_NIL.search(cell.strip()) for cell in cells)
+    return any(_NIL.search(cell[:500]) for cell in cells)
 
 
 def names_nobody(supplier: str) -> bool:
@@ -34,28 +35,38 @@ def names_nobody(supplier: str) -> bool:
 
 def require_nil_return(file: InputFile, sections: list[Section]) -> None:
     """A file without payments is a nil return if it says so, or if its table is simply empty."""
-    rows = [row for section in sections for row in section.rows]
+    texts = {section: section.texts(slice(None)) for section in sections}
+    rows = [row for section in sections for row in (*section.grid.rows(section.header_rows), *texts[section])]
+    headed = [section for section in sections if section.is_plainly_headed and not section.is_another_table]
+    if file.kind is Kind.MARKUP and not headed:
+        raise NotSpendingError(file.name, "is a web page or other markup, not a spreadsheet")
     if any(_ERROR_CELL.match(cell) for row in rows for cell in row):
         raise NotSpendingError(file.name, "holds spreadsheet errors in place of payments")
-    headed = [section for section in sections if section.headings]
     for section in headed:
-        for number, row in zip(section.numbers, section.rows, strict=True):
-            if _is_entry(section.headings, row):
-                raise file.unreadable(f"has entries, from row {number} on, but none that can be read as a payment")
+        if (index := _first_entry(section, texts[section])) is not None:
+            number = section.number(index)
+            raise file.unreadable(f"has entries, from row {number} on, but none that can be read as a payment")
     if not headed and not _is_nil_statement(file, rows):
         raise NotSpendingError(
             file.name, "has no table with a supplier and an amount, and does not say that it is a nil return"
         )
 
 
-def _is_entry(headings: list[str], row: list[str]) -> bool:
-    suppliers = [
-        cell
-        for heading, cell in zip(headings, row, strict=False)
-        if (meaning := meaning_of(heading)) and meaning.role is Role.SUPPLIER
-    ]
-    has_money = any(is_money(cell) and parse_amount(cell) != 0 for cell in row)
-    return any(map(_is_a_sum, row)) or ((has_money or not all(map(names_nobody, suppliers))) and not says_nil(row))
+def _first_entry(section: Section, rows: list[list[str]]) -> int | None:
+    """The first row that names a supplier or a sum, or the first of more rows than could be remarks."""
+    roles = [claim.role if claim else None for claim in map(claim_of, section.headings)]
+    remarks = []
+    for index, row in enumerate(rows):
+        cells = list(zip(roles, row, strict=False))
+        has_supplier = not all(names_nobody(cell) for role, cell in cells if role is Role.SUPPLIER)
+        has_money = any(is_money(cell) and parse_amount(cell) != 0 for cell in row)
+        if any(map(_is_a_sum, row)) or ((has_money or has_supplier) and not says_nil(row)):
+            return index
+        # The payer's name is often filled down an empty table.
+        has_more = not all(names_nobody(cell) for role, cell in cells if role is not Role.ENTITY)
+        if (has_more or len(rows) > _MOST_ROWS) and not says_nil(row) and not all(map(names_nobody, row)):
+            remarks.append(index)
+    return remarks[0] if len(remarks) > (_MOST_ROWS if any(map(says_nil, rows)) else _MOST_REMARKS) else None
 
 
 def _is_nil_statement(file: InputFile, rows: list[list[str]]) -> bool:

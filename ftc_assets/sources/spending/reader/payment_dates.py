@@ -7,7 +7,7 @@ from datetime import date
 from ftc_assets.reading.dates import count_orders, parse_date
 from ftc_assets.sources.spending.periods import is_likely, month_of
 
-_YEAR_AND_PERIOD = re.compile(r"20[12]\d[01]\d")
+YEAR_AND_PERIOD = re.compile(r"(20[12]\d)[-/ ]?P?([01]\d)")
 _RESPELLINGS = [
     (re.compile(r"(\d\d?)(\d\d)((?:20)?\d\d)"), r"\1/\2/\3"),
     (re.compile(r"(\d\d)(\d\d)(\d\d)"), r"20\1-\2-\3"),
@@ -17,14 +17,14 @@ _RESPELLINGS = [
 _SHORT_YEAR_FIRST = (re.compile(r"(\d\d)[-/.](\d\d)[-/.](\d\d)"), r"20\1-\2-\3")
 
 
-def read_dates(cells: list[str], titled_month: date | None, notes: list[str]) -> list[date | None]:
-    """Day first, unless the column works only month first.
+def read_dates(cells: Counter[str], titled_month: date | None, notes: list[str]) -> dict[str, date | None]:
+    """The day for each text: day first, unless the column works only month first.
 
     A spreadsheet set to another country turns round just those dates that can be turned. That shows as dates that
     fall in the file's period only when they are turned back.
     """
-    cells = _respelt(cells, titled_month)
-    counts = Counter(cells)
+    spellings = _respelt(set(cells), titled_month)
+    counts = Counter({spellings[text]: count for text, count in cells.items()})
     only_day_first, only_month_first = count_orders(counts, short_years=True)
     month_first = only_month_first > only_day_first
     days = {text: parse_date(text, month_first, short_years=True) for text in counts}
@@ -48,30 +48,35 @@ def read_dates(cells: list[str], titled_month: date | None, notes: list[str]) ->
     elif month_first:
         notes.append("The dates were read month first.")
     days |= strays
-    return [days[text] for text in cells]
+    return {text: days[spellings[text]] for text in cells}
 
 
-def _respelt(cells: list[str], titled_month: date | None) -> list[str]:
+def _respelt(texts: set[str], titled_month: date | None) -> dict[str, str]:
     """`240403` could be several dates, so the whole column is read in the way that puts most of it in one month."""
-    texts = set(filter(None, cells))
-    if all(map(_YEAR_AND_PERIOD.fullmatch, texts)):
-        return cells
+    as_written = {text: text for text in texts}
+    if all(map(YEAR_AND_PERIOD.fullmatch, texts)):
+        return as_written
     readings = [
         {text: found.expand(template) if (found := pattern.fullmatch(text)) else text for text in texts}
         for pattern, template in (*_RESPELLINGS, *[_SHORT_YEAR_FIRST] * (len(texts) > 3))
         if sum(map(bool, map(pattern.fullmatch, texts))) > len(texts) / 2
     ]
-    if not readings:
-        return cells
 
-    def likelihood(reading: dict[str, str]) -> tuple[bool, int, int]:
+    def likelihood(reading: dict[str, str]) -> tuple[bool, bool, int, int]:
         days = (parse_date(text, False, True) or parse_date(text, True, True) for text in reading.values())
-        months = Counter(month_of(day) for day in days if day and is_likely(day))
-        is_whole = months.total() > 0.8 * len(texts)
-        return is_whole, months[titled_month or date.min], max(months.values(), default=0)
+        months = Counter(month_of(day) for day in days if day)
+        fullest = max(months.values(), default=0)
+        # Any column of short dates can be read year first, but its days then become years all over the place.
+        is_together = len({month.year for month in months}) <= max(3, len(months) / 3)
+        likely = sum(count for month, count in months.items() if is_likely(month))
+        return (
+            is_together and months.total() > 0.8 * len(texts),
+            likely > 0.8 * len(texts),
+            months[titled_month or date.min],
+            fullest,
+        )
 
-    best = max({text: text for text in texts}, *readings, key=likelihood)
-    return [best.get(text, text) for text in cells]
+    return max(as_written, *readings, key=likelihood) if readings else as_written
 
 
 def _turned(day: date) -> date | None:

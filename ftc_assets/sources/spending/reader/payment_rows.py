@@ -1,127 +1,174 @@
-"""Picks out the payments among a table's rows, or refuses a row that could be something else."""
+"""Picks out the payments among a table's rows, and gives each other row its reason."""
 
-import re
-from decimal import Decimal
-from itertools import compress, pairwise
+from collections.abc import Iterator
 
+import numpy as np
+
+from ftc_assets.reading.grids import Indexes, Mask
+from ftc_assets.sources.spending.reader.amounts import as_pounds
 from ftc_assets.sources.spending.reader.entries import Entries
 from ftc_assets.sources.spending.reader.headings import Role
+from ftc_assets.sources.spending.reader.ledger import Reason
 from ftc_assets.sources.spending.reader.nil_returns import names_nobody
 from ftc_assets.sources.spending.reader.refusals import DoubtError
-from ftc_assets.sources.spending.reader.totals import ROUNDING, TOTAL_WORD, OddRow, PaymentsAbove
+from ftc_assets.sources.spending.reader.sums import PaymentsAbove, find_habits, rounding, sum_of_the_rest
+from ftc_assets.sources.spending.reader.totals import OddRow
 
-_SUSPECT = re.compile(rf"{TOTAL_WORD.pattern}|^(page\b|result$)", re.IGNORECASE)
-# Looking for these first spares most cells the slower pattern.
-_SUSPECT_WORDS = ("total", "sum", "result", "page", "forward", "balance", "/f")
+_MATERIAL_SHARE = 0.01
+
+
+def left_out_rows(entries: Entries, notes: list[str]) -> dict[int, Reason]:
+    """The reason for each row that is not a payment, by its index."""
+    cells = entries.section.grid.filled_counts[entries.section.rows]
+    is_entry = (entries.dated | entries.named) & (cells > 1)
+    reasons = {
+        index: Reason.NO_AMOUNT if is_entry[index] else Reason.NOTE
+        for index in np.flatnonzero(~entries.has_amount).tolist()
+    }
+    suppliers = entries.section.contents[entries.layout.columns[Role.SUPPLIER]].texts
+    if not (np.abs(entries.pence) > 0).any() and all(map(names_nobody, suppliers)):
+        return dict.fromkeys(range(len(cells)), Reason.NOT_A_PAYMENT) | reasons
+    return reasons | _Sifter(entries, notes).sift()
 
 
 class _Sifter:
-    """Goes down a table, and judges each row by the payments above it."""
+    """Goes down the rows that are not plainly payments, and judges each by the payments above it."""
 
     def __init__(self, entries: Entries, notes: list[str]) -> None:
-        self._entries, self._notes = entries, notes
-        self._suppliers = entries.cells[Role.SUPPLIER]
-        self._has_dates = any(entries.dated)
-        numbered = _undated_but_numbered(entries) if self._has_dates else []
-        self._subtotals = set(numbered) if _are_subtotals(numbered, entries.amounts) else set()
-        continued = set(numbered) - self._subtotals
-        self._plain = [
-            bool(amount and name and (dated or not self._has_dates or index in continued))
-            for index, (amount, name, dated) in enumerate(
-                zip(entries.amounts, self._suppliers, entries.dated, strict=True)
-            )
-        ]
-        self._last_plain = max((index for index, is_plain in enumerate(self._plain) if is_plain), default=-1)
-        self._payments = PaymentsAbove()
-        self._unexplained = Decimal()
-        self._has_subtotals = False
+        self._entries, self._section, self._notes = entries, entries.section, notes
+        self._whole = np.flatnonzero(entries.whole)
+        self._last_whole = int(self._whole.max(initial=-1))
+        self._habits = find_habits(entries)
+        self._above = PaymentsAbove(len(entries.pence))
+        self._reasons: dict[int, Reason] = {}
+        self._doubts: dict[int, str] = {}
+        """The refusal that each unexplained row calls for; empty if it is placed as a total is."""
+        self._has_subtotals = bool(self._habits.group_totals.any())
         self._is_closed = False
 
-    def payment_rows(self) -> list[int]:
-        suspects = self._suspects()
-        for index, amount in enumerate(self._entries.amounts):
-            if amount is not None and (
-                (self._plain[index] and index not in suspects)
-                or self._is_payment(OddRow(self._entries, index, amount, self._has_dates, self._payments))
-            ):
-                self._payments.add(index, amount)
-        return self._payments.indexes
+    def sift(self) -> dict[int, Reason]:
+        entries, is_odd = self._entries, self._odd_rows()
+        is_plain, odd = entries.has_amount & ~is_odd, np.flatnonzero(is_odd)
+        likely = np.where(is_plain | entries.whole, entries.pence, 0)
+        start, sum_of_likely = 0, float(likely.sum())
+        for index, (cells, cells_above) in zip(odd.tolist(), self._with_rows_above(odd), strict=True):
+            self._above.add(entries.pence[start:index][is_plain[start:index]])
+            start = index + 1
+            row = OddRow(
+                *(entries, index, cells, cells_above),
+                run=self._above.run_adding_up_to(entries.pence[index]),
+                payments_above=self._above.count,
+                rest=sum_of_likely - likely[index],
+                is_last=index >= self._last_whole,
+                is_further_line=bool(self._habits.further_lines[index]),
+            )
+            if reason := self._judge(row):
+                self._reasons[index] = reason
+                sum_of_likely -= likely[index]
+            else:
+                self._above.add(entries.pence[index:start])
+                sum_of_likely += entries.pence[index] - likely[index]
+        self._settle_doubts()
+        self._check_largest()
+        return self._reasons
 
-    def _suspects(self) -> set[int]:
-        """The rows that have all that a payment needs, and yet could be totals."""
-        found = {self._last_plain}
-        for cells in (self._suppliers, self._entries.cells[Role.TRANSACTION_NUMBER], *self._entries.details):
-            column = "\n".join(cells).lower()
-            for word in filter(column.__contains__, _SUSPECT_WORDS):
-                holders = {cell for cell in set(cells) if word in cell.lower() and _SUSPECT.search(cell)}
-                found.update(index for index, cell in enumerate(cells) if cell in holders)
-        return found
+    def _odd_rows(self) -> Mask:
+        entries, habits = self._entries, self._habits
+        is_described = (entries.details > 0) & ~entries.lacks_details & ~habits.group_totals
+        is_plain = entries.whole & (~entries.lacks_details | entries.numbered)
+        is_plain |= (entries.named | entries.dated | habits.further_lines) & is_described
+        # Without details, only its words could tell a balance or a page number from a payment.
+        words = (b"total", b"sum:", *(() if entries.usual_details else (b"forward", b"/f", b"page")))
+        is_plain &= (entries.pence != 0) & ~entries.section.grid.rows_holding(*words)[entries.section.rows]
+        is_plain[:2] = is_plain[self._last_whole :] = False
+        return entries.has_amount & ~is_plain
 
-    def _is_payment(self, row: OddRow) -> bool:
-        if row.is_filler():
+    def _with_rows_above(self, odd: Indexes) -> Iterator[tuple[list[str], list[str]]]:
+        """The cells of each row, and of the nearest whole row above it."""
+        above = np.concatenate([[-1], self._whole])[np.searchsorted(self._whole, odd)]
+        rows = self._section.texts(np.concatenate([odd, above]))
+        for place, index in enumerate(above):
+            yield rows[place], rows[len(odd) + place] if index >= 0 else []
+
+    def _judge(self, row: OddRow) -> Reason | None:
+        if row.is_no_payment():
+            return Reason.NOT_A_PAYMENT
+        if self._habits.group_totals[row.index] or row.is_total():
+            return self._as_total(row)
+        if self._is_closed and not row.has_own_number:
+            if len(row.labels) <= 1:
+                return Reason.NOT_A_PAYMENT
+            return self._in_doubt(row, "has an amount below its total, on row {}, which could be a payment or a note")
+        if row.is_payment() and not self._could_head_its_line(row):
+            return None
+        is_too_small = abs(row.pence) < 0.9 * abs(self._above.since_last_total) and not self._has_subtotals
+        if not row.named and not is_too_small and (row.is_last or not row.labels):
+            return self._as_total(row)
+        # An amount may have fallen from the row above on to a line of its own.
+        has_fallen = self._entries.dated[row.index - 1] and not self._entries.has_amount[row.index - 1]
+        is_placed_as_total = row.is_last and not has_fallen
+        message = "has little but an amount on row {}, which could be a payment or a total"
+        return self._in_doubt(row, "" if is_placed_as_total else message)
+
+    def _could_head_its_line(self, row: OddRow) -> bool:
+        """A lone name and amount, over one line with the same."""
+        if row.is_last or row.dated or not row.lacks_details or row.has_own_number or row.is_further_line:
             return False
-        is_footnote = self._is_closed and not row.has_reference and not row.is_total()
-        if is_footnote and len(row.labels) > 1 and not row.is_furniture():
-            raise DoubtError(f"has an amount below its total, on row {row.number}, which could be a payment or a note")
-        if is_footnote or row.is_furniture():
-            self._notes.append(f"Row {row.number} was left out as a page number, a count, a balance or a note.")
-            return False
-        if self._payments.indexes and row.is_unexplained() and self._could_be_either(row):
-            raise DoubtError(f"has little but an amount on row {row.number}, which could be a payment or a total")
-        if row.index not in self._subtotals and not row.is_total():
-            return True
-        self._check_total(row)
-        return False
+        below = self._section.texts([row.index + 1])[0]
+        return row.supplier in below and self._entries.pence[row.index + 1] == row.pence
 
-    def _could_be_either(self, row: OddRow) -> bool:
-        """Among payments, a lone label could be a payment's, and so could a lone amount in a table without subtotals.
+    def _as_total(self, row: OddRow) -> Reason:
+        is_of_all_above = row.run == row.payments_above > 0
+        is_of_group = row.run > 0 or self._habits.group_totals[row.index]
+        self._has_subtotals |= row.run > 0
+        self._is_closed |= row.is_last and is_of_all_above and self._entries.has_dates
+        self._above.pass_total()
+        if row.is_last:
+            return Reason.SUBTOTAL if is_of_group and not is_of_all_above else Reason.TOTAL
+        is_of_the_rest = abs(row.pence - row.rest) <= rounding(len(self._whole))
+        return Reason.TOTAL if is_of_the_rest or (row.is_large and not is_of_group) else Reason.SUBTOTAL
 
-        A lone name could be a total's, if it stands below the payments or over that supplier's own.
-        """
-        is_among = row.index < self._last_plain
-        if not row.supplier:
-            is_wrapped = self._entries.dated[row.index - 1] and not self._entries.cells[Role.AMOUNT][row.index - 1]
-            is_too_small = not self._has_subtotals and abs(row.amount) < abs(self._payments.total)
-            return (is_among and (bool(row.labels) or is_too_small)) or (is_wrapped and is_too_small)
-        is_placed_as_total = self._suppliers[row.index + 1] == row.supplier if is_among else not self._plain[row.index]
-        return bool(row.labels) and is_placed_as_total and row.is_in_wide_table
+    def _in_doubt(self, row: OddRow, message: str) -> Reason:
+        self._doubts[row.index] = message.format(self._section.number(row.index))
+        return Reason.UNEXPLAINED
 
-    def _check_total(self, row: OddRow) -> None:
-        payments = self._payments
-        if not row.amount or payments.end_with_sum(row.amount):
-            self._has_subtotals = True
-            is_grand_total = row.index > self._last_plain and abs(row.amount - payments.total) <= ROUNDING
-            self._is_closed |= is_grand_total and self._has_dates and all(self._plain[i] for i in payments.indexes)
+    def _kept(self) -> Indexes:
+        is_kept = self._entries.has_amount.copy()
+        is_kept[list(self._reasons)] = False
+        return np.flatnonzero(is_kept)
+
+    def _settle_doubts(self) -> None:
+        """A total below them shows whether they are payments. Without one, the file stands only if they are small."""
+        if not self._doubts:
             return
-        if self._unexplained and payments.end_with_sum(row.amount - self._unexplained):
-            raise DoubtError(f"has a total on row {row.number} that takes in amounts with no date or supplier")
-        self._unexplained += row.amount
-        if payments.indexes:
-            self._notes.append(f"Row {row.number} has a total that its rows do not add up to.")
+        pence, kept, doubtful = self._entries.pence, self._kept(), list(self._doubts)
+        totals = pence[
+            [at for at, reason in self._reasons.items() if reason is not Reason.UNEXPLAINED and at > doubtful[-1]]
+        ]
+        counted, in_doubt = pence[kept].sum(), pence[doubtful].sum()
+        without, with_them = (
+            (np.abs(totals - one) <= rounding(len(kept))).any() for one in (counted, counted + in_doubt)
+        )
+        if with_them and not without:
+            self._reasons = {index: why for index, why in self._reasons.items() if index not in self._doubts}
+            self._notes.append(f"A total takes in the amounts on {self._section.name_rows(doubtful)}, so they count.")
+            return
+        self._reasons |= {index: Reason.TOTAL for index in doubtful if not self._doubts[index]}
+        if doubtful := list(filter(self._doubts.get, doubtful)):
+            if not without and np.abs(pence[doubtful]).sum() > _MATERIAL_SHARE * abs(counted):
+                raise DoubtError(self._doubts[doubtful[0]])
+            where = f"{as_pounds(pence[doubtful].sum()):,} on {self._section.name_rows(doubtful)}"
+            self._notes.append(f"Amounts with nothing to show that they are payments were left out: {where}.")
 
-
-def _undated_but_numbered(entries: Entries) -> list[int]:
-    """Either lines that leave out a date that is the same as the one above, or the totals of invoices."""
-    if all(entries.dated):
-        return []
-    references = entries.cells[Role.TRANSACTION_NUMBER]
-    # A shorter figure in that column may be a count of the rows.
-    shortest = min(map(len, filter(None, compress(references, entries.dated))), default=5)
-    return [
-        index
-        for index, (reference, amount, dated) in enumerate(zip(references, entries.amounts, entries.dated, strict=True))
-        if amount and not dated and any(map(str.isdigit, reference)) and len(reference) >= min(shortest, 5)
-    ]
-
-
-def _are_subtotals(indexes: list[int], amounts: list[Decimal | None]) -> bool:
-    """Whether each is the sum of the rows since the last. One that equals one row may be a second such payment."""
-    groups = [(amounts[start + 1 : end], amounts[end]) for start, end in pairwise([-1, *indexes])]
-    return sum(len(rows) for rows, _ in groups) > 1 and all(sum(filter(None, rows)) == total for rows, total in groups)
-
-
-def payment_rows(entries: Entries, notes: list[str]) -> list[int]:
-    """The indexes of the rows that are payments."""
-    if not any(entries.amounts) and all(map(names_nobody, entries.cells[Role.SUPPLIER])):
-        return []
-    return _Sifter(entries, notes).payment_rows()
+    def _check_largest(self) -> None:
+        entries, kept = self._entries, self._kept()
+        if (index := sum_of_the_rest(entries, kept)) is not None:
+            self._reasons[index] = Reason.TOTAL
+            where = self._section.name_rows([index])
+            self._notes.append(f"The amount on {where} is the sum of all the others, and was left out as their total.")
+            return
+        pence = entries.pence[kept]
+        is_large = (np.abs(pence) >= 0.9 * np.abs(pence.sum() - pence)) & (pence != 0)
+        if len(kept) > 1 and (unnamed := kept[is_large & ~entries.named[kept]].tolist()):
+            where = self._section.name_rows(unnamed)
+            self._notes.append(f"The amount on {where} counts, though it has no supplier and is as large as the rest.")

@@ -2,43 +2,53 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import chain
 
+import numpy as np
 import pyarrow as pa
 
 from ftc_assets.errors import UnreadableFileError
 from ftc_assets.reading.files import InputFile, Kind
-from ftc_assets.reading.sheets import Sheet, read_sheets
+from ftc_assets.reading.grids import Grid, read_grids
 from ftc_assets.sources.spending.periods import Period, covered_period, first_named_period
-from ftc_assets.sources.spending.reader.borrowed_headers import with_borrowed_header
-from ftc_assets.sources.spending.reader.cells import count_filled, is_number, is_written_date
-from ftc_assets.sources.spending.reader.headings import names_another_table
-from ftc_assets.sources.spending.reader.ledger import LEFT_OUT_SCHEMA
-from ftc_assets.sources.spending.reader.lines import LINE_SCHEMA, Lines, read_lines
-from ftc_assets.sources.spending.reader.nil_returns import require_nil_return, says_nil
+from ftc_assets.sources.spending.reader.amounts import as_pounds
+from ftc_assets.sources.spending.reader.cells import is_written_date
+from ftc_assets.sources.spending.reader.headings import Role, names_another_table
+from ftc_assets.sources.spending.reader.ledger import LeftOut, Reason, left_out_table
+from ftc_assets.sources.spending.reader.lines import LINE_SCHEMA, Lines
+from ftc_assets.sources.spending.reader.nil_returns import require_nil_return
 from ftc_assets.sources.spending.reader.refusals import DoubtError, NotSpendingError
-from ftc_assets.sources.spending.reader.restatements import without_restatements
+from ftc_assets.sources.spending.reader.restatements import leave_out_restatements
 from ftc_assets.sources.spending.reader.sections import Section, find_sections
+from ftc_assets.sources.spending.reader.signs import is_written_as_outflow, lists_credit_notes
+from ftc_assets.sources.spending.reader.sums import rounding
+from ftc_assets.sources.spending.reader.tables import read_table
 
 MAX_FILE_BYTES = 64 * 2**20
 
-_NOT_TABLES = {Kind.PDF: "a PDF", Kind.MARKUP: "a web page or other markup", Kind.JSON: "JSON"}
+_NOT_TABLES = {Kind.PDF: "a PDF", Kind.JSON: "JSON"}
 _MOST_MEMBERS = 200
+_MOST_TABLES = 1000
+_MOST_NOTES = 20
 
 
 @dataclass(frozen=True)
 class SpendingReturn:
+    """Each row of the file that has content is in `payments` or in `left_out`."""
+
     payments: pa.Table
     """In `LINE_SCHEMA`. A nil return has no rows."""
+    left_out: pa.Table
+    """In `LEFT_OUT_SCHEMA`."""
     titled_period: Period | None
     """The months that the file's title or name speaks of."""
-    unread_columns: list[str] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
+    unread_columns: list[str]
+    notes: list[str]
     is_card_statement: bool = False
-    left_out: pa.Table = field(default_factory=LEFT_OUT_SCHEMA.empty_table)
     stated_total: Decimal | None = None
+    """The publisher's own total for the file, if it gives one."""
     total_agrees: bool | None = None
 
     @property
@@ -48,41 +58,44 @@ class SpendingReturn:
         return covered_period(Counter({row["values"]: row["counts"] for row in counted}), self.titled_period)
 
 
-def read_return(file: InputFile, listed_as: Period | None = None) -> SpendingReturn:
+def read_return(file: InputFile, listed_as: Period | None = None, title: str = "") -> SpendingReturn:
     """Raises `NotSpendingError` for another kind of file, and `UnreadableFileError` for one that is in any doubt."""
-    sheets = sorted(_sheets(file), key=lambda sheet: sheet.hidden)
-    sections = [section for sheet in sheets for section in find_sections(sheet)]
-    headed = [section for section in sections if section.headings]
-    period = first_named_period(*map(_title_text, sections[:1])) or listed_as or first_named_period(file.name)
-    tables: list[Lines] = []
+    grids = sorted(_grids(file), key=lambda grid: grid.hidden)
+    sections = [section for grid in grids for section in find_sections(grid)]
+    if len(sections) > _MOST_TABLES:
+        raise file.unreadable(f"has more than the limit of {_MOST_TABLES:,} tables")
+    heading = _title_text(sections)
+    period = first_named_period(heading) or listed_as or first_named_period(file.name)
     notes: list[str] = []
-    for section in sections:
-        try:
-            if not section.headings:
-                section = with_borrowed_header(section, headed, notes)
-            if section.headings and _has_entries(section):
-                named = first_named_period(section.sheet) if len(sheets) > 1 else None
-                month = named or period or first_named_period(section.sheet)
-                tables.append(read_lines(section, month.sole_month if month else None))
-        except DoubtError as doubt:
-            if names_another_table(" ".join(section.headings)):
-                raise NotSpendingError(file.name, "is another kind of table, not a list of payments") from doubt
-            raise file.unreadable(f"{doubt}{f' (sheet {section.sheet!r})' if len(sheets) > 1 else ''}") from doubt
-    _require_whole(file, sheets)
     try:
-        tables = without_restatements([lines for lines in tables if len(lines.table)], notes)
+        outcomes = _read_sections(file, sections, period, notes)
+        _require_whole(grids)
+        tables = [lines for lines in outcomes.values() if isinstance(lines, Lines) and len(lines.kept)]
+        leave_out_restatements(tables, notes)
+        tables = [lines for lines in tables if len(lines.kept)]
+        _require_visible(tables)
     except DoubtError as doubt:
         raise file.unreadable(str(doubt)) from doubt
-    _require_visible(file, sheets, tables)
-    if not tables:
+    if tables:
+        _turn_outflows(tables, f"{title} {file.name} {heading}", notes)
+    else:
         require_nil_return(file, sections)
-        return SpendingReturn(LINE_SCHEMA.empty_table(), period)
+    left_out = left_out_table(
+        found.left_out if isinstance(found, Lines) else LeftOut.whole(section, found)
+        for section, found in outcomes.items()
+    )
+    if not tables:
+        return SpendingReturn(LINE_SCHEMA.empty_table(), left_out, period, [], [])
+    stated_total, total_agrees = _stated_total(tables, notes)
     return SpendingReturn(
         pa.concat_tables(lines.table for lines in tables),
+        left_out,
         period,
         list(dict.fromkeys(chain.from_iterable(lines.unread_columns for lines in tables))),
-        list(dict.fromkeys(chain(notes, *(lines.notes for lines in tables))))[:20],
-        all(re.search("merchant", lines.supplier_heading, re.IGNORECASE) for lines in tables),
+        list(dict.fromkeys(chain(notes, *(lines.layout.notes for lines in tables))))[:_MOST_NOTES],
+        all("merchant" in lines.layout.heading(Role.SUPPLIER).lower() for lines in tables),
+        stated_total,
+        total_agrees,
     )
 
 
@@ -91,7 +104,7 @@ def require_within_limit(name: str, size: int) -> None:
         raise UnreadableFileError(name, f"is larger than the limit of {MAX_FILE_BYTES >> 20} MB for a spending file")
 
 
-def _sheets(file: InputFile) -> list[Sheet]:
+def _grids(file: InputFile) -> list[Grid]:
     """The files in a zip are read as the sheets of one workbook."""
     require_within_limit(file.name, file.size)
     members = file.unpacked()
@@ -104,37 +117,91 @@ def _sheets(file: InputFile) -> list[Sheet]:
     if not tabular:
         raise NotSpendingError(file.name, f"is {_NOT_TABLES[members[0].kind]}, not a spreadsheet")
     if len(tabular) == 1:
-        return read_sheets(tabular[0])
+        return read_grids(tabular[0])
     return [
-        replace(sheet, name=f"{member.name} {sheet.name}".strip())
-        for member in tabular
-        for sheet in read_sheets(member)
+        replace(grid, name=f"{member.name} {grid.name}".strip()) for member in tabular for grid in read_grids(member)
     ]
 
 
-def _title_text(section: Section) -> str:
-    """Without the day on which the report was run, which is not in its period."""
-    cells = [cell for row in section.rows[:10] for cell in row if cell.strip() and not is_written_date(cell)]
+def _title_text(sections: list[Section]) -> str:
+    """What stands above the first table, without the day on which the report was run, which is not in its period."""
+    above = []
+    for section in sections[:3]:
+        if section.is_plainly_headed or len(section.rows) > 30 or section.grid is not sections[0].grid:
+            break
+        above += [*section.headings, *chain(*section.texts(slice(10)))]
+    cells = [cell for cell in above if cell and not is_written_date(cell)]
     return " ".join(cell for cell in cells if not re.search(r"\b(run|published|produced|printed)\b", cell.lower()))
 
 
-def _has_entries(section: Section) -> bool:
-    def is_entry(row: list[str]) -> bool:
-        figures = [cell for cell in row if re.search(r"\d", cell) and not is_written_date(cell)]
-        return any(is_number(cell) and cell.strip("£0. ") for cell in figures) or (bool(figures) and not says_nil(row))
+def _read_sections(
+    file: InputFile, sections: list[Section], period: Period | None, notes: list[str]
+) -> dict[Section, Lines | Reason]:
+    headed = [section for section in sections if section.is_plainly_headed and not section.is_another_table]
+    has_sheets = len({section.grid for section in sections}) > 1
+    outcomes = {}
+    for section in sections:
+        sheet = section.grid.name
+        named = first_named_period(sheet, *[" ".join(section.titles)] * has_sheets)
+        try:
+            outcomes[section] = found = read_table(
+                section, headed, (named or period) if has_sheets else period or named
+            )
+        except DoubtError as doubt:
+            if names_another_table(" ".join(section.headings)):
+                raise NotSpendingError(file.name, "is another kind of table, not a list of payments") from doubt
+            raise DoubtError(f"{doubt}{f' (sheet {sheet!r})' if has_sheets else ''}") from doubt
+        if found in (Reason.OTHER_TABLE, Reason.HIDDEN_SHEET, Reason.SUMMARY):
+            where = f" of {'the hidden ' * section.grid.hidden}sheet {sheet!r}" if sheet else ""
+            notes.append(f"The table from row {section.number(0)}{where} is not one of payments, and was left out.")
+    return outcomes
 
-    return any(count_filled(row) > 1 and is_entry(row) for row in section.rows)
 
-
-def _require_visible(file: InputFile, sheets: list[Sheet], tables: list[Lines]) -> None:
+def _require_visible(tables: list[Lines]) -> None:
     """A hidden sheet may be an earlier month of the return, or workings that were never meant to be published."""
-    hidden = {sheet.name for sheet in sheets if sheet.hidden}
     for lines in tables:
-        if lines.sheet in hidden:
-            raise file.unreadable(f"has payments on the hidden sheet {lines.sheet!r}, which may not be meant to count")
+        if lines.section.grid.hidden:
+            raise DoubtError(f"has payments on the hidden sheet {lines.sheet!r}, which may not be meant to count")
 
 
-def _require_whole(file: InputFile, sheets: list[Sheet]) -> None:
-    for sheet in sheets:
-        if sheet.cut_short and any(map(is_written_date, sheet.rows[-1])):
-            raise file.unreadable(f"stops part of the way along row {len(sheet.rows)}, so it seems to be incomplete")
+def _require_whole(grids: list[Grid]) -> None:
+    for grid in grids:
+        if grid.cut_short and any(map(is_written_date, grid.rows([grid.height - 1])[0])):
+            raise DoubtError(f"stops part of the way along row {grid.numbers[-1]}, so it seems to be incomplete")
+
+
+def _turn_outflows(tables: list[Lines], labels: str, notes: list[str]) -> None:
+    pence = np.concatenate([lines.pence[lines.kept] for lines in tables])
+    if pence.sum() >= 0:
+        return
+    labels = " ".join([labels, *(lines.sheet for lines in tables)])
+    if is_written_as_outflow(pence, labels) and not any(lists_credit_notes(lines.section) for lines in tables):
+        for lines in tables:
+            lines.negate()
+        notes.append("Its payments are written as negative, so every sign was turned round.")
+    else:
+        notes.append("Its amounts add up to less than nothing, and were read as credits.")
+
+
+def _stated_total(tables: list[Lines], notes: list[str]) -> tuple[Decimal | None, bool | None]:
+    """The publisher's total may be one row, one for each table, or one for each group of rows."""
+    counted = sum(lines.pence[lines.kept].sum() for lines in tables)
+    totals, subtotals = (
+        [[lines.pence[index] for index, why in lines.reasons.items() if why is reason] for lines in tables]
+        for reason in (Reason.TOTAL, Reason.SUBTOTAL)
+    )
+    of_each = [max(own, key=abs) for own in totals if own]
+    offered = [*chain(*totals, *subtotals), sum(of_each), sum(chain(*subtotals)), sum(chain(*totals, *subtotals))]
+    slack = rounding(sum(len(lines.kept) for lines in tables))
+    for total in filter(None, offered):
+        if abs(total - counted) <= slack:
+            return as_pounds(total), True
+    stated = [(lines, max(own, key=abs)) for lines, own in zip(tables, totals, strict=True) if own]
+    wrong = [(lines, total) for lines, total in stated if abs(total - lines.pence[lines.kept].sum()) > slack]
+    for lines, total in wrong:
+        where = f" on sheet {lines.sheet!r}" if len(tables) > 1 and lines.sheet else ""
+        paid = as_pounds(lines.pence[lines.kept].sum())
+        notes.append(
+            f"It gives a total of {as_pounds(total):,}{where} that its rows do not add up to: they make {paid:,}."
+        )
+    return as_pounds(sum(of_each)) if len(stated) == len(tables) else None, False if wrong else None

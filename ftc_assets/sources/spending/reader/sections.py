@@ -1,151 +1,175 @@
 """Finds the tables on a sheet: each header, and the rows under it."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import zip_longest
 
-from ftc_assets.reading.money import parse_amount
-from ftc_assets.reading.sheets import Sheet
-from ftc_assets.sources.spending.reader.cells import ColumnContent, count_filled
-from ftc_assets.sources.spending.reader.headings import WEAK, Role, meaning_of, names_another_table, words_of
+import numpy as np
+import pyarrow as pa
 
-_VALUE = re.compile(r"[^A-Za-z\d]*\d[^A-Za-z]*")
+from ftc_assets.reading.grids import Grid, Indexes, Mask
+from ftc_assets.sources.spending.reader.cells import ColumnContent, count_filled, is_number, is_written_date
+from ftc_assets.sources.spending.reader.headings import (
+    FIRM,
+    Role,
+    claim_of,
+    firm_roles,
+    names_a_pivot_table,
+    names_another_table,
+    words_of,
+)
+
 _ESSENTIAL = {Role.DATE, Role.SUPPLIER, Role.AMOUNT}
-_PROFILED_ROWS = 100
-_MOST_TITLE_ROWS = 200
-_MOST_COLUMNS = 512
+_SAMPLED_ROWS = 40
+_MOST_TITLE_ROWS = 12
+_ROWS_NAMED = 5
 
 
-@dataclass
+@dataclass(eq=False)
 class Section:
-    sheet: str
-    headings: list[str]
+    grid: Grid
+    rows: Indexes
+    """Its rows that have content, as indexes into the grid."""
+    headings: list[str] = field(default_factory=list)
     """Empty for rows that have no header above them."""
-    numbers: list[int]
-    rows: list[list[str]]
+    header_rows: list[int] = field(default_factory=list)
     titles: list[str] = field(default_factory=list)
     """The cells just above the header."""
-
-    @cached_property
-    def width(self) -> int:
-        return max(map(len, [self.headings, *self.rows]))
 
     def heading(self, column: int) -> str:
         return self.headings[column] if column < len(self.headings) else ""
 
-    def cells(self, column: int | None) -> list[str]:
-        return [""] * len(self.rows) if column is None else list(map(str.strip, self._cells_as_saved(column)))
+    def number(self, index: int) -> int:
+        return int(self.grid.numbers[self.rows[index]])
 
-    def profile(self, column: int) -> ColumnContent:
-        if column not in self._profiles:
-            cells = self._cells_as_saved(column)
-            self._profiles[column] = ColumnContent([cells[index].strip() for index in self._typical])
-        return self._profiles[column]
+    def name_rows(self, indexes: list[int]) -> str:
+        numbers = ", ".join(str(self.number(index)) for index in indexes[:_ROWS_NAMED])
+        return f"row{'s' * (len(indexes) > 1)} {numbers}{' and others' * (len(indexes) > _ROWS_NAMED)}"
 
-    def _cells_as_saved(self, column: int) -> Sequence[str]:
-        return self._columns[column] if 0 <= column < len(self._columns) else [""] * len(self.rows)
+    def cells(self, column: int, indexes: Indexes | None = None) -> pa.StringArray:
+        """Of all its rows, or of these."""
+        rows, cells = self.rows if indexes is None else self.rows[indexes], self.grid.column(column)
+        is_unbroken = len(rows) and rows[-1] - rows[0] == len(rows) - 1
+        return cells.slice(rows[0], len(rows)) if is_unbroken else cells.take(rows)
+
+    def texts(self, indexes: Indexes | list[int] | slice) -> list[list[str]]:
+        return self.grid.rows(self.rows[indexes])
+
+    def where(self, cells: Mask, column: int | None) -> Mask:
+        """One column of a mask of the grid's cells, for the section's rows."""
+        return np.zeros(len(self.rows), bool) if column is None else cells[column][self.rows]
 
     @cached_property
-    def _profiles(self) -> dict[int, ColumnContent]:
-        return {}
+    def contents(self) -> list[ColumnContent]:
+        """Of rows from all down the table, leaving out notes and totals."""
+        cells, figures = self.grid.filled_counts[self.rows], self.grid.rows_with(self.grid.figures)[self.rows]
+        is_full = figures & (cells >= 3)
+        typical = np.flatnonzero(is_full if 2 * is_full.sum() > (figures & (cells > 1)).sum() else figures)
+        rows = typical if len(typical) else np.arange(len(self.rows))
+        sample = self.texts(rows[:: len(rows) // _SAMPLED_ROWS + 1])
+        return [ColumnContent(cells) for cells in zip(*sample, strict=True)] or [ColumnContent([])] * self.grid.width
 
     @cached_property
-    def _columns(self) -> list[tuple[str, ...]]:
-        return list(zip_longest(*self.rows, fillvalue=""))
+    def is_plainly_headed(self) -> bool:
+        """Whether the header alone shows that it is a table of payments."""
+        return _is_plain(self.headings)
 
-    @cached_property
-    def _typical(self) -> Sequence[int]:
-        """Rows from all down the table, leaving out notes and totals."""
-        spread = range(0, len(self.rows), len(self.rows) // _PROFILED_ROWS + 1)
-        return [index for index in spread if count_filled(row := self.rows[index]) >= 3 and _has_value(row)] or spread
+    @property
+    def is_another_table(self) -> bool:
+        """A register of contracts has suppliers and values too, but no day or number for each."""
+        roles = firm_roles(self.headings)
+        has_payments = {Role.SUPPLIER, Role.AMOUNT} <= roles and bool(
+            roles & {Role.DATE, Role.EXPENSE_TYPE, Role.TRANSACTION_NUMBER}
+        )
+        return not has_payments and names_another_table(" ".join(self.headings))
 
 
-def find_sections(sheet: Sheet) -> Iterator[Section]:
-    """First the rows above any header, then each header with its rows. Empty rows and repeats of the header go."""
-    shown = _as_shown(sheet)
-    numbers = [number for number, row in enumerate(shown, 1) if any(row) and "".join(row).strip()]
-    rows = [shown[number - 1][:_MOST_COLUMNS] for number in numbers]
-    headings: list[str] = []
-    titles: list[str] = []
-    start = 0
-    repeats: set[int] = set()
+def find_sections(grid: Grid) -> Iterator[Section]:
+    """First the rows above any header, then each header with its rows. Repeats of a header are part of it."""
+    rows = np.flatnonzero(grid.filled_counts)
+    has_value = grid.rows_with(grid.values)[rows]
+    # A first header may have a stray figure beside it. Further down, a row with a figure is a payment.
+    is_near_top = np.arange(len(rows)) < _MOST_TITLE_ROWS
+    places = np.flatnonzero(~has_value | is_near_top).tolist()
+    texts = dict(zip(places, grid.rows(rows[places]), strict=True))
+    halves = {place: row for place, row in texts.items() if not has_value[place] and _could_be_half(row)}
+    current, start = Section(grid, rows), 0
+    values_above = np.concatenate([[0], np.cumsum(has_value)])
+    taken = np.zeros(len(rows), bool)
 
-    def section(end: int) -> Section:
-        own = [index for index in range(start, end) if index not in repeats]
-        return Section(sheet.name, headings, [numbers[index] for index in own], [rows[index] for index in own], titles)
+    def finished(end: int) -> Section:
+        current.rows = rows[start:end][~taken[start:end]]
+        current.header_rows = rows[start:end][taken[start:end]].tolist()
+        return current
 
-    for index, row in enumerate(rows):
-        # A first header may have a stray figure beside it. Further down, a row with a figure is a payment.
-        has_value = _has_value(row)
-        if index < start or (has_value and (headings or index > _MOST_TITLE_ROWS)):
+    for place, row in texts.items():
+        if taken[place] or count_filled(row) < 2:
             continue
-        found, height = (row, 1) if has_value else _joined_header(rows, index, start)
-        if found == headings:
-            repeats.update(range(index, index + height))
-        elif index not in repeats and _is_header(found, least_roles=4 if has_value else 3 if headings else 2):
-            yield section(index)
-            titles = [cell for above in rows[max(start, index - 10) : index] for cell in above if cell]
-            headings, start = found, index + height
-    yield section(len(rows))
+        if has_value[place] and (current.is_plainly_headed or not _is_header_with_figure(row)):
+            continue
+        neighbours = (halves.get(place - 1) if not taken[place - 1] else None), halves.get(place + 1)
+        found, first, last = _joined_header(place, row, *neighbours)
+        is_repeat = found == current.headings
+        if not is_repeat and not _is_header(found, current, values_above[place] > values_above[start]):
+            continue
+        if not is_repeat:
+            yield (above := finished(first))
+            titles = [cell for title in above.texts(slice(-10, None)) for cell in title if cell]
+            current, start = Section(grid, rows, found, titles=titles), first
+        taken[first : last + 1] = True
+    yield finished(len(rows))
 
 
-def _as_shown(sheet: Sheet) -> list[list[str]]:
-    """A name or date that is merged down several rows belongs to each. An amount counts once."""
-    rows = [list(row) for row in sheet.rows] if sheet.merges else sheet.rows
-    for top, bottom, column in sheet.merges:
-        below = rows[top + 1 : bottom + 1]
-        if below and column < len(rows[top]) and parse_amount(text := rows[top][column]) is None:
-            for row in filter(any, below):
-                row[column] = text
-    return rows
+def _is_header_with_figure(row: list[str]) -> bool:
+    """The figure may be a total beside the headings, or a month that stands for the amount's."""
+    names_supplier = any(claim and claim.role is Role.SUPPLIER and claim.weight > 0.9 for claim in map(claim_of, row))
+    figures = sum(1 for cell in row if is_number(cell) or is_written_date(cell))
+    return figures <= 2 and len(firm_roles(row)) >= (2 if names_supplier else 4)
 
 
-def _has_value(row: list[str]) -> bool:
-    return any(map(_VALUE.fullmatch, reversed(row)))
+def _is_header(row: list[str], current: Section, is_below_values: bool) -> bool:
+    """Below a table's rows it takes more to start another, as a payment that lacks its figures has words too."""
+    roles = len(firm_roles(row))
+    if not current.is_plainly_headed:
+        fewest = 1 if count_filled(row) >= 3 and not is_below_values else 2
+        return roles >= max(fewest, len(firm_roles(current.headings))) or _is_plain(row)
+    if not is_below_values:
+        return _is_plain(row) and roles >= min(3, len(firm_roles(current.headings)))
+    is_mostly_headings = sum(1 for cell in row if claim_of(cell)) >= count_filled(row) / 2
+    return (_is_plain(row) and roles >= 3 and is_mostly_headings) or names_a_pivot_table(row)
 
 
-def _joined_header(rows: list[list[str]], index: int, start: int) -> tuple[list[str], int]:
-    """The row, joined to the one above or below if headings run over two; and how many rows down it reaches."""
-    row = rows[index]
-    options = [(row, 1)]
-    if count_filled(row) > 1:
-        if index > start and _could_be_half(rows[index - 1]):
-            options.append((_join(rows[index - 1], row), 1))
-        if index + 1 < len(rows) and _could_be_half(rows[index + 1]) and _roles(row):
-            options.append((_join(row, rows[index + 1]), 2))
-    return max(options, key=lambda option: _clarity(option[0]))
+def _is_plain(headings: list[str]) -> bool:
+    roles = firm_roles(headings)
+    has_payee = any(claim and claim.role is Role.SUPPLIER for claim in map(claim_of, headings))
+    if {Role.SUPPLIER, Role.AMOUNT} <= roles or (has_payee and len(roles & _ESSENTIAL) >= 2):
+        return True
+    return len(roles) >= 4 and bool(roles & {Role.SUPPLIER, Role.AMOUNT})
+
+
+def _joined_header(
+    place: int, row: list[str], above: list[str] | None, below: list[str] | None
+) -> tuple[list[str], int, int]:
+    """The row, joined to the one above or below if headings run over two; and its first and last places."""
+    options = [(row, place, place)]
+    if above:
+        options.append((_join(above, row), place - 1, place))
+    if below and firm_roles(row):
+        options.append((_join(row, below), place, place + 1))
+    return max(options, key=lambda option: _clarity(option[0])) if len(options) > 1 else options[0]
 
 
 def _clarity(headings: list[str]) -> tuple[int, int]:
-    meanings = {words_of(heading): meaning for heading in headings if (meaning := meaning_of(heading))}
-    return len(_roles(headings) & _ESSENTIAL), len(meanings)
+    claimed = {words_of(heading) for heading in headings if (claim := claim_of(heading)) and claim.weight >= FIRM}
+    return len(firm_roles(headings) & _ESSENTIAL), len(claimed)
 
 
 def _could_be_half(row: list[str]) -> bool:
-    return all(len(cell.split()) <= 3 and not re.search(r"\d|\bnil\b", cell, re.IGNORECASE) for cell in row)
+    return all(cell.count(" ") < 3 for cell in row) and not re.search(r"\d|\bnil\b", " ".join(row), re.IGNORECASE)
 
 
 def _join(upper: list[str], lower: list[str]) -> list[str]:
-    halves = zip_longest(map(str.strip, upper), map(str.strip, lower), fillvalue="")
+    halves = zip_longest(upper, lower, fillvalue="")
     return [above if above == below else f"{above} {below}".strip() for above, below in halves]
-
-
-def _roles(row: list[str]) -> set[Role]:
-    return {meaning.role for meaning in map(meaning_of, row) if meaning and meaning.rank < WEAK}
-
-
-def _is_header(row: list[str], least_roles: int) -> bool:
-    roles = _roles(row)
-    if len(roles) < least_roles:
-        return False
-    has_payee_and_amount = {Role.SUPPLIER, Role.AMOUNT} <= roles
-    if names_another_table(" ".join(row)):
-        # A register of contracts has suppliers and values too.
-        return has_payee_and_amount and bool(roles & {Role.DATE, Role.EXPENSE_TYPE, Role.TRANSACTION_NUMBER})
-    if has_payee_and_amount:
-        return True
-    if any(meaning and meaning.role is Role.SUPPLIER for meaning in map(meaning_of, row)) and Role.DATE in roles:
-        return len(roles & _ESSENTIAL) >= 2
-    return len(roles) >= 4 and bool(roles & {Role.SUPPLIER, Role.AMOUNT})

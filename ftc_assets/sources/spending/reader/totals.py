@@ -1,145 +1,159 @@
-"""The signs that a row is a total, a subtotal or page furniture."""
+"""Judges a row that has an amount and is not plainly a payment, by the evidence for and against."""
 
 import re
 from dataclasses import dataclass
-from decimal import Decimal
 from functools import cached_property
 
-from ftc_assets.sources.spending.reader.cells import is_number
+from ftc_assets.sources.spending.reader.cells import is_number, is_worded
 from ftc_assets.sources.spending.reader.entries import Entries
-from ftc_assets.sources.spending.reader.headings import Role, meaning_of
+from ftc_assets.sources.spending.reader.headings import Role
 from ftc_assets.sources.spending.reader.nil_returns import says_nil
 
-_BALANCE = r"\W*((balance|total)\W+)?((carried|brought) forward|[bc]/f(wd)?|(opening|closing) balance)\W*"
-TOTAL_WORD = re.compile(rf"total|\bsum\b|\b(carried|brought) forward|\b[bc]/fwd\b|^{_BALANCE}$", re.IGNORECASE)
-# Narrower than the word, as Total is also an oil company and begins many other names.
+# The whole cell must be the label, as Total is also an oil company and begins many other names.
 _TOTAL_LABEL = re.compile(
-    r"\W*((grand|sub|overall|monthly|report)\W?)?(totals?|sum|result)"
-    r"(\W+(for|of|spend|spending|payments?|paid|expenditure|amount|value|over|invoices|transactions)\b.*)?\W*"
-    r"|.*\stotal\W*|(no\.?|number|count) of .*|count\W*",
+    r"\W*((grand|sub|overall|monthly|report|invoice|supplier|inserted)\W?)?(totals?|sum|result|footer)"
+    r"(\W+(for|of|spend|spending|payments?|paid|expenditure|amount|value|over|invoices|transactions)\b.*)?\W*",
     re.IGNORECASE,
 )
+_TOTAL_WORD = re.compile(r"total(s|\b)|\bsum\b|^(no\.?|number|count) of |^count\W*$", re.IGNORECASE)
+_TOTAL_OF = re.compile(r"(.+?)\W+(?:sub\W?)?totals?\W*|(?:sub\W?)?totals?\W+(?:for |of )?(.+)", re.IGNORECASE)
+_BALANCE = re.compile(
+    r"\W*((balance|total)\W+)?((carried|brought) forward|[bc]/f(wd)?|(opening|closing) balance)\W*", re.IGNORECASE
+)
 _COUNTER_LABEL = re.compile(r"(page( no| number)?|(rows|records|lines)( \w+ed)?|(row|record) count)\W*", re.IGNORECASE)
-_WORDS = re.compile(r"[^\W\d_]{2}")
-_REFERENCE = re.compile(r"(?<![\d.,])\d{5,}(?![\d.,])")
-ROUNDING = Decimal("0.05")
-_LONGEST_SUBTOTAL = 500
-_LARGEST_COUNTER = 9999
-_WIDE_TABLE = 6
-
-
-class PaymentsAbove:
-    def __init__(self) -> None:
-        self.indexes: list[int] = []
-        self.total = Decimal()
-        self._before_each: list[Decimal] = []
-
-    def add(self, index: int, amount: Decimal) -> None:
-        self.indexes.append(index)
-        self._before_each.append(self.total)
-        self.total += amount
-
-    def end_with_sum(self, amount: Decimal, least_rows: int = 1) -> bool:
-        """Whether the amount is the sum of all of them, or of the last so many."""
-        if len(self.indexes) < least_rows:
-            return False
-        starts = [Decimal(), *self._before_each[-_LONGEST_SUBTOTAL : (1 - least_rows) or None]]
-        return any(abs(self.total - start - amount) <= ROUNDING for start in starts)
+_NEVER_A_FIRM = re.compile(r"\W*(grand|sub)\W?total|totals?:", re.IGNORECASE)
+_MANY_PAYMENTS = 10
+_ROWS_A_PAGE = 20
 
 
 @dataclass
 class OddRow:
-    """A row with an amount that is not plainly a payment."""
-
     entries: Entries
     index: int
-    amount: Decimal
-    table_has_dates: bool
-    above: PaymentsAbove
+    cells: list[str]
+    cells_above: list[str]
+    """Of the nearest whole row above it, if there is one."""
+    run: int
+    """How many of the payments just above it add up to its amount."""
+    payments_above: int
+    rest: float
+    """The sum of the table's other payments."""
+    is_last: bool
+    """No whole row comes after it."""
+    is_further_line: bool
 
     def __post_init__(self) -> None:
-        self.cells = self.entries.section.rows[self.index]
-        self.number = self.entries.section.numbers[self.index]
-        self.dated = self.entries.dated[self.index]
-        self.supplier = self.entries.cells[Role.SUPPLIER][self.index]
-        self.reference = self.entries.cells[Role.TRANSACTION_NUMBER][self.index]
-        self.has_reference = bool(_REFERENCE.search(self.reference))
-        self.is_in_wide_table = len(self.entries.section.headings) >= _WIDE_TABLE
+        entries, columns = self.entries, self.entries.layout.columns
+        self.pence = float(entries.pence[self.index])
+        self.supplier = self.cells[columns[Role.SUPPLIER]]
+        self.dated = bool(entries.dated[self.index])
+        self.lacks_details = bool(entries.lacks_details[self.index])
+        self.has_details = bool(entries.details[self.index]) and not self.lacks_details
+        # A figure among the names is a count of them.
+        is_count = is_number(self.supplier) and entries.section.contents[columns[Role.SUPPLIER]].names > 0.4
+        self.named = bool(self.supplier) and not (is_count and not self.dated)
+        self.reference = self.cells[columns[Role.TRANSACTION_NUMBER]] if Role.TRANSACTION_NUMBER in columns else ""
 
     @cached_property
     def labels(self) -> list[str]:
-        return [cell.strip() for cell in self.cells if _WORDS.search(cell) and not is_number(cell)]
+        """Its words, other than the payer's name."""
+        payer = self.entries.payer_columns
+        return [
+            cell
+            for column, cell in enumerate(self.cells)
+            if cell and is_worded(cell) and not (column in payer and cell in self.cells_above)
+        ]
 
     @cached_property
-    def names_only_the_payer(self) -> bool:
-        """The department and entity are often filled down past the last payment."""
-        headed = zip(self.entries.section.headings, self.cells, strict=False)
-        meanings = (meaning_of(heading) for heading, cell in headed if _WORDS.search(cell))
-        return all(meaning and meaning.role is Role.ENTITY for meaning in meanings)
-
-    def is_filler(self) -> bool:
-        """A zero that stands for no payment: a nil return, a formula filled down, or a check on the total."""
-        if self.amount:
+    def has_own_number(self) -> bool:
+        if not self.entries.numbered[self.index] or self.reference in self.cells_above:
             return False
-        is_bare = self.table_has_dates and not self.dated and (len(self.labels) <= 1 or self.names_only_the_payer)
-        return is_bare or says_nil([self.supplier] if self.supplier else self.labels)
+        counts_the_rows = self.reference.isdecimal() and abs(int(self.reference[:18]) - self.payments_above) <= 2
+        return not counts_the_rows or bool(self.entries.whole[self.index])
 
-    def is_furniture(self) -> bool:
-        """A balance, or a small whole number that counts pages, rows or columns."""
-        filled = [text for cell in self.cells if (text := cell.strip(" ()"))]
-        numbers_the_columns = len(filled) > 2 and filled == [str(number + 1) for number in range(len(filled))]
-        if numbers_the_columns or re.fullmatch(_BALANCE, self.supplier, re.IGNORECASE):
-            return True
-        is_count = self.entries.cells[Role.AMOUNT][self.index].isdigit() and 0 < self.amount <= _LARGEST_COUNTER
-        if not is_count or any(map(str.isdigit, self.reference)):
-            return False
-        is_labelled = bool(self.labels and _COUNTER_LABEL.fullmatch(self.labels[-1]))
-        return is_labelled or (not self.supplier and self._lacks_details())
+    @cached_property
+    def new_labels(self) -> list[str]:
+        """A category that the payment above has too says nothing about this row, even if it ends in Total."""
+        return [label for label in self.labels if label not in self.cells_above]
+
+    @property
+    def is_among_many(self) -> bool:
+        return self.entries.whole_count >= _MANY_PAYMENTS
+
+    @property
+    def is_described(self) -> bool:
+        return self.has_details and len(self.labels) > 1
+
+    @property
+    def is_large(self) -> bool:
+        """Whether it is of a size with all the rest, as a total that disagrees with its rows still is."""
+        return abs(self.pence) >= (0.5 if self.is_among_many else 0.9) * abs(self.rest) > 0
+
+    def is_no_payment(self) -> bool:
+        """A zero that stands for nothing, a balance, or a figure that counts pages, rows or columns."""
+        if not self.pence:
+            is_bare = not self.has_details and not (self.named and (self.dated or not self.entries.has_dates))
+            is_empty = is_bare and not self.has_own_number and len(self.labels) <= 1
+            return is_empty or says_nil([self.supplier] if self.supplier else self.labels)
+        return self._is_counter() or any(map(_BALANCE.fullmatch, [self.supplier] if self.named else self.labels))
 
     def is_total(self) -> bool:
-        if self._is_total_filled_in_like_a_payment():
+        return self._is_whole_total() if self.entries.whole[self.index] else self._is_incomplete_total()
+
+    def is_payment(self) -> bool:
+        """Of a row that is no total: whether anything ties it to a transaction."""
+        return self.named or self.dated or self.has_own_number or self.is_described or self.is_further_line
+
+    def _is_counter(self) -> bool:
+        filled = [text for cell in self.cells if (text := cell.strip("()"))]
+        if len(filled) > 2 and filled == [str(number + 1) for number in range(len(filled))]:
             return True
-        says_total = any(map(_TOTAL_LABEL.fullmatch, self.labels))
-        if self.dated:
-            is_bare = not self.supplier and len(self.labels) <= 1 + says_total
-            could_be = says_total or is_bare or self.names_only_the_payer
-            return (says_total and is_bare) or (could_be and self._adds_up())
-        if not self.supplier:
-            is_bare = len(self.labels) <= 1 and not self.has_reference
-            return is_bare or says_total or self._adds_up(is_sparse=self.names_only_the_payer and not self.reference)
-        if says_total:
-            return self.table_has_dates or len(self.labels) == 1 or self.above.end_with_sum(self.amount)
-        if TOTAL_WORD.search(self.supplier):
-            return self._adds_up() or (self.table_has_dates and len(self.labels) == 1 and not self.has_reference)
-        is_count = self.supplier.isdigit() and not self.labels
-        is_sparse = self.is_in_wide_table and not self.reference
-        return self.table_has_dates and (is_count or (len(self.labels) == 1 and self._adds_up(is_sparse)))
-
-    def is_unexplained(self) -> bool:
-        """At most one label, which does not say total, beside an amount that is the sum of nothing."""
-        return (
-            len(self.labels) <= 1
-            and not (self.dated or self.has_reference or any(map(TOTAL_WORD.search, self.labels)))
-            and not self.above.end_with_sum(self.amount)
-            and bool(self.amount)
-        )
-
-    def _is_total_filled_in_like_a_payment(self) -> bool:
-        """It has a date, a supplier or a number, often copied from the row above."""
-        if not self.above.indexes:
+        count, rows = self.pence / 100, len(self.entries.pence)
+        if not self.cells[self.entries.layout.columns[Role.AMOUNT]].isdecimal() or count > rows or self.has_own_number:
             return False
-        previous = {cell.strip() for cell in self.entries.section.rows[self.above.indexes[-1]]}
-        if any(_TOTAL_LABEL.fullmatch(label) for label in self.labels if label not in previous):
-            has_own_number = self.reference not in previous and not _TOTAL_LABEL.fullmatch(self.reference)
-            return not (has_own_number and self.reference) and self.above.end_with_sum(self.amount)
-        is_sparse = self.dated and not self.reference and self._lacks_details()
-        return is_sparse and len(self.above.indexes) > 2 and self.amount == self.above.total
+        could_count = count <= 2 + rows / _ROWS_A_PAGE or abs(count - self.payments_above) <= 2
+        is_bare = self.lacks_details and not self.named and not self.is_further_line
+        return any(map(_COUNTER_LABEL.fullmatch, self.labels[-1:])) or (could_count and is_bare)
 
-    def _lacks_details(self) -> bool:
-        """Though the payment above has them."""
-        above_has = any(cells[index] for cells in self.entries.details for index in self.above.indexes[-1:])
-        return above_has and not any(cells[self.index] for cells in self.entries.details)
+    def _is_whole_total(self) -> bool:
+        """It has a supplier and a date, so it takes both a label and a sum."""
+        if _NEVER_A_FIRM.match(self.supplier):
+            return True
+        is_sparse = not self.has_details and not self.has_own_number
+        if _TOTAL_LABEL.fullmatch(self.supplier):
+            adds_up = self.run > (0 if is_sparse else 1) and not self.has_own_number
+            return adds_up or (self.is_last and (is_sparse or self.is_large))
+        ends_in_total = any(label.lower().rstrip(":s").endswith(" total") for label in self.new_labels)
+        if is_sparse and ends_in_total and (self.run > 2 or (self.is_last and self.is_large)):
+            return True
+        is_labelled = any(map(_TOTAL_LABEL.fullmatch, self.new_labels)) or self._names_group(self.supplier)
+        return is_labelled and self.run > 0 and not self.has_own_number
 
-    def _adds_up(self, is_sparse: bool = False) -> bool:
-        """To equal just the row above may be chance, unless this row is too empty to be a payment."""
-        return self.above.end_with_sum(self.amount, 1 if is_sparse else 2)
+    def _is_incomplete_total(self) -> bool:
+        """It lacks a supplier or a date, so a label will do, or a sum, or its size."""
+        if self.has_own_number and (self.named or self.has_details):
+            return self.run >= _MANY_PAYMENTS
+        if any(_TOTAL_LABEL.fullmatch(label) or self._names_group(label) for label in self.new_labels):
+            return True
+        adds_up = self.run > (self.named or self.dated or self.has_details)
+        if any(map(_TOTAL_WORD.search, self.new_labels)):
+            could_be_a_firm = self.named and not self.supplier.lower().rstrip(" :s").endswith("total")
+            if adds_up or not (self.is_described or could_be_a_firm):
+                return True
+        if adds_up and (self.run >= _MANY_PAYMENTS or (self.run == self.payments_above and self.is_last)):
+            return True
+        if adds_up and not (self.has_details or self.has_own_number or self.is_further_line):
+            return True
+        return self.is_large and self._could_be_stale_total()
+
+    def _could_be_stale_total(self) -> bool:
+        """A publisher often takes rows out and leaves the total as it was."""
+        if self.named or self.dated or self.is_described or self.is_further_line:
+            is_near = abs(self.pence - self.rest) <= abs(self.rest) / 50
+            return self.is_among_many and self.is_last and (is_near or self.lacks_details)
+        return self.is_among_many or not self.has_own_number
+
+    def _names_group(self, label: str) -> bool:
+        """`Acme Ltd Total` below Acme Ltd, as a spreadsheet writes it."""
+        found = _TOTAL_OF.fullmatch(label[:200])
+        return found is not None and (found[1] or found[2]).rstrip(".") in (one.rstrip(".") for one in self.cells_above)

@@ -1,0 +1,185 @@
+"""A sheet held in columns, so that a question about every row is one pass over an array."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+from numpy.typing import NDArray
+
+from ftc_assets.reading.extents import MAX_CELLS
+from ftc_assets.reading.files import InputFile, Kind
+from ftc_assets.reading.markup_sheets import markup_sheets
+from ftc_assets.reading.money import parse_amount
+from ftc_assets.reading.sheets import Sheet, choose_delimiter, is_workbook, read_sheets
+from ftc_assets.reading.workbooks import too_many_cells
+
+Mask = NDArray[np.bool_]
+Indexes = NDArray[np.int64]
+
+MAX_COLUMNS = 512
+
+_OPENING = 4096
+_DIGIT, _LETTER = 1, 2
+_BYTE_CLASSES = np.array([_DIGIT * bytes([n]).isdigit() + _LETTER * bytes([n]).isalpha() for n in range(256)], np.uint8)
+_AS_TEXT = pyarrow.csv.ConvertOptions(default_column_type=pa.string(), check_utf8=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    name: str
+    cells: pa.StringArray
+    """Trimmed, one column after another."""
+    numbers: Indexes
+    """The number that a spreadsheet program shows for each row."""
+    lengths: Indexes
+    """How many cells each row was saved with."""
+    hidden: bool = False
+    cut_short: bool = False
+    ends_inside_line: bool = False
+    """It is text with no line break after its last cell."""
+
+    @property
+    def height(self) -> int:
+        return len(self.numbers)
+
+    @property
+    def width(self) -> int:
+        return len(self.cells) // max(self.height, 1)
+
+    def column(self, column: int) -> pa.StringArray:
+        """An empty cell is null."""
+        return self._with_nulls.slice(column * self.height, self.height)
+
+    def rows(self, indexes: Iterable[int] | Indexes) -> list[list[str]]:
+        places = np.fromiter(indexes, np.int64)[:, None] + np.arange(self.width) * self.height
+        cells = self.cells.take(places.ravel()).to_numpy(zero_copy_only=False)
+        rows: list[list[str]] = cells.reshape(places.shape).tolist()
+        return rows
+
+    @cached_property
+    def filled(self) -> Mask:
+        """By column, then row, as are the other masks of cells."""
+        return (self._offsets[1:] > self._offsets[:-1]).reshape(self.width, self.height)
+
+    @cached_property
+    def filled_counts(self) -> Indexes:
+        """Of each row."""
+        counts: Indexes = self.filled.sum(axis=0)
+        return counts
+
+    @cached_property
+    def figures(self) -> Mask:
+        """The cells that begin or end with a digit."""
+        return (self._ends & _DIGIT).astype(bool)
+
+    @cached_property
+    def values(self) -> Mask:
+        """The cells that could be a number or a date, and hardly a heading: a digit at one end, a letter at neither."""
+        return np.equal(self._ends, _DIGIT)
+
+    def rows_with(self, cells: Mask) -> Mask:
+        """The rows that have any of these cells."""
+        return np.asarray(cells.any(axis=0))
+
+    def rows_holding(self, *words: bytes) -> Mask:
+        """The rows that have any of these lower-case words in a cell, in any case."""
+        text, places = self._bytes.tobytes().lower(), []
+        for word in words:
+            place = -1
+            while (place := text.find(word, place + 1)) >= 0:
+                places.append(place)
+        found = np.zeros(self.height, bool)
+        found[(np.searchsorted(self._offsets, np.array(places, np.int32), "right") - 1) % self.height] = True
+        return found
+
+    @cached_property
+    def _offsets(self) -> NDArray[np.int32]:
+        return np.frombuffer(self.cells.buffers()[1], np.int32, len(self.cells) + 1)
+
+    @cached_property
+    def _bytes(self) -> NDArray[np.uint8]:
+        return np.frombuffer(self.cells.buffers()[2] or b" ", np.uint8)
+
+    @cached_property
+    def _ends(self) -> NDArray[np.uint8]:
+        """The classes of each cell's first and last bytes."""
+        first, last = (self._bytes.take(places, mode="clip") for places in (self._offsets[:-1], self._offsets[1:] - 1))
+        return (_BYTE_CLASSES.take(first) | _BYTE_CLASSES.take(last)).reshape(self.filled.shape) * self.filled
+
+    @cached_property
+    def _with_nulls(self) -> pa.StringArray:
+        valid = pa.py_buffer(np.packbits(self.filled, bitorder="little"))
+        return pa.Array.from_buffers(pa.string(), len(self.cells), [valid, *self.cells.buffers()[1:]])
+
+
+def read_grids(file: InputFile) -> list[Grid]:
+    """The sheets of a workbook, of delimited text, or of SpreadsheetML or HTML."""
+    if file.kind is Kind.MARKUP:
+        return [_of_sheet(file, sheet) for sheet in markup_sheets(file)]
+    file.require_data()
+    if is_workbook(file):
+        return [_of_sheet(file, sheet) for sheet in read_sheets(file)]
+    text = file.read_text().lstrip("\ufeff")
+    ends_inside_line = not text.endswith(("\n", "\r"))
+    return [_of_regular_text(text, ends_inside_line) or _of_sheet(file, read_sheets(file)[0], ends_inside_line)]
+
+
+def _of_regular_text(text: str, ends_inside_line: bool) -> Grid | None:
+    """Arrow reads the usual file, in which each line is one row of the same width, several times faster."""
+    opening, data = text[:_OPENING], text.encode(errors="replace")
+    delimiter = choose_delimiter(opening)
+    lines = data.count(b"\n") + ends_inside_line
+    if f'{delimiter} "' in opening or b"\0" in data or data[data.rfind(b"\n", 0, -1) + 1 :].count(b'"') % 2:
+        return None
+    if lines * opening.partition("\n")[0].count(delimiter) > MAX_CELLS:
+        return None
+    try:
+        table = pyarrow.csv.read_csv(
+            pa.py_buffer(data),
+            pyarrow.csv.ReadOptions(autogenerate_column_names=True, use_threads=False, block_size=len(data) + 1),
+            pyarrow.csv.ParseOptions(delimiter=delimiter, newlines_in_values=True, ignore_empty_lines=False),
+            _AS_TEXT,
+        )
+    except pa.ArrowInvalid:
+        return None
+    if len(table) != lines or table.num_columns > MAX_COLUMNS:
+        return None
+    cells = _trimmed(pa.concat_arrays([chunk for column in table.columns for chunk in column.chunks]))
+    grid = Grid("", cells, np.arange(1, lines + 1), np.full(lines, table.num_columns), False, False, ends_inside_line)
+    return grid if grid.filled[1:].any() else None
+
+
+def _of_sheet(file: InputFile, sheet: Sheet, ends_inside_line: bool = False) -> Grid:
+    shown = _as_shown(sheet)
+    numbers = [number for number, row in enumerate(shown, 1) if any(row)]
+    rows = pa.array([shown[number - 1] for number in numbers], pa.list_(pa.string()))
+    offsets = rows.offsets.to_numpy().astype(np.int64)
+    lengths = np.diff(offsets)
+    columns = np.arange(min(lengths.max(initial=0), MAX_COLUMNS))[:, None]
+    if len(columns) * len(rows) > MAX_CELLS:
+        raise too_many_cells(file)
+    places = np.where(columns < lengths, offsets[:-1] + columns, offsets[-1])
+    cells = _trimmed(pa.concat_arrays([rows.values, pa.array([""])]).take(places.ravel()))
+    return Grid(
+        sheet.name, cells, np.array(numbers, np.int64), lengths, sheet.hidden, sheet.cut_short, ends_inside_line
+    )
+
+
+def _as_shown(sheet: Sheet) -> list[list[str]]:
+    """A name or date that is merged down several rows belongs to each. An amount counts once."""
+    rows = [list(row) for row in sheet.rows] if sheet.merges else sheet.rows
+    for top, bottom, column in sheet.merges:
+        below = rows[top + 1 : bottom + 1]
+        if below and column < len(rows[top]) and parse_amount(text := rows[top][column]) is None:
+            for row in filter(any, below):
+                row += [""] * (column + 1 - len(row))
+                row[column] = text
+    return rows
+
+
+def _trimmed(cells: pa.StringArray) -> pa.StringArray:
+    return pc.utf8_trim_whitespace(cells)

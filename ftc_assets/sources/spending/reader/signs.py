@@ -1,0 +1,93 @@
+"""The ways in which ledgers tell credits from payments."""
+
+import re
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ftc_assets.reading.grids import Mask
+from ftc_assets.sources.spending.reader.amounts import AmountColumn, Pence
+from ftc_assets.sources.spending.reader.headings import Role, claim_of, words_of
+from ftc_assets.sources.spending.reader.layout import ColumnRoles
+from ftc_assets.sources.spending.reader.refusals import DoubtError
+from ftc_assets.sources.spending.reader.sections import Section
+
+_CREDIT_MARK = re.compile(r"c|cr|credit|h|-|-1|minus|negative")
+_CREDIT_NOTE = re.compile(r"(\w+ )?(credit ?(note|memo)s?|cr note|crn|cn)")
+_DEBIT_NOTE = re.compile(r"(\w+ )?(invoices?|inv|payments?|standard|debit)")
+_PAIRS = ({"dr", "cr"}, {"s", "h"}, {"debit", "credit"}, {"invoice", "credit"}, {"d", "c"}, {"+", "-"})
+_MOST_KINDS_OF_DOCUMENT = 8
+_ABOUT_CREDITS = re.compile(r"credit(?!ors?|\W?card|\W?union)|refund|\bincome\b|receipts", re.IGNORECASE)
+_FEWEST_TO_TURN = 3
+_NEGATIVE_SHARE = 0.8
+
+
+def signed(pence: Pence, section: Section, layout: ColumnRoles, dated: Mask) -> Pence:
+    """The amounts with each credit negative, whether a mark or a column of credits shows it."""
+    if Role.CREDIT in layout.columns:
+        return _with_credit_column(pence, section, layout, dated)
+    if Role.SIGN in layout.columns:
+        marks = _marks(section, layout.columns[Role.SIGN])
+        credits = {mark for mark in marks if _CREDIT_MARK.fullmatch(mark) or _CREDIT_NOTE.fullmatch(mark)}
+        return _negated_where(pence, section, layout.columns[Role.SIGN], credits)
+    # Where some amounts have a sign already, a column of marks adds nothing to it.
+    for column in () if (pence < 0).any() else range(section.grid.width):
+        if credits := _unheaded_credit_marks(section, layout, column):
+            layout.notes.append(f"Lines marked {', '.join(map(repr, sorted(credits)))} were read as credits.")
+            return _negated_where(pence, section, column, credits)
+    return pence
+
+
+def is_written_as_outflow(pence: Pence, labels: str) -> bool:
+    """Whether a file gives its payments as negative. A file of credit notes is as negative, and says what it is."""
+    negative = np.count_nonzero(pence < 0)
+    is_negative = negative >= max(_FEWEST_TO_TURN, _NEGATIVE_SHARE * np.count_nonzero(pence)) and pence.sum() < 0
+    return bool(is_negative) and not _ABOUT_CREDITS.search(labels)
+
+
+def lists_credit_notes(section: Section) -> bool:
+    """Whether some column says so of most of its rows."""
+    notes = (sum(1 for cell in content.texts if _CREDIT_NOTE.fullmatch(cell.lower())) for content in section.contents)
+    return max(notes) > len(section.contents[0].cells) / 2
+
+
+def _marks(section: Section, column: int) -> dict[str, int]:
+    counted = pc.utf8_lower(section.cells(column).drop_null()).value_counts().to_pylist()
+    return {row["values"]: row["counts"] for row in counted}
+
+
+def _unheaded_credit_marks(section: Section, layout: ColumnRoles, column: int) -> set[str]:
+    """The values that mark a minority of the rows as credits, if the column is one of such marks."""
+    content, heading = section.contents[column], layout.headings[column]
+    if content.distinct > _MOST_KINDS_OF_DOCUMENT or column == layout.columns[Role.SUPPLIER]:
+        return set()
+    sampled = {cell.lower() for cell in content.texts}
+    is_beside_amount = abs(column - layout.columns[Role.AMOUNT]) == 1 and not claim_of(heading)
+    holds_pair = any(sampled <= pair for pair in _PAIRS) and (is_beside_amount or bool(sampled))
+    holds_documents = any(_DEBIT_NOTE.fullmatch(cell) or _CREDIT_NOTE.fullmatch(cell) for cell in sampled)
+    if not (holds_pair or holds_documents) or "vat" in words_of(heading):
+        return set()
+    marks = _marks(section, column)
+    credits = set(filter(_CREDIT_NOTE.fullmatch, marks))
+    # Alone, a letter or a dash could mean anything, and C may be for capital.
+    if set(marks) == {"cr"} or (set(marks) in _PAIRS and (is_beside_amount or "c" not in marks)):
+        credits = set(filter(_CREDIT_MARK.fullmatch, marks))
+    return credits if sum(marks[mark] for mark in credits) <= len(section.rows) / 2 else set()
+
+
+def _negated_where(pence: Pence, section: Section, column: int, marks: set[str]) -> Pence:
+    is_credit = pc.is_in(pc.utf8_lower(section.cells(column)), pa.array(sorted(marks), pa.string()))
+    return np.where(np.asarray(is_credit), -np.abs(pence), pence)
+
+
+def _with_credit_column(pence: Pence, section: Section, layout: ColumnRoles, dated: Mask) -> Pence:
+    """A figure in a column of credits is a negative payment, with or without its sign."""
+    credits = np.abs(np.nan_to_num(AmountColumn(section.cells(layout.columns[Role.CREDIT])).pence))
+    payments = np.abs(np.nan_to_num(pence))
+    is_credit = (credits > 0) & ((payments == 0) | (payments == credits))
+    for index in np.flatnonzero((credits > 0) & ~is_credit & dated)[:1]:
+        raise DoubtError(f"has both a payment and a credit on row {section.number(index)}, so its amount is unclear")
+    if np.count_nonzero(is_credit) > max(2, len(pence) / 2):
+        raise DoubtError("has most of its amounts in a column of credits, so their sign is unclear")
+    return np.where(is_credit, -credits, pence)
