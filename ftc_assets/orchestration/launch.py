@@ -82,6 +82,7 @@ def _errors(result: dg.JobExecutionResult) -> Iterator[str]:
                 yield failure.user_failure_data.description
             elif error := failure.error:
                 yield f"{event.step_key} failed: {(error.cause or error).message.strip()}"
-        elif event.is_run_failure and (error := event.job_failure_data.error):
-            cause = (error.cause or error).message.strip().partition("\n")[0]
+        elif event.is_run_failure and not event.job_failure_data.first_step_failure_event:
+            error = event.job_failure_data.error
+            cause = (error.cause or error).message.strip().partition("\n")[0] if error else event.message
             yield f"The run could not go on ({cause}). No data is lost. Is the disk full? If not, run `ftc doctor`."

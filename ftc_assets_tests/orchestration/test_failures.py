@@ -84,7 +84,9 @@ def test_re_executing_fetches_a_broken_source_again_even_days_later(ui, ftc, pub
 
 
 def test_a_run_of_the_command_is_named_and_can_be_re_executed(ui, ftc, publishers):
-    assert ftc("run", "ccni", "--only").exit_code == 1
+    result = ftc("run", "ccni", "--only")
+    assert result.exit_code == 1
+    assert "dagster" not in result.stderr.replace(str(ftc.home), "")
     failed = ui.last_run()
     assert failed.job == "ftc_run"
     assert ui.red() >= set(CCNI)
