@@ -36,12 +36,17 @@ def match(
     register: "str | PathLike[str] | None" = None,
     sample: bool = False,
     id_columns: "Sequence[str]" = (),
+    add: "Sequence[str]" = (),
 ) -> "pd.DataFrame":
-    """A copy of the frame with the five `match_` columns that `ftc match` adds, whose options these are."""
+    """A copy of the frame with the columns that `ftc match` adds, whose options these are."""
     from pathlib import Path
 
-    from ftc_assets.matching.spreadsheets.own_data import Headings, match_frame
+    from ftc_assets.matching.spreadsheets.frames import rows_of, with_columns
+    from ftc_assets.matching.spreadsheets.own_data import Headings, matching
+    from ftc_assets.queries.details import details_named, with_stored_details
 
     ids = [id_columns] if isinstance(id_columns, str) else id_columns
-    headings = Headings(column, postcode_column, date_column, ids)
-    return match_frame(frame, headings, Path(register) if register else None, sample)
+    details = details_named([add] if isinstance(add, str) else add, register)
+    rows = rows_of(frame, Headings(column, postcode_column, date_column, ids))
+    with matching(rows, Path(register) if register else None, sample) as own:
+        return with_columns(frame, with_stored_details(own.matches(), details, own.store))

@@ -23,6 +23,9 @@ def match(
     ] = None,
     postcode_column: Annotated[str | None, typer.Option(help="Postcodes, which tell namesakes apart.")] = None,
     date_column: Annotated[str | None, typer.Option(help="Dates, which rule out companies formed later.")] = None,
+    add: Annotated[
+        list[str] | None, typer.Option(metavar="COLUMN,...", help="Columns of `body` to add, such as region,income.")
+    ] = None,
     sheet: Annotated[str | None, typer.Option(help="The sheet, if several have the column.")] = None,
     register: Annotated[
         Path | None, typer.Option(help="Match against this list, with columns id and name, and not the store.")
@@ -40,6 +43,8 @@ def match(
     from ftc_assets.matching.spreadsheets.own_data import Headings, matching
     from ftc_assets.matching.spreadsheets.returning import save, table_as_csv
     from ftc_assets.matching.spreadsheets.spreadsheet import read_spreadsheet
+    from ftc_assets.queries.details import details_named, with_stored_details
+    from ftc_assets.queries.unloaded import unloaded_registers
 
     if output:
         require_writable(output)
@@ -47,6 +52,7 @@ def match(
             raise FtcError(f"{output} is one of the input files. Give --output another name.")
     elif review or decide:
         raise FtcError("The questions take the screen, so give --output a file for the result.")
+    details = details_named(add or (), register)
     headings = Headings(column, postcode_column, date_column, id_column or ())
     spreadsheet = read_spreadsheet(file, headings.given, sheet)
     with matching(headings.read_sheet(spreadsheet), register, sample) as own:
@@ -54,7 +60,7 @@ def match(
             work_through(own.review(by or getpass.getuser()), own.cases(spreadsheet, decide))
         if review:
             work_through(own.review(by or getpass.getuser()), own.cases(spreadsheet))
-        matches = own.matches()
+        matches = with_stored_details(own.matches(), details, own.store)
     if output:
         save(spreadsheet, matches, output)
     else:
@@ -63,3 +69,5 @@ def match(
     counts = Counter(status for row, status in statuses if row.name or row.ids)
     hint = " Add --review to decide the doubtful rows." if counts["review"] and not review else ""
     tell(f"{counts['matched']:,} matched, {counts['review']:,} to review and {counts['none']:,} not found.{hint}")
+    if not register and (caveat := unloaded_registers(own.store.manifest(), found=not counts["none"])):
+        tell(caveat)

@@ -142,3 +142,21 @@ def test_dates_with_short_years_are_read_and_a_bad_one_is_named_by_its_row(sampl
     Path("in.csv").write_text("Grants\nName,Paid\nAsh,1/2/23\nElm,31/31/23\n")
     result = sample("match", "in.csv", "--column", "Name", "--date-column", "Paid")
     assert "Row 4 of 'Paid' in in.csv has '31/31/23'" in result.stderr
+
+
+def test_a_bodys_columns_are_added_alike_by_command_upload_and_python(sample):
+    frame = pd.DataFrame({"Name": ["Wessex Givers", "Kestrel Digital Services Ltd", "Zzyzx Qoph"], "region": "ours"})
+    frame.to_csv("in.csv", index=False)
+    header, *rows = csv_rows(match(sample, "in.csv", "out.csv", "--add", "Region, income", "--add", "type"))
+    assert header == ["Name", "region", *ADDED, "region_2", "income", "type"]
+    expected = [sample.sql("SELECT region, income, type FROM body WHERE id = $id", id=row[2]) for row in rows[:2]]
+    assert [row[7:] for row in rows] == [*([str(v or "") for v in body.values()] for (body,) in expected), [""] * 3]
+    assert all(rows[0][7:])
+
+    uploaded = Site(sample).upload(Path("in.csv").read_bytes(), add=["region", "income", "type"])
+    assert uploaded.content == Path("out.csv").read_bytes()
+    with sample.environment():
+        result = ftc_assets.match(frame, "Name", add=["region", "income", "type"])
+    assert [list(result), list(map(str, result.iloc[0, 7:]))] == [header, rows[0][7:]]
+    assert csv_rows(match(sample, "out.csv", "again.csv", "--add", "region,income,type")) == [header, *rows]
+    assert "Did you mean income?" in sample("match", "in.csv", "--column", "Name", "--add", "incme").stderr

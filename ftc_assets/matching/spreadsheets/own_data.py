@@ -6,10 +6,8 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import NamedTuple
 
-import pandas as pd
 import pyarrow as pa
 
-from ftc_assets.errors import FtcError
 from ftc_assets.matching import decisions
 from ftc_assets.matching.columns import Match, as_table
 from ftc_assets.matching.decisions import Case, Review
@@ -17,7 +15,6 @@ from ftc_assets.matching.matcher.answers import CANDIDATES_SHOWN, Matcher, Match
 from ftc_assets.matching.rows import Cells, Row, answer_rows, read_rows
 from ftc_assets.matching.spreadsheets.days import read_days
 from ftc_assets.matching.spreadsheets.own_register import matcher_for
-from ftc_assets.matching.spreadsheets.returning import new_headings
 from ftc_assets.matching.spreadsheets.spreadsheet import Spreadsheet
 from ftc_assets.matching.stored import open_matcher
 from ftc_assets.settings import Settings
@@ -51,7 +48,7 @@ class OwnRows:
     def __init__(self, rows: list[Row], matcher: Matcher, store: Store, register: Path | None) -> None:
         self.rows = rows
         self._matcher = matcher
-        self._store = store
+        self.store = store
         self._register = register
         self._answers = answer_rows(matcher, rows)
 
@@ -60,7 +57,7 @@ class OwnRows:
         return as_table([matches[row] for row in self.rows])
 
     def review(self, reviewer: str) -> Review:
-        return Review(self._store, decisions.ROWS, self._matcher, reviewer)
+        return Review(self.store, decisions.ROWS, self._matcher, reviewer)
 
     def cases(self, sheet: Spreadsheet, names: Collection[str] = ()) -> list[Case]:
         """The rows with these names or, given none, the doubtful ones that nobody has decided. Each comes once."""
@@ -83,8 +80,8 @@ class OwnRows:
 
     def _decided(self) -> dict[Row, Match]:
         """A decision about the row itself comes first, then the row's own id, then a decision about a supplier."""
-        own = decisions.decided_matches(self._store, self._matcher, decisions.ROWS)
-        suppliers = {} if self._register else decisions.decided_matches(self._store, self._matcher)
+        own = decisions.decided_matches(self.store, self._matcher, decisions.ROWS)
+        suppliers = {} if self._register else decisions.decided_matches(self.store, self._matcher)
         return {
             row: match
             for row in self._answers
@@ -102,20 +99,6 @@ def matching(rows: list[Row], register: Path | None, sample: bool) -> Iterator[O
     store = Store.open(Settings.load(sample))
     with matcher_for(register) if register else nullcontext(open_matcher(store)) as matcher:
         yield OwnRows(rows, matcher, store, register)
-
-
-def match_frame(frame: pd.DataFrame, headings: Headings, register: Path | None, sample: bool) -> pd.DataFrame:
-    def cells(heading: str) -> Cells:
-        if (count := list(frame.columns).count(heading)) != 1:
-            raise FtcError(f"The DataFrame has {count or 'no'} columns called '{heading}'.")
-        return [None if pd.isna(cell) else cell for cell in frame[heading]]
-
-    with matching(headings.read(cells, "the DataFrame"), register, sample) as own:
-        matches = own.matches().to_pandas()
-    headings_for = new_headings(
-        list(matches), list(frame.columns), lambda name: frame[name].array.equals(matches[name].array)
-    )
-    return frame.assign(**{heading: matches[name].array for name, heading in headings_for.items()})
 
 
 def _folded(text: str) -> str:

@@ -3,8 +3,7 @@
 import csv
 import io
 import zipfile
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import count
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import pyarrow as pa
@@ -13,22 +12,12 @@ from ftc_assets.exports.files import export, replacing
 from ftc_assets.exports.plain_values import as_text, tuples
 from ftc_assets.exports.workbooks import WORKBOOK_WRITERS
 from ftc_assets.matching.spreadsheets import cells, ods, xlsx
+from ftc_assets.matching.spreadsheets.new_headings import new_headings
 from ftc_assets.matching.spreadsheets.spreadsheet import Spreadsheet
 from ftc_assets.reading.files import Kind
 from ftc_assets.reading.sheets import is_workbook
 
 _EDITORS = {".xlsx": (xlsx.WORKBOOK, xlsx.xlsx_with_columns), ".ods": (ods.CONTENT, ods.ods_with_columns)}
-
-
-def new_headings(added: Sequence[str], taken: Sequence[object], is_there: Callable[[str], bool]) -> dict[str, str]:
-    """The heading for each column that is to be added. None replaces the user's, and none is added a second time.
-
-    `is_there` says whether the column of a heading that is taken holds just what would be added.
-    """
-    if all(taken.count(name) == 1 and is_there(name) for name in added if name in taken):
-        return {name: name for name in added if name not in taken}
-    number = next(number for number in count(2) if not any(f"{name}_{number}" in taken for name in added))
-    return {name: f"{name}_{number}" for name in added}
 
 
 def save(spreadsheet: Spreadsheet, added: pa.Table, path: Path) -> None:
@@ -51,9 +40,9 @@ def table_as_csv(spreadsheet: Spreadsheet, added: pa.Table) -> str:
 
 
 def _apart(spreadsheet: Spreadsheet, added: pa.Table) -> pa.Table:
-    def is_there(name: str) -> bool:
+    def is_there(name: str, heading: str) -> bool:
         rows = zip(tuples(spreadsheet.table.to_reader()), added[name].to_pylist(), strict=True)
-        column = spreadsheet.table.column_names.index(name)
+        column = spreadsheet.table.column_names.index(heading)
         return all(_plain(row[column]) == _plain(ours) for row, ours in rows if any(row))
 
     headings = new_headings(added.column_names, spreadsheet.table.column_names, is_there)

@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from collections.abc import Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import BoundedSemaphore
@@ -14,7 +15,10 @@ from ftc_assets.matching.columns import match_cells
 from ftc_assets.matching.spreadsheets.returning import save
 from ftc_assets.matching.spreadsheets.spreadsheet import Spreadsheet, read_spreadsheet
 from ftc_assets.matching.stored import INDEX_STEP
+from ftc_assets.queries.details import details_named, with_details
+from ftc_assets.queries.unloaded import unloaded_registers
 from ftc_assets.reading.files import InputFile, Kind
+from ftc_assets.schema.bodies import BODY
 from ftc_assets.web.downloads import download_file
 from ftc_assets.web.editions import Edition
 from ftc_assets.web.parameters import Current, Text
@@ -35,7 +39,7 @@ router = APIRouter(include_in_schema=False)
 
 @router.get("/match")
 def form(request: Request, edition: Current) -> Response:
-    return _form(request, edition, dict.fromkeys(["column", "postcode_column", "sheet", "filetype"], ""))
+    return _form(request, edition, dict.fromkeys(["column", "postcode_column", "sheet", "filetype", "add"], ""))
 
 
 @router.post("/match")
@@ -46,31 +50,45 @@ def match(
     column: Annotated[Text, Form()],
     postcode_column: Annotated[Text, Form()] = "",
     sheet: Annotated[Text, Form()] = "",
+    add: Annotated[list[Text] | None, Form()] = None,
     filetype: Annotated[Literal["", "csv", "xlsx", "ods"], Form()] = "",
 ) -> Response:
     matcher, name = edition.matcher, re.sub(r"[^\w .()-]", "_", file.filename or "")[-60:].lstrip(".") or "upload"
     if not _places.acquire(blocking=False):
         raise HTTPException(503, "Other spreadsheets are being matched. Try again shortly.", {"Retry-After": "10"})
     try:
-        with TemporaryDirectory() as folder:
+        details = details_named(add or ())
+        with TemporaryDirectory() as folder, edition.cursor() as database:
             given = InputFile(Path(folder, name), name)
             spreadsheet = _read(file, given, tuple(filter(None, (column, postcode_column))), sheet.strip() or None)
             names = spreadsheet.column(column).to_pylist()
             postcodes = spreadsheet.column(postcode_column).to_pylist() if postcode_column.strip() else None
             ending = filetype or _OWN_FORMAT.get(given.path.suffix.lower(), "csv")
             matched = Path(folder, f"{given.path.stem}-matched.{ending}")
-            save(spreadsheet, match_cells(matcher, names, postcodes, decided=edition.decided), matched)
+            matches = match_cells(matcher, names, postcodes, decided=edition.decided)
+            save(spreadsheet, with_details(matches, details, database), matched)
             return download_file(matched)
     except FtcError as error:
-        typed = {"column": column, "postcode_column": postcode_column, "sheet": sheet, "filetype": filetype}
+        typed = {
+            "column": column,
+            "postcode_column": postcode_column,
+            "sheet": sheet,
+            "filetype": filetype,
+            "add": add or (),
+        }
         return _form(request, edition, typed, str(error).replace("with --sheet", "under Sheet"))
     finally:
         _places.release()
 
 
-def _form(request: Request, edition: Edition, typed: dict[str, str], fault: str = "") -> Response:
+def _form(request: Request, edition: Edition, typed: Mapping[str, object], fault: str = "") -> Response:
     is_ready = bool(edition.manifest.dataset(INDEX_STEP).files)
-    return render(request, "match.html", 400 if fault else 200, typed=typed, fault=fault, is_ready=is_ready, **_LIMITS)
+    about = {
+        "is_ready": is_ready,
+        "caveat": unloaded_registers(edition.manifest, found=True),
+        "details": BODY.columns[2:],
+    }
+    return render(request, "match.html", 400 if fault else 200, typed=typed, fault=fault, **about, **_LIMITS)
 
 
 def _read(upload: UploadFile, file: InputFile, headings: tuple[str, ...], sheet: str | None) -> Spreadsheet:
