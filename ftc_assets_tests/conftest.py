@@ -1,6 +1,7 @@
 import os
 import re
 import shutil
+import sys
 
 import pytest
 from filelock import FileLock
@@ -22,6 +23,14 @@ for variable in list(os.environ):
         del os.environ[variable]
 os.environ |= {"AWS_EC2_METADATA_DISABLED": "true", "DAGSTER_DISABLE_TELEMETRY": "1"}
 Settings.model_config["env_file"] = None
+
+
+def pytest_ignore_collect(collection_path):
+    """Windows has no process groups, fork server or SIGKILL, which these tests use to stop the product."""
+    if sys.platform == "win32" and collection_path.match("test_*.py"):
+        uses_them = re.search(r"SIGKILL|SIGINT|killpg|support\.crash", collection_path.read_text("utf-8"))
+        return bool(uses_them or collection_path.parent.name in ("deployment", "docs")) or None
+    return None
 
 
 @pytest.fixture(autouse=True)

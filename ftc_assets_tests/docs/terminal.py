@@ -27,7 +27,7 @@ ROOT = Path(__file__).parents[2]
 
 NOT_RUN = re.compile(
     r"docker |dokku |kubectl |helm |git "  # They need an engine or another machine.
-    r"|python3 -m venv |pip install |source "  # They would change the environment that the tests run in.
+    r"|python3 -m venv |pip install |source |uv tool |pipx "  # They would change the tests' environment.
     r"|pytest|.*\.ci/"  # They run the tests.
     r"|python -m (benchmarks|ftc_assets\.matching\.training)"  # They take minutes, and training replaces the model.
 )

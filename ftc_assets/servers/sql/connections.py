@@ -6,10 +6,18 @@ from contextlib import contextmanager
 
 import sqlalchemy as sa
 
-from ftc_assets.errors import ServerError
+from ftc_assets.errors import MissingExtraError, ServerError
 from ftc_assets.servers.server import CONNECT_SECONDS
 from ftc_assets.settings import Settings, revealed
 from ftc_assets.storage.database import quoted
+
+try:
+    import psycopg
+
+    DRIVER_ERRORS: tuple[type[Exception], ...] = (psycopg.Error,)
+    """COPY goes to the driver directly, so SQLAlchemy does not wrap its errors."""
+except ImportError:
+    DRIVER_ERRORS = ()
 
 _WAIT_SECONDS = 600
 _LOCK = zlib.crc32(b"ftc-assets")
@@ -22,6 +30,8 @@ def engine_for(settings: Settings) -> sa.Engine:
     except (sa.exc.ArgumentError, ValueError):
         raise ServerError("DB_URI must be a URL such as postgresql://host/database or sqlite:///ftc.db") from None
     if url.get_backend_name() in ("postgres", "postgresql"):
+        if not DRIVER_ERRORS:
+            raise MissingExtraError("Publishing to PostgreSQL on this platform", "postgres")
         defaults = {"connect_timeout": str(CONNECT_SECONDS), "application_name": "ftc-assets"}
         url = url.set(drivername="postgresql+psycopg", query={**defaults, **url.query, "client_encoding": "utf8"})
         # Prepared statements do not survive a pooler such as PgBouncer.

@@ -5,12 +5,12 @@ import time
 from collections.abc import Callable
 
 import sqlalchemy as sa
-from psycopg.errors import LockNotAvailable
 
 from ftc_assets.errors import ServerError
 
 log = logging.getLogger(__name__)
 _TRIES, _PAUSE_SECONDS = 60, 2.0
+_LOCK_NOT_AVAILABLE = "55P03"
 
 
 def if_no_readers(connection: sa.Connection, change: Callable[[], None]) -> bool:
@@ -22,7 +22,7 @@ def if_no_readers(connection: sa.Connection, change: Callable[[], None]) -> bool
             change()
             connection.execute(sa.select(sa.func.set_config("lock_timeout", patience, True)))
     except sa.exc.OperationalError as error:
-        if not isinstance(error.orig, LockNotAvailable):
+        if getattr(error.orig, "sqlstate", None) != _LOCK_NOT_AVAILABLE:
             raise
         return False
     return True

@@ -4,7 +4,6 @@ import logging
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 
-import psycopg
 import pyarrow as pa
 import sqlalchemy as sa
 from alembic.util import CommandError
@@ -19,7 +18,7 @@ from ftc_assets.servers.json_form import rows_from_json
 from ftc_assets.servers.server import FOREIGN, SET_ASIDE_SUFFIX, Server, Stamp
 from ftc_assets.servers.sql import generic, migrating, postgres
 from ftc_assets.servers.sql.changes import Changes
-from ftc_assets.servers.sql.connections import engine_for, transaction
+from ftc_assets.servers.sql.connections import DRIVER_ERRORS, engine_for, transaction
 from ftc_assets.servers.sql.dependants import carrying_over
 from ftc_assets.servers.sql.locks import between_readers
 from ftc_assets.servers.sql.tables import LEDGER, SQL_TABLES
@@ -34,7 +33,7 @@ class SqlServer(Server):
     name = "sql"
     title = "The database at DB_URI"
     other_name_advice = "name another database in DB_URI or, on PostgreSQL, set DB_SCHEMA"
-    errors = (ServerError, sa.exc.SQLAlchemyError, psycopg.Error, CommandError)
+    errors = (ServerError, sa.exc.SQLAlchemyError, CommandError, *DRIVER_ERRORS)
     _connection: sa.Connection
 
     def __init__(self, settings: Settings) -> None:
