@@ -20,6 +20,9 @@ def doctor(
         list[Path] | None,
         typer.Option("--from", exists=True, help="With --repair: a file or folder that may hold copies of lost files."),
     ] = None,
+    live: Annotated[
+        bool, typer.Option("--live", help="Ask each publisher whether its address and headings hold, instead.")
+    ] = False,
     sample: Sample = False,
 ) -> None:
     """Check the store's files against their checksums, and the set-up. Exits 1 if anything is wrong."""
@@ -29,6 +32,12 @@ def doctor(
     if backup and not repair:
         raise FtcError("--from needs --repair.")
     settings = Settings.load(sample)
+    if live:
+        from ftc_assets.cli.live_check import check_live
+
+        if repair:
+            raise FtcError("--live looks at the publishers and --repair at the store. Run them one after the other.")
+        raise typer.Exit(0 if check_live(settings) else 1)
     store = Store.open(settings)
     losses = _repair(settings, store, backup or []) if repair else []
     if not _check(settings, store, repair) or losses:

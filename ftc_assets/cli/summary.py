@@ -41,5 +41,6 @@ def print_statuses(statuses: Sequence[Status]) -> None:
 
 def _state(status: Status) -> str:
     faults = {"not loaded": status.load is None, "stale": status.stale, "failed": status.failure is not None}
+    faults |= {"blocked": bool(status.failure and status.failure.blocked)}
     faults |= {"damaged": status.damage is not None, "rolled back": status.rolled_back}
     return ", ".join(fault for fault, holds in faults.items() if holds) or "ok"

@@ -98,17 +98,19 @@ class Downloader:
         name: str = "",
         optional: bool = False,
         passing_over: type[FetchError] = NotFoundError,
+        absent_if: tuple[int, ...] = (),
         **options: Any,
     ) -> None:
         """Add the first that exists. An optional part may be absent, and then keeps its last values.
 
-        It may also fail, unless it is the first that its source asks for.
+        It may also fail, unless it is the first that its source asks for. `absent_if` holds any statuses
+        besides 404 and 410 by which the publisher says that there is no such file.
         """
         label = part.name if part else name
         try:
             self._fetch_first(urls, part, name, passing_over, options)
         except FetchError as error:
-            if optional and isinstance(error, NotFoundError):
+            if optional and (isinstance(error, NotFoundError) or error.status in absent_if):
                 self.absent.append(label)
             elif optional and (self._fetched or self.absent) and not self.http.is_closed:
                 self.go_without(label, error)

@@ -52,12 +52,11 @@ NAMES = _list("charity-names", Layout(("org_id", "alternative_name")))
 
 def download(downloader: Downloader) -> None:
     """The roll-ups cover lists that we do not know of, and the single lists have columns that the roll-ups drop."""
-    for part in (ALL_SAME, *SAME_LISTS, ALL_PARENTS, *PARENT_LISTS):
-        downloader.fetch(f"{REPOSITORY}/relationships/{part.name}.csv", part, optional=True)
+    downloader.fetch(f"{REPOSITORY}/relationships/{ALL_SAME.name}.csv", ALL_SAME, optional=True)
+    urls = {f"{REPOSITORY}/relationships/{part.name}.csv": part for part in (*SAME_LISTS, ALL_PARENTS, *PARENT_LISTS)}
+    downloader.fetch_each(urls | {f"{REPOSITORY}/{part.name}.csv": part for part in (SCHOOLS, NAMES)})
     if {part.name for part in (ALL_SAME, *SAME_LISTS)} <= set(downloader.absent):
         raise NotFoundError(f"{REPOSITORY}/relationships/_sameas.csv answered HTTP 404, as did each list within it.")
-    for part in (SCHOOLS, NAMES):
-        downloader.fetch(f"{REPOSITORY}/{part.name}.csv", part, optional=True)
 
 
 def parse(load: Load) -> None:
@@ -149,6 +148,8 @@ SOURCE = Source(
     licence=ODBL,
     credit="Contains information from charity-lookups by David Kane, made available under the Open Database Licence.",
     cadence=WEEKLY,
+    megabytes=20,
+    requests=17,
     parts=(OWN_LISTS, ALL_SAME, ALL_PARENTS, *SAME_LISTS, *PARENT_LISTS, SCHOOLS, NAMES),
     download=download,
     parse=parse,

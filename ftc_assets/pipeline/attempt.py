@@ -125,7 +125,10 @@ class Attempt:
             with suppress(OSError, DamageError):
                 passing = isinstance(error, _PASSING_TROUBLE)
                 causes = error.causes if isinstance(error, HeldBackError) else []
-                failure = Failure(source=step.source, at=clock.now(), message=message, passing=passing, causes=causes)
+                blocked = isinstance(error, BlockedError)
+                failure = Failure(
+                    source=step.source, at=clock.now(), message=message, passing=passing, causes=causes, blocked=blocked
+                )
                 run.store.set_failure(step.name, failure)
                 if step.source:
                     held_back = isinstance(error, HeldBackError | UnreadableFileError)

@@ -1,6 +1,6 @@
 import json
 from datetime import date
-from urllib.parse import parse_qs, urlsplit
+from urllib.parse import parse_qs
 
 import pytest
 
@@ -13,14 +13,15 @@ LANTERNS = "Ormskirk Lantern Hire"
 
 
 def asked_name(request):
-    return json.loads(parse_qs(urlsplit(request.url).query)["query"][0])["query"]
+    return json.loads(parse_qs(request.body.decode())["queries"][0])["q0"]["query"]
 
 
 def serve(publishers, score):
     found = [{"id": "/companies/gb/07700001", "name": "ORMSKIRK LANTERNS LTD", "score": score, "match": False}]
     publishers.serve(
         opencorporates.URL,
-        lambda request: Answer(json.dumps({"result": found if asked_name(request) == LANTERNS else []}).encode()),
+        lambda request: Answer(json.dumps({"q0": {"result": found * (asked_name(request) == LANTERNS)}}).encode()),
+        "POST",
     )
 
 
@@ -38,6 +39,13 @@ def test_only_unplaced_bodies_names_are_sent_and_only_once(books, publishers):
     assert books.verdict(LANTERNS) == ("matched", "GB-COH-07700001", "opencorporates")
 
 
+def test_a_service_that_takes_no_batches_is_asked_one_query_at_a_time(books, publishers):
+    publishers.serve(opencorporates.URL, method="POST", status=405)
+    publishers.serve(opencorporates.URL, '{"result": [{"id": "/companies/gb/07700001", "name": "O", "score": 85}]}')
+    assert ask(books) is None
+    assert books.verdict(LANTERNS) == ("matched", "GB-COH-07700001", "opencorporates")
+
+
 def test_in_manual_mode_a_middling_score_goes_to_a_person(books, publishers):
     serve(publishers, 50)
     books.env["FTC_MATCH_MODE"] = "manual_verification"
@@ -47,9 +55,9 @@ def test_in_manual_mode_a_middling_score_goes_to_a_person(books, publishers):
     assert books.verdict(LANTERNS) == ("matched", "GB-COH-07700001", "person")
 
 
-@pytest.mark.parametrize(("status", "requests"), [(401, 1), (429, 1), (404, 3), (200, 3)])
+@pytest.mark.parametrize(("status", "requests"), [(401, 1), (429, 1), (404, 6), (200, 3)])
 def test_a_refusal_or_nonsense_is_a_failure_that_hides_the_token(books, publishers, status, requests):
-    publishers.serve(opencorporates.URL, "<html>", status=status)
+    publishers.serve(opencorporates.URL, "<html>", "POST", status=status)
     books.env["FTC_HTTP_RETRIES"] = "3"
     error = ask(books)
     assert "failed, and will be tried again" in error

@@ -22,6 +22,8 @@ URL = "https://opencorporates.com/reconcile/gb"
 _PACE = 33, 100
 _ACCEPT_ABOVE, _REJECT_BELOW, _CLEAR_LEAD = 70, 20, 10
 _BRITISH = "/companies/gb/"
+# Recent clients POST a batch. If that is refused, the older GET of one query is tried.
+_NO_BATCHES = HTTPStatus.NOT_FOUND, HTTPStatus.METHOD_NOT_ALLOWED
 _REFUSALS = {
     HTTPStatus.UNAUTHORIZED: "does not accept FTC_OPENCORPORATES_TOKEN",
     HTTPStatus.FORBIDDEN: "refuses FTC_OPENCORPORATES_TOKEN, whose allowance may be used up",
@@ -50,14 +52,17 @@ def _is_a_bodys_name(supplier: str) -> bool:
 
 
 def _reconcile(http: Client, token: str, question: Row) -> Row:
-    query = json.dumps({"query": question["supplier"], "limit": 3})
-    reply = http.get(URL, params={"query": query, "api_token": token}, accept=tuple(_REFUSALS))
+    query, key = {"query": question["supplier"], "limit": 3}, {"api_token": token}
+    batch = {"queries": json.dumps({"q0": query})}
+    reply = http.request("POST", URL, (*_REFUSALS, *_NO_BATCHES), params=key, data=batch)
+    if is_single := reply.status_code in _NO_BATCHES:
+        reply = http.get(URL, params={"query": json.dumps(query), **key}, accept=tuple(_REFUSALS))
     if not reply.ok:
         raise RefusedError(f"OpenCorporates {_REFUSALS[HTTPStatus(reply.status_code)]} (HTTP {reply.status_code}).")
     try:
         found = [
             {"id": f"GB-COH-{each['id'].partition(_BRITISH)[2]}", "name": each["name"], "score": float(each["score"])}
-            for each in reply.json()["result"]
+            for each in (reply.json() if is_single else reply.json()["q0"])["result"]
             if _BRITISH in each["id"]
         ]
     except (ValueError, KeyError, TypeError, AttributeError):

@@ -153,6 +153,7 @@ REGISTER = Register(
     website=PAGE,
     licence=Licence("Crown copyright, free to reuse", PAGE),
     cadence=MONTHLY,
+    megabytes=495,
     parts=(COMPANIES,),
     download=download,
     parse=parse,

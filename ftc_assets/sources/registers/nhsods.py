@@ -4,7 +4,6 @@ from http import HTTPStatus
 
 import pandas as pd
 
-from ftc_assets.errors import FetchError
 from ftc_assets.ingestion.downloader import Downloader
 from ftc_assets.ingestion.load import Load
 from ftc_assets.ingestion.parts import Part
@@ -78,13 +77,8 @@ STATUSES = {"A": "Active", "C": "Closed", "D": "Dormant", "P": "Proposed"}
 
 def download(downloader: Downloader) -> None:
     for part in (*REPORTS, SUCCESSIONS):
-        try:
-            downloader.fetch(REPORT_URL.format(part.name), part, name=f"{part.name}.csv", optional=part is not TRUSTS)
-        except FetchError as error:
-            # This is the service's answer for a report that it does not have.
-            if part is TRUSTS or error.status != HTTPStatus.BAD_REQUEST:
-                raise
-            downloader.absent.append(part.name)
+        url, name = REPORT_URL.format(part.name), f"{part.name}.csv"
+        downloader.fetch(url, part, name=name, optional=part is not TRUSTS, absent_if=(HTTPStatus.BAD_REQUEST,))
 
 
 def parse(load: Load) -> None:
@@ -149,6 +143,8 @@ REGISTER = Register(
     credit="Primary care trusts, strategic health authorities and Scottish health boards are from the Office for "
     "National Statistics, under the same licence.",
     cadence=WEEKLY,
+    megabytes=5,
+    requests=9,
     parts=(*REPORTS, SUCCESSIONS),
     download=download,
     parse=parse,

@@ -1,5 +1,8 @@
 """Publicly funded schools in Scotland, from the contact list or else the yearly School Roll and Locations table."""
 
+import re
+from datetime import date
+
 from ftc_assets import clock
 from ftc_assets.errors import NotFoundError
 from ftc_assets.ingestion.downloader import Downloader
@@ -62,6 +65,7 @@ def parse(load: Load) -> None:
     roll_departments = lists.grouped(values.lookup(rows["School Type"], DEPARTMENTS), code, code)
     if "School Type" in rows.present:
         load.edition = ROLL.name
+        _date_the_roll(load)
         rows = first_of_each(rows, code)
     departments = [
         values.when(values.is_any(rows[f"{department} Department"], "Yes"), kind)
@@ -87,6 +91,14 @@ def parse(load: Load) -> None:
         location=scottish_council(rows["LA Name"]),
         organisationType=lists.listed("Education", centre, *departments, roll_departments[rows.index]),
     )
+
+
+def _date_the_roll(load: Load) -> None:
+    """The table is of September's pupil census, and only its name says which year's."""
+    names = " ".join(f"{file.name} {file.outer_name}" for part in (ROLL, CONTACTS) for file in load.files(part))
+    if year := re.search(r"(?i)roll\D{0,3}(20\d\d)", names):
+        load.data_date = min(date(int(year[1]), 9, 1), load.day)
+    load.notes.append(f"this is {f'the {year[1]}' if year else 'a'} school roll table, not the current contact list")
 
 
 REGISTER = Register(

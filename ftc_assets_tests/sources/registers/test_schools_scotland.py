@@ -34,6 +34,8 @@ def test_the_roll_table_stands_in_only_until_there_has_been_a_contact_list(ftc, 
     publishers.serve(schools_scotland.ROLL_URL.format(2023), zipped({"SG_SchoolRoll_2023.csv": ROLL.encode()}))
     ftc.build("schools_scotland", only=True)
     assert ftc.value("SELECT count(*) FROM organisation") == 1
+    (status,) = (source for source in ftc.json("status") if source["source"] == "schools_scotland")
+    assert status["data_date"] == "2023-09-01"
     publishers.serve_sample("schools_scotland")
     ftc.build("schools_scotland", only=True, fresh=True)
     publishers.serve(schools_scotland.PAGE, "<html>We have moved</html>")
