@@ -46,11 +46,13 @@ def doctor(
 
 def _check(settings: "Settings", store: "Store", repaired: bool) -> bool:
     from ftc_assets.cli.health import kept_files, set_up_faults
+    from ftc_assets.orchestration.history_repair import history_flaws
     from ftc_assets.storage.examination import examine
 
     names = kept_files(store)
     found = examine(store, names)
     damage = [f"{key} {flaw}.{f' {names[key]}' if key in names else ''}" for key, flaw in found.flaws.items()]
+    damage += [f"{file} {flaw}." for file, flaw in history_flaws(store).items()]
     faults = [*damage, *set_up_faults(settings, store)]
     _say(*faults)
     checked = f"Checked {counted(len(found.checksums), 'file')} ({found.size / 1e6:,.1f} MB) in {store.url}"
@@ -63,11 +65,13 @@ def _check(settings: "Settings", store: "Store", repaired: bool) -> bool:
 def _repair(settings: "Settings", store: "Store", backups: list[Path]) -> list[str]:
     """Returns what the tables have lost for good."""
     from ftc_assets.cli.health import kept_files
+    from ftc_assets.orchestration.history_repair import mend_history
     from ftc_assets.storage.examination import examine
     from ftc_assets.storage.mending import mend_manifest
 
     if mended := mend_manifest(store):
         _say(mended)
+    _say(*mend_history(store))
     found = examine(store, kept_files(store))
     if not found.flaws:
         return []

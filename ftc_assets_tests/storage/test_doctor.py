@@ -147,6 +147,17 @@ def test_an_older_manifest_gives_way_to_its_spare(loaded, publishers):
         assert loaded.organisation("GB-NIC-100021")
 
 
+def test_dagsters_damaged_history_is_set_aside_and_runs_go_on(loaded):
+    (mine := loaded.home / "dagster/warehouse.db").parent.mkdir()
+    mine.write_text("A user's own, in another format")
+    for name, damage in (("history/runs.db", "cut"), ("history/runs.db", "deleted"), ("schedules/schedules.db", "cut")):
+        assert loaded("run", "ccni", "--only").exit_code == 0
+        DAMAGE[damage](loaded.home / "dagster" / name)
+        with repaired(loaded, name) as said:
+            assert "No table has lost anything" in said
+    assert (loaded("run", "ccni", "--only").exit_code, mine.exists()) == (0, True)
+
+
 def test_a_released_store_is_checked_without_checksums_and_the_repair_says_what_it_could_not(tmp_path):
     ftc, _ = unpacked(RELEASED[0], tmp_path)
     assert ftc("doctor").exit_code == 0

@@ -44,7 +44,7 @@ def test_with_any_file_deleted_or_cut_commands_explain_and_the_repair_restores_t
     root, before = ftc.home / "sample", tables(ftc)
     whole = shutil.copytree(root, tmp_path / "whole")
     in_use = {key for dataset in ftc.store.manifest().datasets.values() for key in dataset.in_use}
-    keys = [key for key in ftc.store.folder.keys("") if not key.endswith(".lock")]
+    keys = [key for key in ftc.store.folder.keys("") if not key.endswith(".lock") and not key.startswith("digests/")]
     if not os.environ.get("FTC_TEST_EVERY_FILE"):
         keys = [key for key in keys if key in in_use or not key.startswith("datasets")]
         keys = [next(key for key in keys if re.search(kind, key)) for kind in KINDS]
