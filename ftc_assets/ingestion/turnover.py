@@ -67,7 +67,7 @@ def measure(table: Table, before: Records, now: Records, set_aside: int, scratch
     """`set_aside` counts the rows that could not be read now, whose records are not gone."""
     details = _details(table)
     listed = {Keeps.VERSIONS: "valid_to IS NULL", Keeps.DEPARTED: "last_seen IS NULL"}.get(table.keeps, "true")
-    digests = "".join(f", hash({_comparable(column)}) AS d{at}" for at, column in enumerate(details))
+    digests = "".join(f", hash({_comparable(table, column)}) AS d{at}" for at, column in enumerate(details))
     hashed = f"SELECT hash({column_list(table.key)}) AS key, {listed} AS listed{digests} FROM"
     pairs = "".join(f", coalesce(old.d{at}, 0) AS o{at}, coalesce(new.d{at}, 0) AS n{at}" for at in range(len(details)))
     differ = "".join(f" OR old.d{at} != new.d{at}" for at in range(len(details)))
@@ -111,8 +111,9 @@ def _details(table: Table) -> list[Column]:
     return (names or plain[:2]) if table.bulk else list(dict.fromkeys([*names, *plain]))[:_MOST_DETAILS]
 
 
-def _comparable(column: Column) -> str:
-    return f"lower({quoted(column.name)})" if column.name in _NAMES else quoted(column.name)
+def _comparable(table: Table, column: Column) -> str:
+    """A change of letter case renames nothing, but in a bulk table it would cost too much to allow for."""
+    return f"lower({quoted(column.name)})" if column.name in _NAMES and not table.bulk else quoted(column.name)
 
 
 def _source(database: DuckDBPyConnection, name: str, table: Table, records: Records) -> str:

@@ -14,6 +14,8 @@ from ftc_assets_tests.support.publishers import main_reply
 
 WHOLE_SOURCES = [name for name, source in SOURCES.items() if isinstance(source, Source)]
 RESAVED_SOURCES = ["ccew", "ccni", "oscr", "companies", "schools_gias"]
+NUMBERED_SOURCES = [*RESAVED_SOURCES, "casc", "mutuals", "schools_ni"]
+"""Those whose sample is a delimited table of enough records, each with a number and a name."""
 
 
 def published(ftc):
@@ -39,6 +41,16 @@ def bad_answers(name):
         yield from ((case, damage.Answer(change(reply.body())), words) for case, (change, words) in changes.items())
 
 
+def wrong_records(ftc, name):
+    """Files that read well and are of the right size."""
+    reply = main_reply(name)
+    changes = damage.mix_ups(ftc.parse(name, damage.largest_table(reply))) if name in NUMBERED_SOURCES else {}
+    if name == "ccew":
+        changes["older"] = lambda content: content.replace(b'extract":"2026', b'extract":"2020'), "is dated 2020"
+    for case, (change, words) in changes.items():
+        yield case, damage.Answer(damage.rewritten(reply, change)), words
+
+
 @pytest.mark.parametrize("name", WHOLE_SOURCES)
 def test_a_bad_download_changes_nothing_and_names_its_source_and_cause(ftc, publishers, name):
     publishers.serve_sample()
@@ -46,7 +58,7 @@ def test_a_bad_download_changes_nothing_and_names_its_source_and_cause(ftc, publ
     before, reply = published(ftc), main_reply(name)
     ftc.env["FTC_CACHE_HOURS"] = "0"
 
-    for case, answer, words in bad_answers(name):
+    for case, answer, words in [*bad_answers(name), *wrong_records(ftc, name)]:
         publishers.serve(reply.url, lambda _, answer=answer: answer, reply.method)
         errors = ftc.attempt(name, only=True)
         assert errors, case

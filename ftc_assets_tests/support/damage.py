@@ -84,6 +84,29 @@ def resaved(change_rows=list, delimiter=",", encoding="utf-8"):
     return change
 
 
+def mix_ups(records):
+    """By name: a change that keeps the size of the table of these records, and words that the error must hold."""
+    names, numbers = {r["name"] for r in records}, {r["id"].rpartition("-")[2].lstrip("0") for r in records}
+
+    def with_column(holding, change):
+        def change_rows(rows):
+            header, *body = (row for row in rows if row)
+            at = max(range(len(header)), key=lambda at: sum(str(row[at]).lstrip("0") in holding for row in body))
+            cells = change([str(row[at]) for row in body])
+            return [header, *([*row[:at], cell, *row[at + 1 :]] for row, cell in zip(body, cells, strict=True))]
+
+        return resaved(change_rows)
+
+    def renumbered(cell):
+        return re.sub(r"\d(?=\d\d\D*$)", lambda digit: str((int(digit[0]) + 5) % 10), cell)
+
+    return {
+        "every id new": (with_column(numbers, lambda cells: list(map(renumbered, cells))), "no longer lists"),
+        "every name new": (with_column(names, lambda cells: [f"Not {cell}" for cell in cells]), "renames"),
+        "names a row out": (with_column(names, lambda cells: cells[1:] + cells[:1]), "renames|moved between ids"),
+    }
+
+
 HARMLESS_CHANGES = {
     "reordered columns": resaved(lambda rows: [row[::-1] for row in rows]),
     "extra column": resaved(lambda rows: [["Added", *row] for row in rows]),

@@ -5,6 +5,7 @@ from ftc_assets.ingestion.load import Load
 from ftc_assets.ingestion.parts import Part
 from ftc_assets.pipeline.about import DAILY, OGL
 from ftc_assets.reading import lists, values
+from ftc_assets.reading.dates import parse_date
 from ftc_assets.reading.identifiers import digits, org_id, stated_company_number
 from ftc_assets.reading.layout import Layout
 from ftc_assets.reading.rows import Rows
@@ -30,7 +31,7 @@ CHARITY = _extract(
     (
         *("charity_type", "charity_is_cio", "date_of_registration", "date_of_removal", "charity_activities"),
         *("latest_income", "latest_acc_fin_period_end_date", "charity_company_registration_number", *ADDRESS),
-        *("charity_contact_phone", "charity_contact_email", "charity_contact_web"),
+        *("charity_contact_phone", "charity_contact_email", "charity_contact_web", "date_of_extract"),
     ),
 )
 OTHER_NAMES = _extract("charity_other_names", ("charity_name_type", "charity_name"))
@@ -53,6 +54,7 @@ def download(downloader: Downloader) -> None:
 
 def parse(load: Load) -> None:
     rows = load.read(CHARITY)
+    load.data_date = next(map(parse_date, rows["date_of_extract"].head(10).dropna()), load.data_date)
     linked_number = digits(rows["linked_charity_number"])
     rows = rows.where(rows.checked("linked_charity_number", linked_number, "a number", required=True) == "0")
     number = rows.checked("registered_charity_number", digits(rows["registered_charity_number"]), "a number")
