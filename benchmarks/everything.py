@@ -15,8 +15,9 @@ from benchmarks.inputs import SIZES, Size, add, corpus_files, generated_files
 from benchmarks.scaled_payments import write_payments
 from benchmarks.timing import Timing, ftc, opened, report, timed
 from ftc_assets import clock
+from ftc_assets.ingestion.collection.additions import add_files
 from ftc_assets.settings import Settings
-from ftc_assets.sources.spending.additions import add_files
+from ftc_assets.sources.spending.steps import SPENDING
 from ftc_assets.storage.store import Store
 
 LISTED_FROM_SECONDS = 1
@@ -45,7 +46,7 @@ def build(home: Path, size: Size, inputs: Path, seed: int, scratch: Path) -> Non
     with opened(home) as database:
         returns = write_payments(database, size.payments, scratch / "payments")
     for publisher, paths in returns.items():
-        add_files(Settings(FTC_HOME=str(home)), paths, publisher)
+        add_files(Settings(FTC_HOME=str(home)), SPENDING, paths, publisher, is_new=True)
     time_run(home, "spending")
 
     add(home, {"foerderdatenbank": [write_export(scratch / "export.zip", size.programmes)]})

@@ -8,6 +8,7 @@ import typer
 
 from ftc_assets.cli import (
     changes,
+    corrections,
     doctor,
     freezing,
     funding,
@@ -39,6 +40,8 @@ for command in (
     sources.parse,
     sources.status,
     rollback.rollback,
+    corrections.remove,
+    corrections.merge,
     doctor.doctor,
     tables.sql,
     tables.export,

@@ -12,14 +12,18 @@ from ftc_assets.storage.store import Store
 
 def kept_files(store: Store) -> dict[str, str]:
     """By key, the kept files that collections are built from, each with a sentence on what it is."""
-    from ftc_assets.sources.spending.records import Additions, Downloads
+    from ftc_assets.catalogue import SOURCES
+    from ftc_assets.ingestion.collection.declaration import Collection
+    from ftc_assets.ingestion.collection.holdings import stored_files
 
-    manifest = store.manifest()
-    # A record that is damaged is reported as itself.
-    with suppress(DamageError, ValueError):
-        files = [*Downloads.stored(store, manifest).files.values(), *Additions.stored(store, manifest).files.values()]
-        return {file.key: f"It is {file.url or file.name}, of {file.publisher}." for file in files}
-    return {}
+    manifest, kept = store.manifest(), {}
+    for collection in (source for source in SOURCES.values() if isinstance(source, Collection)):
+        # A record that is damaged is reported as itself.
+        with suppress(DamageError, ValueError):
+            for file in stored_files(store, manifest, collection):
+                without = f"`ftc remove {collection.name} {file.id}` does without it"
+                kept[file.key] = f"It is {file.url or file.name}, of {file.publisher}; {without}."
+    return kept
 
 
 def set_up_faults(settings: Settings, store: Store) -> Iterator[str]:

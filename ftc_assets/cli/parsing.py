@@ -10,8 +10,10 @@ import typer
 
 from ftc_assets.cli.common import tell
 from ftc_assets.cli.output import print_lines
-from ftc_assets.errors import FtcError, UnreadableFileError
+from ftc_assets.errors import FtcError
 from ftc_assets.exports.lines import json_lines
+from ftc_assets.ingestion.collection.declaration import Collection
+from ftc_assets.ingestion.collection.parsing import parse_alone
 from ftc_assets.ingestion.load import Load
 from ftc_assets.ingestion.parts import sort_into_parts
 from ftc_assets.ingestion.source import Source
@@ -19,7 +21,6 @@ from ftc_assets.ingestion.update import format_faults, parsed
 from ftc_assets.reading.files import InputFile
 from ftc_assets.schema.table import VALIDITY
 from ftc_assets.settings import Settings
-from ftc_assets.sources.spending.reader import read_return
 
 _BATCH_ROWS = 10_000
 _STAMPS = ("scrape_id", "stand_in", "reader", "first_reader", "first_checksum")
@@ -43,25 +44,26 @@ def print_parsed(source: Source, paths: Sequence[Path]) -> None:
         raise FtcError(f"{source.name}: {error}") from error
 
 
-def print_parsed_payments(paths: Sequence[Path]) -> None:
+def print_parsed_singly(collection: Collection, paths: Sequence[Path]) -> None:
     """A file that cannot be read does not stop the others."""
-    printed = [_print_return(path) for path in paths]
+    printed = [_print_file(collection, path) for path in paths]
     if not all(printed):
         raise typer.Exit(1)
 
 
-def _print_return(path: Path) -> bool:
-    try:
-        found = read_return(InputFile.at(path))
-    except UnreadableFileError as error:
-        tell(f"spending: {path} {error.cause}.")
+def _print_file(collection: Collection, path: Path) -> bool:
+    found = parse_alone(collection.parse, InputFile.at(path))
+    result = found.result
+    if result.outcome != "read":
+        tell(f"{collection.name}: {path} {result.cause}.")
         return False
-    for note in found.notes if len(found.payments) else ["It is a nil return."]:
-        tell(f"spending: {path}: {note}")
-    if found.unread_columns:
-        tell(f"spending: {path}: These columns were not read: {', '.join(found.unread_columns)}.")
-    payments = found.payments.add_column(0, "file", pa.repeat(str(path), len(found.payments)))
-    print_lines(json_lines(payments.to_reader(_BATCH_ROWS)))
+    for note in [f"It {result.cause}."] if result.cause else result.notes:
+        tell(f"{collection.name}: {path}: {note}")
+    if result.unread_columns:
+        tell(f"{collection.name}: {path}: These columns were not read: {', '.join(result.unread_columns)}.")
+    if records := found.rows.get(collection.tables[0].name):
+        named = records.add_column(0, "file", pa.repeat(str(path), len(records)))
+        print_lines(json_lines(named.to_reader(_BATCH_ROWS)))
     return True
 
 

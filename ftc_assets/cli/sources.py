@@ -17,11 +17,16 @@ def add(
     source_name: SourceName,
     files: Files,
     publisher: Annotated[str, typer.Option(help="For spending: who published the files, by any name.")] = "",
+    new_publisher: Annotated[
+        bool, typer.Option("--new-publisher", help="The publisher is not the known one that has a similar name.")
+    ] = False,
     sample: Sample = False,
 ) -> None:
     """Give a source files that you downloaded yourself. Its next run builds from them."""
     from ftc_assets.catalogue import find_source
     from ftc_assets.ingestion.adding import refusals
+    from ftc_assets.ingestion.collection import additions
+    from ftc_assets.ingestion.collection.declaration import Collection
     from ftc_assets.ingestion.snapshots import add_files
     from ftc_assets.ingestion.source import Source
     from ftc_assets.settings import Settings
@@ -31,32 +36,35 @@ def add(
     _require_files(files)
     if isinstance(source, Source):
         if publisher:
-            raise FtcError("--publisher is only for spending files.")
+            raise FtcError("--publisher is only for a source with many publishers, such as spending.")
         refused = refusals(source, files, Settings.load(sample))
         for fault in refused.values():
             tell(f"Not stored, as it is none of {source.name}'s files: {fault}")
         if not (files := [file for file in files if file not in refused]):
             raise typer.Exit(1)
         add_files(store, source, files)
+    elif isinstance(source, Collection):
+        tell("\n".join(additions.add_files(Settings.load(sample), source, files, publisher, new_publisher)))
     else:
-        from ftc_assets.sources.spending.additions import add_files as add_spending_files
-
-        tell(f"The publisher is {add_spending_files(Settings.load(sample), files, publisher)}.")
+        raise FtcError(f"{source.name} takes no files.")
     tell(f"Stored {counted(len(files), 'file')}. Build with: ftc run {source.name} --offline")
 
 
 def parse(source_name: SourceName, files: Files) -> None:
     """Print the files' records as JSON Lines, and store nothing."""
     from ftc_assets.catalogue import find_source
-    from ftc_assets.cli.parsing import print_parsed, print_parsed_payments
+    from ftc_assets.cli.parsing import print_parsed, print_parsed_singly
+    from ftc_assets.ingestion.collection.declaration import Collection
     from ftc_assets.ingestion.source import Source
 
     source = find_source(source_name)
     _require_files(files)
     if isinstance(source, Source):
         print_parsed(source, files)
+    elif isinstance(source, Collection):
+        print_parsed_singly(source, files)
     else:
-        print_parsed_payments(files)
+        raise FtcError(f"{source.name} takes no files.")
 
 
 def status(form: OutputFormat = Format.TABLE, sample: Sample = False) -> None:

@@ -12,7 +12,9 @@ from ftc_assets.catalogue import find_source
 from ftc_assets.errors import FtcError
 from ftc_assets.pipeline.step import Options
 from ftc_assets.settings import Settings
-from ftc_assets.sources.spending.publishers import choose_publishers, known_publishers
+from ftc_assets.sources.spending.listing import publisher_names
+from ftc_assets.sources.spending.publishers import choose_publishers
+from ftc_assets.storage.store import Store
 
 DAILY = dg.DailyPartitionsDefinition(start_date="2026-01-01", end_offset=1, timezone="UTC")
 """Every asset's partition is the day of observation."""
@@ -42,7 +44,8 @@ def check_options(options: Options, settings: Settings) -> None:
     for name in options.named:
         find_source(name)
     if options.publishers:
-        choose_publishers(known_publishers(settings), options.publishers)
+        store = Store.open(settings)
+        choose_publishers(publisher_names(settings, store, store.manifest()), options.publishers)
 
 
 def checked_config(config: Mapping[str, Any]) -> Mapping[str, Any]:

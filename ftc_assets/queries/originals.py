@@ -7,11 +7,11 @@ from typing import Any
 from duckdb import DuckDBPyConnection
 
 from ftc_assets.errors import FtcError
+from ftc_assets.ingestion.collection.publishers import NamedPublisher, PublisherNames
 from ftc_assets.queries.spending import publishers
 from ftc_assets.schema.spending import SPENDING_FILE
 from ftc_assets.settings import Settings
-from ftc_assets.sources.spending.publishers import Publisher, find_publisher, known_publishers
-from ftc_assets.sources.spending.records import Additions, Downloads
+from ftc_assets.sources.spending.publishers import known_publishers
 from ftc_assets.storage.database import connect, records
 from ftc_assets.storage.store import Store
 
@@ -19,11 +19,13 @@ _MOST_NAMESAKES_LISTED = 10
 
 
 def publisher_id(database: DuckDBPyConnection, settings: Settings, typed: str) -> str:
-    loaded = [Publisher(id=row["publisher"], name=row["name"]) for row in publishers(database)]
-    if found := find_publisher([*loaded, *known_publishers(settings)], typed):
+    loaded = [NamedPublisher(id=row["publisher"], name=row["name"]) for row in publishers(database)]
+    configured = {publisher.id: publisher for publisher in (*loaded, *known_publishers(settings))}
+    names = PublisherNames(configured.values())
+    if found := names.find(typed):
         return found.id
-    ids = ", ".join(publisher.id for publisher in loaded)
-    raise FtcError(f"There is no publisher called '{typed}'. The publishers are: {ids or 'none yet'}.")
+    hint = names.did_you_mean(typed) or f"The publishers are: {', '.join(one.id for one in loaded) or 'none yet'}."
+    raise FtcError(f"There is no publisher called '{typed}'. {hint}")
 
 
 def one_file(store: Store, typed: str) -> dict[str, Any]:
@@ -40,8 +42,10 @@ def one_file(store: Store, typed: str) -> dict[str, Any]:
 
 
 def save_original(store: Store, file: dict[str, Any], target: Path) -> Path:
-    manifest = store.manifest()
-    held = Downloads.stored(store, manifest).files | Additions.stored(store, manifest).files
+    from ftc_assets.ingestion.collection.holdings import Holdings
+    from ftc_assets.sources.spending.steps import SPENDING
+
+    held = Holdings.load(SPENDING, store, store.manifest()).files
     if file["file_id"] not in held:
         raise FtcError(f"{file['file']} is not in the store. {file['reason']}")
     kept = held[file["file_id"]]

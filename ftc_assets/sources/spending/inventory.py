@@ -1,72 +1,113 @@
 """The rows of `spending_file` and `spending_publisher`."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
 import pyarrow as pa
 
+from ftc_assets.ingestion.collection.accounts import Accounts
+from ftc_assets.ingestion.collection.declaration import Inventory
+from ftc_assets.ingestion.collection.files import FileResult, HeldFile, file_id
+from ftc_assets.ingestion.collection.holdings import Address, Holdings
+from ftc_assets.ingestion.collection.publishers import NamedPublisher, PublisherNames
+from ftc_assets.pipeline.step import Run
 from ftc_assets.schema.spending import SPENDING_FILE, SPENDING_PUBLISHER
-from ftc_assets.sources.spending.discovery.links import Listing
-from ftc_assets.sources.spending.listing import ListedFile, listed_files
-from ftc_assets.sources.spending.payments import Account, Accounts
+from ftc_assets.sources.spending.listing import ListedLink, Listings
+from ftc_assets.sources.spending.parsing import CARD_STATEMENT, ReturnFacts, period_by_name
 from ftc_assets.sources.spending.periods import Period, listed_period
-from ftc_assets.sources.spending.publishers import Publisher
-from ftc_assets.sources.spending.records import Address, Downloads, HeldFile, Listings, file_id
+from ftc_assets.sources.spending.publishers import described
 
 Row = dict[str, Any]
 
 _MOST_NAMES = 12
+_REFUSALS = {"foreign": "not_spending", "unreadable": "unreadable"}
 
 
-def file_table(held: Sequence[HeldFile], accounts: Accounts, listings: Listings, downloads: Downloads) -> pa.Table:
-    listed = {file.link.url: file for file in listed_files(listings, downloads)}
-    names = {file.id: file.name for file in held}
-    rows = [
-        _held_row(file, accounts.by_publisher[file.publisher], names, list(_later_events(file, listed, downloads)))
-        for file in held
-    ]
-    _note_supplements(rows)
-    for url, file in listed.items():
-        address = downloads.addresses.get(url)
-        if not (address and address.sha256) and not file.link.guessed:
-            rows.append(_absent_row(file, address))
-    return pa.Table.from_pylist(rows, SPENDING_FILE.arrow)
-
-
-def publisher_table(publishers: Sequence[Publisher], accounts: Accounts, listings: Listings) -> pa.Table:
+def take_inventory(run: Run, holdings: Holdings, accounts: Accounts) -> Inventory | None:
+    listings = Listings.of(run)
+    if not holdings.files and not any(listing.pages for listing in listings.by_publisher.values()):
+        return None
+    links, addresses = listings.links(holdings.names), holdings.downloads.addresses
+    owners = {key: publisher for publisher, account in accounts.publishers.items() for key in account.results}
     rows = []
-    for publisher in publishers:
-        if publisher.id in accounts.by_publisher or publisher.id in listings.by_publisher:
-            listing = listings.by_publisher.get(publisher.id, Listing())
-            problems = [*listing.failures, *listing.dead_ends]
-            rows.append(publisher.model_dump() | {"publisher": publisher.id, "problems": problems})
-    return pa.Table.from_pylist(rows, SPENDING_PUBLISHER.arrow)
+    for file in holdings.files.values():
+        row = _held_row(file, list(_later_events(links.get(file.url or ""), addresses.get(file.url or ""))))
+        if file.id in owners:
+            rows.append(row | _as_read(file, row["notes"], holdings, accounts, owners))
+        else:
+            undo = f"`ftc remove spending {file.id} --undo` brings it back"
+            reason = f"It was removed on {holdings.removals[file.id].at:%F}. {undo}."
+            rows.append(row | {"outcome": "removed", "reason": reason})
+    _note_supplements(rows)
+    for url, listed in links.items():
+        address = addresses.get(url)
+        if not (address and address.sha256) and not listed.link.guessed:
+            rows.append(_absent_row(listed, address))
+    publishers = _publisher_rows(holdings.names, listings, {row["publisher"] for row in rows})
+    tables = {
+        SPENDING_FILE: [pa.Table.from_pylist(rows, SPENDING_FILE.arrow)],
+        SPENDING_PUBLISHER: [pa.Table.from_pylist(publishers, SPENDING_PUBLISHER.arrow)],
+    }
+    return Inventory(tables, listings.checked_at)
 
 
-def _held_row(file: HeldFile, account: Account, names: dict[str, str], events: list[str]) -> Row:
-    reading, superseded_by = account.readings[file.id], account.superseded.get(file.id, {})
-    superseded = sum(superseded_by.values())
-    is_duplicate = 0 < superseded == reading.lines
-    others = ", ".join(names[other] for other in islice(superseded_by, _MOST_NAMES))
-    return _months(reading.period) | {
+def _publisher_rows(names: PublisherNames, listings: Listings, with_files: set[str]) -> list[Row]:
+    problems: dict[str, list[str]] = {publisher: [] for publisher in with_files}
+    for name, listing in listings.by_publisher.items():
+        problems.setdefault(names.id_of(name), []).extend([*listing.failures, *listing.dead_ends])
+    return [
+        described(names.find(key) or NamedPublisher(id=key, name=key)).model_dump()
+        | {"publisher": key, "problems": own}
+        for key, own in sorted(problems.items())
+    ]
+
+
+def _held_row(file: HeldFile, notes: list[str]) -> Row:
+    return {
         "publisher": file.publisher,
         "file": file.name,
-        "outcome": "duplicate" if is_duplicate else reading.outcome,
-        "reason": f"It is repeated or replaced by {others}." if is_duplicate else reading.reason,
-        "payments": reading.lines - superseded,
-        "superseded": superseded,
+        "payments": 0,
+        "superseded": 0,
         "title": file.title or file.page_title or None,
         "url": file.url,
         "page_url": file.page_url,
         "published": file.published,
         "fetched": file.fetched,
         "sha256": file.sha256,
-        "unread_columns": reading.unread_columns,
-        "notes": [*reading.notes, *events],
+        "notes": notes,
         "file_id": file.id,
     }
+
+
+def _as_read(file: HeldFile, events: list[str], holdings: Holdings, accounts: Accounts, owners: dict[str, str]) -> Row:
+    account = accounts.publishers[owners[file.id]]
+    result, superseded_by = account.results[file.id], account.superseded.get(file.id, {})
+    facts, superseded = ReturnFacts.model_validate(result.facts), sum(superseded_by.values())
+    outcome = _REFUSALS.get(result.outcome) or ("payments" if result.records else "nil")
+    reason = result.cause and f"It {result.cause}."
+    if 0 < superseded == result.records:
+        others = ", ".join(holdings.files[other].name for other in islice(superseded_by, _MOST_NAMES))
+        outcome, reason = "duplicate", f"It is repeated or replaced by {others}."
+        if original := account.copies.get(file.id):
+            reason = f"It has the same bytes as {others} ({original}), which counts for {owners[original]}."
+    return _months(facts.period or _refused_period(file, result)) | {
+        "publisher": owners[file.id],
+        "outcome": outcome,
+        "reason": reason,
+        "payments": result.records - superseded,
+        "superseded": superseded,
+        "unread_columns": result.unread_columns,
+        "notes": [*result.notes, *events],
+        "stated_total": facts.stated_total,
+        "total_agrees": facts.total_agrees,
+    }
+
+
+def _refused_period(file: HeldFile, result: FileResult) -> Period | None:
+    """A card statement is no attempt at the month's return."""
+    return None if result.cause == CARD_STATEMENT else period_by_name(file.model_copy(update={"hints": result.hints}))
 
 
 def _note_supplements(rows: list[Row]) -> None:
@@ -81,16 +122,16 @@ def _note_supplements(rows: list[Row]) -> None:
             row["notes"].append(f"It covers the same period as {others}. Nothing shows that one replaces another.")
 
 
-def _later_events(file: HeldFile, listed: dict[str, ListedFile], downloads: Downloads) -> Iterator[str]:
-    if file.url in listed and listed[file.url].page.withdrawn:
+def _later_events(listed: ListedLink | None, address: Address | None) -> Iterator[str]:
+    if listed and listed.page.withdrawn:
         yield "Its page has since been withdrawn."
-    if file.url in listed and listed[file.url].link.dropped_for is not None:
+    if listed and listed.link.dropped_for is not None:
         yield "Its page no longer lists it."
-    if file.url and (error := downloads.addresses[file.url].error):
-        yield f"It could not be fetched again: {error}"
+    if address and address.error:
+        yield f"It could not be fetched again: {address.error}"
 
 
-def _absent_row(listed: ListedFile, address: Address | None) -> Row:
+def _absent_row(listed: ListedLink, address: Address | None) -> Row:
     link = listed.link
     period = listed_period(link.title, link.name, listed.page.title)
     if link.is_another_kind:

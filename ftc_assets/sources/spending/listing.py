@@ -1,64 +1,150 @@
-"""The step that finds out which files the publishers list."""
+"""Finds out which files the publishers list, and which of them to fetch."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from datetime import date, datetime
+from functools import partial
+from typing import NamedTuple, Self
+
+from pydantic import Field
 
 from ftc_assets import clock
-from ftc_assets.errors import FtcError
+from ftc_assets.ingestion.collection.downloads import Fetcher
+from ftc_assets.ingestion.collection.files import ListedFile
+from ftc_assets.ingestion.collection.holdings import Additions
+from ftc_assets.ingestion.collection.publishers import PublisherNames
+from ftc_assets.ingestion.collection.record import Record, appended
 from ftc_assets.pipeline.step import Run
+from ftc_assets.settings import Settings
 from ftc_assets.sources.spending.discovery.crawl import Crawl
+from ftc_assets.sources.spending.discovery.govuk import SITE
 from ftc_assets.sources.spending.discovery.links import Link, Listing, Page
+from ftc_assets.sources.spending.periods import listed_period, month_of
 from ftc_assets.sources.spending.publishers import Publisher, choose_publishers, known_publishers
-from ftc_assets.sources.spending.records import SOURCE_NAME, Additions, Downloads, Listings, checkpoints
 from ftc_assets.storage.draft import Draft
+from ftc_assets.storage.manifest import Manifest
+from ftc_assets.storage.store import Store
 from ftc_assets.wording import counted
 
+_FINISHED = object()
 
-class ListedFile(NamedTuple):
+
+class ListedLink(NamedTuple):
     publisher: str
     page_url: str
     page: Page
     link: Link
 
     @property
-    def is_wanted(self) -> bool:
+    def is_return(self) -> bool:
+        """As far as its page and title tell."""
         return not (self.page.withdrawn or self.link.is_another_kind or self.link.is_document)
 
-
-def all_publishers(run: Run) -> list[Publisher]:
-    """Those that are described, and those known only by the name under which files were stored."""
-    known = {publisher.id: publisher for publisher in known_publishers(run.settings)}
-    stored = {file.publisher for file in Additions.of(run).files.values()} | Listings.of(run).by_publisher.keys()
-    return [*known.values(), *(Publisher(id=name, name=name) for name in sorted(stored - known.keys()))]
+    def is_older(self, since: date) -> bool:
+        if period := listed_period(self.link.title, self.link.name, self.page.title):
+            return period.last < month_of(since)
+        return bool(self.link.published and self.link.published.date() < since)
 
 
-def list_files(run: Run) -> Draft | None:
-    listings = Listings.of(run)
-    if run.offline:
-        if SOURCE_NAME in run.options.named and not (Downloads.of(run).files or Additions.of(run).files):
-            raise FtcError("it has no stored files. Run it without --offline, or use `ftc add spending FILE`.")
-        return None
-    publishers = all_publishers(run)
-    organisations = {slug for publisher in publishers for slug in publisher.organisations}
-    chosen = [one for one in choose_publishers(publishers, run.options.publishers) if one.pages or one.organisations]
-    answered = False
-    with checkpoints(run, listings) as checkpoint:
-        for publisher in chosen:
-            listing = listings.by_publisher.setdefault(publisher.id, Listing())
-            crawl = Crawl(run.http, publisher, listing, organisations, run.options.fresh)
-            for _ in crawl.steps():
-                checkpoint()
-            answered |= crawl.answered
+class Listings(Record):
+    by_publisher: dict[str, Listing] = Field(default_factory=dict)
+    checked_at: datetime | None = None
+
+    @classmethod
+    def of(cls, run: Run) -> Self:
+        return cls.load(run.store, run.manifest.dataset("spending/listing"))
+
+    def links(self, names: PublisherNames) -> dict[str, ListedLink]:
+        """By URL. One that two publishers list belongs to the one that names its page, or else to the first."""
+        everything = [
+            link for name, listing in self.by_publisher.items() for link in _links(names.id_of(name), listing.pages)
+        ]
+        owners: dict[str, ListedLink] = {}
+        for listed in sorted(everything, key=lambda listed: (not listed.is_return, listed.page.searched)):
+            owners.setdefault(listed.link.url, listed)
+        return owners
+
+
+def list_files(run: Run, fetcher: Fetcher) -> Draft:
+    """All publishers are listed side by side, and each page's files are fetched as soon as it is read."""
+    listings, names = Listings.of(run), publisher_names(run.settings, run.store, run.manifest)
+    organisations = {slug for publisher in known_publishers(run.settings) for slug in publisher.organisations}
+    chosen = [one for one in choose_publishers(names, run.options.publishers) if one.pages or one.organisations]
+
+    def follow(publisher: Publisher) -> Crawl:
+        listing = _copy(listings.by_publisher.setdefault(publisher.id, Listing()))
+        crawl = Crawl(run.http, publisher, listing, organisations, run.options.fresh, run.options.since)
+        take_step = partial(fetcher.start, next(iter(publisher.pages), SITE), partial(next, crawl.steps(), _FINISHED))
+
+        def record(page_url: object) -> None:
+            if isinstance(page_url, str):
+                fetcher.offer(_to_fetch(run, _links(publisher.id, {page_url: listing.pages[page_url]})))
+            listings.by_publisher[publisher.id] = _copy(listing)
+            if page_url is not _FINISHED:
+                take_step(record)
+
+        take_step(record)
+        return crawl
+
+    def draft(summary: str, failure: str | None = None) -> Draft:
+        return Draft(
+            summary, files=appended(run.store, run.previous, listings.take_changes(), run.scratch), failure=failure
+        )
+
+    crawls = list(map(follow, chosen))
+    fetcher.wait(checkpoint=lambda: run.publish(draft("unfinished")))
+    answered = any(crawl.answered for crawl in crawls)
     looked_at = {publisher.id: listings.by_publisher[publisher.id] for publisher in chosen}
     if answered and any(listing.pages and not listing.failures for listing in looked_at.values()):
         listings.checked_at = clock.now()
     links = [link for listing in looked_at.values() for page in listing.pages.values() for link in page.links]
     found = sum(not link.guessed for link in links)
-    return Draft(
+    return draft(
         f"{counted(found, 'file')} listed by {counted(len(chosen), 'publisher')}",
-        files=listings.saved_in(run.scratch),
-        failure=_failure(looked_at, has_files=bool((answered and links) or Additions.of(run).files)),
+        _failure(looked_at, has_files=bool((answered and links) or _additions(run.store, run.manifest).files)),
     )
+
+
+def wanted_files(run: Run) -> Iterator[ListedFile]:
+    listings, names = Listings.of(run), publisher_names(run.settings, run.store, run.manifest)
+    chosen = {publisher.id for publisher in choose_publishers(names, run.options.publishers)}
+    return _to_fetch(run, (listed for listed in listings.links(names).values() if listed.publisher in chosen))
+
+
+def publisher_names(settings: Settings, store: Store, manifest: Manifest) -> PublisherNames:
+    """Of the publishers that can be chosen: those that are configured, and those that files were added for."""
+    additions = _additions(store, manifest)
+    added_for = dict.fromkeys(file.publisher for file in additions.files.values())
+    return PublisherNames(known_publishers(settings), added_for, additions.merged)
+
+
+def _additions(store: Store, manifest: Manifest) -> Additions:
+    return Additions.load(store, manifest.dataset("spending/added"))
+
+
+def _copy(listing: Listing) -> Listing:
+    """One that the crawl's next step will not change. Its pages are frozen, so they are shared."""
+    return listing.model_copy(update={name: value.copy() for name, value in listing if isinstance(value, list | dict)})
+
+
+def _links(publisher: str, pages: dict[str, Page]) -> Iterator[ListedLink]:
+    return (ListedLink(publisher, url, page, link) for url, page in pages.items() for link in page.links)
+
+
+def _to_fetch(run: Run, links: Iterable[ListedLink]) -> Iterator[ListedFile]:
+    for listed in links:
+        if listed.is_return and not (run.options.since and listed.is_older(run.options.since)):
+            link = listed.link
+            yield ListedFile(
+                publisher=listed.publisher,
+                url=link.url,
+                name=link.name,
+                title=link.title,
+                page_url=listed.page_url,
+                page_title=listed.page.title,
+                published=link.published,
+                revision=link.revision,
+                guessed=link.guessed,
+            )
 
 
 def _failure(looked_at: dict[str, Listing], has_files: bool) -> str | None:
@@ -71,19 +157,3 @@ def _failure(looked_at: dict[str, Listing], has_files: bool) -> str | None:
         )
     dead_ends = [cause for listing in looked_at.values() for cause in listing.dead_ends]
     return f"no file was found for any publisher. {dead_ends[0]}" if dead_ends and not has_files else None
-
-
-def listed_files(listings: Listings, downloads: Downloads) -> Iterator[ListedFile]:
-    """Each URL once. One that two publishers list belongs to the one that has it, or that names its page."""
-    everything = [
-        ListedFile(publisher, url, page, link)
-        for publisher, listing in listings.by_publisher.items()
-        for url, page in listing.pages.items()
-        for link in page.links
-    ]
-    seen: set[str] = set()
-    for listed in sorted(everything, key=lambda listed: (not listed.is_wanted, listed.page.searched)):
-        address = downloads.addresses.get(listed.link.url)
-        if listed.link.url not in seen and (address is None or address.publisher == listed.publisher):
-            seen.add(listed.link.url)
-            yield listed

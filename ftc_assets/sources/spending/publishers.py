@@ -1,15 +1,15 @@
 """Who publishes spending, and where. The departments ship as data, and a user's file adds to them."""
 
-import re
 import tomllib
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, StringConstraints, ValidationError
+from pydantic import StringConstraints, ValidationError
 
 from ftc_assets.errors import FtcError
 from ftc_assets.fetching.sample import SAMPLE_FOLDER
+from ftc_assets.ingestion.collection.publishers import NamedPublisher, PublisherNames, plain
 from ftc_assets.reading.files import decode
 from ftc_assets.settings import Settings
 from ftc_assets.sources.spending.titles import STANDARD_THRESHOLD
@@ -20,48 +20,50 @@ _DEPARTMENTS = Path(__file__).with_name("publishers.toml")
 _SAMPLE_DEPARTMENTS = SAMPLE_FOLDER / "spending" / "publishers.toml"
 
 
-class Publisher(BaseModel, frozen=True, extra="forbid"):
-    id: str
-    name: str
+class Publisher(NamedPublisher, frozen=True):
     org_id: str | None = None
     kind: Kind = "other"
-    aliases: tuple[str, ...] = ()
     organisations: tuple[str, ...] = ()
     """GOV.UK's slugs for it, under which its publications are searched for."""
     pages: tuple[Annotated[str, StringConstraints(pattern=r"^https?://")], ...] = ()
     successors: tuple[str, ...] = ()
     threshold: int = STANDARD_THRESHOLD
 
-    def answers_to(self, name: str) -> bool:
-        return plain(name) in map(plain, (self.id, self.name, *self.aliases, *self.organisations))
-
-
-def plain(name: str) -> str:
-    """The name, whatever its letter case and punctuation."""
-    return re.sub(r"[\W_]+", "", name.casefold().replace("&", "and"))
+    @property
+    def names(self) -> tuple[str, ...]:
+        return *super().names, *self.organisations
 
 
 def known_publishers(settings: Settings) -> list[Publisher]:
+    """A user's entry takes the place of a department's with the same id or name, and keeps the department's id."""
     if settings.sample:
         return list(_read(_SAMPLE_DEPARTMENTS).values())
-    own = _read(settings.spending_publishers) if settings.spending_publishers else {}
-    return list((_read(_DEPARTMENTS) | own).values())
+    publishers = _read(_DEPARTMENTS)
+    for own in _read(settings.spending_publishers).values() if settings.spending_publishers else ():
+        spellings = {plain(own.id), plain(own.name)}
+        same = (one.id for one in publishers.values() if spellings & {plain(one.id), plain(one.name)})
+        key = own.id if own.id in publishers else next(same, own.id)
+        publishers[key] = own.model_copy(update={"id": key, "aliases": (*own.aliases, own.id)})
+    return list(publishers.values())
 
 
-def find_publisher(publishers: Iterable[Publisher], name: str) -> Publisher | None:
-    return next((publisher for publisher in publishers if publisher.answers_to(name)), None)
+def described(publisher: NamedPublisher) -> Publisher:
+    """With the defaults, for one that is known only by name."""
+    return publisher if isinstance(publisher, Publisher) else Publisher(**publisher.model_dump())
 
 
-def choose_publishers(publishers: list[Publisher], choices: Iterable[str]) -> list[Publisher]:
+def choose_publishers(names: PublisherNames, choices: Iterable[str]) -> list[Publisher]:
     """Each choice is a kind or a name. No choice means all."""
+    publishers = list(map(described, names.publishers))
     chosen: dict[str, Publisher] = {}
     for choice in choices:
         of_kind = [publisher for publisher in publishers if plain(publisher.kind) == plain(choice)]
-        named = find_publisher(publishers, choice)
+        named = names.find(choice)
         if not of_kind and not named:
             ids = ", ".join(publisher.id for publisher in publishers)
-            raise FtcError(f"There is no publisher {choice!r}. Choose ministerial, non-ministerial, or from: {ids}.")
-        chosen |= {publisher.id: publisher for publisher in ([named] if named else of_kind)}
+            hint = names.did_you_mean(choice) or f"Choose ministerial, non-ministerial, or from: {ids}."
+            raise FtcError(f"There is no publisher {choice!r}. {hint}")
+        chosen |= {publisher.id: publisher for publisher in ([described(named)] if named else of_kind)}
     return list(chosen.values()) or publishers
 
 

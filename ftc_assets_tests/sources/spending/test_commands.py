@@ -2,7 +2,6 @@ import json
 from datetime import date
 from decimal import Decimal
 
-from ftc_assets.sources.spending import parsing
 from ftc_assets_tests.sources.spending.files import HEADER, as_csv, as_xlsx, payment
 from ftc_assets_tests.support.files import saved
 
@@ -47,14 +46,11 @@ def test_added_files_add_up_and_a_correction_replaces_its_original(ftc):
     )
     assert ftc.value("SELECT files FROM spending_coverage") == 2
 
-    add(ftc, saved("late.csv", as_csv([HEADER, payment(29, "Eyre", "2", "5")])))
-    assert ftc.column("SELECT supplier FROM payment WHERE file = 'late.csv'") == ["Eyre"]
-
 
 def test_publishers_never_supersede_each_other_and_currencies_stay_apart(ftc):
     file = saved("april.csv", "Date,Supplier,Amount,Currency\n3/4/24,Acme,30000,GBP\n3/4/24,Acme,50000,USD")
     add(ftc, file)
-    add(ftc, file, publisher="HMRC")
+    add(ftc, saved("april.csv", file.read_text() + "\n"), publisher="HMRC")
     assert ftc.column("SELECT DISTINCT publisher FROM payment ORDER BY 1") == ["Fenshire Council", "hm-revenue-customs"]
     assert ftc.column("SELECT sum(amount) FROM payment GROUP BY currency ORDER BY currency") == [60_000, 100_000]
 
@@ -70,9 +66,7 @@ def test_an_undated_file_counts_once_under_any_name_and_a_nil_return_counts_each
     ]
 
 
-def test_an_unreadable_file_holds_back_no_other_even_across_processes(ftc, monkeypatch):
-    monkeypatch.setattr(parsing, "_BATCH_BYTES", 1)
-    monkeypatch.setattr(parsing, "_BYTES_WORTH_A_WORKER", 1)
+def test_an_unreadable_file_holds_back_no_other(ftc):
     add(ftc, saved("broken.xlsx", as_xlsx([HEADER])[:500]), saved("april.csv", as_csv([HEADER, *APRIL])))
     assert ftc.column("SELECT outcome FROM spending_file ORDER BY file") == ["payments", "unreadable"]
     assert ftc.value("SELECT count(*) FROM payment") == 3

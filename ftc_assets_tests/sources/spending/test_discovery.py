@@ -5,6 +5,7 @@ from datetime import date
 
 import pytest
 
+from ftc_assets.ingestion.collection.publishers import PublisherNames
 from ftc_assets.settings import Settings
 from ftc_assets.sources.spending.publishers import choose_publishers, known_publishers
 from ftc_assets.sources.spending.titles import announces_return
@@ -159,6 +160,38 @@ def test_a_killed_run_resumes(ftc, govuk, publishers):
     assert len(publishers.asked_for("april.csv")) == 1
 
 
+def test_files_are_fetched_while_the_listing_goes_on(ftc, govuk, publishers):
+    govuk.publish("2024", {"april.csv": month(4)})
+    fetched, waited = threading.Event(), []
+    publishers.serve(f"{ASSETS}/april.csv", lambda _: fetched.set() or Answer(month(4)))
+    slow_search = "https://www.gov.uk/api/search.json?filter_organisations=ofsted&*"
+    publishers.serve(slow_search, lambda _: waited.append(fetched.wait(60)) or Answer(b'{"results": [], "total": 0}'))
+    ftc.build("spending", only=True, publishers=("ofsted", "hmt"))
+    assert (set(waited), total(ftc)) == ({True}, 100)
+
+
+def test_since_fetches_no_older_return(ftc, govuk, publishers):
+    govuk.publish("2024", {"april-2024.csv": month(4, 1), "may-2024.csv": month(5, 20)})
+    ftc.build("spending", since=date(2024, 5, 10), **TREASURY)
+    assert (total(ftc), publishers.asked_for("april-2024.csv")) == (20, [])
+    ftc.build("spending", **TREASURY)
+    assert total(ftc) == 21
+
+
+@pytest.mark.parametrize(
+    ("status", "body"), [(202, ""), (200, ""), (403, "No"), (200, "<html><title>Just a moment...</title></html>")]
+)
+def test_a_wall_is_never_stored_as_a_file_and_is_asked_again(ftc, govuk, publishers, status, body):
+    govuk.publish("2024", {"april.csv": month(4)})
+    publishers.serve(f"{ASSETS}/april.csv", body, status=status)
+    ftc.build("spending", **TREASURY)
+    assert (outcomes(ftc), ftc.store.folder.keys("kept")) == ({"april.csv": "missing"}, [])
+    assert len(publishers.asked_for("april.csv")) == 1
+    publishers.serve(f"{ASSETS}/april.csv", month(4))
+    ftc.build("spending", **TREASURY)
+    assert total(ftc) == 100
+
+
 def test_a_user_adds_a_publisher_without_programming(ftc, govuk, publishers, tmp_path):
     own = tmp_path / "publishers.toml"
     pages = ["https://fenshire.example/spend", "https://data.gov.uk/dataset/fen/spend", "https://data.gov.uk/dataset/x"]
@@ -188,9 +221,10 @@ def test_a_user_adds_a_publisher_without_programming(ftc, govuk, publishers, tmp
 
 
 def test_publishers_are_chosen_by_kind_or_by_any_of_their_names(ftc):
-    departments = known_publishers(Settings())
+    departments = PublisherNames(known_publishers(Settings()))
     kinds = [choose_publishers(departments, [kind]) for kind in ("ministerial", "nonministerial")]
-    assert len(departments) == len(kinds[0]) + len(kinds[1]) == len({one.org_id for one in departments} - {None})
+    org_ids = {one.org_id for one in departments.publishers} - {None}
+    assert len(known_publishers(Settings())) == len(kinds[0]) + len(kinds[1]) == len(org_ids)
     assert [one.org_id for one in choose_publishers(departments, ["HM Revenue and Customs", "HMRC"])] == ["GB-GOR-D25"]
     assert "There is no publisher 'tresury'" in ftc.attempt("spending", only=True, publishers=("tresury",))[0]
 

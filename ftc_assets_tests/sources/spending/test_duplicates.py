@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ftc_assets.sources.spending.duplicates import COUNTS, Issue, find_superseded, fingerprints
 from ftc_assets.sources.spending.reader import LINE_SCHEMA
+from ftc_assets.sources.spending.repeats.duplicates import COUNTS, Issue, find_superseded, fingerprints
 
 
 def line(day, supplier="Acme", amount=100, reference=None, month=4, **others):

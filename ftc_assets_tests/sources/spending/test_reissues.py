@@ -11,6 +11,9 @@ NEW_A, NEW_B = payment(3, "Acme", "600"), payment(9, "Brill", "70")
 SOUTH = [["South Agency", *row[1:]] for row in (NEW_A, NEW_B)]
 UNDATED = [[*A[:1], "", *A[2:]], [*NEW_A[:1], "", *NEW_A[2:]]]
 LATER = [payment(28, "Acme", "8"), payment(29, "Brill", "9")]
+PRECEPT, JUNE = payment(1, "Police", "4892"), payment(7, "Brill", "80", month=6)
+NUMBERED = payment(1, "Fire", "900", "T77")
+FEBRUARY, MARCH = payment(5, "Acme", "11", month=2), payment(5, "Acme", "13", month=3)
 
 CASES = {
     "another format": ({"april.csv": [A, B], "april.ods": [A, B]}, [A, B]),
@@ -36,6 +39,24 @@ CASES = {
     ),
     "another payer": ({"april.csv": [A, B], "april-v2.csv": SOUTH}, [A, B, *SOUTH]),
     "another agency's name": ({"north-april.csv": [A, B], "south-april-v2.csv": LATER}, [A, B, *LATER]),
+    "instalments under one invoice date": (
+        {"april.csv": [PRECEPT, A], "may.csv": [PRECEPT, MAY], "june-2024.csv": [PRECEPT]},
+        [PRECEPT, A, PRECEPT, MAY, PRECEPT],
+    ),
+    "instalments, in files with no month in their names": (
+        {"a.csv": [PRECEPT, A], "b.csv": [PRECEPT, MAY], "c.csv": [PRECEPT, JUNE]},
+        [PRECEPT, A, PRECEPT, MAY, PRECEPT, JUNE],
+    ),
+    "one transaction in two months": ({"april.csv": [NUMBERED, A], "may.csv": [NUMBERED, MAY]}, [NUMBERED, A, MAY]),
+    "quarters that share a month": (
+        {"q1.csv": [FEBRUARY, MARCH, A, B, C], "q2.csv": [A, B, D, MAY, JUNE]},
+        [FEBRUARY, MARCH, A, B, C, D, MAY, JUNE],
+    ),
+    "quarters that correct a shared month": (
+        {"q1.csv": [FEBRUARY, MARCH, A, B, C], "q2.csv": [A, NEW_B, C, MAY, JUNE]},
+        [FEBRUARY, MARCH, A, NEW_B, C, MAY, JUNE],
+    ),
+    "overlapping parts of a month": ({"a.csv": [A, B, C, D], "b.csv": [B, C, D, E]}, [A, B, C, D, E]),
 }
 
 
@@ -43,7 +64,9 @@ CASES = {
 def test_added_files_give_each_payment_once_in_any_order(ftc, step, together):
     for case, (files, _) in CASES.items():
         for name, rows in files.items():
-            Path(name).write_bytes((as_ods if name.endswith(".ods") else as_csv)([HEADER, *rows]))
+            # The same bytes under two publishers would count once.
+            table = [[*HEADER, "Case"], *([*row, case] for row in rows)]
+            Path(name).write_bytes((as_ods if name.endswith(".ods") else as_csv)(table))
         names = list(files)[::step]
         for batch in [names] if together else [[name] for name in names]:
             assert ftc("add", "spending", *batch, "--publisher", case).exit_code == 0

@@ -36,6 +36,17 @@ def upgrade() -> None:
     )
     op.create_index("ftc_ix_body_name", "body", ["name"], unique=False)
     op.create_table(
+        "left_out_row",
+        sa.Column("publisher", sa.Text(), nullable=True),
+        sa.Column("file", sa.Text(), nullable=True),
+        sa.Column("sheet", sa.Text(), nullable=True),
+        sa.Column("row", sa.BigInteger(), nullable=True),
+        sa.Column("reason", sa.Text(), nullable=True),
+        sa.Column("amount", sa.Numeric(precision=18, scale=2), nullable=True),
+        sa.Column("file_id", sa.Text(), nullable=True),
+    )
+    op.create_index("ftc_ix_left_out_row_file_id", "left_out_row", ["file_id"], unique=False)
+    op.create_table(
         "party_match",
         sa.Column("role", sa.Text(), nullable=False),
         sa.Column("party", sa.Text(), nullable=False),
@@ -126,9 +137,17 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("employer_id", "year", "valid_from", name=op.f("ftc_pk_pay_gap_history")),
     )
     op.create_index("ftc_ix_pay_gap_history_name", "pay_gap_history", ["name"], unique=False)
+    op.add_column("payment", sa.Column("stray_date", sa.Boolean(), nullable=True))
+    op.add_column("spending_file", sa.Column("stated_total", sa.Numeric(precision=18, scale=2), nullable=True))
+    op.add_column("spending_file", sa.Column("total_agrees", sa.Boolean(), nullable=True))
+    op.add_column("superseded_payment", sa.Column("stray_date", sa.Boolean(), nullable=True))
 
 
 def downgrade() -> None:
+    op.drop_column("superseded_payment", "stray_date")
+    op.drop_column("spending_file", "total_agrees")
+    op.drop_column("spending_file", "stated_total")
+    op.drop_column("payment", "stray_date")
     op.drop_index("ftc_ix_pay_gap_history_name", table_name="pay_gap_history")
     op.drop_table("pay_gap_history")
     op.drop_index("ftc_ix_pay_gap_name", table_name="pay_gap")
@@ -138,5 +157,7 @@ def downgrade() -> None:
     op.drop_index("ftc_ix_party_match_name", table_name="party_match")
     op.drop_index("ftc_ix_party_match_match_id", table_name="party_match")
     op.drop_table("party_match")
+    op.drop_index("ftc_ix_left_out_row_file_id", table_name="left_out_row")
+    op.drop_table("left_out_row")
     op.drop_index("ftc_ix_body_name", table_name="body")
     op.drop_table("body")

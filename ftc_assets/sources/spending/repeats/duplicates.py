@@ -1,13 +1,14 @@
-"""Finds the lines that one publisher has published more than once.
+"""Picks the pairs of one publisher's files that are worth comparing, and collects the verdicts.
 
 Files are taken from the oldest to the newest and compared as multisets of lines, so identical lines within one file
 all count. A reissue replaces a month of an earlier file. Of a supplement, only the lines that it repeats are set aside.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import permutations
+from datetime import datetime
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -15,15 +16,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ftc_assets.sources.spending.reissues import (
-    UNKNOWN,
-    Kinship,
-    Line,
-    Lines,
-    claim_of_names,
-    compare,
-    could_be_one_return,
-)
+from ftc_assets.sources.spending.periods import Period
+from ftc_assets.sources.spending.repeats.line_pairs import UNKNOWN, IndexedLines, Line, pair_repeats
+from ftc_assets.sources.spending.repeats.overlaps import Scope
+from ftc_assets.sources.spending.repeats.reissues import Kinship, claim_of_names, compare, could_be_one_return, dwarfs
 from ftc_assets.sources.spending.titles import Label
 
 COUNTS = -1
@@ -43,11 +39,18 @@ class Issue:
     label: Label = field(default_factory=Label)
     dropped_for: tuple[str, ...] = ()
     """The URLs that its page gained when it dropped this file."""
-    added_as: str | None = None
-    """Its name, if it was added by hand."""
+    name: str = ""
+    titled: Period | None = None
+    added_at: datetime | None = None
+    """When it was added, if by hand."""
 
-    def stands_in_for(self, older: "Issue") -> bool:
-        return self.url in older.dropped_for or (self.added_as is not None and self.added_as == older.added_as)
+    @cached_property
+    def scope(self) -> Scope:
+        months, counts = np.unique(self.lines[:, _MONTH], return_counts=True)
+        return Scope.of(Counter(dict(zip(months.tolist(), counts.tolist(), strict=True))), self.titled, self.name)
+
+    def was_added_again(self, older: "Issue") -> bool:
+        return bool(self.name == older.name and self.added_at and older.added_at and self.added_at > older.added_at)
 
 
 def fingerprints(payments: pa.Table) -> Numbers:
@@ -58,8 +61,8 @@ def fingerprints(payments: pa.Table) -> Numbers:
         hashed = np.where(words == "", UNKNOWN, pd.util.hash_array(words, categorize=False).view(np.int64))
         return hashed.take(np.asarray(coded.indices, dtype=np.int64))
 
-    def day_numbers(dates: pa.ChunkedArray) -> Numbers:
-        return np.asarray(dates.cast(pa.int32()).fill_null(UNKNOWN), dtype=np.int64)
+    def whole(numbers: pa.ChunkedArray) -> Numbers:
+        return np.asarray(numbers.fill_null(UNKNOWN), dtype=np.int64)
 
     references = payments["transaction_number"]
     # "Various" identifies nothing, and nor does a long number that a spreadsheet has rounded to 4.72E+21.
@@ -67,8 +70,8 @@ def fingerprints(payments: pa.Table) -> Numbers:
         pc.match_substring_regex(references, r"\d"), pc.match_substring_regex(references, r"[Ee]\+")
     )
     columns = (
-        day_numbers(payments["month"]),
-        day_numbers(payments["date"]),
+        whole(pc.add(pc.multiply(pc.year(payments["month"]), 12), pc.subtract(pc.month(payments["month"]), 1))),
+        whole(payments["date"].cast(pa.int32())),
         hashes(pc.binary_join_element_wise(payments["supplier"].fill_null(""), payments["currency"], "")),
         np.asarray(pc.multiply(payments["amount"], pa.scalar(100, pa.int16())).cast(pa.int64())),
         hashes(pc.if_else(identifies, references, "")),
@@ -81,7 +84,8 @@ def find_superseded(issues: Sequence[Issue]) -> list[Numbers]:
     """For each line of each file, oldest file first, the position of the file that supersedes it, or `COUNTS`."""
     verdicts = [np.full(len(issue.lines), COUNTS) for issue in issues]
     first_with: dict[str, int] = {}
-    for position, issue in enumerate(issues):
+    # Of two copies, the one whose name gives undated lines a month is the better.
+    for position, issue in sorted(enumerate(issues), key=lambda entry: UNKNOWN in entry[1].scope.months):
         if issue.checksum and first_with.setdefault(issue.checksum, position) != position:
             verdicts[position][:] = first_with[issue.checksum]
     for later, related in sorted(_related_files(issues).items()):
@@ -89,19 +93,21 @@ def find_superseded(issues: Sequence[Issue]) -> list[Numbers]:
             old = _counting(issues[earlier], verdicts[earlier], beside=issues[later])
             new = _counting(issues[later], verdicts[later], beside=issues[earlier])
             claim = _claim(issues[earlier], issues[later], old, new)
-            is_like_for_like = not any(_dwarfs(*pair) for pair in permutations((issues[earlier], issues[later])))
-            replaced, repeated = compare(old, new, claim, is_like_for_like)
+            replaced, repeated = compare(issues[earlier].scope, issues[later].scope, old, new, claim)
             verdicts[earlier][replaced] = later
             verdicts[later][repeated] = earlier
     return verdicts
 
 
-def _claim(older: Issue, newer: Issue, old: Lines, new: Lines) -> Kinship:
+def _claim(older: Issue, newer: Issue, old: IndexedLines, new: IndexedLines) -> Kinship:
     if newer.url is not None and newer.url == older.url:
         return Kinship.NEW_VERSION
     claim = claim_of_names(older.label, newer.label, old, new)
-    is_replacement = claim is Kinship.NOTHING and newer.stands_in_for(older) and could_be_one_return(old, new)
-    return Kinship.NEW_VERSION if is_replacement else claim
+    if claim is not Kinship.NOTHING or not could_be_one_return(old, new):
+        return claim
+    # Unrelated files share names such as download.csv, so a name counts only beside many of the same lines.
+    is_edited = newer.was_added_again(older) and len(pair_repeats(dict(old), dict(new))) >= len(old) / 2
+    return Kinship.NEW_VERSION if is_edited or newer.url in older.dropped_for else claim
 
 
 def _related_files(issues: Sequence[Issue]) -> dict[int, set[int]]:
@@ -116,7 +122,7 @@ def _related_files(issues: Sequence[Issue]) -> dict[int, set[int]]:
         if len(issue.lines):
             months, counts = np.unique(issue.lines[:, _MONTH], return_counts=True)
             peers = for_month[int(months[counts.argmax()])]
-            if rivals := [peer for peer in peers if issue.label.version > 1 or issue.stands_in_for(issues[peer])]:
+            if rivals := [peer for peer in peers if issue.label.version > 1 or issue.url in issues[peer].dropped_for]:
                 related[position].update(rivals)
             peers.append(position)
         if issue.url in last_at:
@@ -170,14 +176,10 @@ def _with_their_successors(files: set[int], verdicts: list[Numbers]) -> set[int]
     return {file for file in found if (verdicts[file] == COUNTS).any()}
 
 
-def _dwarfs(issue: Issue, other: Issue) -> bool:
-    return len(issue.lines) > 4 * len(other.lines)
-
-
-def _counting(issue: Issue, verdict: Numbers, beside: Issue) -> Lines:
+def _counting(issue: Issue, verdict: Numbers, beside: Issue) -> IndexedLines:
     """The lines that still count. Of a yearly file beside a monthly one, only that month's matter."""
     wanted = verdict == COUNTS
-    if _dwarfs(issue, beside):
+    if dwarfs(issue.scope, beside.scope):
         wanted &= np.isin(issue.lines[:, _MONTH], beside.lines[:, _MONTH])
     lines = issue.lines[wanted]
     if not beside.lines[:, _MONTH].any():

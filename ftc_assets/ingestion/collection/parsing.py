@@ -1,0 +1,127 @@
+"""Parses stored files into Parquet, on all cores when there are enough of them. Each file fails alone."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+from uuid import uuid4
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from ftc_assets.errors import UnreadableFileError
+from ftc_assets.ingestion.collection.files import FileResult, HeldFile, ParsedFile
+from ftc_assets.ingestion.collection.workers import Worker, WorkerDiedError, workers
+from ftc_assets.reading.files import InputFile
+from ftc_assets.schema.table import Table
+
+_BATCH_BYTES = 2 * 2**20
+_BYTES_WORTH_A_WORKER = 4 * 2**20
+_LONGEST_BATCH_SECONDS = 1800
+
+Parser = Callable[[InputFile, HeldFile | None], ParsedFile]
+
+
+class FileToParse(NamedTuple):
+    held: HeldFile
+    path: Path
+
+
+class Batch(NamedTuple):
+    """Some of one publisher's files, parsed."""
+
+    publisher: str
+    results: dict[str, FileResult]
+    rows: dict[str, Path]
+    """By table: a Parquet file of their rows, in the order of `results`."""
+
+
+def parse_alone(parse: Parser, file: InputFile, held: HeldFile | None = None) -> ParsedFile:
+    """Among thousands of files from everywhere, one that trips a library must not hold back the rest."""
+    try:
+        return parse(file, held)
+    except UnreadableFileError as error:
+        cause = error.cause
+    except Exception as error:
+        if isinstance(error, OSError) and error.errno:
+            raise
+        cause = f"could not be read ({error!r})"
+    return ParsedFile(FileResult(outcome="unreadable", cause=cause))
+
+
+def parse_files(parse: Parser, tables: Sequence[Table], files: Sequence[FileToParse], scratch: Path) -> list[Batch]:
+    groups = list(_grouped(files))
+    parsed: list[list[Batch]] = [[] for _ in groups]
+    waiting = deque(enumerate(groups))
+
+    def work(worker: Worker) -> None:
+        while True:
+            try:
+                number, group = waiting.popleft()
+            except IndexError:
+                return
+            parsed[number] = _in_worker(worker, partial(_parse_batch, parse, tables, scratch), group)
+
+    worth = sum(file.held.size for file in files) // _BYTES_WORTH_A_WORKER
+    count = max(1, min(os.cpu_count() or 1, len(groups), worth))
+    with workers(count) as team, ThreadPoolExecutor(count) as threads:
+        try:
+            for task in as_completed([threads.submit(work, worker) for worker in team]):
+                task.result()
+        except BaseException:
+            for worker in team:
+                worker.dismiss()
+            raise
+    return [batch for batches in parsed for batch in batches]
+
+
+def _in_worker(
+    worker: Worker, parse: Callable[[list[FileToParse]], Batch], files: list[FileToParse], again: bool = False
+) -> list[Batch]:
+    """A file is blamed only once it has ended a second process, by itself."""
+    try:
+        return [worker.call(partial(parse, files), _LONGEST_BATCH_SECONDS)]
+    except WorkerDiedError as death:
+        if not again:
+            return [batch for file in files for batch in _in_worker(worker, parse, [file], again=True)]
+        held = files[0].held
+        result = FileResult(outcome="unreadable", cause=f"could not be read: its parser {death}", hints=held.hints)
+        return [Batch(held.publisher, {held.id: result}, {})]
+
+
+def _grouped(files: Sequence[FileToParse]) -> Iterator[list[FileToParse]]:
+    group: list[FileToParse] = []
+    size = 0
+    for file in sorted(files, key=lambda file: file.held.publisher):
+        if group and (size > _BATCH_BYTES or file.held.publisher != group[0].held.publisher):
+            yield group
+            group, size = [], 0
+        group.append(file)
+        size += file.held.size
+    yield group
+
+
+def _parse_batch(parse: Parser, tables: Sequence[Table], scratch: Path, files: list[FileToParse]) -> Batch:
+    results: dict[str, FileResult] = {}
+    pieces: dict[str, list[pa.Table]] = {table.name: [] for table in tables}
+    for held, path in files:
+        parsed = parse_alone(parse, InputFile(path, held.name), held)
+        records = len(parsed.rows.get(tables[0].name, ()))
+        results[held.id] = parsed.result.model_copy(update={"records": records, "hints": held.hints})
+        for table in tables:
+            if rows := parsed.rows.get(table.name):
+                pieces[table.name].append(_stamped(table, rows, held))
+    written = {name: scratch / f"{uuid4().hex}.parquet" for name, rows in pieces.items() if rows}
+    for name, target in written.items():
+        pq.write_table(pa.concat_tables(pieces[name]), target)
+    return Batch(files[0].held.publisher, results, written)
+
+
+def _stamped(table: Table, rows: pa.Table, file: HeldFile) -> pa.Table:
+    for name, value in (("publisher", file.publisher), ("file", file.name), ("file_id", file.id)):
+        if name in table.names:
+            rows = rows.append_column(name, pa.repeat(pa.scalar(value), len(rows)))
+    return table.conform(rows)

@@ -1,0 +1,1 @@
+"""Finds the lines that one publisher has published more than once."""

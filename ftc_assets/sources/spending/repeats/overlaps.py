@@ -1,0 +1,74 @@
+"""Whether two files of one publisher are shown to cover some of the same payments.
+
+Like lines alone do not show it: a file that dates its lines by invoice has the same instalment every month.
+"""
+
+from collections import Counter
+from datetime import date
+from statistics import median_low
+from typing import NamedTuple
+
+from ftc_assets.sources.spending.periods import Period, named_period
+from ftc_assets.sources.spending.repeats.line_pairs import BEYOND_COINCIDENCE, UNKNOWN, IndexedLines, Pairs
+
+_MAIN_MONTH_SHARE = 0.15
+_SHARE_OF_AN_ENDING = 0.8
+
+
+class Scope(NamedTuple):
+    """The months that a file is the return for. Its lines may be dated in others too."""
+
+    months: frozenset[int]
+    is_named: bool
+    """Its title or name gives them. Otherwise they are the run of months that hold most of its lines."""
+    lines: int
+
+    @classmethod
+    def of(cls, lines_by_month: Counter[int], titled: Period | None = None, name: str = "") -> "Scope":
+        fullest = max(lines_by_month, key=lambda month: (lines_by_month[month], month), default=UNKNOWN)
+        first = last = fullest
+        if fullest != UNKNOWN:
+            least = lines_by_month[fullest] * _MAIN_MONTH_SHARE
+            while lines_by_month[first - 1] >= least:
+                first -= 1
+            while lines_by_month[last + 1] >= least:
+                last += 1
+            # A name such as `may.csv` leaves the year to the lines.
+            titled = titled or (named_period(f"{name} {last // 12}") if name else None)
+        if titled:
+            first, last = map(month_number, titled)
+        return cls(frozenset(range(first, last + 1)), titled is not None, lines_by_month.total())
+
+
+def month_number(month: date) -> int:
+    return month.year * 12 + month.month - 1
+
+
+def overlap(older: Scope, newer: Scope, old: IndexedLines, new: IndexedLines, like: Pairs) -> bool:
+    common = older.months & newer.months
+    if older.months == newer.months or UNKNOWN in older.months | newer.months:
+        return True
+    if older.is_named and newer.is_named:
+        if common:
+            return True
+    elif len(like) == min(older.lines, newer.lines) or _share_their_common_months(older, newer, old, new, like):
+        return True
+    return _ends_in_the_other(older, old, set(like)) or _ends_in_the_other(newer, new, set(like.values()))
+
+
+def _share_their_common_months(older: Scope, newer: Scope, old: IndexedLines, new: IndexedLines, like: Pairs) -> bool:
+    """Beside a single month's file, the other's lines for that month may be only its late invoices."""
+    common = older.months & newer.months
+    sizes = [sum(line.month in common for line in lines.values()) for lines in (old, new)]
+    size = min(sizes) if min(len(older.months), len(newer.months)) > 1 else max(sizes)
+    return sum(old[index].month in common for index in like) > size / 2
+
+
+def _ends_in_the_other(scope: Scope, lines: IndexedLines, shared: set[int]) -> bool:
+    """Whether the other file has most of its lines, or nearly all those of its last days."""
+    if len({lines[index] for index in shared}) < BEYOND_COINCIDENCE:
+        return False
+    middle = median_low(lines[index].day for index in shared)
+    ending = [index for index, line in lines.items() if line.day >= middle and line.month <= max(scope.months)]
+    in_both = len(shared.intersection(ending))
+    return len(shared) > scope.lines / 2 or in_both >= max(_SHARE_OF_AN_ENDING * len(ending), len(shared) // 2)
