@@ -9,6 +9,7 @@ from ftc_assets.matching.matcher.answers import Query
 from ftc_assets.matching.stored import open_matcher
 from ftc_assets_tests.support.driver import Ftc
 from ftc_assets_tests.support.identity import company, index_names, publish, record, relink
+from ftc_assets_tests.support.website import Site
 
 RECORDS = [
     record("GB-CHC-9000001", "Giving Together", alternateName=["Wessex Givers"], spider="ccew"),
@@ -77,6 +78,16 @@ def test_a_slip_gives_the_nearest_name_and_says_so(store):
     assert (hit["id"], hit["matched_name"]) == ("GB-CHC-9000001", "Wessex Givers")
     assert "These are the nearest" in store("search", "wesex givers").stderr
     assert found(store, "wesex givers", "--closed") == found(store, "zzyzx quorn") == []
+
+
+def test_the_site_and_the_api_forgive_and_refuse_as_the_command_does(store):
+    site = Site(store)
+    assert "These are the nearest" in site.text("/", q="wesex givers")
+    reply = site.get("/api/v1/organisations", params={"q": "wesex givers"}).json()
+    assert ([hit["id"] for hit in reply["result"]], reply["approximate"]) == (["GB-CHC-9000001"], True)
+    assert "not loaded" in reply["warning"]
+    assert site.get("/api/v1/organisations", params={"source": "ccw"}).status_code == 400
+    assert "Did you mean ccew" in site.text("/", 400, source="ccw")
 
 
 def test_whole_words_and_large_bodies_come_first(store):
