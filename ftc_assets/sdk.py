@@ -53,7 +53,15 @@ __all__ = [  # noqa: RUF022
 ]  # fmt: skip
 
 _LIGHTEST_FIRST = (
-    *("errors", "schema.table", "schema.section", "schema.organisations", "storage.draft", "pipeline.about"),
+    *(
+        "errors",
+        "schema.table",
+        "schema.roles",
+        "schema.section",
+        "schema.organisations",
+        "storage.draft",
+        "pipeline.about",
+    ),
     *("pipeline.step", "ingestion.lookups", "ingestion.source", "reading.layout", "reading.identifiers"),
     "sources.registers.register",
 )
