@@ -2,23 +2,18 @@
 
 import logging
 import re
-import threading
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
 from functools import partial
 from http import HTTPStatus
 from pathlib import Path, PurePosixPath
 from tempfile import mkdtemp
 from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote, urlsplit
-from weakref import WeakKeyDictionary
 
 from ftc_assets import clock
 from ftc_assets.errors import BlockedError, FetchError, NotFoundError
-from ftc_assets.fetching.client import Client
 from ftc_assets.fetching.lanes import Lanes
 from ftc_assets.fetching.snapshot import Snapshot, SnapshotFile
-from ftc_assets.fetching.transfer import Download
 from ftc_assets.fetching.walls import by_hand
 from ftc_assets.ingestion.parts import Part
 from ftc_assets.pipeline.step import Run
@@ -31,18 +26,6 @@ if TYPE_CHECKING:
 
 
 log = logging.getLogger(__name__)
-_LARGEST_PASSED_ON = 2**22
-
-
-@dataclass
-class _Relay:
-    """Passes a small file on to the other sources of a run that want it before the first has published it."""
-
-    lock: threading.Lock = field(default_factory=threading.Lock)
-    copy: tuple[Download, bytes] | None = None
-
-
-_relays: WeakKeyDictionary[Client, dict[str, _Relay]] = WeakKeyDictionary()
 
 
 class Downloader:
@@ -202,15 +185,7 @@ class Downloader:
         before = next((file for file in reversed(self._stored) if file.url == shown), None)
         validators = before.validators if before and repeatable and self._conditional else None
         target = self._new_path(name)
-        relay = _relays.setdefault(self.http, {}).setdefault(url, _Relay()) if repeatable else _Relay()
-        with relay.lock:
-            if relay.copy:
-                download: Download | None = relay.copy[0]
-                target.write_bytes(relay.copy[1])
-            else:
-                download = self.http.download(url, target, validators, shelf=self._shelf(part), slow=True, **options)
-                if download and download.size <= _LARGEST_PASSED_ON:
-                    relay.copy = download, target.read_bytes()
+        download = self.http.download(url, target, validators, shelf=self._shelf(part), slow=True, **options)
         if download:
             name = name or target.name
             file = SnapshotFile(name=name, key="", fetched_at=clock.now(), url=shown, **known, **vars(download))

@@ -1,14 +1,6 @@
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
-
 import pytest
 
-from ftc_assets.catalogue import SOURCES
-from ftc_assets.fetching.client import Client
-from ftc_assets.ingestion.snapshots import download
-from ftc_assets.pipeline.step import Options, Run
-from ftc_assets.settings import Settings
-from ftc_assets.sources.registers import grid, local_authorities, oscr, schools_scotland
+from ftc_assets.sources.registers import grid, oscr, schools_scotland
 from ftc_assets_tests.support.publishers import main_reply
 
 FORMER = f"{oscr.DOWNLOADS}/charity-former-register"
@@ -45,20 +37,6 @@ def test_a_wall_names_the_page_and_the_command_and_no_older_table_stands_in(ftc,
     assert "`ftc add schools_scotland FILE...`" in error
     assert "again later" not in error
     assert [request.url for request in publishers.requests] == [schools_scotland.PAGE]
-
-
-def test_sources_that_run_side_by_side_ask_once_for_a_file_that_they_share(ftc, publishers):
-    def fetch(name):
-        with Run.open(SOURCES[name].download_step, settings, Options()) as run:
-            run.http = http
-            return download(SOURCES[name], run)
-
-    publishers.serve_sample()
-    with ftc.environment():
-        settings = Settings.load()
-    with closing(Client(settings)) as http, ThreadPoolExecutor() as threads:
-        assert all(draft.files for draft in threads.map(fetch, local_authorities.NATIONS))
-    assert len(publishers.asked_for(local_authorities.LIST_URL)) == 1
 
 
 def test_ror_is_found_at_either_of_zenodos_addresses_and_told_whom_to_contact(ftc, publishers):

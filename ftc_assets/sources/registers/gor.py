@@ -3,11 +3,14 @@
 import json
 import re
 from collections import defaultdict
+from typing import Any
 from urllib.parse import urljoin
 
 from pydantic import BaseModel
 
 from ftc_assets.errors import FetchError
+from ftc_assets.fetching.client import Client
+from ftc_assets.fetching.lanes import Lanes
 from ftc_assets.ingestion.downloader import Downloader
 from ftc_assets.ingestion.load import Load
 from ftc_assets.ingestion.parts import Part
@@ -30,6 +33,7 @@ from ftc_assets.sources.registers.register import (
 )
 
 API = "https://www.gov.uk/api/organisations"
+FIRST_PAGE = f"{API}?page=1"
 MAX_PAGES = 1000
 KIND = "Government Organisation"
 KEY = "analytics_identifier"
@@ -71,22 +75,36 @@ class GovukResults(BaseModel):
 
 
 def download(downloader: Downloader) -> None:
-    results: list[object] = []
-    url, asked = f"{API}?page=1", set[str]()
-    while url not in asked and len(asked) < MAX_PAGES:
-        asked.add(url)
-        page = downloader.http.json(url, headers={"Accept": "application/json"})
-        if not isinstance(page, dict) or not isinstance(page.get("results"), list) or "total" not in page:
-            raise FetchError(f"{url} is not a page of organisations: it lacks 'results' or 'total'.")
-        results += page["results"]
-        if not page.get("next_page_url") or not page["results"]:
-            break
-        url = urljoin(url, str(page["next_page_url"]))
+    first = _page(downloader.http, FIRST_PAGE)
+    content = first["results"] if downloader.is_probe else _all_pages(downloader.http, first)
     whole = downloader.run.scratch / "organisations.json"
-    whole.write_text(json.dumps({"total": page["total"], "results": results}), "utf-8")
+    whole.write_text(json.dumps(content), "utf-8")
     _bodies([InputFile.at(whole)])
     downloader.attach(whole, API, LIVE)
     downloader.fetch(f"{CLOSED_REGISTERS}/government-organisation.csv", FROZEN, optional=True)
+
+
+def _all_pages(http: Client, first: dict[str, Any]) -> dict[str, Any]:
+    """Each page's link to the next is followed. The pages that the first one promises are asked for meanwhile."""
+    page, results, url, seen = first, list(first["results"]), FIRST_PAGE, {FIRST_PAGE}
+    promised = min(first["pages"], MAX_PAGES) if isinstance(first.get("pages"), int) else 1
+    with Lanes(http) as lanes:
+        likely = [f"{API}?page={number}" for number in range(2, promised + 1)]
+        asked = {address: lanes.submit(address, _page, http, address) for address in likely}
+        while page["results"] and len(seen) < MAX_PAGES:
+            if (url := urljoin(url, str(page.get("next_page_url") or ""))) in seen:
+                break
+            seen.add(url)
+            page = asked[url].result() if url in asked else _page(http, url)
+            results += page["results"]
+    return {"total": page["total"], "results": results}
+
+
+def _page(http: Client, url: str) -> dict[str, Any]:
+    page = http.json(url, headers={"Accept": "application/json"})
+    if not isinstance(page, dict) or not isinstance(page.get("results"), list) or "total" not in page:
+        raise FetchError(f"{url} is not a page of organisations: it lacks 'results' or 'total'.")
+    return page
 
 
 def parse(load: Load) -> None:
@@ -189,6 +207,8 @@ REGISTER = Register(
     licence=OGL,
     credit="Some links to companies were found through mySociety's WhatDoTheyKnow list of authorities (CC BY-SA 4.0).",
     cadence=WEEKLY,
+    megabytes=2,
+    requests=64,
     parts=(LIVE, FROZEN),
     download=download,
     parse=parse,

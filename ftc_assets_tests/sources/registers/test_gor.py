@@ -12,12 +12,14 @@ BODIES = json.loads((SAMPLE_FOLDER / "gor/organisations.json").read_text())["res
 def serve_pages(publishers, *pages):
     for number, results in enumerate(pages, 1):
         following = {"next_page_url": f"{gor.API}?page={number + 1}"} if number < len(pages) else {}
-        publishers.serve(f"{gor.API}?page={number}", json.dumps({"results": results, "total": 9, **following}))
+        page = {"results": results, "total": 9, "pages": len(pages), **following}
+        publishers.serve(f"{gor.API}?page={number}", json.dumps(page))
 
 
 def test_pages_are_followed_and_references_resolved_across_them(ftc, publishers):
     serve_pages(publishers, BODIES[:4], BODIES[4:8], BODIES[8:])
     ftc.build("gor", only=True)
+    assert len(publishers.asked_for(gor.API)) == 3
     assert ftc.organisation("GB-GOR-OT9909")["parent"] == "GB-GOR-EA9904"
     assert ftc.organisation("GB-GOR-PB9906")["parent"] == "GB-GOR-D9902"
     assert links(ftc) == {"GB-GOR-D9901 parent GB-GOR-PB9906", "GB-GOR-D9903 successor GB-GOR-D9901"}
