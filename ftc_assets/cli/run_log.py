@@ -4,6 +4,7 @@ import logging
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from ftc_assets import clock
@@ -15,8 +16,20 @@ LOGS_KEPT = 100
 _OUR_LOG = re.compile(r"\d{8}T\d{6}\.\d{6}\.log")
 
 
+@dataclass
+class RunLog:
+    path: Path
+    shown: set[str] = field(default_factory=set)
+    """What has been on the screen."""
+
+
 class _Screen(logging.Handler):
+    def __init__(self, shown: set[str]) -> None:
+        super().__init__(logging.INFO)
+        self._shown = shown
+
     def emit(self, record: logging.LogRecord) -> None:
+        self._shown.add(record.getMessage())
         console.print(printable(record.getMessage()), markup=False, emoji=False)
 
 
@@ -26,21 +39,21 @@ class _File(logging.FileHandler):
 
 
 @contextmanager
-def logging_to(store: Store) -> Iterator[Path]:
+def logging_to(store: Store) -> Iterator[RunLog]:
     folder = store.folder.workspace / "logs"
     folder.mkdir(parents=True, exist_ok=True)
     ours = [log for log in folder.iterdir() if _OUR_LOG.fullmatch(log.name)]
     for old in sorted(ours, reverse=True)[LOGS_KEPT:]:
         old.unlink(missing_ok=True)
-    path = folder / f"{clock.now():%Y%m%dT%H%M%S.%f}.log"
-    file, screen = _File(path, encoding="utf-8"), _Screen(logging.INFO)
+    run_log = RunLog(folder / f"{clock.now():%Y%m%dT%H%M%S.%f}.log")
+    file, screen = _File(run_log.path, encoding="utf-8"), _Screen(run_log.shown)
     file.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
     logger = logging.getLogger("ftc_assets")
     logger.setLevel(logging.DEBUG)
     logger.handlers += [file, screen]
     try:
         with showing_progress():
-            yield path
+            yield run_log
     finally:
         logger.handlers = [handler for handler in logger.handlers if handler not in (file, screen)]
         with suppress(OSError):

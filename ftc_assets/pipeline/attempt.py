@@ -120,6 +120,7 @@ class Attempt:
             message = run.settings.redact(_explain(step, error))
             self.draft = None
             self.outcome = replace(self.outcome, error=message)
+            log.info("%s", message)
             log.debug("%s", run.settings.redact(traceback.format_exc()))
             # A full disk or a damaged store may be the very failure, and then it cannot be recorded.
             with suppress(OSError, DamageError):
