@@ -53,17 +53,9 @@ __all__ = [  # noqa: RUF022
 ]  # fmt: skip
 
 _LIGHTEST_FIRST = (
-    *(
-        "errors",
-        "schema.table",
-        "schema.roles",
-        "schema.section",
-        "schema.organisations",
-        "storage.draft",
-        "pipeline.about",
-    ),
-    *("pipeline.step", "ingestion.lookups", "ingestion.source", "reading.layout", "reading.identifiers"),
-    "sources.registers.register",
+    *("errors", "schema.table", "schema.roles", "schema.section", "schema.organisations", "storage.draft"),
+    *("pipeline.about", "pipeline.step", "ingestion.lookups", "ingestion.source"),
+    *("reading.layout", "reading.identifiers", "sources.registers.register"),
 )
 
 if not TYPE_CHECKING:
