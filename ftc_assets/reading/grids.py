@@ -1,6 +1,5 @@
 """A sheet held in columns, so that a question about every row is one pass over an array."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -22,9 +21,11 @@ Indexes = NDArray[np.int64]
 
 MAX_COLUMNS = 512
 
-_OPENING = 4096
+_OPENING = 2048
 _DIGIT, _LETTER = 1, 2
-_BYTE_CLASSES = np.array([_DIGIT * bytes([n]).isdigit() + _LETTER * bytes([n]).isalpha() for n in range(256)], np.uint8)
+_LOWER_CASE = 0x20
+_BYTE_CLASSES = bytes(_DIGIT * bytes([byte]).isdigit() + _LETTER * bytes([byte]).isalpha() for byte in range(256))
+_EMPTY_CELL = pa.array([""])
 _AS_TEXT = pyarrow.csv.ConvertOptions(default_column_type=pa.string(), check_utf8=False)
 
 
@@ -46,7 +47,7 @@ class Grid:
     def height(self) -> int:
         return len(self.numbers)
 
-    @property
+    @cached_property
     def width(self) -> int:
         return len(self.cells) // max(self.height, 1)
 
@@ -54,11 +55,16 @@ class Grid:
         """An empty cell is null."""
         return self._with_nulls.slice(column * self.height, self.height)
 
-    def rows(self, indexes: Iterable[int] | Indexes) -> list[list[str]]:
-        places = np.fromiter(indexes, np.int64)[:, None] + np.arange(self.width) * self.height
-        cells = self.cells.take(places.ravel()).to_numpy(zero_copy_only=False)
-        rows: list[list[str]] = cells.reshape(places.shape).tolist()
-        return rows
+    def rows(self, indexes: Indexes | list[int]) -> list[list[str]]:
+        if not len(indexes):
+            return []
+        cells = self._texts(np.add.outer(indexes, self._column_starts))
+        return [cells[start : start + self.width] for start in range(0, len(cells), self.width)]
+
+    def columns(self, indexes: Indexes) -> list[list[str]]:
+        """The cells of these rows, by column."""
+        cells, height = self._texts(np.add.outer(self._column_starts, indexes)), len(indexes)
+        return [cells[column * height : (column + 1) * height] for column in range(self.width)]
 
     @cached_property
     def filled(self) -> Mask:
@@ -68,7 +74,7 @@ class Grid:
     @cached_property
     def filled_counts(self) -> Indexes:
         """Of each row."""
-        counts: Indexes = self.filled.sum(axis=0)
+        counts: Indexes = self.filled.sum(axis=0, dtype=np.int16)
         return counts
 
     @cached_property
@@ -87,28 +93,42 @@ class Grid:
 
     def rows_holding(self, *words: bytes) -> Mask:
         """The rows that have any of these lower-case words in a cell, in any case."""
-        text, places = self._bytes.tobytes().lower(), []
+        text, places = (np.frombuffer(self._data, np.uint8) | _LOWER_CASE).tobytes(), []
         for word in words:
             place = -1
             while (place := text.find(word, place + 1)) >= 0:
                 places.append(place)
         found = np.zeros(self.height, bool)
-        found[(np.searchsorted(self._offsets, np.array(places, np.int32), "right") - 1) % self.height] = True
+        if places:
+            found[(self._offsets.searchsorted(np.array(places, np.int32), "right") - 1) % self.height] = True
         return found
+
+    def _texts(self, places: Indexes) -> list[str]:
+        data, flat = self._data, places.ravel()
+        bounds = zip(self._offsets[flat].tolist(), self._offsets[flat + 1].tolist(), strict=True)
+        return [data[start:end].decode() for start, end in bounds]
+
+    @cached_property
+    def _column_starts(self) -> Indexes:
+        return np.arange(self.width) * self.height
 
     @cached_property
     def _offsets(self) -> NDArray[np.int32]:
         return np.frombuffer(self.cells.buffers()[1], np.int32, len(self.cells) + 1)
 
     @cached_property
-    def _bytes(self) -> NDArray[np.uint8]:
-        return np.frombuffer(self.cells.buffers()[2] or b" ", np.uint8)
+    def _data(self) -> bytes:
+        return bytes(memoryview(self.cells.buffers()[2] or b"")[: self._offsets[-1]]) or b" "
 
     @cached_property
     def _ends(self) -> NDArray[np.uint8]:
         """The classes of each cell's first and last bytes."""
-        first, last = (self._bytes.take(places, mode="clip") for places in (self._offsets[:-1], self._offsets[1:] - 1))
-        return (_BYTE_CLASSES.take(first) | _BYTE_CLASSES.take(last)).reshape(self.filled.shape) * self.filled
+        data = np.frombuffer(self._data, np.uint8)
+        first, last = (
+            data.take(places, mode="clip").tobytes() for places in (self._offsets[:-1], self._offsets[1:] - 1)
+        )
+        classes = [np.frombuffer(ends.translate(_BYTE_CLASSES), np.uint8) for ends in (first, last)]
+        return (classes[0] | classes[1]).reshape(self.filled.shape) * self.filled
 
     @cached_property
     def _with_nulls(self) -> pa.StringArray:
@@ -129,13 +149,13 @@ def read_grids(file: InputFile) -> list[Grid]:
 
 
 def _of_regular_text(text: str, ends_inside_line: bool) -> Grid | None:
-    """Arrow reads the usual file, in which each line is one row of the same width, several times faster."""
+    """Arrow reads the usual file, whose rows are all of one width and soundly quoted, several times faster."""
     opening, data = text[:_OPENING], text.encode(errors="replace")
     delimiter = choose_delimiter(opening)
-    lines = data.count(b"\n") + ends_inside_line
-    if f'{delimiter} "' in opening or b"\0" in data or data[data.rfind(b"\n", 0, -1) + 1 :].count(b'"') % 2:
-        return None
-    if lines * opening.partition("\n")[0].count(delimiter) > MAX_CELLS:
+    codes = np.frombuffer(data, np.uint8)
+    lines = int(np.count_nonzero(codes == ord("\n"))) + ends_inside_line
+    is_too_large = lines * opening.partition("\n")[0].count(delimiter) > MAX_CELLS
+    if is_too_large or f'{delimiter} "' in opening or b"\0" in data or np.count_nonzero(codes == ord('"')) % 2:
         return None
     try:
         table = pyarrow.csv.read_csv(
@@ -146,10 +166,16 @@ def _of_regular_text(text: str, ends_inside_line: bool) -> Grid | None:
         )
     except pa.ArrowInvalid:
         return None
-    if len(table) != lines or table.num_columns > MAX_COLUMNS:
+    height, width = table.shape
+    if width > MAX_COLUMNS or not height:
         return None
-    cells = _trimmed(pa.concat_arrays([chunk for column in table.columns for chunk in column.chunks]))
-    grid = Grid("", cells, np.arange(1, lines + 1), np.full(lines, table.num_columns), False, False, ends_inside_line)
+    cells = pc.utf8_trim_whitespace(pa.concat_arrays([chunk for column in table.columns for chunk in column.chunks]))
+    if height != lines:
+        # A cell with a line break and a rowful of delimiters may be rows that a stray quotation mark has swallowed.
+        broken = cells.filter(pc.match_substring_regex(cells, "[\r\n]")).to_pylist()
+        if any(cell.count(delimiter) >= width - 1 for cell in broken):
+            return None
+    grid = Grid("", cells, np.arange(1, height + 1), np.full(height, width), ends_inside_line=ends_inside_line)
     return grid if grid.filled[1:].any() else None
 
 
@@ -163,7 +189,7 @@ def _of_sheet(file: InputFile, sheet: Sheet, ends_inside_line: bool = False) -> 
     if len(columns) * len(rows) > MAX_CELLS:
         raise too_many_cells(file)
     places = np.where(columns < lengths, offsets[:-1] + columns, offsets[-1])
-    cells = _trimmed(pa.concat_arrays([rows.values, pa.array([""])]).take(places.ravel()))
+    cells = pc.utf8_trim_whitespace(pa.concat_arrays([rows.values, _EMPTY_CELL]).take(places.ravel()))
     return Grid(
         sheet.name, cells, np.array(numbers, np.int64), lengths, sheet.hidden, sheet.cut_short, ends_inside_line
     )
@@ -179,7 +205,3 @@ def _as_shown(sheet: Sheet) -> list[list[str]]:
                 row += [""] * (column + 1 - len(row))
                 row[column] = text
     return rows
-
-
-def _trimmed(cells: pa.StringArray) -> pa.StringArray:
-    return pc.utf8_trim_whitespace(cells)

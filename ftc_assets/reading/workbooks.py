@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, time
+from functools import cache
 from xml.parsers.expat import ExpatError
 
 import xlrd
@@ -47,6 +48,7 @@ def workbook_sheets(file: InputFile) -> list[Sheet]:
 def _xls_sheets(data: bytes) -> Iterator[Sheet]:
     book = xlrd.open_workbook(file_contents=data, logfile=io.StringIO())
 
+    @cache
     def text(kind: int, value: str | float) -> str:
         if kind == xlrd.XL_CELL_ERROR:
             return str(xlrd.error_text_from_code.get(value, "#ERROR!"))
@@ -86,8 +88,8 @@ def too_many_cells(file: InputFile) -> Exception:
 
 
 def _cell_text(cell: object) -> str:
-    if isinstance(cell, float) and cell.is_integer():
-        return str(int(cell))
+    if isinstance(cell, float):
+        return str(int(cell)) if cell.is_integer() else repr(cell)
     if isinstance(cell, datetime) and cell.time() == time():
         return cell.date().isoformat()
     return cell.value if isinstance(cell, CellError) else str(cell)

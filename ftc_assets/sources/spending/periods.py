@@ -38,7 +38,7 @@ class Period(NamedTuple):
 
 
 def month_of(day: date) -> date:
-    return day.replace(day=1)
+    return date(day.year, day.month, 1)
 
 
 def is_likely(month: date) -> bool:

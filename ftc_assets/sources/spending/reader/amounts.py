@@ -19,7 +19,8 @@ Pence = NDArray[np.float64]
 
 LARGEST_PENCE = 10**14
 
-_PLAIN = r"^-?£?([0-9]{1,12}|[1-9][0-9]{0,2}(,[0-9]{3}){1,3})(\.[0-9][0-9]?)?$"
+_STERLING_CELL = pa.scalar(STERLING)
+_PLAIN = r"^-?£?([0-9]+|[1-9][0-9]?[0-9]?(,[0-9][0-9][0-9])+)(\.[0-9][0-9]?)?$"
 _DECIMAL_POINT = r"\.([0-9][0-9]?|[0-9]{4,})([^0-9.]|$)"
 _THOUSANDS_OR_DECIMALS = re.compile(r"\D*[1-9]\d{0,2}\.\d{3}\D*")
 _SHORTENED = re.compile(r"(?<![\d.])\d(?:\.\d{1,5})?[Ee]\+\d")
@@ -38,8 +39,7 @@ class AmountColumn:
         self.cells = cells
         is_plain = pc.match_substring_regex(cells, _PLAIN)
         digits = pc.if_else(is_plain, cells, None) if is_plain.false_count else cells
-        for mark in (",", "£"):
-            digits = pc.replace_substring(digits, mark, "")
+        digits = pc.replace_substring(pc.replace_substring(digits, ",", ""), "£", "")
         self.pence: Pence = np.rint(digits.cast(pa.float64()).to_numpy(zero_copy_only=False) * 100)
         self.unusual: dict[int, str] = {}
         if is_plain.false_count:
@@ -104,7 +104,7 @@ def currencies(amounts: AmountColumn, heading: str, stated: pa.StringArray | Non
     of_heading = STERLING if "sterling" in heading.lower() else named_currency(heading)
     signs = amounts.signs()
     if not signs and _currency_code(of_heading or "") == STERLING and (of_heading or stated is None):
-        return pa.repeat(STERLING, len(kept))
+        return pa.repeat(_STERLING_CELL, len(kept))
     signs |= dict.fromkeys(np.flatnonzero(amounts.has_pound_signs()).tolist(), STERLING)
     texts = [""] * len(kept) if stated is None else stated.take(kept).fill_null("").to_pylist()
     codes = {text: _currency_code(of_heading or text) for text in set(texts)}

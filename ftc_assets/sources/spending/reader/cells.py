@@ -1,7 +1,6 @@
 """What a cell holds, and what a column of cells holds."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from enum import IntEnum, auto
 from functools import cached_property, lru_cache
@@ -10,10 +9,12 @@ from ftc_assets.reading.dates import parse_date
 from ftc_assets.reading.money import parse_amount
 from ftc_assets.reading.redactions import REDACTED
 
-_DIGIT = re.compile(r"\d")
-_LONG_WORDS = re.compile(r"[^\W\d]{4}.*?\W[^\W\d]{4}.*?\W[^\W\d]{3}|[^\W\d]{10}")
+_USUAL_KINDS = re.compile(
+    r"(?P<NUMBER>\d+$)|(?P<MONEY>-?£?[1-9]\d{0,2}(?:,?\d{3})*\.\d\d?$)|(?P<DATE>[0-3]\d/[01]\d/20\d\d$)"
+    r"|(?P<WORDS>[A-Za-z]\D*$|.{0,40}?[A-Za-z]{10})|(?P<CODE>[A-Z]\d{3,}$)"
+)
+"""These spare most cells the slower parsers."""
 _MONEY_MARK = re.compile(r"[£$€]|\d[.,]\d")
-_PLAIN_MONEY = re.compile(r"-?£?[1-9]\d{0,2}(,?\d{3})*\.\d\d")
 _CODE = re.compile(r"\S{0,12}\d{3}\S{0,12}|[\W\d]*")
 _LEGAL_FORM = re.compile(r"^.*\b(?:ltd|limited|plc|llp|inc|cic|t/a|& co|& sons?)\b", re.MULTILINE)
 _PUBLIC_BODY = re.compile(r"^.*\b(?:council|trust|university|college|association)$", re.MULTILINE)
@@ -34,14 +35,8 @@ class CellKind(IntEnum):
 
 @lru_cache(maxsize=2**16)
 def kind_of(cell: str) -> CellKind:
-    if cell.isdecimal():
-        return CellKind.NUMBER
-    if not _DIGIT.search(cell):
-        return CellKind.WORDS if any(map(str.isalpha, cell)) else CellKind.CODE
-    if _PLAIN_MONEY.fullmatch(cell):
-        return CellKind.MONEY
-    if _LONG_WORDS.search(cell):
-        return CellKind.WORDS
+    if usual := _USUAL_KINDS.match(cell):
+        return CellKind[usual.lastgroup or ""]
     if parse_amount(cell) is not None or ("," in cell and parse_amount(cell, decimal_comma=True) is not None):
         return CellKind.MONEY if _MONEY_MARK.search(cell) and "E" not in cell.replace("EUR", "") else CellKind.NUMBER
     if parse_date(cell, False, True) or parse_date(cell, True, True):
@@ -77,6 +72,10 @@ class ColumnContent:
         self.texts = list(filter(None, cells))
         self.distinct = len(set(self.texts))
         self.filled = len(self.texts) / max(len(cells), 1)
+        self._kinds = list(map(kind_of, self.texts))
+        self.numbers = self._share(self._kinds.count(CellKind.MONEY) + self._kinds.count(CellKind.NUMBER))
+        self.names = self._share(self._kinds.count(CellKind.WORDS))
+        self.written_dates = self._share(self._kinds.count(CellKind.DATE))
 
     @property
     def is_constant(self) -> bool:
@@ -87,22 +86,10 @@ class ColumnContent:
         """Whether it has as few values as a column of payers does."""
         return self.is_constant or 0 < self.distinct <= len(self.texts) / 10
 
-    @property
-    def numbers(self) -> float:
-        return self._share(self._kinds[CellKind.MONEY] + self._kinds[CellKind.NUMBER])
-
-    @property
-    def names(self) -> float:
-        return self._share(self._kinds[CellKind.WORDS])
-
-    @property
-    def written_dates(self) -> float:
-        return self._share(self._kinds[CellKind.DATE])
-
     @cached_property
     def money(self) -> float:
         """Not counting a column of days and times, which are numbers with fractions too."""
-        return 0 if self.holds_day_counts else self._share(self._kinds[CellKind.MONEY])
+        return 0 if self.holds_day_counts else self._share(self._kinds.count(CellKind.MONEY))
 
     @cached_property
     def pence(self) -> float:
@@ -130,7 +117,7 @@ class ColumnContent:
     def references(self) -> float:
         """Codes, and long runs of digits that are not round sums."""
         serials = sum(1 for cell in self.texts if cell.isdecimal() and len(cell) >= 6 and not cell.endswith("00"))
-        return self._share(serials + self._kinds[CellKind.CODE])
+        return self._share(serials + self._kinds.count(CellKind.CODE))
 
     @cached_property
     def companies(self) -> float:
@@ -148,10 +135,6 @@ class ColumnContent:
     def goes_with(self, other: "ColumnContent") -> bool:
         """Whether the two change together, as a code and its name do."""
         return min(self.distinct, other.distinct) > 0.7 * len(set(zip(self.cells, other.cells, strict=True)))
-
-    @cached_property
-    def _kinds(self) -> Counter[CellKind]:
-        return Counter(map(kind_of, self.texts))
 
     @cached_property
     def _lines(self) -> str:

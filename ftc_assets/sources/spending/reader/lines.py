@@ -25,7 +25,9 @@ from ftc_assets.sources.spending.reader.slips import require_amounts_in_place
 LINE_SCHEMA = pa.schema([field for field in PAYMENT.arrow if field.name not in ("publisher", "file", "file_id")])
 
 _COPIED = [role for role in Role if role in LINE_SCHEMA.names and role not in (Role.AMOUNT, Role.DATE, Role.CURRENCY)]
-_DITTOS = pa.array(['"', "''", '""', "”", "〃", "ditto", "Ditto", "DITTO", "as above", "As above", "AS ABOVE"])
+_DITTOS = pc.SetLookupOptions(
+    pa.array(['"', "''", '""', "”", "〃", "ditto", "Ditto", "DITTO", "as above", "As above", "AS ABOVE"])
+)
 _MANY_LINES = 20
 
 
@@ -105,7 +107,7 @@ def _table(entries: Entries, kept: Indexes, period: Period | None) -> pa.Table:
 
 
 def _without_dittos(names: pa.StringArray) -> pa.StringArray:
-    is_ditto = pc.is_in(names, _DITTOS)
+    is_ditto = pc.is_in(names, options=_DITTOS)
     if not is_ditto.true_count:
         return names
     return names.take(np.maximum.accumulate(np.where(np.asarray(is_ditto), 0, np.arange(len(names)))))
@@ -118,7 +120,7 @@ def _redacted(entries: Entries, suppliers: pa.StringArray, kept: Indexes) -> pa.
         is_blank = suppliers.is_null()
         rows = entries.section.texts(kept[np.asarray(is_blank)])
         texts = pc.replace_with_mask(suppliers, is_blank, pa.array(["\n".join(row) for row in rows], pa.string()))
-    return pc.match_substring_regex(texts, f"(?im){REDACTED}")
+    return pc.match_substring_regex(pc.ascii_lower(texts).view(pa.binary()), f"(?m){REDACTED}")
 
 
 def _check_suppliers(entries: Entries, suppliers: pa.ChunkedArray, notes: list[str]) -> None:

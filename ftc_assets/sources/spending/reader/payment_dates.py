@@ -24,10 +24,16 @@ def read_dates(cells: Counter[str], titled_month: date | None, notes: list[str])
     fall in the file's period only when they are turned back.
     """
     spellings = _respelt(set(cells), titled_month)
-    counts = Counter({spellings[text]: count for text, count in cells.items()})
-    only_day_first, only_month_first = count_orders(counts, short_years=True)
+    days = _in_likely_order(Counter({spellings[text]: count for text, count in cells.items()}), titled_month, notes)
+    return {text: days[spellings[text]] for text in cells}
+
+
+def _in_likely_order(counts: Counter[str], titled_month: date | None, notes: list[str]) -> dict[str, date | None]:
+    days = {text: parse_date(text, False, True) for text in counts}
+    only_day_first, only_month_first = count_orders(counts, short_years=True) if None in days.values() else (1, 0)
     month_first = only_month_first > only_day_first
-    days = {text: parse_date(text, month_first, short_years=True) for text in counts}
+    if month_first:
+        days = {text: parse_date(text, True, True) for text in counts}
     turned = {text: other for text, day in days.items() if day and (other := _turned(day)) and _is_numeric(text)}
     period = _main_months(Counter({text: counts[text] for text in days if text not in turned}), days)
     if not period and titled_month:
@@ -41,14 +47,13 @@ def read_dates(cells: Counter[str], titled_month: date | None, notes: list[str])
     if not (only_day_first and only_month_first) and not (all_astray and len(strays) >= 2 - month_first):
         strays = {}
     if only_day_first and only_month_first:
-        others = {text: parse_date(text, not month_first, short_years=True) for text in days if not days[text]}
+        others = {text: parse_date(text, not month_first, True) for text in days if not days[text]}
         strays |= {text: day for text, day in others.items() if day and (in_period(day) or len(others) > 3)}
     if strays:
         notes.append("Some dates have their day and month changed round; each was read to fall in the file's period.")
     elif month_first:
         notes.append("The dates were read month first.")
-    days |= strays
-    return {text: days[spellings[text]] for text in cells}
+    return days | strays
 
 
 def _respelt(texts: set[str], titled_month: date | None) -> dict[str, str]:

@@ -80,7 +80,7 @@ class _Sifter:
         # Without details, only its words could tell a balance or a page number from a payment.
         words = (b"total", b"sum:", *(() if entries.usual_details else (b"forward", b"/f", b"page")))
         is_plain &= (entries.pence != 0) & ~entries.section.grid.rows_holding(*words)[entries.section.rows]
-        is_plain[:2] = is_plain[self._last_whole :] = False
+        is_plain[0] = is_plain[self._last_whole :] = False
         return entries.has_amount & ~is_plain
 
     def _with_rows_above(self, odd: Indexes) -> Iterator[tuple[list[str], list[str]]]:

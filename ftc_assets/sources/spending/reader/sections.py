@@ -68,8 +68,7 @@ class Section:
         is_full = figures & (cells >= 3)
         typical = np.flatnonzero(is_full if 2 * is_full.sum() > (figures & (cells > 1)).sum() else figures)
         rows = typical if len(typical) else np.arange(len(self.rows))
-        sample = self.texts(rows[:: len(rows) // _SAMPLED_ROWS + 1])
-        return [ColumnContent(cells) for cells in zip(*sample, strict=True)] or [ColumnContent([])] * self.grid.width
+        return list(map(ColumnContent, self.grid.columns(self.rows[rows[:: len(rows) // _SAMPLED_ROWS + 1]])))
 
     @cached_property
     def is_plainly_headed(self) -> bool:
