@@ -28,7 +28,7 @@ def read_sheets(file: InputFile) -> list[Sheet]:
     file.require_data()
     if is_workbook(file):
         return [replace(sheet, rows=_without_padding(sheet.rows)) for sheet in workbook_sheets(file)]
-    text = file.read_text()
+    text = file.read_text().lstrip("\ufeff")
     if declared := _DECLARED_DELIMITER.match(text):
         text = text[declared.end() :]
     delimiter = declared[1] if declared else choose_delimiter(text)

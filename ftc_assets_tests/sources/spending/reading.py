@@ -22,10 +22,7 @@ def read_content(folder, content, name="return.csv", **options):
 def assert_every_row_is_accounted_for(file, result):
     sheets = markup_sheets(file) if file.kind is Kind.MARKUP else read_sheets(file)
     with_content = [
-        (sheet.name, number)
-        for sheet in sheets
-        for number, row in enumerate(sheet.rows, 1)
-        if "".join(row).strip("\ufeff").strip()
+        (sheet.name, number) for sheet in sheets for number, row in enumerate(sheet.rows, 1) if "".join(row).strip()
     ]
     accounted = [*columns(result, "sheet", "row"), *left_out(result, "sheet", "row")]
     assert sorted((sheet or "", row) for sheet, row in accounted) == sorted(with_content)

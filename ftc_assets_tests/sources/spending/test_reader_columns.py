@@ -114,7 +114,10 @@ def test_a_period_is_read_as_the_file_shows_it_to_be_meant(read, heading, cell, 
 )
 def test_a_stray_date_stands_but_is_noted_and_kept_out_of_the_period(read, cell, day):
     result = read(table("Date,Supplier,Amount", "day name amount") + f"{cell},Acme,5.50\n".encode())
-    assert columns(result, "date", "month")[-1] == (day, date(2024, 4, 1))
+    assert columns(result, "date", "month", "stray_date")[-2:] == [
+        (date(2024, 4, 30), date(2024, 4, 1), False),
+        (day, date(2024, 4, 1), True),
+    ]
     assert result.period.sole_month == date(2024, 4, 1)
     assert cell in result.notes[0]
 

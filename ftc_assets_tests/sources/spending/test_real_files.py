@@ -1,31 +1,57 @@
 import csv
 import json
-from decimal import Decimal
+from collections import Counter
+from decimal import ROUND_HALF_UP, Decimal
+from itertools import zip_longest
 
 import pytest
 
+from ftc_assets.errors import UnreadableFileError
 from ftc_assets.reading.files import InputFile
+from ftc_assets.reading.money import parse_amount
+from ftc_assets.reading.sheets import read_sheets
 from ftc_assets.sources.spending.periods import first_named_period
 from ftc_assets.sources.spending.reader import NotSpendingError, read_return
+from ftc_assets_tests.sources.spending.reading import assert_every_row_is_accounted_for, columns, left_out
 from ftc_assets_tests.support.corpus import CORPUS, expected, needs_corpus
 
 pytestmark = needs_corpus
-FILES = expected("spending") if CORPUS.is_dir() else []
+FILES = [(folder, row) for folder in ("spending", "councils") if CORPUS.is_dir() for row in expected(folder)]
 
 
-@pytest.mark.parametrize("row", FILES, ids=[row["file"] for row in FILES])
-def test_a_real_file_is_read_to_the_penny(row):
-    file = InputFile.at(CORPUS / "spending" / row["file"])
-    if row["outcome"] == "not_spending":
-        with pytest.raises(NotSpendingError):
+@pytest.mark.parametrize(("folder", "row"), FILES, ids=[row["file"] for _, row in FILES])
+def test_a_real_file_is_read_to_the_penny_and_its_rows_and_pounds_balance(folder, row):
+    file = InputFile.at(CORPUS / folder / row["file"])
+    if row["outcome"] in ("not_spending", "unreadable"):
+        with pytest.raises(UnreadableFileError) as refusal:
             read_return(file)
+        # A spend file whose rows have lost their cells is damaged, and not of another kind.
+        is_damaged = row["outcome"] == "unreadable" or "rows_cut_to_first_cell" in row["quirks"]
+        assert isinstance(refusal.value, NotSpendingError) != is_damaged
         return
-    payments = read_return(file).payments.select(["date", "supplier", "amount"]).to_pydict()
+    result = read_return(file)
+    payments = result.payments.select(["date", "supplier", "amount"]).to_pydict()
     days, total = list(filter(None, payments["date"])), f"{sum(payments['amount']):.2f}"
+    quirks = row["quirks"].split(",")
     assert len(payments["amount"]) == int(row["payments"])
-    assert total == row["total_amount"] or f"sub_penny_amounts={total}" in row["quirks"].split(",")
+    assert total == row["total_amount"] or f"sub_penny_amounts={total}" in quirks
     assert (str(min(days, default="")), str(max(days, default=""))) == (row["first_date"], row["last_date"])
     assert (next(iter(payments["supplier"]), None) or "") == row["first_supplier"]
+    assert_every_row_is_accounted_for(file, result)
+    assert_pounds_balance(file, result)
+    if "total_row" in quirks or "total_row_disagrees" in quirks:
+        assert result.total_agrees == ("total_row_disagrees" not in quirks)
+
+
+def assert_pounds_balance(file, result):
+    """On each sheet, one column of the file adds up to the pounds counted and the pounds left out."""
+    accounted = Counter()
+    for sheet, amount in (*columns(result, "sheet", "amount"), *left_out(result, "sheet", "amount")):
+        accounted[sheet or ""] += amount or 0
+    for sheet in read_sheets(file):
+        figures = (filter(None, map(parse_amount, column)) for column in zip_longest(*sheet.rows, fillvalue=""))
+        sums = (sum(figure.scaleb(2).to_integral_value(ROUND_HALF_UP) for figure in column) for column in figures)
+        assert not accounted[sheet.name] or accounted[sheet.name] * 100 in sums
 
 
 def test_real_titles_name_their_month():

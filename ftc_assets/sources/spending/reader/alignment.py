@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ftc_assets.sources.spending.reader.cells import ColumnContent
-from ftc_assets.sources.spending.reader.headings import FIRM, Role, claim_of
+from ftc_assets.sources.spending.reader.headings import FIRM, ColumnRole, claim_of
 
 TREASURY_HEADINGS = [
     *("Department family", "Entity", "Date", "Expense type", "Expense area", "Supplier", "Transaction number"),
@@ -15,14 +15,14 @@ _WIDEST_SHIFTED = 40
 
 def aligned_headings(headings: list[str], contents: list[ColumnContent]) -> list[str]:
     """A header that lacks a heading, or has one too many, is out of line from there on."""
-    amounts = _columns_of(Role.AMOUNT, headings)
+    amounts = _columns_of(ColumnRole.AMOUNT, headings)
     if not amounts or any(contents[column].money > 0.1 for column in amounts):
         return headings
     options = [
         shifted
         for shifted in _shifts(headings)
-        for column in _columns_of(Role.AMOUNT, shifted)
-        if contents[column].pence > 0.25 and column not in _columns_of(Role.OTHER_FIGURE, headings)
+        for column in _columns_of(ColumnRole.AMOUNT, shifted)
+        if contents[column].pence > 0.25 and column not in _columns_of(ColumnRole.OTHER_FIGURE, headings)
     ]
     return max(headings, *options, key=lambda option: _total_fit(option, contents)) if options else headings
 
@@ -30,11 +30,15 @@ def aligned_headings(headings: list[str], contents: list[ColumnContent]) -> list
 def fits(headings: list[str], contents: list[ColumnContent]) -> bool:
     """Whether the cells bear out a header that was not written above them."""
     claims = zip(map(claim_of, headings), [*contents, *[ColumnContent([])] * len(headings)], strict=False)
-    best: dict[Role, float] = {}
+    best: dict[ColumnRole, float] = {}
     for claim, content in claims:
-        if claim and claim.weight >= FIRM and (content.filled or claim.role in (Role.DATE, Role.SUPPLIER)):
+        if claim and claim.weight >= FIRM and (content.filled or claim.role in (ColumnRole.DATE, ColumnRole.SUPPLIER)):
             best[claim.role] = max(best.get(claim.role, -2), _fit(claim.role, content))
-    has_payments = best.get(Role.AMOUNT, 0) > 0 and best.get(Role.SUPPLIER, 1) != 0 and best.get(Role.DATE, 1) > 0
+    has_payments = (
+        best.get(ColumnRole.AMOUNT, 0) > 0
+        and best.get(ColumnRole.SUPPLIER, 1) != 0
+        and best.get(ColumnRole.DATE, 1) > 0
+    )
     return has_payments and min(best.values()) > -1 and sum(best.values()) > 0.6 * len(best)
 
 
@@ -46,7 +50,7 @@ def _shifts(headings: list[str]) -> Iterator[list[str]]:
             yield [*headings[:place], *headings[place + by :], *[""] * by][: len(headings)]
 
 
-def _columns_of(role: Role, headings: list[str]) -> list[int]:
+def _columns_of(role: ColumnRole, headings: list[str]) -> list[int]:
     claims = enumerate(map(claim_of, headings))
     return [column for column, claim in claims if claim and claim.role is role and claim.weight >= FIRM]
 
@@ -56,21 +60,21 @@ def _total_fit(headings: list[str], contents: list[ColumnContent]) -> float:
     return sum(_fit(claim.role, content) for claim, content in claims if claim and claim.weight >= FIRM)
 
 
-def _fit(role: Role, content: ColumnContent) -> float:
+def _fit(role: ColumnRole, content: ColumnContent) -> float:
     """Above nothing where the cells bear the role out, and below where they belie it."""
     if not content.filled:
         return 0
     match role:
-        case Role.AMOUNT:
+        case ColumnRole.AMOUNT:
             is_amount = content.numbers > 0.5 and (content.money or content.references < 0.9)
             return 2 if is_amount else -2
-        case Role.DATE:
+        case ColumnRole.DATE:
             return 1 if content.dates > 0.5 else -1
-        case Role.SUPPLIER:
+        case ColumnRole.SUPPLIER:
             return 1 + content.payees if content.names > 0.5 else -0.5
-        case Role.TRANSACTION_NUMBER:
+        case ColumnRole.TRANSACTION_NUMBER:
             return -1 if content.names > 0.5 or content.pence > 0.5 else 0.5
-        case Role.ENTITY | Role.EXPENSE_TYPE | Role.EXPENSE_AREA | Role.DESCRIPTION:
+        case ColumnRole.ENTITY | ColumnRole.EXPENSE_TYPE | ColumnRole.EXPENSE_AREA | ColumnRole.DESCRIPTION:
             return 0.2 if content.names > 0.5 else -0.2
         case _:
             return 0

@@ -40,7 +40,8 @@ class AmountColumn:
         is_plain = pc.match_substring_regex(cells, _PLAIN)
         digits = pc.if_else(is_plain, cells, None) if is_plain.false_count else cells
         digits = pc.replace_substring(pc.replace_substring(digits, ",", ""), "£", "")
-        self.pence: Pence = np.rint(digits.cast(pa.float64()).to_numpy(zero_copy_only=False) * 100)
+        pounds = digits.cast(pa.float64()).to_numpy(zero_copy_only=False)
+        self.pence: Pence = np.rint(pounds.clip(-LARGEST_PENCE, LARGEST_PENCE) * 100)
         self.unusual: dict[int, str] = {}
         if is_plain.false_count:
             places = pc.indices_nonzero(pc.invert(is_plain))

@@ -8,12 +8,20 @@ import pyarrow.compute as pc
 
 from ftc_assets.reading.grids import Indexes, Mask
 from ftc_assets.sources.spending.reader.amounts import AmountColumn, Pence
-from ftc_assets.sources.spending.reader.headings import Role, claim_of
-from ftc_assets.sources.spending.reader.layout import ColumnRoles
+from ftc_assets.sources.spending.reader.headings import ColumnRole, claim_of
+from ftc_assets.sources.spending.reader.layout import PaymentLayout
 from ftc_assets.sources.spending.reader.sections import Section
 from ftc_assets.sources.spending.reader.signs import signed
 
-_NOT_DETAILS = (Role.AMOUNT, Role.OTHER_FIGURE, Role.CREDIT, Role.SIGN, Role.CURRENCY, Role.DATE, Role.SUPPLIER)
+_NOT_DETAILS = (
+    ColumnRole.AMOUNT,
+    ColumnRole.OTHER_FIGURE,
+    ColumnRole.CREDIT,
+    ColumnRole.SIGN,
+    ColumnRole.CURRENCY,
+    ColumnRole.DATE,
+    ColumnRole.SUPPLIER,
+)
 _ENOUGH_TO_BE_CONSTANT = 10
 _SURELY_A_REFERENCE = 5
 
@@ -23,11 +31,11 @@ class Entries:
     """Each array has an item for each of the section's rows."""
 
     section: Section
-    layout: ColumnRoles
+    layout: PaymentLayout
 
     @cached_property
     def amounts(self) -> AmountColumn:
-        return AmountColumn(self.section.cells(self.layout.columns[Role.AMOUNT]))
+        return AmountColumn(self.section.cells(self.layout.columns[ColumnRole.AMOUNT]))
 
     @cached_property
     def pence(self) -> Pence:
@@ -39,16 +47,17 @@ class Entries:
 
     @cached_property
     def named(self) -> Mask:
-        return self.section.where(self.section.grid.filled, self.layout.columns[Role.SUPPLIER])
+        return self.section.where(self.section.grid.filled, self.layout.columns[ColumnRole.SUPPLIER])
 
     @cached_property
     def dated(self) -> Mask:
         """Whether it has a day or a period, however badly spelt."""
-        return self.section.where(self.section.grid.figures, self.layout.columns.get(Role.DATE))
+        return self.section.where(self.section.grid.figures, self.layout.columns.get(ColumnRole.DATE))
 
     @cached_property
     def has_dates(self) -> bool:
-        return bool((self.dated & self.has_amount).any())
+        """Whether enough of its payments have a date for the want of one to mean something."""
+        return bool((self.dated & self.has_amount).sum() > 0.05 * (self.named & self.has_amount).sum())
 
     @cached_property
     def whole(self) -> Mask:
@@ -62,7 +71,7 @@ class Entries:
     @cached_property
     def numbered(self) -> Mask:
         """Whether it has a transaction number. A shorter figure in that column may be a count of the rows."""
-        column = self.layout.columns.get(Role.TRANSACTION_NUMBER)
+        column = self.layout.columns.get(ColumnRole.TRANSACTION_NUMBER)
         if column is None:
             return np.zeros(len(self.pence), bool)
         lengths = np.asarray(pc.binary_length(self.section.cells(column)).fill_null(0))
@@ -75,9 +84,9 @@ class Entries:
         return {
             column
             for column, (heading, content) in enumerate(zip(self.layout.headings, self.section.contents, strict=True))
-            if self._role(column, heading) is Role.ENTITY
+            if self._role(column, heading) is ColumnRole.ENTITY
             or (content.is_constant and len(content.texts) >= _ENOUGH_TO_BE_CONSTANT)
-        } - {self.layout.columns[Role.SUPPLIER]}
+        } - {self.layout.columns[ColumnRole.SUPPLIER]}
 
     @cached_property
     def details(self) -> Indexes:
@@ -85,7 +94,7 @@ class Entries:
         columns = [
             column
             for column, heading in enumerate(self.layout.headings)
-            if self._role(column, heading) not in (*_NOT_DETAILS, Role.TRANSACTION_NUMBER)
+            if self._role(column, heading) not in (*_NOT_DETAILS, ColumnRole.TRANSACTION_NUMBER)
             and column not in self.payer_columns
         ]
         counts: Indexes = self.section.grid.filled[columns].sum(axis=0)[self.section.rows]
@@ -102,8 +111,8 @@ class Entries:
         """Whether it has under half of those that the table's payments have."""
         return self.details * 2 < self.usual_details
 
-    def _role(self, column: int, heading: str) -> Role | None:
+    def _role(self, column: int, heading: str) -> ColumnRole | None:
         given = next((role for role, place in self.layout.columns.items() if place == column), None)
         claim = claim_of(heading)
-        is_borne_out = claim and (claim.role is not Role.AMOUNT or self.section.contents[column].numbers)
+        is_borne_out = claim and (claim.role is not ColumnRole.AMOUNT or self.section.contents[column].numbers)
         return given or (claim.role if claim and is_borne_out else None)

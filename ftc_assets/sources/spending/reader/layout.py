@@ -5,43 +5,50 @@ from dataclasses import dataclass, field
 
 from ftc_assets.sources.spending.reader import scores
 from ftc_assets.sources.spending.reader.alignment import aligned_headings
-from ftc_assets.sources.spending.reader.headings import FIRM, Claim, Role, claim_of, listed, words_of
+from ftc_assets.sources.spending.reader.headings import FIRM, ColumnRole, HeadingClaim, claim_of, listed, words_of
 from ftc_assets.sources.spending.reader.refusals import DoubtError
 from ftc_assets.sources.spending.reader.rival_amounts import choose_amount
-from ftc_assets.sources.spending.reader.scores import Candidate
+from ftc_assets.sources.spending.reader.scores import ColumnCandidate
 from ftc_assets.sources.spending.reader.sections import Section
 
-_NAMED_IN_WORDS = (Role.ENTITY, Role.EXPENSE_TYPE, Role.EXPENSE_AREA, Role.DESCRIPTION)
-_BY_HEADING = (*_NAMED_IN_WORDS, Role.SUPPLIER_POSTCODE, Role.SUPPLIER_TYPE, Role.CURRENCY, Role.SIGN, Role.CREDIT)
-_NOUNS = {Role.AMOUNT: "amount", Role.SUPPLIER: "supplier", Role.DATE: "date"}
+_NAMED_IN_WORDS = (ColumnRole.ENTITY, ColumnRole.EXPENSE_TYPE, ColumnRole.EXPENSE_AREA, ColumnRole.DESCRIPTION)
+_BY_HEADING = (
+    *_NAMED_IN_WORDS,
+    ColumnRole.SUPPLIER_POSTCODE,
+    ColumnRole.SUPPLIER_TYPE,
+    ColumnRole.CURRENCY,
+    ColumnRole.SIGN,
+    ColumnRole.CREDIT,
+)
+_NOUNS = {ColumnRole.AMOUNT: "amount", ColumnRole.SUPPLIER: "supplier", ColumnRole.DATE: "date"}
 _CLEAR_LEAD = 0.1
 _MOST_PAYERS = 2
 
 
 @dataclass
-class ColumnRoles:
+class PaymentLayout:
     headings: list[str]
     """Each over the column that it belongs to."""
-    columns: dict[Role, int] = field(default_factory=dict)
+    columns: dict[ColumnRole, int] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
 
-    def heading(self, role: Role) -> str:
+    def heading(self, role: ColumnRole) -> str:
         return self.headings[self.columns[role]] if role in self.columns else ""
 
 
-def find_layout(section: Section) -> ColumnRoles:
+def find_layout(section: Section) -> PaymentLayout:
     written = [section.heading(column) for column in range(section.grid.width)]
-    layout = ColumnRoles(aligned_headings(written, section.contents))
+    layout = PaymentLayout(aligned_headings(written, section.contents))
     if layout.headings != written:
         layout.notes.append("The headings stand over the wrong columns; the cells were followed.")
     free = [
-        Candidate(column, heading, claim_of(heading), content)
+        ColumnCandidate(column, heading, claim_of(heading), content)
         for column, (heading, content) in enumerate(zip(layout.headings, section.contents, strict=True))
         if heading or content.filled
     ]
     everyone = list(free)
 
-    def place(role: Role, chosen: Candidate | None) -> None:
+    def place(role: ColumnRole, chosen: ColumnCandidate | None) -> None:
         if chosen:
             layout.columns[role] = chosen.column
             free.remove(chosen)
@@ -50,25 +57,25 @@ def find_layout(section: Section) -> ColumnRoles:
                     f"No heading names the {_NOUNS[role]}; it was read from column {chosen.column + 1}."
                 )
 
-    place(Role.AMOUNT, _amount(section, layout, free))
-    place(Role.DATE, _best(free, scores.date))
-    place(Role.SUPPLIER, _supplier(layout, free, everyone))
-    suppliers = section.contents[layout.columns[Role.SUPPLIER]]
-    place(Role.TRANSACTION_NUMBER, _best(free, lambda one: scores.transaction_number(one, suppliers)))
+    place(ColumnRole.AMOUNT, _amount(section, layout, free))
+    place(ColumnRole.DATE, _best(free, scores.date))
+    place(ColumnRole.SUPPLIER, _supplier(layout, free, everyone))
+    suppliers = section.contents[layout.columns[ColumnRole.SUPPLIER]]
+    place(ColumnRole.TRANSACTION_NUMBER, _best(free, lambda one: scores.transaction_number(one, suppliers)))
     free[:] = map(_reconsidered, free)
     for role in _BY_HEADING:
         place(role, _by_heading(free, role))
     return layout
 
 
-def _best(candidates: list[Candidate], score: Callable[[Candidate], float]) -> Candidate | None:
+def _best(candidates: list[ColumnCandidate], score: Callable[[ColumnCandidate], float]) -> ColumnCandidate | None:
     """The leftmost of those with the highest score, if that is above nothing."""
     scored = [(score(one), one) for one in candidates]
     points, best = max(scored, key=lambda pair: pair[0], default=(0, None))
     return best if points > 0 else None
 
 
-def _amount(section: Section, layout: ColumnRoles, free: list[Candidate]) -> Candidate:
+def _amount(section: Section, layout: PaymentLayout, free: list[ColumnCandidate]) -> ColumnCandidate:
     points = {one.column: scores.amount(one) for one in free}
     best = max(points.values(), default=0)
     if best >= FIRM:
@@ -78,12 +85,12 @@ def _amount(section: Section, layout: ColumnRoles, free: list[Candidate]) -> Can
         fuller = [one for one in free if not one.claim and points[one.column] and one.content.filled > fullest + 0.3]
         return choose_amount(section, claimants + fuller)
     likely = [one for one in free if points[one.column] > max(0, best - _CLEAR_LEAD)]
-    if not likely or (len(likely) > 1 and not all(one.weight(Role.AMOUNT) for one in likely)):
+    if not likely or (len(likely) > 1 and not all(one.weight(ColumnRole.AMOUNT) for one in likely)):
         raise DoubtError(f"has no column that is clearly the amount among {listed(layout.headings)}")
     return max(likely, key=lambda one: points[one.column])
 
 
-def _supplier(layout: ColumnRoles, free: list[Candidate], everyone: list[Candidate]) -> Candidate:
+def _supplier(layout: PaymentLayout, free: list[ColumnCandidate], everyone: list[ColumnCandidate]) -> ColumnCandidate:
     points = scores.suppliers(free, everyone)
     ranked = sorted(free, key=lambda one: -points[one.column])
     first, second = [*sorted(points.values(), reverse=True), 0, 0][:2]
@@ -95,25 +102,28 @@ def _supplier(layout: ColumnRoles, free: list[Candidate], everyone: list[Candida
     return ranked[0]
 
 
-def _are_unclaimed(candidates: list[Candidate]) -> bool:
-    return len(candidates) > 1 and not any(one.weight(Role.SUPPLIER) for one in candidates)
+def _are_unclaimed(candidates: list[ColumnCandidate]) -> bool:
+    return len(candidates) > 1 and not any(one.weight(ColumnRole.SUPPLIER) for one in candidates)
 
 
-def _reconsidered(one: Candidate) -> Candidate:
+def _reconsidered(one: ColumnCandidate) -> ColumnCandidate:
     """`Organisation` over one name is the payer, and a council's `Department` is a part of it."""
     words = words_of(one.heading)
     if words.removesuffix(" name") in ("organisation", "entity", "company") and one.content.is_repetitive:
-        return one._replace(claim=Claim(Role.ENTITY, 0.85))
+        return one._replace(claim=HeadingClaim(ColumnRole.ENTITY, 0.85))
     if words in ("department", "dept") and one.content.distinct > _MOST_PAYERS:
-        return one._replace(claim=Claim(Role.EXPENSE_AREA, 0.7))
+        return one._replace(claim=HeadingClaim(ColumnRole.EXPENSE_AREA, 0.7))
     return one
 
 
-def _by_heading(free: list[Candidate], role: Role) -> Candidate | None:
+def _by_heading(free: list[ColumnCandidate], role: ColumnRole) -> ColumnCandidate | None:
     """Of two columns with one role, one is often empty, or holds codes where the other holds names."""
-    claimants = [one for one in free if one.weight(role)]
+    # `Credit note` may stand over the notes' numbers.
+    claimants = [
+        one for one in free if one.weight(role) and not (role is ColumnRole.CREDIT and one.content.references > 0.5)
+    ]
 
-    def score(one: Candidate) -> float:
+    def score(one: ColumnCandidate) -> float:
         return one.weight(role) + (one.content.filled * (one.content.names if role in _NAMED_IN_WORDS else 1) > 0.3)
 
     return claimants[0] if len(claimants) == 1 else _best(claimants, score)

@@ -13,8 +13,8 @@ from ftc_assets.schema.spending import PAYMENT
 from ftc_assets.sources.spending.periods import Period
 from ftc_assets.sources.spending.reader.amounts import Pence, as_money, currencies, require_pounds_and_pence
 from ftc_assets.sources.spending.reader.entries import Entries
-from ftc_assets.sources.spending.reader.headings import Role
-from ftc_assets.sources.spending.reader.layout import ColumnRoles, find_layout
+from ftc_assets.sources.spending.reader.headings import ColumnRole
+from ftc_assets.sources.spending.reader.layout import PaymentLayout, find_layout
 from ftc_assets.sources.spending.reader.ledger import LeftOut, Reason
 from ftc_assets.sources.spending.reader.months import date_payments
 from ftc_assets.sources.spending.reader.payment_rows import left_out_rows
@@ -24,10 +24,15 @@ from ftc_assets.sources.spending.reader.slips import require_amounts_in_place
 
 LINE_SCHEMA = pa.schema([field for field in PAYMENT.arrow if field.name not in ("publisher", "file", "file_id")])
 
-_COPIED = [role for role in Role if role in LINE_SCHEMA.names and role not in (Role.AMOUNT, Role.DATE, Role.CURRENCY)]
+_COPIED = [
+    role
+    for role in ColumnRole
+    if role in LINE_SCHEMA.names and role not in (ColumnRole.AMOUNT, ColumnRole.DATE, ColumnRole.CURRENCY)
+]
 _DITTOS = pc.SetLookupOptions(
     pa.array(['"', "''", '""', "”", "〃", "ditto", "Ditto", "DITTO", "as above", "As above", "AS ABOVE"])
 )
+_TICKS = ("y", "yes", "x", "true")
 _MANY_LINES = 20
 
 
@@ -36,7 +41,7 @@ class Lines:
     """Every row of the section is either kept, with its line in `table`, or has a reason."""
 
     section: Section
-    layout: ColumnRoles
+    layout: PaymentLayout
     period: Period | None
     pence: Pence
     kept: Indexes
@@ -48,6 +53,10 @@ class Lines:
         return self.section.grid.name
 
     @property
+    def total(self) -> float:
+        return float(self.pence[self.kept].sum())
+
+    @property
     def left_out(self) -> LeftOut:
         return LeftOut(self.section, self.reasons, self.pence)
 
@@ -55,6 +64,9 @@ class Lines:
     def unread_columns(self) -> list[str]:
         read = set(self.layout.columns.values())
         return [text for column, text in enumerate(self.layout.headings) if text and column not in read]
+
+    def amounts_left_out(self, reason: Reason) -> list[float]:
+        return [float(self.pence[index]) for index, own in self.reasons.items() if own is reason]
 
     def leave_out(self, reason: Reason, which: Mask | None = None) -> None:
         """These of its payments, or all."""
@@ -70,7 +82,7 @@ class Lines:
 
 def read_lines(section: Section, period: Period | None) -> Lines:
     layout = find_layout(section)
-    require_pounds_and_pence(layout.heading(Role.AMOUNT), [*section.titles, *section.texts([0])[0]])
+    require_pounds_and_pence(layout.heading(ColumnRole.AMOUNT), [*section.titles, *section.texts([0])[0]])
     entries = Entries(section, layout)
     require_amounts_in_place(entries, layout.notes)
     reasons = left_out_rows(entries, layout.notes)
@@ -89,18 +101,20 @@ def _table(entries: Entries, kept: Indexes, period: Period | None) -> pa.Table:
     section, layout = entries.section, entries.layout
     nothing = pa.nulls(len(kept), pa.string())
 
-    def cells(role: Role) -> pa.StringArray:
+    def cells(role: ColumnRole) -> pa.StringArray:
         return section.cells(layout.columns[role], kept) if role in layout.columns else nothing
 
-    stated_currencies = section.cells(layout.columns[Role.CURRENCY]) if Role.CURRENCY in layout.columns else None
+    stated_currencies = (
+        section.cells(layout.columns[ColumnRole.CURRENCY]) if ColumnRole.CURRENCY in layout.columns else None
+    )
     columns = {str(role): cells(role) for role in _COPIED}
     columns["supplier"] = _without_dittos(columns["supplier"])
-    columns |= date_payments(cells(Role.DATE), layout.heading(Role.DATE), period, layout.notes)._asdict()
+    columns |= date_payments(cells(ColumnRole.DATE), layout.heading(ColumnRole.DATE), period, layout.notes)._asdict()
     columns |= {
         "sheet": pa.repeat(section.grid.name, len(kept)) if section.grid.name else nothing,
         "row": pa.array(section.grid.numbers[section.rows[kept]]),
         "amount": as_money(entries.pence[kept]),
-        "currency": currencies(entries.amounts, layout.heading(Role.AMOUNT), stated_currencies, kept),
+        "currency": currencies(entries.amounts, layout.heading(ColumnRole.AMOUNT), stated_currencies, kept),
         "redacted": _redacted(entries, columns["supplier"], kept),
     }
     return pa.Table.from_arrays([columns[name] for name in LINE_SCHEMA.names], schema=LINE_SCHEMA)
@@ -114,17 +128,20 @@ def _without_dittos(names: pa.StringArray) -> pa.StringArray:
 
 
 def _redacted(entries: Entries, suppliers: pa.StringArray, kept: Indexes) -> pa.BooleanArray:
-    """Where the supplier is blank, the word may stand in another cell."""
+    """Where the supplier is blank, the word may stand in another cell, or over a tick."""
     texts = suppliers
     if suppliers.null_count:
         is_blank = suppliers.is_null()
-        rows = entries.section.texts(kept[np.asarray(is_blank)])
-        texts = pc.replace_with_mask(suppliers, is_blank, pa.array(["\n".join(row) for row in rows], pa.string()))
+        rows = (
+            zip(entries.layout.headings, row, strict=True) for row in entries.section.texts(kept[np.asarray(is_blank)])
+        )
+        others = ["\n".join(heading if cell.lower() in _TICKS else cell for heading, cell in row) for row in rows]
+        texts = pc.replace_with_mask(suppliers, is_blank, pa.array(others, pa.string()))
     return pc.match_substring_regex(pc.ascii_lower(texts).view(pa.binary()), f"(?m){REDACTED}")
 
 
 def _check_suppliers(entries: Entries, suppliers: pa.ChunkedArray, notes: list[str]) -> None:
-    sample = entries.section.contents[entries.layout.columns[Role.SUPPLIER]]
+    sample = entries.section.contents[entries.layout.columns[ColumnRole.SUPPLIER]]
     if len(suppliers) and suppliers.null_count == len(suppliers):
         if np.count_nonzero(entries.named & ~entries.has_amount) > 1:
             raise DoubtError("names its suppliers on rows of their own, so it is unclear who had each payment")

@@ -6,7 +6,7 @@ from itertools import chain
 from ftc_assets.reading.files import InputFile, Kind
 from ftc_assets.reading.money import parse_amount
 from ftc_assets.sources.spending.reader.cells import is_money
-from ftc_assets.sources.spending.reader.headings import Role, claim_of, names_another_table
+from ftc_assets.sources.spending.reader.headings import ColumnRole, claim_of, names_another_table
 from ftc_assets.sources.spending.reader.refusals import NotSpendingError
 from ftc_assets.sources.spending.reader.sections import Section
 from ftc_assets.sources.spending.titles import STANDARD_THRESHOLD
@@ -58,12 +58,12 @@ def _first_entry(section: Section, rows: list[list[str]]) -> int | None:
     remarks = []
     for index, row in enumerate(rows):
         cells = list(zip(roles, row, strict=False))
-        has_supplier = not all(names_nobody(cell) for role, cell in cells if role is Role.SUPPLIER)
+        has_supplier = not all(names_nobody(cell) for role, cell in cells if role is ColumnRole.SUPPLIER)
         has_money = any(is_money(cell) and parse_amount(cell) != 0 for cell in row)
         if any(map(_is_a_sum, row)) or ((has_money or has_supplier) and not says_nil(row)):
             return index
         # The payer's name is often filled down an empty table.
-        has_more = not all(names_nobody(cell) for role, cell in cells if role is not Role.ENTITY)
+        has_more = not all(names_nobody(cell) for role, cell in cells if role is not ColumnRole.ENTITY)
         if (has_more or len(rows) > _MOST_ROWS) and not says_nil(row) and not all(map(names_nobody, row)):
             remarks.append(index)
     return remarks[0] if len(remarks) > (_MOST_ROWS if any(map(says_nil, rows)) else _MOST_REMARKS) else None

@@ -67,19 +67,13 @@ def _respelt(texts: set[str], titled_month: date | None) -> dict[str, str]:
         if sum(map(bool, map(pattern.fullmatch, texts))) > len(texts) / 2
     ]
 
-    def likelihood(reading: dict[str, str]) -> tuple[bool, bool, int, int]:
+    def likelihood(reading: dict[str, str]) -> tuple[bool, int, int]:
         days = (parse_date(text, False, True) or parse_date(text, True, True) for text in reading.values())
-        months = Counter(month_of(day) for day in days if day)
+        # An unlikely date stands as it is written, but no other reading may make one.
+        months = Counter(month_of(day) for day in days if day and (reading is as_written or is_likely(day)))
         fullest = max(months.values(), default=0)
-        # Any column of short dates can be read year first, but its days then become years all over the place.
-        is_together = len({month.year for month in months}) <= max(3, len(months) / 3)
-        likely = sum(count for month, count in months.items() if is_likely(month))
-        return (
-            is_together and months.total() > 0.8 * len(texts),
-            likely > 0.8 * len(texts),
-            months[titled_month or date.min],
-            fullest,
-        )
+        is_in_title = months[titled_month or date.min] > len(texts) / 2
+        return months.total() > 0.8 * len(texts), is_in_title, fullest
 
     return max(as_written, *readings, key=likelihood) if readings else as_written
 

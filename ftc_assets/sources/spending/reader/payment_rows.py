@@ -7,7 +7,7 @@ import numpy as np
 from ftc_assets.reading.grids import Indexes, Mask
 from ftc_assets.sources.spending.reader.amounts import as_pounds
 from ftc_assets.sources.spending.reader.entries import Entries
-from ftc_assets.sources.spending.reader.headings import Role
+from ftc_assets.sources.spending.reader.headings import ColumnRole
 from ftc_assets.sources.spending.reader.ledger import Reason
 from ftc_assets.sources.spending.reader.nil_returns import names_nobody
 from ftc_assets.sources.spending.reader.refusals import DoubtError
@@ -25,7 +25,7 @@ def left_out_rows(entries: Entries, notes: list[str]) -> dict[int, Reason]:
         index: Reason.NO_AMOUNT if is_entry[index] else Reason.NOTE
         for index in np.flatnonzero(~entries.has_amount).tolist()
     }
-    suppliers = entries.section.contents[entries.layout.columns[Role.SUPPLIER]].texts
+    suppliers = entries.section.contents[entries.layout.columns[ColumnRole.SUPPLIER]].texts
     if not (np.abs(entries.pence) > 0).any() and all(map(names_nobody, suppliers)):
         return dict.fromkeys(range(len(cells)), Reason.NOT_A_PAYMENT) | reasons
     return reasons | _Sifter(entries, notes).sift()

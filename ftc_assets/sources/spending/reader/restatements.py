@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from ftc_assets.reading.dates import MONTH_NUMBERS
 from ftc_assets.reading.grids import Mask
-from ftc_assets.sources.spending.reader.headings import Role, names_a_pivot_table
+from ftc_assets.sources.spending.reader.headings import ColumnRole, names_a_pivot_table
 from ftc_assets.sources.spending.reader.ledger import Reason
 from ftc_assets.sources.spending.reader.lines import Lines
 from ftc_assets.sources.spending.reader.refusals import DoubtError
@@ -64,21 +64,20 @@ def _is_pivot(lines: Lines) -> bool:
 
 def _leave_out_summaries(tables: list[Lines], notes: list[str]) -> None:
     """A pivot table gives the same money again, by supplier and without dates."""
-    sums = {lines: lines.pence[lines.kept].sum() for lines in tables}
     dated = [lines for lines in tables if _has(lines, "date")]
     for lines in sorted((lines for lines in tables if lines not in dated), key=lambda one: len(one.kept)):
         details = dated or [one for one in tables if one is not lines and len(one.kept) and not _is_pivot(one)]
         if not details:
             continue
         paid = pa.concat_tables(one.table for one in details)
-        wholes = [(sums[one], len(one.kept)) for one in details] + [(sum(map(sums.__getitem__, details)), len(paid))]
+        wholes = [(one.total, len(one.kept)) for one in details] + [(sum(one.total for one in details), len(paid))]
         is_sum = any(
-            abs(total - sums[lines]) <= rounding(size) for total, size in wholes if dated or size > len(lines.kept)
+            abs(total - lines.total) <= rounding(size) for total, size in wholes if dated or size > len(lines.kept)
         )
         if _is_pivot(lines) or is_sum or (dated and _is_by_supplier(lines, paid)):
             lines.leave_out(Reason.SUMMARY)
             notes.append("A table that sums up the payments was left out.")
-        elif dated and Role.DATE not in lines.layout.columns and all(lines.sheet != one.sheet for one in dated):
+        elif dated and ColumnRole.DATE not in lines.layout.columns and all(lines.sheet != one.sheet for one in dated):
             raise DoubtError(f"has amounts with no dates on sheet {lines.sheet!r}, which may not be payments")
 
 
@@ -146,7 +145,7 @@ def _repeated(lines: Lines, alike: list[Lines]) -> Mask:
     if _is_workings(lines) and (in_both(*number) if is_numbered else same).sum() >= half:
         return everything
     if is_numbered:
-        is_of_one_sign = lines.pence[lines.kept].sum() * others[0].pence[others[0].kept].sum() > 0
+        is_of_one_sign = lines.total * others[0].total > 0
         if is_of_one_sign and len(same) >= max(2, 0.8 * len(theirs)) and in_both(*number, "supplier", *date).all():
             return everything
         identical = in_both(*set(theirs.column_names) - {"sheet", "row"}) if same.any() else same

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import chain
@@ -13,9 +14,8 @@ from ftc_assets.errors import UnreadableFileError
 from ftc_assets.reading.files import InputFile, Kind
 from ftc_assets.reading.grids import Grid, read_grids
 from ftc_assets.sources.spending.periods import Period, covered_period, first_named_period
-from ftc_assets.sources.spending.reader.amounts import as_pounds
 from ftc_assets.sources.spending.reader.cells import is_written_date
-from ftc_assets.sources.spending.reader.headings import Role, names_another_table
+from ftc_assets.sources.spending.reader.headings import ColumnRole, names_another_table
 from ftc_assets.sources.spending.reader.ledger import LeftOut, Reason, left_out_table
 from ftc_assets.sources.spending.reader.lines import LINE_SCHEMA, Lines
 from ftc_assets.sources.spending.reader.nil_returns import require_nil_return
@@ -23,7 +23,7 @@ from ftc_assets.sources.spending.reader.refusals import DoubtError, NotSpendingE
 from ftc_assets.sources.spending.reader.restatements import leave_out_restatements
 from ftc_assets.sources.spending.reader.sections import Section, find_sections
 from ftc_assets.sources.spending.reader.signs import is_written_as_outflow, lists_credit_notes
-from ftc_assets.sources.spending.reader.sums import rounding
+from ftc_assets.sources.spending.reader.stated_totals import check_stated_total
 from ftc_assets.sources.spending.reader.tables import read_table
 
 MAX_FILE_BYTES = 64 * 2**20
@@ -32,6 +32,8 @@ _NOT_TABLES = {Kind.PDF: "a PDF", Kind.JSON: "JSON"}
 _MOST_MEMBERS = 200
 _MOST_TABLES = 1000
 _MOST_NOTES = 20
+_MOST_TITLE_ROWS = 30
+_RUN_DATE = re.compile(r"\b(run|published|produced|printed)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -64,7 +66,7 @@ def read_return(file: InputFile, listed_as: Period | None = None, title: str = "
     sections = [section for grid in grids for section in find_sections(grid)]
     if len(sections) > _MOST_TABLES:
         raise file.unreadable(f"has more than the limit of {_MOST_TABLES:,} tables")
-    heading = _title_text(sections)
+    heading = _title_text(_titles(sections))
     period = first_named_period(heading) or listed_as or first_named_period(file.name)
     notes: list[str] = []
     try:
@@ -86,14 +88,14 @@ def read_return(file: InputFile, listed_as: Period | None = None, title: str = "
     )
     if not tables:
         return SpendingReturn(LINE_SCHEMA.empty_table(), left_out, period, [], [])
-    stated_total, total_agrees = _stated_total(tables, notes)
+    stated_total, total_agrees = check_stated_total(tables, notes)
     return SpendingReturn(
         pa.concat_tables(lines.table for lines in tables),
         left_out,
         period,
         list(dict.fromkeys(chain.from_iterable(lines.unread_columns for lines in tables))),
         list(dict.fromkeys(chain(notes, *(lines.layout.notes for lines in tables))))[:_MOST_NOTES],
-        all("merchant" in lines.layout.heading(Role.SUPPLIER).lower() for lines in tables),
+        all("merchant" in lines.layout.heading(ColumnRole.SUPPLIER).lower() for lines in tables),
         stated_total,
         total_agrees,
     )
@@ -123,15 +125,17 @@ def _grids(file: InputFile) -> list[Grid]:
     ]
 
 
-def _title_text(sections: list[Section]) -> str:
-    """What stands above the first table, without the day on which the report was run, which is not in its period."""
-    above = []
+def _title_text(cells: Iterable[str]) -> str:
+    """Without the day on which the report was run, which is not in its period."""
+    return " ".join(cell for cell in cells if cell and not is_written_date(cell) and not _RUN_DATE.search(cell))
+
+
+def _titles(sections: list[Section]) -> Iterator[str]:
+    """The cells above the first table."""
     for section in sections[:3]:
-        if section.is_plainly_headed or len(section.rows) > 30 or section.grid is not sections[0].grid:
-            break
-        above += [*section.headings, *chain(*section.texts(slice(10)))]
-    cells = [cell for cell in above if cell and not is_written_date(cell)]
-    return " ".join(cell for cell in cells if not re.search(r"\b(run|published|produced|printed)\b", cell.lower()))
+        if section.is_plainly_headed or len(section.rows) > _MOST_TITLE_ROWS or section.grid is not sections[0].grid:
+            return
+        yield from chain(section.headings, *section.texts(slice(10)))
 
 
 def _read_sections(
@@ -142,7 +146,7 @@ def _read_sections(
     outcomes = {}
     for section in sections:
         sheet = section.grid.name
-        named = first_named_period(sheet, *[" ".join(section.titles)] * has_sheets)
+        named = first_named_period(sheet, _title_text(section.titles) if has_sheets else None)
         try:
             outcomes[section] = found = read_table(
                 section, headed, (named or period) if has_sheets else period or named
@@ -181,27 +185,3 @@ def _turn_outflows(tables: list[Lines], labels: str, notes: list[str]) -> None:
         notes.append("Its payments are written as negative, so every sign was turned round.")
     else:
         notes.append("Its amounts add up to less than nothing, and were read as credits.")
-
-
-def _stated_total(tables: list[Lines], notes: list[str]) -> tuple[Decimal | None, bool | None]:
-    """The publisher's total may be one row, one for each table, or one for each group of rows."""
-    counted = sum(lines.pence[lines.kept].sum() for lines in tables)
-    totals, subtotals = (
-        [[lines.pence[index] for index, why in lines.reasons.items() if why is reason] for lines in tables]
-        for reason in (Reason.TOTAL, Reason.SUBTOTAL)
-    )
-    of_each = [max(own, key=abs) for own in totals if own]
-    offered = [*chain(*totals, *subtotals), sum(of_each), sum(chain(*subtotals)), sum(chain(*totals, *subtotals))]
-    slack = rounding(sum(len(lines.kept) for lines in tables))
-    for total in filter(None, offered):
-        if abs(total - counted) <= slack:
-            return as_pounds(total), True
-    stated = [(lines, max(own, key=abs)) for lines, own in zip(tables, totals, strict=True) if own]
-    wrong = [(lines, total) for lines, total in stated if abs(total - lines.pence[lines.kept].sum()) > slack]
-    for lines, total in wrong:
-        where = f" on sheet {lines.sheet!r}" if len(tables) > 1 and lines.sheet else ""
-        paid = as_pounds(lines.pence[lines.kept].sum())
-        notes.append(
-            f"It gives a total of {as_pounds(total):,}{where} that its rows do not add up to: they make {paid:,}."
-        )
-    return as_pounds(sum(of_each)) if len(stated) == len(tables) else None, False if wrong else None

@@ -7,9 +7,9 @@ import numpy as np
 
 from ftc_assets.reading.grids import Mask
 from ftc_assets.sources.spending.reader.amounts import AmountColumn, Pence
-from ftc_assets.sources.spending.reader.headings import Role, words_of
+from ftc_assets.sources.spending.reader.headings import ColumnRole, words_of
 from ftc_assets.sources.spending.reader.refusals import DoubtError
-from ftc_assets.sources.spending.reader.scores import Candidate
+from ftc_assets.sources.spending.reader.scores import ColumnCandidate
 from ftc_assets.sources.spending.reader.sections import Section
 
 _MOST_VAT = 1.21
@@ -23,7 +23,7 @@ _SURELY_MONEY = re.compile(r"\b(amount|amt|value|total|gbp|gross|nett?)\b")
 _PLAIN = re.compile(r"^amount( gbp)?$")
 
 
-def choose_amount(section: Section, rivals: list[Candidate]) -> Candidate:
+def choose_amount(section: Section, rivals: list[ColumnCandidate]) -> ColumnCandidate:
     """A filled column over an empty one, sterling over foreign, a line over its invoice's total, gross over net."""
     if len(rivals) == 1:
         return rivals[0]
@@ -32,10 +32,10 @@ def choose_amount(section: Section, rivals: list[Candidate]) -> Candidate:
     pence = {one.column: AmountColumn(section.cells(one.column)).pence[lines] for one in rivals}
     has_foreign = any(_FOREIGN.search(words_of(heading)) for heading in section.headings)
 
-    def better(first: Candidate, second: Candidate) -> Candidate:
+    def better(first: ColumnCandidate, second: ColumnCandidate) -> ColumnCandidate:
         words = words_of(first.heading), words_of(second.heading)
         verdict = has_foreign * _says(_STERLING, words) or _by_figures(pence[first.column], pence[second.column], words)
-        verdict = verdict or round(2 * (first.weight(Role.AMOUNT) - second.weight(Role.AMOUNT)))
+        verdict = verdict or round(2 * (first.weight(ColumnRole.AMOUNT) - second.weight(ColumnRole.AMOUNT)))
         if not verdict:
             raise DoubtError(
                 f"has two columns that could be the amount, {first.heading!r} and {second.heading!r}, "
@@ -54,17 +54,17 @@ def _by_figures(first: Pence, second: Pence, words: tuple[str, str]) -> int:
         return 0
     both = ~np.isnan(first + second)
     one, other = first[both], second[both]
-    gross = _is_net_of(other, one) - _is_net_of(one, other)
-    # An invoice's total that is given on only one of its lines leaves the others blank.
-    is_fuller = abs(only_first - only_second) > (len(first) / 5 if gross else min(2, len(first) / 5))
-    if is_fuller or (one == other).all():
+    if abs(only_first - only_second) > len(first) / 5 or (one == other).all():
         return int(np.sign(only_first - only_second)) or 1
+    # An invoice's total that is given on only one of its lines leaves the others blank.
+    fewer_blanks = int((has_first & np.isnan(second)).sum()) - int((has_second & np.isnan(first)).sum())
     return (
         -_says(_FOREIGN, words)
         or _adds_up_to(one, other) - _adds_up_to(other, one)
+        or int(np.sign(fewer_blanks)) * (abs(fewer_blanks) > max(2, len(first) / 100))
         or _says(_GROSS, words)
         or _says(_LINE, words)
-        or gross
+        or _is_net_of(other, one) - _is_net_of(one, other)
         or _holds_codes(other, one, words[1]) - _holds_codes(one, other, words[0])
         or -_says(_WHOLE_INVOICE, words)
         or -_says(_NET, words)

@@ -6,36 +6,45 @@ A heading that the cells bear out scores highest. Cells alone score less, and a 
 from typing import NamedTuple
 
 from ftc_assets.sources.spending.reader.cells import ColumnContent
-from ftc_assets.sources.spending.reader.headings import FIRM, Claim, Role, is_unnamed, words_of
+from ftc_assets.sources.spending.reader.headings import FIRM, ColumnRole, HeadingClaim, is_unnamed, words_of
 
 LEAST_FOR_SUPPLIER = 0.3
 
+_UNMISTAKABLE = 0.8
+"""The weight of a heading that can only mean the supplier."""
 _ENOUGH_TO_JUDGE = 20
-_FIGURES = (Role.AMOUNT, Role.OTHER_FIGURE, Role.CREDIT)
-_IN_WORDS = (Role.ENTITY, Role.EXPENSE_TYPE, Role.EXPENSE_AREA, Role.DESCRIPTION, Role.SUPPLIER_TYPE, Role.OTHER)
+_FIGURES = (ColumnRole.AMOUNT, ColumnRole.OTHER_FIGURE, ColumnRole.CREDIT)
+_IN_WORDS = (
+    ColumnRole.ENTITY,
+    ColumnRole.EXPENSE_TYPE,
+    ColumnRole.EXPENSE_AREA,
+    ColumnRole.DESCRIPTION,
+    ColumnRole.SUPPLIER_TYPE,
+    ColumnRole.OTHER,
+)
 
 
-class Candidate(NamedTuple):
+class ColumnCandidate(NamedTuple):
     column: int
     heading: str
-    claim: Claim | None
+    claim: HeadingClaim | None
     content: ColumnContent
 
-    def weight(self, *roles: Role) -> float:
+    def weight(self, *roles: ColumnRole) -> float:
         """How firmly its heading claims one of these roles."""
         return self.claim.weight if self.claim and self.claim.role in roles else 0
 
 
-def amount(one: Candidate) -> float:
+def amount(one: ColumnCandidate) -> float:
     content = one.content
-    if weight := one.weight(Role.AMOUNT):
+    if weight := one.weight(ColumnRole.AMOUNT):
         if not content.numbers:
             return 0.05 if content.names > 0.5 else 0.1
         if content.names + content.written_dates > 0.5:
             return 0.15
         holds_something_else = not content.money and (_holds_references(content) or _is_day_paid(one))
         return 0.25 if holds_something_else else weight
-    if one.weight(*_FIGURES, Role.DATE) or content.numbers < 0.8 or not "".join(content.texts).strip("0.£"):
+    if one.weight(*_FIGURES, ColumnRole.DATE) or content.numbers < 0.8 or not "".join(content.texts).strip("0.£"):
         return 0
     if content.pence > 0.25:
         return 0.4 * content.filled
@@ -46,9 +55,9 @@ def _holds_references(content: ColumnContent) -> bool:
     return content.references > 0.9 and content.numbers > 0.5
 
 
-def date(one: Candidate) -> float:
+def date(one: ColumnCandidate) -> float:
     content = one.content
-    if weight := one.weight(Role.DATE):
+    if weight := one.weight(ColumnRole.DATE):
         if content.dates * content.filled <= 0.3:
             # A period is seldom a day, and a day in an unusual spelling is tried again later.
             return 0.2 * weight * (0.1 + content.filled)
@@ -62,21 +71,22 @@ def date(one: Candidate) -> float:
     return 0.3 * (content.written_dates > 0.8 or (not one.claim and (content.holds_day_counts or holds_year_first)))
 
 
-def _is_day_paid(one: Candidate) -> bool:
+def _is_day_paid(one: ColumnCandidate) -> bool:
     """`Paid` may be an amount or a date."""
     is_about_paying = words_of(one.heading) in ("paid", "payment", "when paid")
     return is_about_paying and (one.content.written_dates > 0.5 or one.content.holds_day_counts)
 
 
-def suppliers(free: list[Candidate], everyone: list[Candidate]) -> dict[int, float]:
+def suppliers(free: list[ColumnCandidate], everyone: list[ColumnCandidate]) -> dict[int, float]:
     """By column. These depend on each other, as names are known by the codes and the columns beside them."""
-    claimants = [one for one in free if one.weight(Role.SUPPLIER)]
+    claimants = [one for one in free if one.weight(ColumnRole.SUPPLIER)]
     points = dict.fromkeys((one.column for one in free), 0.0) | {one.column: _claimed(one) for one in claimants}
     if max(points.values(), default=0) > 1:
         return points
     codes = [one for one in claimants if one.content.filled and one.content.names < 0.5]
     is_held = any(
-        one.weight(Role.SUPPLIER) >= 0.8 and one.content.names * one.content.filled > 0.5 for one in claimants
+        one.weight(ColumnRole.SUPPLIER) >= _UNMISTAKABLE and one.content.names * one.content.filled > 0.5
+        for one in claimants
     )
     worded = [one for one in free if one.content.names > 0.7]
     most_varied = max((one.content.distinct for one in worded), default=0)
@@ -99,12 +109,12 @@ def suppliers(free: list[Candidate], everyone: list[Candidate]) -> dict[int, flo
     return points
 
 
-def _spells_out(names: Candidate, codes: Candidate) -> float:
+def _spells_out(names: ColumnCandidate, codes: ColumnCandidate) -> float:
     return 0.45 + 0.15 * (names.column == codes.column + 1) if names.content.goes_with(codes.content) else 0
 
 
-def _claimed(one: Candidate) -> float:
-    content, weight = one.content, one.weight(Role.SUPPLIER)
+def _claimed(one: ColumnCandidate) -> float:
+    content, weight = one.content, one.weight(ColumnRole.SUPPLIER)
     if not content.filled:
         return LEAST_FOR_SUPPLIER * (weight >= FIRM)
     if weight < FIRM and content.is_repetitive:
@@ -112,23 +122,25 @@ def _claimed(one: Candidate) -> float:
     if content.names < 0.5:
         return 0.35 + 0.05 * weight + 0.3 * content.names
     points = (weight + min(1, content.names + 0.2)) / 2 + 0.3 * min(1, 4 * content.payees)
-    is_unlike_names = len(content.texts) >= _ENOUGH_TO_JUDGE and not content.payees
+    is_unlike_names = len(content.texts) >= _ENOUGH_TO_JUDGE and (
+        not content.payees or (content.is_repetitive and weight < _UNMISTAKABLE)
+    )
     return points * (0.58 if is_unlike_names else 1) * min(1, 0.5 + content.filled)
 
 
-def _treasury_place(everyone: list[Candidate]) -> int | None:
+def _treasury_place(everyone: list[ColumnCandidate]) -> int | None:
     """The Treasury's order of columns has the supplier between the expense area and the transaction number."""
     roles = {one.column: one.claim.role for one in everyone if one.claim}
-    between = (column + 1 for column, role in roles.items() if role is Role.EXPENSE_AREA)
-    return next((column for column in between if roles.get(column + 1) is Role.TRANSACTION_NUMBER), None)
+    between = (column + 1 for column, role in roles.items() if role is ColumnRole.EXPENSE_AREA)
+    return next((column for column in between if roles.get(column + 1) is ColumnRole.TRANSACTION_NUMBER), None)
 
 
-def transaction_number(one: Candidate, suppliers: ColumnContent) -> float:
+def transaction_number(one: ColumnCandidate, suppliers: ColumnContent) -> float:
     """It tells payments apart, so one number for many suppliers is none, and a supplier's own code is none."""
     content = one.content
     if content.is_constant and suppliers.distinct > 2:
         return 0
-    if weight := one.weight(Role.TRANSACTION_NUMBER):
+    if weight := one.weight(ColumnRole.TRANSACTION_NUMBER):
         if weight < FIRM and (content.names > 0.5 or content.distinct < suppliers.distinct):
             return 0
         return weight * (1 if content.filled > 0.3 else 0.3) * (0.4 if content.names > 0.8 else 1)

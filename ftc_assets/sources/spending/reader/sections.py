@@ -13,7 +13,7 @@ from ftc_assets.reading.grids import Grid, Indexes, Mask
 from ftc_assets.sources.spending.reader.cells import ColumnContent, count_filled, is_number, is_written_date
 from ftc_assets.sources.spending.reader.headings import (
     FIRM,
-    Role,
+    ColumnRole,
     claim_of,
     firm_roles,
     names_a_pivot_table,
@@ -21,7 +21,7 @@ from ftc_assets.sources.spending.reader.headings import (
     words_of,
 )
 
-_ESSENTIAL = {Role.DATE, Role.SUPPLIER, Role.AMOUNT}
+_ESSENTIAL = {ColumnRole.DATE, ColumnRole.SUPPLIER, ColumnRole.AMOUNT}
 _SAMPLED_ROWS = 40
 _MOST_TITLE_ROWS = 12
 _ROWS_NAMED = 5
@@ -79,8 +79,8 @@ class Section:
     def is_another_table(self) -> bool:
         """A register of contracts has suppliers and values too, but no day or number for each."""
         roles = firm_roles(self.headings)
-        has_payments = {Role.SUPPLIER, Role.AMOUNT} <= roles and bool(
-            roles & {Role.DATE, Role.EXPENSE_TYPE, Role.TRANSACTION_NUMBER}
+        has_payments = {ColumnRole.SUPPLIER, ColumnRole.AMOUNT} <= roles and bool(
+            roles & {ColumnRole.DATE, ColumnRole.EXPENSE_TYPE, ColumnRole.TRANSACTION_NUMBER}
         )
         return not has_payments and names_another_table(" ".join(self.headings))
 
@@ -123,7 +123,9 @@ def find_sections(grid: Grid) -> Iterator[Section]:
 
 def _is_header_with_figure(row: list[str]) -> bool:
     """The figure may be a total beside the headings, or a month that stands for the amount's."""
-    names_supplier = any(claim and claim.role is Role.SUPPLIER and claim.weight > 0.9 for claim in map(claim_of, row))
+    names_supplier = any(
+        claim and claim.role is ColumnRole.SUPPLIER and claim.weight > 0.9 for claim in map(claim_of, row)
+    )
     figures = sum(1 for cell in row if is_number(cell) or is_written_date(cell))
     return figures <= 2 and len(firm_roles(row)) >= (2 if names_supplier else 4)
 
@@ -142,10 +144,10 @@ def _is_header(row: list[str], current: Section, is_below_values: bool) -> bool:
 
 def _is_plain(headings: list[str]) -> bool:
     roles = firm_roles(headings)
-    has_payee = any(claim and claim.role is Role.SUPPLIER for claim in map(claim_of, headings))
-    if {Role.SUPPLIER, Role.AMOUNT} <= roles or (has_payee and len(roles & _ESSENTIAL) >= 2):
+    has_payee = any(claim and claim.role is ColumnRole.SUPPLIER for claim in map(claim_of, headings))
+    if {ColumnRole.SUPPLIER, ColumnRole.AMOUNT} <= roles or (has_payee and len(roles & _ESSENTIAL) >= 2):
         return True
-    return len(roles) >= 4 and bool(roles & {Role.SUPPLIER, Role.AMOUNT})
+    return len(roles) >= 4 and bool(roles & {ColumnRole.SUPPLIER, ColumnRole.AMOUNT})
 
 
 def _joined_header(

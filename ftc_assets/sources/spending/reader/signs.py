@@ -8,8 +8,8 @@ import pyarrow.compute as pc
 
 from ftc_assets.reading.grids import Mask
 from ftc_assets.sources.spending.reader.amounts import AmountColumn, Pence
-from ftc_assets.sources.spending.reader.headings import Role, claim_of, words_of
-from ftc_assets.sources.spending.reader.layout import ColumnRoles
+from ftc_assets.sources.spending.reader.headings import ColumnRole, claim_of, words_of
+from ftc_assets.sources.spending.reader.layout import PaymentLayout
 from ftc_assets.sources.spending.reader.refusals import DoubtError
 from ftc_assets.sources.spending.reader.sections import Section
 
@@ -23,14 +23,14 @@ _FEWEST_TO_TURN = 3
 _NEGATIVE_SHARE = 0.8
 
 
-def signed(pence: Pence, section: Section, layout: ColumnRoles, dated: Mask) -> Pence:
+def signed(pence: Pence, section: Section, layout: PaymentLayout, dated: Mask) -> Pence:
     """The amounts with each credit negative, whether a mark or a column of credits shows it."""
-    if Role.CREDIT in layout.columns:
+    if ColumnRole.CREDIT in layout.columns:
         return _with_credit_column(pence, section, layout, dated)
-    if Role.SIGN in layout.columns:
-        marks = _marks(section, layout.columns[Role.SIGN])
+    if ColumnRole.SIGN in layout.columns:
+        marks = _marks(section, layout.columns[ColumnRole.SIGN])
         credits = {mark for mark in marks if _CREDIT_MARK.fullmatch(mark) or _CREDIT_NOTE.fullmatch(mark)}
-        return _negated_where(pence, section, layout.columns[Role.SIGN], credits)
+        return _negated_where(pence, section, layout.columns[ColumnRole.SIGN], credits)
     # Where some amounts have a sign already, a column of marks adds nothing to it.
     for column in () if (pence < 0).any() else range(section.grid.width):
         if credits := _unheaded_credit_marks(section, layout, column):
@@ -57,13 +57,13 @@ def _marks(section: Section, column: int) -> dict[str, int]:
     return {row["values"]: row["counts"] for row in counted}
 
 
-def _unheaded_credit_marks(section: Section, layout: ColumnRoles, column: int) -> set[str]:
+def _unheaded_credit_marks(section: Section, layout: PaymentLayout, column: int) -> set[str]:
     """The values that mark a minority of the rows as credits, if the column is one of such marks."""
     content, heading = section.contents[column], layout.headings[column]
-    if content.distinct > _MOST_KINDS_OF_DOCUMENT or column == layout.columns[Role.SUPPLIER]:
+    if content.distinct > _MOST_KINDS_OF_DOCUMENT or column == layout.columns[ColumnRole.SUPPLIER]:
         return set()
     sampled = {cell.lower() for cell in content.texts}
-    is_beside_amount = abs(column - layout.columns[Role.AMOUNT]) == 1 and not claim_of(heading)
+    is_beside_amount = abs(column - layout.columns[ColumnRole.AMOUNT]) == 1 and not claim_of(heading)
     holds_pair = any(sampled <= pair for pair in _PAIRS) and (is_beside_amount or bool(sampled))
     holds_documents = any(_DEBIT_NOTE.fullmatch(cell) or _CREDIT_NOTE.fullmatch(cell) for cell in sampled)
     if not (holds_pair or holds_documents) or "vat" in words_of(heading):
@@ -81,9 +81,9 @@ def _negated_where(pence: Pence, section: Section, column: int, marks: set[str])
     return np.where(np.asarray(is_credit), -np.abs(pence), pence)
 
 
-def _with_credit_column(pence: Pence, section: Section, layout: ColumnRoles, dated: Mask) -> Pence:
+def _with_credit_column(pence: Pence, section: Section, layout: PaymentLayout, dated: Mask) -> Pence:
     """A figure in a column of credits is a negative payment, with or without its sign."""
-    credits = np.abs(np.nan_to_num(AmountColumn(section.cells(layout.columns[Role.CREDIT])).pence))
+    credits = np.abs(np.nan_to_num(AmountColumn(section.cells(layout.columns[ColumnRole.CREDIT])).pence))
     payments = np.abs(np.nan_to_num(pence))
     is_credit = (credits > 0) & ((payments == 0) | (payments == credits))
     for index in np.flatnonzero((credits > 0) & ~is_credit & dated)[:1]:

@@ -10,7 +10,7 @@ from ftc_assets.reading.grids import Mask
 from ftc_assets.sources.spending.reader.amounts import LARGEST_PENCE
 from ftc_assets.sources.spending.reader.cells import count_filled, is_money, is_number
 from ftc_assets.sources.spending.reader.entries import Entries
-from ftc_assets.sources.spending.reader.headings import Role, claim_of
+from ftc_assets.sources.spending.reader.headings import ColumnRole, claim_of
 from ftc_assets.sources.spending.reader.refusals import DoubtError
 
 _WITH_PENCE = re.compile(r"-?£?[\d,]+\.\d\d")
@@ -23,7 +23,7 @@ _FEW_MISTYPED = 0.002
 
 
 def require_amounts_in_place(entries: Entries, notes: list[str]) -> None:
-    section, column = entries.section, entries.layout.columns[Role.AMOUNT]
+    section, column = entries.section, entries.layout.columns[ColumnRole.AMOUNT]
 
     def unclear_amount(index: int, fault: str) -> DoubtError:
         text = section.texts([index])[0][column][:60]
@@ -67,7 +67,7 @@ def _is_entry(entries: Entries, index: int, row: list[str]) -> bool:
 
 def _has_slipped(entries: Entries, index: int, row: list[str], width: int) -> bool:
     columns, length = entries.layout.columns, entries.section.grid.lengths[entries.section.rows[index]]
-    column = columns[Role.AMOUNT]
+    column = columns[ColumnRole.AMOUNT]
     if _holds_another_row(entries, row, width):
         return True
     if not entries.has_amount[index]:
@@ -75,7 +75,7 @@ def _has_slipped(entries: Entries, index: int, row: list[str], width: int) -> bo
         return bool(lost_comma) or (_is_entry(entries, index, row) and _has_stray(entries, row, is_money))
     if length > width and _is_pushed_right(entries, row, range(column + 1, column + 1 + length - width), width):
         return True
-    has_number = Role.TRANSACTION_NUMBER not in columns or row[columns[Role.TRANSACTION_NUMBER]].isdecimal()
+    has_number = ColumnRole.TRANSACTION_NUMBER not in columns or row[columns[ColumnRole.TRANSACTION_NUMBER]].isdecimal()
     return not has_number and row[column].isdecimal() and _has_stray(entries, row, _WITH_PENCE.fullmatch)
 
 
@@ -88,7 +88,7 @@ def _is_mistyped(text: str) -> bool:
 
 def _has_reference_for_amount(entries: Entries) -> Mask:
     """The rows whose amount looks like a transaction number, which may have slipped into its place."""
-    column = entries.layout.columns.get(Role.TRANSACTION_NUMBER)
+    column = entries.layout.columns.get(ColumnRole.TRANSACTION_NUMBER)
     references = [] if column is None else entries.section.contents[column].texts
     found = np.zeros(len(entries.pence), bool)
     for digits in {len(text) for text in references if text.isdecimal() and 3 < len(text) < 13}:
@@ -99,11 +99,13 @@ def _has_reference_for_amount(entries: Entries) -> Mask:
 
 def _has_stray(entries: Entries, row: list[str], is_amount: Callable[[str], object]) -> bool:
     """Whether the row has an amount in a neighbouring column that is for something else."""
-    layout, column = entries.layout, entries.layout.columns[Role.AMOUNT]
+    layout, column = entries.layout, entries.layout.columns[ColumnRole.AMOUNT]
 
     def is_for_something_else(other: int) -> bool:
         content, claim = entries.section.contents[other], claim_of(layout.headings[other])
-        if content.holds_day_counts or (claim and claim.role in (Role.AMOUNT, Role.OTHER_FIGURE, Role.CREDIT)):
+        if content.holds_day_counts or (
+            claim and claim.role in (ColumnRole.AMOUNT, ColumnRole.OTHER_FIGURE, ColumnRole.CREDIT)
+        ):
             return False
         return content.money * content.filled < (0.6 if other in layout.columns.values() else 0.2)
 
@@ -122,14 +124,16 @@ def _is_pushed_right(entries: Entries, row: list[str], after: range, width: int)
 
 def _holds_another_row(entries: Entries, row: list[str], width: int) -> bool:
     """Whether a lost line break has left the next row's amount beyond the end of this one."""
-    place = entries.layout.columns[Role.AMOUNT] + width - 1
+    place = entries.layout.columns[ColumnRole.AMOUNT] + width - 1
     return 1 < width <= place + 1 <= len(row) and count_filled(row[width:]) >= (width - 1) / 2 and is_number(row[place])
 
 
 def _require_last_amount_whole(entries: Entries, notes: list[str]) -> None:
     """Text that stops inside its last amount shows only by that amount's want of the pence that the others have."""
     section, grid = entries.section, entries.section.grid
-    is_last_cell = section.rows[-1] == grid.height - 1 and entries.layout.columns[Role.AMOUNT] == grid.lengths[-1] - 1
+    is_last_cell = (
+        section.rows[-1] == grid.height - 1 and entries.layout.columns[ColumnRole.AMOUNT] == grid.lengths[-1] - 1
+    )
     if not (grid.ends_inside_line and is_last_cell and entries.has_amount[-1]):
         return
     cells = entries.amounts.cells.filter(entries.has_amount)

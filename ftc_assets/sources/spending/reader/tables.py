@@ -5,8 +5,8 @@ from itertools import chain
 
 from ftc_assets.sources.spending.periods import Period
 from ftc_assets.sources.spending.reader.alignment import TREASURY_HEADINGS, fits
-from ftc_assets.sources.spending.reader.cells import count_filled, is_money, is_number, is_written_date
-from ftc_assets.sources.spending.reader.headings import Role, firm_roles, names_a_pivot_table, names_another_table
+from ftc_assets.sources.spending.reader.cells import count_filled, is_number, is_written_date
+from ftc_assets.sources.spending.reader.headings import ColumnRole, firm_roles, names_a_pivot_table, names_another_table
 from ftc_assets.sources.spending.reader.ledger import Reason
 from ftc_assets.sources.spending.reader.lines import Lines, read_lines
 from ftc_assets.sources.spending.reader.nil_returns import says_nil
@@ -65,7 +65,7 @@ def _read_by_content(section: Section, headed: list[Section], period: Period | N
     first = next((index for index, row in enumerate(rows) if _looks_like_payment(row)), None)
     if first is None and (is_title or not _has_names_and_money(section)):
         return Reason.NOTE if len(rows) < _MANY_ROWS else Reason.OTHER_TABLE
-    above = [row for row in rows[: 3 if first is None else first] if not any(map(is_money, row))]
+    above = [row for row in rows[: 3 if first is None else first] if not any(map(is_number, row))]
     if names_another_table(" ".join(chain(section.titles, *above))):
         return Reason.OTHER_TABLE
     if not section.headings:
@@ -106,4 +106,6 @@ def _has_names_and_money(section: Section) -> bool:
 
 
 def _has_likely_amounts(section: Section) -> bool:
-    return Role.AMOUNT in firm_roles(section.headings) or any(one.pence * one.filled > 0.25 for one in section.contents)
+    return ColumnRole.AMOUNT in firm_roles(section.headings) or any(
+        one.pence * one.filled > 0.25 for one in section.contents
+    )

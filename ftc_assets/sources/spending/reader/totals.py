@@ -6,7 +6,7 @@ from functools import cached_property
 
 from ftc_assets.sources.spending.reader.cells import is_number, is_worded
 from ftc_assets.sources.spending.reader.entries import Entries
-from ftc_assets.sources.spending.reader.headings import Role
+from ftc_assets.sources.spending.reader.headings import ColumnRole
 from ftc_assets.sources.spending.reader.nil_returns import says_nil
 
 # The whole cell must be the label, as Total is also an oil company and begins many other names.
@@ -45,14 +45,16 @@ class OddRow:
     def __post_init__(self) -> None:
         entries, columns = self.entries, self.entries.layout.columns
         self.pence = float(entries.pence[self.index])
-        self.supplier = self.cells[columns[Role.SUPPLIER]]
+        self.supplier = self.cells[columns[ColumnRole.SUPPLIER]]
         self.dated = bool(entries.dated[self.index])
         self.lacks_details = bool(entries.lacks_details[self.index])
         self.has_details = bool(entries.details[self.index]) and not self.lacks_details
         # A figure among the names is a count of them.
-        is_count = is_number(self.supplier) and entries.section.contents[columns[Role.SUPPLIER]].names > 0.4
+        is_count = is_number(self.supplier) and entries.section.contents[columns[ColumnRole.SUPPLIER]].names > 0.4
         self.named = bool(self.supplier) and not (is_count and not self.dated)
-        self.reference = self.cells[columns[Role.TRANSACTION_NUMBER]] if Role.TRANSACTION_NUMBER in columns else ""
+        self.reference = (
+            self.cells[columns[ColumnRole.TRANSACTION_NUMBER]] if ColumnRole.TRANSACTION_NUMBER in columns else ""
+        )
 
     @cached_property
     def labels(self) -> list[str]:
@@ -109,7 +111,11 @@ class OddRow:
         if len(filled) > 2 and filled == [str(number + 1) for number in range(len(filled))]:
             return True
         count, rows = self.pence / 100, len(self.entries.pence)
-        if not self.cells[self.entries.layout.columns[Role.AMOUNT]].isdecimal() or count > rows or self.has_own_number:
+        if (
+            not self.cells[self.entries.layout.columns[ColumnRole.AMOUNT]].isdecimal()
+            or count > rows
+            or self.has_own_number
+        ):
             return False
         could_count = count <= 2 + rows / _ROWS_A_PAGE or abs(count - self.payments_above) <= 2
         is_bare = self.lacks_details and not self.named and not self.is_further_line
