@@ -15,6 +15,7 @@ import time
 from collections import Counter
 from datetime import date
 from pathlib import Path
+from typing import Any
 from urllib.parse import parse_qs, urlsplit
 
 from benchmarks.timing import ftc
@@ -33,9 +34,18 @@ class SlowPublishers(Publishers):
         super().__init__()
         self._delay, self._bytes_a_second = delay, bytes_a_second
         self.spans: list[tuple[str, float, float]] = []
+        self._exact: dict[str, bytes] = {}
+
+    def serve(self, url: str, content: Any = b"", *arguments: Any) -> None:
+        """Trying a thousand patterns for each request would make the server the slow part."""
+        if isinstance(content, str):
+            self._exact[url] = content.encode()
+        else:
+            super().serve(url, content, *arguments)
 
     def answer(self, request: Request) -> Answer:
-        asked, answer = time.monotonic(), super().answer(request)
+        asked = time.monotonic()
+        answer = Answer(self._exact[request.url]) if request.url in self._exact else super().answer(request)
         tag = f'"{hashlib.sha256(answer.body).hexdigest()}"'
         unchanged = request.headers["If-None-Match"] == tag
         answer = Answer(status=304) if unchanged else Answer(answer.body, answer.status, {"ETag": tag})

@@ -21,6 +21,7 @@ from ftc_assets.cli import (
     rollback,
     sources,
     tables,
+    ui,
     website,
 )
 from ftc_assets.cli.common import explained
@@ -35,7 +36,7 @@ app = typer.Typer(
 )
 for command in (
     pipeline.run,
-    pipeline.ui,
+    ui.ui,
     sources.add,
     sources.parse,
     sources.status,

@@ -12,7 +12,6 @@ import typer
 from ftc_assets.cli.common import Sample, day_of, fail, tell
 from ftc_assets.cli.identity import show
 from ftc_assets.cli.ui import settings_for_steps
-from ftc_assets.cli.ui import ui as ui
 from ftc_assets.wording import counted
 
 if TYPE_CHECKING:

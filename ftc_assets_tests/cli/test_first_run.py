@@ -9,6 +9,7 @@ from ftc_assets import catalogue
 from ftc_assets.cli import run_progress
 from ftc_assets.fetching import network
 from ftc_assets.sources.registers import hesa, schools_wales
+from ftc_assets_tests.support.govuk import GovUk
 from ftc_assets_tests.support.networks import dead_port
 from ftc_assets_tests.support.publishers import Answer, main_reply
 
@@ -96,3 +97,29 @@ def test_a_piped_run_says_what_it_is_waiting_for(ftc, publishers, monkeypatch):
     result = ftc("run", "ccni", "--only")
     assert result.exit_code == 0
     assert re.search(r"Still working after 0:\d\d:\d\d: ccni/download", result.stderr)
+
+
+def test_since_asks_for_no_older_page_or_file_and_a_later_run_still_can(ftc, publishers):
+    govuk, content = GovUk(publishers), "Date,Supplier,Amount\n{},Elm Ltd,30000\n"
+    govuk.publish("january", {"January-2025.csv": content.format("2025-01-05")}, day=40)
+    govuk.publish("june", {"June-2025.csv": content.format("2025-06-05")}, day=190)
+    assert ftc("run", "spending", "--only", "--publisher", "hm-treasury", "--since", "1 June 2025").exit_code == 0
+    assert not publishers.asked_for("anuary")
+    assert ftc.value("SELECT count(*) FROM payment") == 1
+    ftc.build("spending", only=True, publishers=("hm-treasury",))
+    assert ftc.value("SELECT count(*) FROM payment") == 2
+
+
+def test_a_publishers_page_leads_to_no_private_address_and_its_wall_fails_no_other(ftc, publishers, tmp_path):
+    """Every request goes to the mirror, even if the guard fails."""
+    links = '<a href="/may.csv">May 2024</a> <a href="http://localhost:1/june.csv">June 2024</a>'
+    publishers.serve("https://fenshire.example/spend", links)
+    publishers.serve("https://fenshire.example/may.csv", "Date,Supplier,Amount\n2024-05-05,Elm Ltd,30000\n")
+    publishers.serve("https://walled.example/spend", status=202)
+    pages = "".join(f'[{name}]\npages = ["https://{name}.example/spend"]\n' for name in ("fenshire", "walled"))
+    (tmp_path / "own.toml").write_text(pages, "utf-8")
+    ftc.env["FTC_SPENDING_PUBLISHERS"] = "own.toml"
+    ftc.build("spending", only=True, publishers=("fenshire", "walled"))
+    assert not publishers.asked_for("june.csv")
+    assert ftc.value("SELECT count(*) FROM payment") == 1
+    assert "`ftc add spending --publisher walled FILE...`" in str(ftc.sql("FROM spending_publisher"))
