@@ -78,6 +78,12 @@ def _options(
 
 
 def main() -> None:
+    # uv installs a package whatever upper limit it declares.
+    if sys.version_info >= (3, 15):
+        sys.exit("ftc-assets needs Python 3.11 to 3.14, as Dagster does. With uv, install it with --python 3.13.")
+    # Conda's SQLite cannot be loaded once a wheel has brought in the system's older C++ library.
+    import sqlite3  # noqa: F401
+
     # JSON and CSV are UTF-8 whatever the locale, which on Windows or under cron may not hold publishers' letters.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")

@@ -2,10 +2,13 @@ import subprocess
 import sys
 import tomllib
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
+
+from ftc_assets.cli import main
 
 ROOT = Path(__file__).parents[2]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
@@ -14,6 +17,12 @@ PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
 def test_only_the_pythons_that_dagster_runs_on_are_accepted():
     accepted = SpecifierSet(PROJECT["requires-python"]).filter(f"3.{minor}" for minor in range(9, 17))
     assert list(accepted) == ["3.11", "3.12", "3.13", "3.14"]
+
+
+def test_a_newer_python_gets_one_sentence(monkeypatch):
+    monkeypatch.setattr("ftc_assets.cli.sys", SimpleNamespace(version_info=(3, 15, 0), exit=sys.exit))
+    with pytest.raises(SystemExit, match=r"needs Python 3\.11 to 3\.14"):
+        main()
 
 
 @pytest.mark.parametrize(("system", "machine", "drivers"), [("win32", "ARM64", 0), ("win32", "AMD64", 2)])
