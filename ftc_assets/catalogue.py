@@ -78,6 +78,8 @@ def _tables() -> dict[str, "Table"]:
 
 
 def _steps() -> tuple["Step", ...]:
+    from ftc_assets.ingestion.collection.declaration import Collection
+    from ftc_assets.ingestion.collection.steps import collection_steps
     from ftc_assets.ingestion.source import Source
     from ftc_assets.ingestion.source_steps import source_steps
     from ftc_assets.pipeline.order import in_order
@@ -86,6 +88,7 @@ def _steps() -> tuple["Step", ...]:
     makers = [subject.gives("steps", "steps_for", None) for subject in _catalogue.SUBJECTS]
     made = [step for make in filter(None, makers) for step in make(sources, tables)]
     usual = {step.name: step for source in sources if isinstance(source, Source) for step in source_steps(source)}
+    usual |= {step.name: step for one in sources if isinstance(one, Collection) for step in collection_steps(one)}
     steps = in_order((usual | _by_name("step", [*declared("steps", "STEPS"), *made])).values())
     for step in steps:
         if unlisted := [table.name for table in step.writes if not table.internal and table not in tables]:

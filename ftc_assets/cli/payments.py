@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -77,8 +77,9 @@ def _sum_up(database: "DuckDBPyConnection", body: "Body", chosen: "PaymentFilter
         names = "; ".join(match["supplier"] for match in chosen.payee.doubtful)
         tell(f"Payments to these may be its too, and count once `ftc review NAME` accepts them: {names}")
     payers = {group["publisher"] for group in groups}
-    if gaps := sum(one["gaps"] or 0 for one in spending.publishers(database) if one["publisher"] in payers):
-        tell(f"Its payers' files lack {counted(gaps, 'month')} in all, which the table spending_coverage lists.")
+    spans = spending.publishers(database, year=chosen.year)
+    if gaps := sum(one["gaps"] or 0 for one in spans if one["publisher"] in payers):
+        tell(f"Its payers' files lack {counted(gaps, 'month')} in all, whole or in part. spending_coverage lists them.")
 
 
 def file(
@@ -87,15 +88,29 @@ def file(
     form: OutputFormat = Format.TABLE,
     sample: Sample = False,
 ) -> None:
-    """Show where a spending file came from and how it was read, or save the original."""
+    """Show where a spending file came from and what became of each of its rows, or save the original."""
     from ftc_assets.cli.output import print_records, print_rows
+    from ftc_assets.queries.ledger import LEDGER_TABLES, ledger_of
     from ftc_assets.queries.originals import one_file, save_original
+    from ftc_assets.storage.database import connect
 
     store = open_store(sample)
-    found = one_file(store, file_id)
+    with connect(store, LEDGER_TABLES) as database:
+        found = one_file(database, file_id)
+        ledger = ledger_of(database, found)
     if save:
         tell(f"Wrote {save_original(store, found, save)}")
     elif form is Format.TABLE:
         print_rows(["File", found.pop("file")], [field for field in found.items() if field[1] not in (None, [])])
+        if ledger:
+            heading = f"Its {counted(sum(entry['rows'] for entry in ledger), 'row')}"
+            entries = [(_fate(entry), entry["rows"], entry["amount"], entry["currency"]) for entry in ledger]
+            print_rows([heading, "rows", "amount", "currency"], entries)
     else:
-        print_records([found], form)
+        print_records([found | {"ledger": ledger} if form is Format.JSON else found], form)
+
+
+def _fate(entry: dict[str, Any]) -> str:
+    if entry["superseded_by"]:
+        return f"superseded by {entry['superseded_by_file']} ({entry['superseded_by']})"
+    return f"left out: {entry['reason']}" if entry["reason"] else "counted"

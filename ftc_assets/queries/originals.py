@@ -9,10 +9,9 @@ from duckdb import DuckDBPyConnection
 from ftc_assets.errors import FtcError
 from ftc_assets.ingestion.collection.publishers import NamedPublisher, PublisherNames
 from ftc_assets.queries.spending import publishers
-from ftc_assets.schema.spending import SPENDING_FILE
 from ftc_assets.settings import Settings
 from ftc_assets.sources.spending.publishers import known_publishers
-from ftc_assets.storage.database import connect, records
+from ftc_assets.storage.database import records
 from ftc_assets.storage.store import Store
 
 _MOST_NAMESAKES_LISTED = 10
@@ -28,11 +27,10 @@ def publisher_id(database: DuckDBPyConnection, settings: Settings, typed: str) -
     raise FtcError(f"There is no publisher called '{typed}'. {hint}")
 
 
-def one_file(store: Store, typed: str) -> dict[str, Any]:
+def one_file(database: DuckDBPyConnection, typed: str) -> dict[str, Any]:
     """The row of `spending_file` that has this id or name."""
-    with connect(store, [SPENDING_FILE]) as database:
-        query = "FROM spending_file WHERE lower($typed) IN (file_id, lower(file)) ORDER BY publisher, published"
-        found = records(database, query, typed=typed.strip())
+    query = "FROM spending_file WHERE lower($typed) IN (file_id, lower(file)) ORDER BY publisher, published"
+    found = records(database, query, typed=typed.strip())
     if not found:
         raise FtcError(f"No spending file has the id or name '{typed}'. The table spending_file lists them.")
     if len(found) > 1:

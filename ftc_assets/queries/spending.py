@@ -30,7 +30,7 @@ SPENDING_TABLES = (
 )
 """The tables that these queries read."""
 
-IS_GAP = "status IN ('missing', 'unreadable')"
+IS_GAP = "status IN ('missing', 'partial', 'unreadable')"
 """A condition on `spending_coverage`."""
 IS_UNREAD = "outcome IN ('missing', 'unreadable')"
 """A condition on `spending_file`."""
@@ -152,8 +152,10 @@ def rolled_up(groups: list[dict[str, Any]], *by: str) -> list[dict[str, Any]]:
     return sorted(sums.values(), key=lambda total: (total["currency"] != "GBP", total["currency"], -total["amount"]))
 
 
-def publishers(database: DuckDBPyConnection, publisher: str | None = None) -> list[dict[str, Any]]:
-    """Each publisher, with the span of its files and how many months in it are missing or unreadable (`gaps`)."""
+def publishers(
+    database: DuckDBPyConnection, publisher: str | None = None, year: int | None = None
+) -> list[dict[str, Any]]:
+    """Each publisher, with the span of its files and how many months in it are `gaps`: in one year, or in all."""
     return records(
         database,
         f"""
@@ -162,19 +164,23 @@ def publishers(database: DuckDBPyConnection, publisher: str | None = None) -> li
             SELECT
                 publisher, min(month) AS first_month, max(month) AS last_month, count(*) AS months,
                 count(*) FILTER ({IS_GAP}) AS gaps
-            FROM spending_coverage GROUP BY publisher
+            FROM spending_coverage WHERE $year IS NULL OR year(month) = $year GROUP BY publisher
         ) USING (publisher)
         WHERE $publisher IS NULL OR publisher = $publisher
         ORDER BY name, publisher
         """,
         publisher=publisher,
+        year=year,
     )
 
 
-def coverage(database: DuckDBPyConnection, publisher: str | None = None) -> RowList:
-    """Whether each month has `payments`, is a `nil` return, or is `missing` or `unreadable`."""
-    query = "FROM spending_coverage WHERE $publisher IS NULL OR publisher = $publisher"
-    return RowList(database, query, "publisher, month", {"publisher": publisher})
+def coverage(database: DuckDBPyConnection, publisher: str | None = None, year: int | None = None) -> RowList:
+    """Whether each month has `payments`, is a `nil` return, or is `partial`, `missing` or `unreadable`."""
+    query = """
+        FROM spending_coverage
+        WHERE ($publisher IS NULL OR publisher = $publisher) AND ($year IS NULL OR year(month) = $year)
+    """
+    return RowList(database, query, "publisher, month", {"publisher": publisher, "year": year})
 
 
 def files(database: DuckDBPyConnection, publisher: str | None = None, file_id: str | None = None) -> RowList:

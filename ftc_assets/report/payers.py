@@ -18,7 +18,7 @@ _MOST_LABELS = 6
 _MOST_QUARTERS = 100
 _LONGEST_VOID = 4
 _STRAY_SHARE = 0.001
-_LEGEND = {"No known gap": charts.TEAL, "Some months' files are missing or unreadable": charts.AMBER}
+_LEGEND = {"No known gap": charts.TEAL, "Some months are missing, partial or unreadable": charts.AMBER}
 
 
 def payers(ledger: Ledger) -> Chapter:
@@ -26,7 +26,7 @@ def payers(ledger: Ledger) -> Chapter:
     return Chapter(
         "When, and by whom",
         "A total is only as complete as the files behind it. A gap is a month, between a department's first file and "
-        "its last, for which no file could be found or read.",
+        "its last, for which no file could be found or read. It may still have a few lines from other months' files.",
         [_by_quarter(ledger), _by_department(departments), _coverage(ledger)],
     )
 
@@ -35,18 +35,20 @@ def _by_quarter(ledger: Ledger) -> Figure:
     ledger.database.register("quarterly", ledger.table(spending.totals(ledger.database, "quarter")))
     table = ledger.table(
         f"""
-        SELECT quarter, currency, amount, payments, coalesce(gaps, 0) AS gaps
-        FROM quarterly LEFT JOIN (
+        WITH gaps AS (
             SELECT date_trunc('quarter', month)::DATE AS quarter, count(*) AS gaps
             FROM spending_coverage WHERE {IS_GAP} GROUP BY ALL
-        ) USING (quarter)
+        )
+        SELECT quarter, currency, amount, coalesce(payments, 0) AS payments, coalesce(gaps, 0) AS gaps
+        FROM (FROM quarterly FULL JOIN (SELECT quarter, 'GBP' AS currency FROM gaps) USING (quarter, currency))
+        LEFT JOIN gaps USING (quarter)
         ORDER BY quarter, currency <> 'GBP', currency
         """
     )
     rows = sterling(table)
     drawn = _without_strays([row for row in rows if row["quarter"]])
-    note = "Calendar quarters, in sterling."
-    if rest := [row for row in rows if row not in drawn]:
+    note = "Calendar quarters, in sterling. A gap or ? marks one with no files, whose total is not known."
+    if rest := [row for row in rows if row["payments"] and row not in drawn]:
         lines, pounds = sum(row["payments"] for row in rest), sum(row["amount"] for row in rest)
         note += f" The chart leaves out {counted(lines, 'payment')} ({money(pounds)}) with no date or a far-off one."
     chart = charts.columns("Spend by quarter", _columns(drawn), _LEGEND, _tick)
@@ -84,12 +86,14 @@ def _columns(quarters: list[Row]) -> list[charts.Bar]:
     roomy, years_apart = len(numbers) <= _MOST_LABELS, math.ceil(len(numbers) / 4 / _MOST_LABELS)
     columns = []
     for number in numbers:
-        row, (year, quarter) = paid.get(number, {"amount": Decimal(0), "gaps": 0}), divmod(number, 4)
+        row, (year, quarter) = paid.get(number, {"amount": None, "gaps": 0}), divmod(number, 4)
         if roomy:
-            label, text = f"{year} Q{quarter + 1}", rough_money(row["amount"])
+            nothing = "Gap" if row["gaps"] else "–"
+            label, text = f"{year} Q{quarter + 1}", nothing if row["amount"] is None else rough_money(row["amount"])
         else:
-            label, text = str(year) if quarter == 0 and year % years_apart == 0 else "", ""
-        columns.append(charts.Bar(label, float(row["amount"]), text, _colour(row)))
+            label = str(year) if quarter == 0 and year % years_apart == 0 else ""
+            text = "?" if row["amount"] is None and row["gaps"] else ""
+        columns.append(charts.Bar(label, float(row["amount"] or 0), text, _colour(row)))
     return columns
 
 

@@ -42,6 +42,7 @@ SUPPLIER_ROLE = Role(
     "supplier",
     postcode="supplier_postcode",
     date="date",
+    stray_date="stray_date",
     month="month",
     amount="amount",
     currency="currency",

@@ -14,8 +14,10 @@ class Role:
     ids: tuple[str, ...] = ()
     """Org ids or register numbers, as the publisher states them. One counts only if the name bears it out."""
     date: str | None = None
+    stray_date: str | None = None
+    """True where the date is probably mistyped."""
     month: str | None = None
-    """Stands in for a missing date."""
+    """Stands in for a missing or stray date."""
     amount: str | None = None
     currency: str | None = None
     """If it is given, only amounts in GBP are added up."""
@@ -24,7 +26,8 @@ class Role:
 
     @property
     def columns(self) -> list[str]:
-        return [*self.telling_columns, *filter(None, (self.date, self.month, self.amount, self.currency))]
+        others = self.date, self.stray_date, self.month, self.amount, self.currency
+        return [*self.telling_columns, *filter(None, others)]
 
     @property
     def telling_columns(self) -> list[str]:

@@ -12,7 +12,6 @@ from ftc_assets.pipeline.attempt import rebuild, run_step
 from ftc_assets.pipeline.step import Options
 from ftc_assets.schema.organisations import REGISTER_RECORD
 from ftc_assets.settings import Settings
-from ftc_assets.sources.spending.steps import STEPS as SPENDING_STEPS
 from ftc_assets.storage.draft import Draft
 from ftc_assets_tests.support.identity import company, publish, record, relink
 
@@ -47,7 +46,7 @@ def test_only_what_changed_is_done_again(books, publishers):
         "Date,Supplier,Amount\n01/05/2026,Quillfeather Print Ltd,30000\n02/05/2026,Thornbury Rail,1\n"
     )
     books("add", "spending", "may.csv", "--publisher", "hm-treasury")
-    books.rerun(*SPENDING_STEPS, offline=True)
+    books.build("spending", offline=True, only=True)
     assert books.rerun(SUPPLIERS, CANDIDATES)["candidates"].summary == "searched for 1 name"
     assert books.rerun(CANDIDATES, fresh=True)["candidates"].summary == "searched for 9 names"
 

@@ -60,6 +60,8 @@ class Corrections:
         gone, kept = _publisher_id(self._holdings.names, name), _publisher_id(self._holdings.names, into)
         if gone == kept:
             raise FtcError(f"{name!r} and {into!r} are one publisher already: {kept}.")
+        if gone in self._holdings.names.configured:
+            raise FtcError(f"{gone} is a configured publisher, so it cannot go. Merge the other into it.")
         change_additions(self._collection, self._store, lambda additions: additions.merged.update({gone: kept}))
         return f"{gone!r} is now another name for {kept}. The same command with --undo parts them again."
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from datetime import timedelta
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
@@ -67,6 +67,8 @@ class Fetcher:
             last = self._downloads.addresses.get(file.url)
             if file.url not in self._asked and (last is None or self._is_due(file, last)):
                 self._asked.add(file.url)
+                if last and self._run.options.fresh and last.sha256 in self._lost:
+                    last = last.model_copy(update={"validators": {}})
                 self.start(file.url, partial(self._download, file, last or Address()), partial(self._record, file))
 
     def wait(self, checkpoint: Callable[[], None] = lambda: None) -> None:
@@ -100,6 +102,13 @@ class Fetcher:
         )
         return ", ".join(f"{counted(count, 'file')} {outcome}" for outcome, count in tally.items()) or "no file is new"
 
+    @cached_property
+    def _lost(self) -> set[str]:
+        """The checksums of the fetched files that are missing from the store, or cut short."""
+        files = self._downloads.files.values()
+        sizes = self._run.store.folder.sizes([file.key for file in files])
+        return {file.sha256 for file in files if sizes.get(file.key) != file.size}
+
     def _is_due(self, file: ListedFile, last: Address) -> bool:
         if last.asked_in == self._run.options.started_at:
             return False
@@ -123,12 +132,14 @@ class Fetcher:
             if not download.size:
                 raise FetchError(self._run.settings.redact(f"{listed.url} answered with an empty file."))
             address = address.model_copy(update={"sha256": download.sha256, "validators": download.validators})
+            # Bytes that are known already are kept again, which mends a copy that was lost.
+            key = self._run.store.keep(self._collection.name, target)
             if download.sha256 == last.sha256:
                 return address, None
             return address, HeldFile(
                 publisher=listed.publisher,
                 name=listed.name,
-                key=self._run.store.keep(self._collection.name, target),
+                key=key,
                 sha256=download.sha256,
                 size=download.size,
                 fetched=clock.now(),

@@ -44,7 +44,11 @@ class PublisherNames:
             self._by_name.setdefault(plain(name), NamedPublisher(id=name, name=name))
         for name, into in merged.items():
             gone, kept = self._by_name[plain(name)], self._by_name[plain(into)]
-            self._by_name = {key: kept if one is gone else one for key, one in self._by_name.items()}
+            # One that has been configured since it was merged must keep its pages.
+            if gone.id in self.configured:
+                gone, kept = kept, gone
+            if gone.id not in self.configured:
+                self._by_name = {key: kept if one is gone else one for key, one in self._by_name.items()}
 
     @property
     def publishers(self) -> list[NamedPublisher]:

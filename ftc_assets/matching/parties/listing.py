@@ -23,6 +23,7 @@ def list_parties(table: Table, role: Role, run: Run) -> Draft | None:
 
 def _parties(table: Table, role: Role) -> str:
     date, month, amount = (quoted(column) if column else "NULL" for column in (role.date, role.month, role.amount))
+    date = f"if({quoted(role.stray_date)}, NULL, {date})" if role.stray_date else date
     day = f"coalesce({date}::DATE, last_day({month}::DATE))"
     in_sterling = f"{quoted(role.currency)} = 'GBP'" if role.currency else "true"
     is_current = "valid_to IS NULL" if table.keeps is Keeps.VERSIONS else "true"

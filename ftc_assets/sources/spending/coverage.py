@@ -10,33 +10,46 @@ from ftc_assets.wording import counted
 
 COVERAGE_STEP = "spending/coverage"
 
-# A few late lines in another month's file do not make up for a month's own return.
+# Lines dated by invoice give a month some payments without its own return. So unless a file is plainly that month's,
+# the month is whole only with a fair share of the lines that nearby months have: more, if its files name other months.
 _COVERAGE = """
     WITH every_month AS (
         SELECT publisher, unnest(generate_series(min(first_month), max(last_month), INTERVAL 1 MONTH))::DATE AS month
         FROM spending_file GROUP BY publisher
+    ), file_months AS (
+        SELECT *, unnest(generate_series(first_month, last_month, INTERVAL 1 MONTH))::DATE AS month
+        FROM spending_file WHERE outcome <> 'missing'
     ), covered AS (
-        SELECT publisher, month, list(outcome) AS outcomes, count(*) FILTER (outcome = 'payments') AS counted
-        FROM (
-            SELECT publisher, outcome, unnest(generate_series(first_month, last_month, INTERVAL 1 MONTH))::DATE AS month
-            FROM spending_file WHERE outcome <> 'missing'
-        )
-        GROUP BY ALL
+        SELECT
+            publisher, month, list(outcome) AS outcomes, count(*) FILTER (outcome = 'payments') AS counted,
+            min(
+                CASE
+                    WHEN first_month = last_month OR month BETWEEN named_first_month AND named_last_month THEN 0
+                    WHEN named_first_month IS NULL THEN 0.25
+                    ELSE 0.6
+                END
+            ) FILTER (outcome IN ('payments', 'duplicate')) AS least_share
+        FROM file_months GROUP BY ALL
     ), paid AS (
         SELECT publisher, month, count(*) AS payments FROM payment GROUP BY ALL
+    ), months AS (
+        SELECT *, median(payments) FILTER (least_share IS NOT NULL) OVER nearby AS usual
+        FROM every_month LEFT JOIN covered USING (publisher, month) LEFT JOIN paid USING (publisher, month)
+        WINDOW nearby AS (PARTITION BY publisher ORDER BY month ROWS BETWEEN 6 PRECEDING AND 6 FOLLOWING)
     )
     SELECT
         publisher,
         month,
         CASE
-            WHEN payments > 0 AND list_has_any(outcomes, ['payments', 'duplicate']) THEN 'payments'
+            WHEN payments >= least_share * usual THEN 'payments'
             WHEN list_contains(outcomes, 'nil') THEN 'nil'
             WHEN list_has_any(outcomes, ['unreadable', 'not_spending']) THEN 'unreadable'
+            WHEN payments > 0 THEN 'partial'
             ELSE 'missing'
         END AS status,
         coalesce(counted, 0) AS files,
         coalesce(payments, 0) AS payments
-    FROM every_month LEFT JOIN covered USING (publisher, month) LEFT JOIN paid USING (publisher, month)
+    FROM months
     ORDER BY publisher, month
 """
 

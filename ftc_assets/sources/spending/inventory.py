@@ -100,6 +100,8 @@ def _as_read(file: HeldFile, events: list[str], holdings: Holdings, accounts: Ac
         "superseded": superseded,
         "unread_columns": result.unread_columns,
         "notes": [*result.notes, *events],
+        "named_first_month": facts.titled and facts.titled.first,
+        "named_last_month": facts.titled and facts.titled.last,
         "stated_total": facts.stated_total,
         "total_agrees": facts.total_agrees,
     }

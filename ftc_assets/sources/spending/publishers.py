@@ -35,16 +35,26 @@ class Publisher(NamedPublisher, frozen=True):
 
 
 def known_publishers(settings: Settings) -> list[Publisher]:
-    """A user's entry takes the place of a department's with the same id or name, and keeps the department's id."""
+    """A user's entry replaces the one with its id, and adds to one that has its name."""
     if settings.sample:
         return list(_read(_SAMPLE_DEPARTMENTS).values())
     publishers = _read(_DEPARTMENTS)
-    for own in _read(settings.spending_publishers).values() if settings.spending_publishers else ():
-        spellings = {plain(own.id), plain(own.name)}
-        same = (one.id for one in publishers.values() if spellings & {plain(one.id), plain(one.name)})
-        key = own.id if own.id in publishers else next(same, own.id)
-        publishers[key] = own.model_copy(update={"id": key, "aliases": (*own.aliases, own.id)})
+    own_entries = _read(settings.spending_publishers) if settings.spending_publishers else {}
+    ids = {plain(name): key for key, publisher in publishers.items() for name in publisher.names}
+    for own in own_entries.values():
+        key = own.id if own.id in publishers else ids.setdefault(plain(own.name), own.id)
+        publishers[key] = own if key == own.id else _joined(publishers[key], own)
     return list(publishers.values())
+
+
+def _joined(known: Publisher, own: Publisher) -> Publisher:
+    return known.model_copy(
+        update={
+            "aliases": (*known.aliases, own.id, *own.aliases),
+            "organisations": (*known.organisations, *own.organisations),
+            "pages": (*known.pages, *own.pages),
+        }
+    )
 
 
 def described(publisher: NamedPublisher) -> Publisher:

@@ -3,7 +3,6 @@
 from datetime import timedelta
 
 from ftc_assets.ingestion.collection.declaration import Collection, Repeats
-from ftc_assets.ingestion.collection.steps import collection_steps
 from ftc_assets.pipeline.about import OGL, Cadence
 from ftc_assets.pipeline.step import Step
 from ftc_assets.schema.spending import (
@@ -55,7 +54,6 @@ SPENDING = Collection(
 
 SOURCES = (SPENDING,)
 STEPS = (
-    *collection_steps(SPENDING),
     Step(
         COVERAGE_STEP,
         "For each publisher and month, whether its return is there, nil, missing or unreadable.",

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 
 from ftc_assets.queries import spending
+from ftc_assets.queries.ledger import ledger_of
 from ftc_assets.queries.spending import PaymentFilter
 from ftc_assets.web.charts import calendar, over_time
 from ftc_assets.web.downloads import FileType, download
@@ -49,12 +50,12 @@ def department(
     return render(
         request,
         "department.html",
-        about=about,
+        about=spending.publishers(database, publisher, year)[0] if year else about,
         year=year,
         totals=spending.rolled_up(by_month),
         chart=over_time(spending.rolled_up(by_month, "year"), lambda: by_month),
         suppliers=PageOfRows.of(spending.totals(database, "supplier", of=chosen).page, page),
-        calendar=calendar(spending.coverage(database, publisher).all()),
+        calendar=calendar(spending.coverage(database, publisher, year).all()),
         publishers=edition.summary(PUBLISHERS),
     )
 
@@ -75,8 +76,10 @@ def files(
 
 
 @router.get("/coverage")
-def coverage(database: Database, filetype: FileType, publisher: Blankable[Text] = None) -> Response:
-    return download(spending.coverage(database, publisher).batches(), "coverage", filetype)
+def coverage(
+    database: Database, filetype: FileType, publisher: Blankable[Text] = None, year: Blankable[Year] = None
+) -> Response:
+    return download(spending.coverage(database, publisher, year).batches(), "coverage", filetype)
 
 
 @router.get("/totals")
@@ -131,6 +134,7 @@ def file(
         sheet=sheet,
         lines=spending.lines_around(database, chosen, sheet, row, ROWS_BESIDE_A_PAYMENT) if row else [],
         totals=spending.totals(database, of=chosen).all(),
+        ledger=ledger_of(database, found[0]),
     )
 
 

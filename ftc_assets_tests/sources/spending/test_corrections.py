@@ -131,6 +131,14 @@ def test_a_publisher_that_is_configured_later_is_the_same_one(ftc, publishers):
     assert file_id in ftc.column("SELECT file_id FROM spending_file")
 
 
+def test_an_entry_under_a_departments_other_name_adds_to_that_department():
+    own = saved("own.toml", '[hmrc]\npages = ["https://example.org/"]\n[dfe]\nname = "Department for the Economy"')
+    names = PublisherNames(known_publishers(Settings(FTC_SPENDING_PUBLISHERS=str(own))))
+    revenue = names.find("HMRC")
+    assert (revenue.id, revenue.org_id, revenue.pages[-1]) == ("hm-revenue-customs", "GB-GOR-D25", "https://example.org/")
+    assert names.id_of("Department for the Economy") != names.id_of("Department for Education")
+
+
 def test_the_same_bytes_under_two_publishers_count_once_but_each_has_its_nil_return(ftc):
     add(ftc, "april.csv", spend(1))
     assert "same bytes as april.csv" in add(ftc, "copy.csv", spend(1), "Marsh Agency")

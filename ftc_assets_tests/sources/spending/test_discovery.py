@@ -170,6 +170,14 @@ def test_files_are_fetched_while_the_listing_goes_on(ftc, govuk, publishers):
     assert (set(waited), total(ftc)) == ({True}, 100)
 
 
+def test_a_full_recheck_brings_back_a_kept_file_that_was_lost(ftc, govuk):
+    govuk.publish("2024", {"april.csv": month(4)})
+    ftc.build("spending", **TREASURY)
+    ftc.store.folder.delete(ftc.store.folder.keys("kept"))
+    ftc.build("spending", fresh=True, **TREASURY)
+    assert total(ftc) == 100
+
+
 def test_since_fetches_no_older_return(ftc, govuk, publishers):
     govuk.publish("2024", {"april-2024.csv": month(4, 1), "may-2024.csv": month(5, 20)})
     ftc.build("spending", since=date(2024, 5, 10), **TREASURY)
