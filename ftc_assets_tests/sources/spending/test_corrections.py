@@ -135,7 +135,11 @@ def test_an_entry_under_a_departments_other_name_adds_to_that_department():
     own = saved("own.toml", '[hmrc]\npages = ["https://example.org/"]\n[dfe]\nname = "Department for the Economy"')
     names = PublisherNames(known_publishers(Settings(FTC_SPENDING_PUBLISHERS=str(own))))
     revenue = names.find("HMRC")
-    assert (revenue.id, revenue.org_id, revenue.pages[-1]) == ("hm-revenue-customs", "GB-GOR-D25", "https://example.org/")
+    assert (revenue.id, revenue.org_id, revenue.pages[-1]) == (
+        "hm-revenue-customs",
+        "GB-GOR-D25",
+        "https://example.org/",
+    )
     assert names.id_of("Department for the Economy") != names.id_of("Department for Education")
 
 
