@@ -9,9 +9,7 @@ import time
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
-from typing import Literal
 
 import duckdb
 import pandas as pd
@@ -29,10 +27,10 @@ HEADER = ["Department family", "Entity", "Date", "Expense type", "Expense area",
 PANDAS_READ = "import sys, pathlib, pandas\nfor path in pathlib.Path(sys.argv[1]).glob('*/*'): pandas.read_csv(path)"
 
 
-def with_pandas(path: Path, engine: Literal["calamine"] | None = None) -> None:
+def with_pandas(path: Path) -> None:
     with suppress(ValueError, CalamineError), warnings.catch_warnings(action="ignore"):
         if is_workbook(InputFile.at(path)):
-            pd.read_excel(path, sheet_name=None, engine=engine)
+            pd.read_excel(path, sheet_name=None, engine="calamine")
         else:
             pd.read_csv(path, encoding="latin-1", on_bad_lines="skip", low_memory=False)
 
@@ -50,13 +48,13 @@ def time_reading(read: Callable[[Path], None], paths: list[Path]) -> Timing:
 
 
 def read_corpus() -> None:
-    paths = sorted((SHARED / "corpus" / "spending").glob("*/*"))
-    if not paths:
-        return print("The corpus of real files is not here.")
-    floor = time_reading(with_pandas, paths)
-    report(f"pandas reads {len(paths)} real files", floor)
-    report("pandas with calamine", time_reading(partial(with_pandas, engine="calamine"), paths), floor)
-    report("the reader reads them", time_reading(with_the_reader, paths), floor)
+    for folder in ("spending", "councils"):
+        paths = sorted((SHARED / "corpus" / folder).glob("*/*"))
+        if not paths:
+            return print("The corpus of real files is not here.")
+        floor = time_reading(with_pandas, paths)
+        report(f"pandas with calamine reads {len(paths)} real files", floor)
+        report("the reader reads them, with the ledger", time_reading(with_the_reader, paths), floor)
 
 
 def write_return(path: Path, number: int) -> int:

@@ -1,26 +1,20 @@
 """The cells of xls, xlsx and ODS workbooks, as text."""
 
 import io
-import struct
 import zipfile
-import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, time
 from functools import cache
-from xml.parsers.expat import ExpatError
 
 import xlrd
-from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
+from ftc_assets.errors import UnreadableFileError
 from ftc_assets.reading.extents import MAX_CELLS, spans_too_many_cells
 from ftc_assets.reading.files import InputFile, Kind
 
 MAX_UNPACKED_WORKBOOK_BYTES = 512 * 2**20
-
-# xlrd checks little, so damage surfaces as whichever error the bad bytes happen to cause.
-_XLS_DAMAGE = (xlrd.XLRDError, xlrd.compdoc.CompDocError, struct.error, AssertionError, LookupError, ValueError)
-_ZIP_DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, ExpatError)
 
 
 @dataclass(frozen=True)
@@ -41,7 +35,10 @@ def workbook_sheets(file: InputFile) -> list[Sheet]:
         raise file.unreadable("is a workbook that needs a password")
     try:
         return list(_xls_sheets(data) if file.kind is Kind.XLS else _zipped_sheets(file, data))
-    except (*_XLS_DAMAGE, *_ZIP_DAMAGE) as error:
+    except (UnreadableFileError, MemoryError):
+        raise
+    # The libraries check little, so damage surfaces as whichever error the bad bytes happen to cause.
+    except Exception as error:
         raise file.unreadable(f"is a broken or incomplete workbook ({error})") from error
 
 

@@ -93,8 +93,12 @@ def damaged(chance, data):
     return with_cells_damaged(chance, data)
 
 
+class HangError(BaseException):
+    """Not an Exception, which a reader could take for damage."""
+
+
 def time_is_up(*_):
-    raise TimeoutError
+    raise HangError
 
 
 def main():

@@ -78,6 +78,12 @@ def test_suppliers_that_are_all_missing_or_all_one_are_noted(read, cells, note):
     assert note in read(table("Supplier,Date,Amount", f"{cells} day amount")).notes[0]
 
 
+def test_a_transaction_number_is_the_same_after_a_program_has_taken_it_for_a_figure(read):
+    assert columns(read("Supplier,Transaction number,Amount\nAcme,700011.0,5.50\n"), "transaction_number") == [
+        ("700011",)
+    ]
+
+
 def test_one_number_for_every_supplier_is_no_transaction_number(read):
     result = read(table("Supplier,Transaction number,Amount", "name payer amount").replace(b"Fenshire Council", b"0"))
     assert result.payments["transaction_number"].null_count == len(ROWS)

@@ -51,8 +51,10 @@ def test_a_total_that_disagrees_is_left_out_and_noted(read, cells, share):
     assert f"a total of {stale:,}" in result.notes[0]
 
 
-def test_a_count_that_is_as_long_as_a_transaction_number_does_not_make_a_total_a_payment(read):
-    assert counted(read(as_csv([HEADER, *MONTH, ["", "", "", "", "12464", TOTAL + 900]]))) == (30, TOTAL)
+@pytest.mark.parametrize("lines", [2, 30])
+def test_a_count_that_is_as_long_as_a_transaction_number_does_not_make_a_total_a_payment(read, lines):
+    paid = sum(row[-1] for row in MONTH[:lines])
+    assert counted(read(as_csv([HEADER, *MONTH[:lines], ["", "", "", "", "12464", paid + 900]]))) == (lines, paid)
 
 
 @pytest.mark.parametrize("place", [0, 12, 30])

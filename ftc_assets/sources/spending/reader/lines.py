@@ -109,6 +109,8 @@ def _table(entries: Entries, kept: Indexes, period: Period | None) -> pa.Table:
     )
     columns = {str(role): cells(role) for role in _COPIED}
     columns["supplier"] = _without_dittos(columns["supplier"])
+    if ColumnRole.TRANSACTION_NUMBER in layout.columns and _has_idle_points(entries):
+        columns["transaction_number"] = pc.replace_substring_regex(columns["transaction_number"], r"^(\d+)\.0$", r"\1")
     columns |= date_payments(cells(ColumnRole.DATE), layout.heading(ColumnRole.DATE), period, layout.notes)._asdict()
     columns |= {
         "sheet": pa.repeat(section.grid.name, len(kept)) if section.grid.name else nothing,
@@ -118,6 +120,12 @@ def _table(entries: Entries, kept: Indexes, period: Period | None) -> pa.Table:
         "redacted": _redacted(entries, columns["supplier"], kept),
     }
     return pa.Table.from_arrays([columns[name] for name in LINE_SCHEMA.names], schema=LINE_SCHEMA)
+
+
+def _has_idle_points(entries: Entries) -> bool:
+    """A program that took the transaction numbers for figures saves `700011` as `700011.0`."""
+    numbers = entries.section.contents[entries.layout.columns[ColumnRole.TRANSACTION_NUMBER]].texts
+    return all(number.endswith(".0") for number in numbers)
 
 
 def _without_dittos(names: pa.StringArray) -> pa.StringArray:

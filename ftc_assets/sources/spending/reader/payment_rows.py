@@ -47,7 +47,14 @@ class _Sifter:
         self._is_closed = False
 
     def sift(self) -> dict[int, Reason]:
-        entries, is_odd = self._entries, self._odd_rows()
+        if (is_odd := self._odd_rows()).any():
+            self._judge_in_turn(is_odd)
+            self._settle_doubts()
+        self._check_largest()
+        return self._reasons
+
+    def _judge_in_turn(self, is_odd: Mask) -> None:
+        entries = self._entries
         is_plain, odd = entries.has_amount & ~is_odd, np.flatnonzero(is_odd)
         likely = np.where(is_plain | entries.whole, entries.pence, 0)
         start, sum_of_likely = 0, float(likely.sum())
@@ -55,7 +62,10 @@ class _Sifter:
             self._above.add(entries.pence[start:index][is_plain[start:index]])
             start = index + 1
             row = OddRow(
-                *(entries, index, cells, cells_above),
+                entries,
+                index,
+                cells,
+                cells_above,
                 run=self._above.run_adding_up_to(entries.pence[index]),
                 payments_above=self._above.count,
                 rest=sum_of_likely - likely[index],
@@ -68,9 +78,6 @@ class _Sifter:
             else:
                 self._above.add(entries.pence[index:start])
                 sum_of_likely += entries.pence[index] - likely[index]
-        self._settle_doubts()
-        self._check_largest()
-        return self._reasons
 
     def _odd_rows(self) -> Mask:
         entries, habits = self._entries, self._habits
@@ -80,7 +87,9 @@ class _Sifter:
         # Without details, only its words could tell a balance or a page number from a payment.
         words = (b"total", b"sum:", *(() if entries.usual_details else (b"forward", b"/f", b"page")))
         is_plain &= (entries.pence != 0) & ~entries.section.grid.rows_holding(*words)[entries.section.rows]
-        is_plain[0] = is_plain[self._last_whole :] = False
+        is_plain[max(0, self._last_whole + bool(entries.usual_details)) :] = False
+        # The first row may number the columns.
+        is_plain[0] &= bool(entries.usual_details) and not self._section.grid.values[:, self._section.rows[0]].all()
         return entries.has_amount & ~is_plain
 
     def _with_rows_above(self, odd: Indexes) -> Iterator[tuple[list[str], list[str]]]:

@@ -31,15 +31,15 @@ def leave_out_restatements(tables: list[Lines], notes: list[str]) -> None:
 
 
 def _leave_out_second_paste(lines: Lines, notes: list[str]) -> None:
-    """Every line again in the same order. Among a few lines, only a second header shows that it is not chance."""
+    """Every line again in the same order. With numbers or a second header, fewer lines show that it is not chance."""
     pence, cells = lines.pence[lines.kept], lines.table.drop_columns("row")
-    is_headed_again = bool(lines.section.header_rows) and lines.section.header_rows[-1] > lines.section.rows[0]
+    is_headed_again = max(lines.section.header_rows, default=0) > int(lines.section.rows[0])
     for copies in (4, 3, 2):
         size, spare = divmod(len(pence), copies)
         if spare or not size or not np.array_equal(pence[size:], pence[:-size]):
             continue
         is_numbered = not lines.table["transaction_number"].null_count
-        fewest = 1 if is_headed_again and is_numbered else 2 if is_headed_again else _FEWEST_PASTED
+        fewest = _FEWEST_PASTED - is_headed_again - is_numbered
         if len(set(pence[:size])) >= fewest and cells[size:].equals(cells[:-size]):
             notes.append(f"The table is given again from row {lines.table['row'][size]}; it counts once.")
             return lines.leave_out(Reason.COPY, np.arange(len(pence)) >= size)

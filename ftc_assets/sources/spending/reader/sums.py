@@ -102,4 +102,4 @@ def sum_of_the_rest(entries: Entries, kept: Indexes) -> int | None:
         return index
     is_sparse = entries.lacks_details[index] and not entries.numbered[index]
     is_exact = pence.sum() == 2 * largest and place in (0, others)
-    return index if is_exact and (is_sparse or (others >= 5 and largest % 10_000 != 0)) else None
+    return index if is_exact and (is_sparse or others >= 10 or (others >= 5 and largest % 10_000 != 0)) else None

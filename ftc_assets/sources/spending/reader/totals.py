@@ -68,10 +68,14 @@ class OddRow:
 
     @cached_property
     def has_own_number(self) -> bool:
+        """On a row with little else, a figure among the transaction numbers may be a count of the rows."""
         if not self.entries.numbered[self.index] or self.reference in self.cells_above:
             return False
-        counts_the_rows = self.reference.isdecimal() and abs(int(self.reference[:18]) - self.payments_above) <= 2
-        return not counts_the_rows or bool(self.entries.whole[self.index])
+        if self.entries.whole[self.index] or self.has_details or not self.reference.isdecimal():
+            return True
+        above = self.cells_above[self.entries.layout.columns[ColumnRole.TRANSACTION_NUMBER]] if self.cells_above else ""
+        is_like_the_others = self.named or self.dated or len(above) in (0, len(self.reference))
+        return is_like_the_others and abs(int(self.reference[:18]) - self.payments_above) > 2
 
     @cached_property
     def new_labels(self) -> list[str]:
@@ -157,7 +161,7 @@ class OddRow:
         if self.named or self.dated or self.is_described or self.is_further_line:
             is_near = abs(self.pence - self.rest) <= abs(self.rest) / 50
             return self.is_among_many and self.is_last and (is_near or self.lacks_details)
-        return self.is_among_many or not self.has_own_number
+        return self.is_among_many or not self.has_own_number or (self.is_last and self.payments_above > 1)
 
     def _names_group(self, label: str) -> bool:
         """`Acme Ltd Total` below Acme Ltd, as a spreadsheet writes it."""
