@@ -72,7 +72,7 @@ def _repair(settings: "Settings", store: "Store", backups: list[Path]) -> list[s
     if mended := mend_manifest(store):
         _say(mended)
     _say(*mend_history(store))
-    found = examine(store, kept_files(store))
+    found = examine(store, kept := kept_files(store))
     if not found.flaws:
         return []
     from ftc_assets import catalogue
@@ -81,7 +81,7 @@ def _repair(settings: "Settings", store: "Store", backups: list[Path]) -> list[s
 
     offered = [file for path in backups for file in (path, *path.rglob("*")) if file.is_file()]
     repair = Repair(store, settings, catalogue.SOURCES, (*catalogue.STEPS, REPORT))
-    repair.mend(found, offered)
+    repair.mend(found, kept, offered)
     _say(*repair.done, *repair.lost)
     return repair.lost
 

@@ -19,7 +19,7 @@ from ftc_assets.storage.draft import Piece
 from ftc_assets.storage.examination import Examination
 from ftc_assets.storage.keys import checksum_in, promises_spare, spare_of
 from ftc_assets.storage.manifest import Dataset, TableFile, is_irreplaceable, remembers
-from ftc_assets.storage.mending import put_back, without
+from ftc_assets.storage.mending import put_back, set_aside, without
 from ftc_assets.storage.store import Store, write_parquet
 from ftc_assets.wording import counted
 
@@ -37,13 +37,14 @@ class Repair:
     lost: list[str] = field(default_factory=list)
     """A sentence on each thing that the tables have lost."""
 
-    def mend(self, found: Examination, offered: Iterable[Path] = ()) -> None:
+    def mend(self, found: Examination, kept: Collection[str], offered: Iterable[Path] = ()) -> None:
+        """`kept` are the keys of the files that collections are built from, which only their user can give up."""
         damaged = set(found.flaws)
         for key, copy in put_back(self.store, found, offered):
             self.done.append(f"Restored {key} from {copy}.")
             damaged.remove(key)
         loaded_by = {source.load_step: source for source in self.sources.values() if isinstance(source, Source)}
-        emptied = []
+        emptied, reloaded = [], []
         for name, dataset in self.store.prepare().datasets.items():
             if damaged.isdisjoint(dataset.needed):
                 continue
@@ -52,21 +53,31 @@ class Repair:
                 emptied.append(name)
             elif name in loaded_by and not damaged.isdisjoint(dataset.table_keys):
                 self._give_up(name, dataset, self._loaded_again(loaded_by[name], dataset, damaged), damaged)
-                emptied.append(name)
+                reloaded.append(name)
             else:
                 self._give_up(name, dataset, dataset, damaged)
-        errors = rebuild_from(emptied, self.steps, self.settings, including=set(emptied) - loaded_by.keys())
-        self.done += [f"Built {name} again." for name in emptied if name not in errors and name not in loaded_by]
+        for key in sorted(key for key in damaged if key.startswith("kept/") and key not in kept):
+            if aside := set_aside(self.store, key):
+                self.store.folder.delete([key])
+                self.done.append(f"Moved what is left of {key} to {aside}.")
+        for step in [step for step, failure in self.store.manifest().failures.items() if failure.met_damage]:
+            self.store.set_failure(step, None)
+        self._build_again(emptied, reloaded)
+
+    def _build_again(self, emptied: list[str], reloaded: list[str]) -> None:
+        errors = rebuild_from([*emptied, *reloaded], self.steps, self.settings, including=emptied)
+        manifest = self.store.manifest()
+        for name in emptied:
+            if manifest.dataset(name).fingerprint:
+                self.done.append(f"Built {name} again.")
+            else:
+                errors.setdefault(name, "it has nothing to build from. Run `ftc run`.")
         self.lost += [f"Could not build {name} again: {error}" for name, error in errors.items()]
 
     def _loaded_again(self, source: Source, dataset: Dataset, damaged: set[str]) -> Dataset:
         """The dataset with its damaged tables made anew. Keys whose very bytes come back leave `damaged`."""
         spoilt = [table for table in _stored(source) if any(f.key in damaged for f in dataset.files_of(table))]
-        before = dataset.earlier[-1] if dataset.earlier else Dataset() if self._is_first(dataset, damaged) else None
-        past = [
-            file.key for table in filter(remembers, _stored(source)) for file in (before or dataset).files_of(table)
-        ]
-        exact_base = before if damaged.isdisjoint(past) else None
+        exact_base = self._sound_base(source, dataset, damaged)
         with Run.open(source.load_step, self.settings, Options(offline=True)) as run:
             run.manifest.datasets[run.name] = without((exact_base or dataset).alone, damaged)
             try:
@@ -83,10 +94,14 @@ class Repair:
             self.lost.append(f"Could not restore the past of {table.name} in {source.name}, as no copy is left: {loss}")
         return dataset.model_copy(update={"tables": dataset.tables | made})
 
-    def _is_first(self, dataset: Dataset, damaged: set[str]) -> bool:
-        """Whether it holds its source's first load, for a store of format 1, which kept no earlier loads."""
+    def _sound_base(self, source: Source, dataset: Dataset, damaged: set[str]) -> Dataset | None:
+        """What the dataset's load was made on top of, if all that the load took from that is still there."""
+        for before in dataset.earlier[-1:]:
+            past = (file.key for table in filter(remembers, _stored(source)) for file in before.files_of(table))
+            return before if damaged.isdisjoint(past) else None
+        # Format 1 kept no earlier loads, but a source's first needs none.
         described = self.store.read(SOURCE, without(dataset, damaged).files_of(SOURCE)).to_pylist()
-        return any(row["issued"] == row["modified"] for row in described)
+        return Dataset() if any(row["issued"] == row["modified"] for row in described) else None
 
     def _load_before(self, source: Source, dataset: Dataset, damaged: set[str]) -> Dataset:
         """The load before this one, if that is sound, or else the dataset as it is."""
@@ -142,7 +157,7 @@ def _to_build_again(dataset: Dataset, damaged: Collection[str]) -> Dataset:
         for name, files in dataset.tables.items()
         if is_irreplaceable(name) or not any(file.key in damaged for file in files)
     }
-    return Dataset(tables=kept, published_at=dataset.published_at)
+    return Dataset(tables=kept, published_at=dataset.published_at, load=dataset.load)
 
 
 def _stored(source: Source) -> list[Table]:

@@ -124,11 +124,14 @@ class Attempt:
             log.debug("%s", run.settings.redact(traceback.format_exc()))
             # A full disk or a damaged store may be the very failure, and then it cannot be recorded.
             with suppress(OSError, DamageError):
-                passing = isinstance(error, _PASSING_TROUBLE)
-                causes = error.causes if isinstance(error, HeldBackError) else []
-                blocked = isinstance(error, BlockedError)
                 failure = Failure(
-                    source=step.source, at=clock.now(), message=message, passing=passing, causes=causes, blocked=blocked
+                    source=step.source,
+                    at=clock.now(),
+                    message=message,
+                    passing=isinstance(error, _PASSING_TROUBLE),
+                    causes=error.causes if isinstance(error, HeldBackError) else [],
+                    blocked=isinstance(error, BlockedError),
+                    met_damage=isinstance(error, DamageError),
                 )
                 run.store.set_failure(step.name, failure)
                 if step.source:

@@ -55,14 +55,16 @@ def examine(store: Store, kept: Iterable[str] = ()) -> Examination:
 
 
 def glance(store: Store, manifest: Manifest, kept: Iterable[str] = ()) -> Flaws:
-    """The files in use that are missing or of the wrong size. It reads none that has a checksum."""
+    """The files in use that are missing or of the wrong size. It fetches none from S3 but decisions."""
     in_use = {key for dataset in manifest.datasets.values() for key in dataset.in_use}
     checksums = _checksums(manifest, {*in_use, *kept, *_decisions(store)})
     sizes = store.folder.sizes(checksums)
     flaws = {key: flaw_in_size(checksum, sizes.get(key)) for key, checksum in checksums.items()}
     for key in (key for key, checksum in checksums.items() if not (checksum or flaws[key])):
-        file = store.folder.local(key)
-        flaws[key] = any_flaw(key, file, None) if keys.is_decision(key) else plain_flaw(key, file)
+        if keys.is_decision(key):
+            flaws[key] = any_flaw(key, store.folder.local(key), None)
+        elif isinstance(store.folder, LocalFolder):
+            flaws[key] = plain_flaw(key, store.folder.local(key))
     return {key: flaw for key, flaw in sorted(flaws.items()) if flaw}
 
 

@@ -111,6 +111,8 @@ class Failure(BaseModel, frozen=True):
     """The fault lay in the machine or the store, as with a full disk, and not in the step's inputs."""
     causes: list[Cause] = []
     """What a load was held back for."""
+    met_damage: bool = False
+    """It read a damaged file, so a repair ends it."""
     blocked: bool = False
     """The publisher's site refused scripts."""
 

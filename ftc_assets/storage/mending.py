@@ -57,12 +57,13 @@ def put_back(store: Store, found: Examination, offered: Iterable[Path] = ()) -> 
             yield key, sound
 
 
-def set_aside(store: Store, key: str) -> None:
-    """Keep what is left of a file that is about to be replaced, in case a person can make more of it."""
-    if content := store.folder.read(key):
-        with store.scratch() as scratch:
-            (file := scratch / "damaged").write_bytes(content)
-            store.folder.put(file, f"damaged/{clock.now():%Y%m%dT%H%M%S.%f}/{key}.damaged")
+def set_aside(store: Store, key: str) -> str | None:
+    """Copy what is left of a file, in case a person can make more of it. Returns the copy's key, if there is one."""
+    store.folder.forget_copy(key)
+    if not (file := store.folder.local(key)).exists():
+        return None
+    store.copy_in(file, aside := f"damaged/{clock.now():%Y%m%dT%H%M%S.%f}/{key}.damaged")
+    return aside
 
 
 def without(dataset: Dataset, lost: Collection[str]) -> Dataset:

@@ -74,6 +74,7 @@ def test_commands_that_meet_a_damaged_table_point_to_the_doctor_who_restores_it(
         assert "damaged" in next(line for line in loaded("status").stdout.splitlines() if line.startswith("ccni"))
     with repaired(loaded, key):
         assert loaded.sql(HISTORY) == before
+    assert "doctor" not in loaded("status").output
 
 
 def test_the_site_points_to_the_doctor_when_a_file_is_damaged_under_it(loaded):
@@ -136,6 +137,16 @@ def test_a_lost_kept_file_is_named_until_the_user_gives_a_copy(ftc, tmp_path):
     assert (failed.exit_code, "april.csv" in failed.stdout, "--from" in failed.stdout) == (1, True, True)
     assert float(ftc.value("SELECT amount FROM payment")) == 900.5
     assert ftc("doctor", "--repair", "--from", mine.parent).exit_code == 0
+
+
+def test_an_added_register_file_that_is_cut_is_set_aside_and_its_records_stay(ftc, tmp_path):
+    (mine := tmp_path / "register.csv").write_text(as_csv(charities(3)))
+    ftc("add", "ccni", mine)
+    ftc.build("ccni", only=True, offline=True)
+    DAMAGE["cut"](kept := next(ftc.home.glob("kept/ccni/*")))
+    with repaired(ftc, kept.name):
+        assert ftc.value("SELECT count(*) FROM organisation") == 3
+    assert len(list(ftc.home.glob("damaged/*/kept/ccni/*"))) == 1
 
 
 def test_an_older_manifest_gives_way_to_its_spare(loaded, publishers):

@@ -10,14 +10,21 @@ import shutil
 import ftc_assets
 from ftc_assets.catalogue import PUBLIC_TABLES
 
-COMMANDS = (["status"], ["show", "9000001"], ["search", "giving"], ["payments"], ["sql", "FROM payment"], ["link"])
+COMMANDS = (
+    ["status"],
+    ["show", "9000001"],
+    ["search", "giving"],
+    ["payments", "9000001"],
+    ["sql", "FROM payment"],
+    ["link"],
+)
 KINDS = (
     "^manifest.json",
     "^spares/manifest.json",
     "^spares/datasets/",
     "^decisions/",
     "^published/",
-    "^kept/",
+    "^kept/spending/",
     "^datasets/ccew/download/",
     r"^datasets/ccew/parsed/.*rejected_row\.parquet",
     r"^datasets/companies/parsed/.*-company-\w+\.parquet",
