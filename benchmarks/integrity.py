@@ -10,13 +10,14 @@ import shutil
 import tempfile
 import time
 import zipfile
+from collections import Counter
 from pathlib import Path
 from unittest import mock
 
 from benchmarks.inputs import REAL, register_editions
 from benchmarks.timing import ftc, report, timed
 from ftc_assets import catalogue
-from ftc_assets.ingestion import update
+from ftc_assets.ingestion import turnover, update
 from ftc_assets.ingestion.judgement import Judgement
 from ftc_assets.ingestion.snapshots import add_files
 from ftc_assets.pipeline.attempt import run_step
@@ -32,26 +33,32 @@ for file in pathlib.Path(sys.argv[1]).rglob("*"):
 """
 
 
-def load(name: str, files: list[Path], settings: Settings) -> tuple[float, float]:
-    """The CPU seconds of the whole load, and of its comparison with the last one."""
-    source, checking = catalogue.SOURCES[name], []
+def load(name: str, files: list[Path], settings: Settings) -> Counter[str]:
+    """The CPU seconds of the whole load, of its comparison with the last, and of the record-by-record part of that."""
+    source, seconds = catalogue.SOURCES[name], Counter[str]()
 
-    def timed_judgement(source, run, snapshot, selection, load, reread):
+    def clocked(label, function):
+        def call(*arguments):
+            started = time.process_time()
+            result = function(*arguments)
+            seconds[label] += time.process_time() - started
+            return result
+
+        return call
+
+    def judgement(source, run, snapshot, selection, load, reread):
         # A load needs these anyway, and keeps them.
         for table in source.tables:
             load.result_file(table) if table.bulk else load.result(table)
-        started = time.process_time()
-        judgement = Judgement(source, run, snapshot, selection, load, reread)
-        checking.append(time.process_time() - started)
-        return judgement
+        return clocked("all checks", Judgement)(source, run, snapshot, selection, load, reread)
 
     add_files(Store.open(settings), source, files)
     (step,) = (step for step in catalogue.STEPS if step.name == source.load_step)
-    started = time.process_time()
-    with mock.patch.object(update, "Judgement", timed_judgement):
-        if error := run_step(step, settings, Options(offline=True)).error:
+    by_record = clocked("checks by record", turnover.measure)
+    with mock.patch.object(update, "Judgement", judgement), mock.patch.object(turnover, "measure", by_record):
+        if error := clocked("load", run_step)(step, settings, Options(offline=True)).error:
             raise SystemExit(error)
-    return time.process_time() - started, sum(checking)
+    return seconds
 
 
 def in_other_bytes(file: Path, folder: Path) -> Path:
@@ -73,10 +80,10 @@ def main() -> None:
             rows = int(getattr(REAL, name) * arguments.scale)
             files = next(iter(register_editions(arguments.inputs or Path(scratch), name, rows).values()))
             load(name, files, Settings.load())
-            whole, checks = load(name, [in_other_bytes(file, Path(scratch)) for file in files], Settings.load())
-            print(
-                f"{name}, {rows:,} rows: {checks:.2f} of {whole:.2f} CPU s; checks add {checks / (whole - checks):.1%}"
-            )
+            seconds = load(name, [in_other_bytes(file, Path(scratch)) for file in files], Settings.load())
+            whole = seconds.pop("load")
+            shares = ", ".join(f"{label} add {part / (whole - part):.1%}" for label, part in seconds.items())
+            print(f"{name}, {rows:,} rows, {whole:.2f} CPU s: {shares}")
         floor = timed("-c", _HASH_ALL, home) - timed("-c", _HASH_ALL, empty)
         start_up = ftc(empty, "doctor")
         report(f"hashing {sum(file.stat().st_size for file in home.rglob('*')) / 1e6:,.0f} MB", floor)

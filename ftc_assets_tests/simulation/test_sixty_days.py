@@ -1,6 +1,7 @@
 """Sixty days of scheduled runs against publishers that change, fail, shrink and recover, with runs killed at random.
 
-The machine is off on some days. FTC_TEST_SEEDS=10 lives through them ten times, differently.
+The machine is off on some days, and on some a load is rolled back.
+FTC_TEST_SEEDS=10 lives through them ten times, differently.
 """
 
 import os
@@ -63,6 +64,13 @@ def due(ftc):
         return {request.job_name.removeprefix("update_") for request in requests}
 
 
+def roll_one_back(ftc, listing):
+    if not listing.roll_back(ftc):
+        return set()
+    assert listing.found(ftc) == listing.expected(), listing.name
+    return {"rolled back"}
+
+
 def replaceable_bytes(ftc):
     """All but what is kept for good: history, decisions and spending files."""
     files = (file for file in ftc.home.rglob("*") if file.is_file() and "earlier" not in file.name)
@@ -76,7 +84,7 @@ def test_the_store_equals_a_simple_model_no_decision_is_lost_and_disk_use_is_bou
     monkeypatch.setattr(upkeep, "RUNS_KEPT", KEPT)
     monkeypatch.setattr(run_log, "LOGS_KEPT", KEPT)
     chance, sources, happened, sizes = Random(seed), world.sources(publishers), set(), []
-    person = Person(ftc, chance)
+    person, listings = Person(ftc, chance), [source for source in sources if isinstance(source, world.Listing)]
 
     for day in range(DAYS):
         time_machine.move_to(now := START + timedelta(days=day, minutes=day))
@@ -104,12 +112,13 @@ def test_the_store_equals_a_simple_model_no_decision_is_lost_and_disk_use_is_bou
             assert REBUILD_SHARED(ftc) == []
         elif day % 20 == 10:
             killed_at(chance.randrange(100), ftc, REBUILD_SHARED, now)
+        happened |= roll_one_back(ftc, chance.choice(listings)) if day % 6 == 3 else set()
         if day % 15 == 1:
             person.decide(now)
         ftc.store.sweep()
         sizes.append(replaceable_bytes(ftc))
 
-    assert happened >= {*world.MOODS, "killed"}
+    assert happened >= {*world.MOODS, "killed", "rolled back"}
     for source in sources:
         assert source.found(ftc) == source.expected(), source.name
     person.check()

@@ -1,9 +1,12 @@
 """Publishers whose data changes from day to day, each with a model of what the store should hold of it."""
 
+from copy import deepcopy
 from datetime import date
 from decimal import Decimal
 
+from ftc_assets.catalogue import SOURCES
 from ftc_assets.fetching.sample import zipped
+from ftc_assets.ingestion.rollback import roll_back
 from ftc_assets.ingestion.snapshots import snapshots_in
 from ftc_assets.sources.foerderdatenbank.site import EXPORT_URL
 from ftc_assets_tests.sources.foerderdatenbank.invented import Programme, members
@@ -23,6 +26,7 @@ class Listing:
         self._names = {number: f"First {name} {number}" for number in range(size)}
         self._offered = self._snapshot = None
         self._versions, self._current = [], {}
+        self._before_loads, self._rolled_back = [], []
 
     def live(self, chance, mood, publishers):
         if chance.random() < 0.7:
@@ -45,12 +49,29 @@ class Listing:
             self._load(*self._snapshot)
 
     def _load(self, day, names):
-        if len(names) < 0.9 * len(self._current):
+        gone = self._loaded.keys() - names.keys()
+        renamed = [number for number, name in self._loaded.items() if names.get(number, name) != name]
+        is_held_back = len(names) < 0.9 * len(self._current) or max(len(gone), len(renamed)) > 10
+        if is_held_back or names in (self._loaded, *self._rolled_back):
             return
+        self._before_loads = [*self._before_loads[-2:], deepcopy((self._versions, self._current))]
         for number in [number for number, version in self._current.items() if names.get(number) != version[0]]:
             self._current.pop(number)[2] = day
         for number in names.keys() - self._current.keys():
             self._versions.append(self._current.setdefault(number, [names[number], day, None]))
+
+    @property
+    def _loaded(self):
+        return {number: version[0] for number, version in self._current.items()}
+
+    def roll_back(self, ftc):
+        """Returns whether it had a load to go back to."""
+        if not (self._before_loads and self._before_loads[-1][1]):
+            return False
+        roll_back(ftc.store, SOURCES[self.name])
+        self._rolled_back.append(self._loaded)
+        self._versions, self._current = self._before_loads.pop()
+        return True
 
     def expected(self):
         return sorted(map(tuple, self._versions))
