@@ -43,6 +43,7 @@ LEDGERS = {
     "Creditor Account,Date,Our Ref,Net": "name day number amount",
     "Body Name,Service Area,,,,,,Category": "payer area code name number day amount text",
     "Supplier,please check these for redaction before we publish,Date,Trans,Amount": "blank name day number amount",
+    "Supplier,names are as at that date,Paid,Voucher,Amount": "blank name day number amount",
     "Supplier ID,ask Jo about these,Date,Voucher,Amount": "blank name day number amount",
     "Organisation Name,Effective Date,Name,Document,Paid,Value": "payer blank name number count amount",
     "Supplier,Expense area,Date,Transaction number,Amount": "area name day number amount",

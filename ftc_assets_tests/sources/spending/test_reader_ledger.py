@@ -156,6 +156,11 @@ def test_a_standing_payment_counts_on_each_months_sheet(read):
     assert counted(read(as_xlsx(April=rent, May=rent))) == (2, 9784)
 
 
+def test_a_month_that_was_made_as_a_pivot_table_counts(read):
+    april, may = [["Supplier", "Amount"], ["Acme", 900], ["Brill", 70]], [["Supplier", "Sum of Amount"], ["Acme", 55]]
+    assert counted(read(as_xlsx(April=april, May=may))) == (3, 1025)
+
+
 def marked(heading, debit, credit):
     return as_csv([[*HEADER, heading], *([*row, debit] for row in MONTH), [*payment(9, "Acme", "100.00"), credit]])
 

@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from ftc_assets.reading.dates import MONTH_NUMBERS
 from ftc_assets.reading.grids import Mask
+from ftc_assets.sources.spending.reader.cells import count_filled
 from ftc_assets.sources.spending.reader.headings import ColumnRole, names_a_pivot_table
 from ftc_assets.sources.spending.reader.ledger import Reason
 from ftc_assets.sources.spending.reader.lines import Lines
@@ -17,6 +18,7 @@ from ftc_assets.sources.spending.reader.sums import rounding
 
 _BEYOND_COINCIDENCE = 5
 _FEWEST_PASTED = 3
+_MOST_PIVOT_COLUMNS = 4
 _WORKINGS = re.compile(r"work(ings?|sheet)\b|draft|\braw\b|original|unredacted|\bchecks?\b|not .*publi", re.IGNORECASE)
 _PART_OF_YEAR = re.compile(rf"(?<![a-z])({'|'.join(MONTH_NUMBERS)}|(?:p|q|m|period|month|week) ?\d+)(?![a-z])")
 _SHORTEST_IDENTIFYING = 4
@@ -59,7 +61,9 @@ def _has(lines: Lines, column: str) -> bool:
 
 
 def _is_pivot(lines: Lines) -> bool:
-    return names_a_pivot_table(lines.section.headings) and not _has(lines, "date")
+    """A return itself is often made as a pivot table, but then it has dates or many columns."""
+    headings = lines.section.headings
+    return names_a_pivot_table(headings) and count_filled(headings) <= _MOST_PIVOT_COLUMNS and not _has(lines, "date")
 
 
 def _leave_out_summaries(tables: list[Lines], notes: list[str]) -> None:
@@ -67,7 +71,7 @@ def _leave_out_summaries(tables: list[Lines], notes: list[str]) -> None:
     dated = [lines for lines in tables if _has(lines, "date")]
     for lines in sorted((lines for lines in tables if lines not in dated), key=lambda one: len(one.kept)):
         details = dated or [one for one in tables if one is not lines and len(one.kept) and not _is_pivot(one)]
-        if not details:
+        if all(_differ_in_period(lines, one) for one in details):
             continue
         paid = pa.concat_tables(one.table for one in details)
         wholes = [(one.total, len(one.kept)) for one in details] + [(sum(one.total for one in details), len(paid))]

@@ -57,6 +57,8 @@ def _holds_references(content: ColumnContent) -> bool:
 
 def date(one: ColumnCandidate) -> float:
     content = one.content
+    if content.names > 0.7 and one.weight(ColumnRole.DATE) and content.payees:
+        return 0
     if weight := one.weight(ColumnRole.DATE):
         if content.dates * content.filled <= 0.3:
             # A period is seldom a day, and a day in an unusual spelling is tried again later.
@@ -94,7 +96,7 @@ def suppliers(free: list[ColumnCandidate], everyone: list[ColumnCandidate]) -> d
     usual_place = None if claimants else _treasury_place(everyone)
     for one in (one for one in worded if one not in claimants):
         content = one.content
-        if is_held or one.weight(*_IN_WORDS):
+        if is_held or (one.weight(*_IN_WORDS) and not is_unnamed(one.heading)):
             # To overrule a heading takes many companies' names.
             points[one.column] = 0.6 * (content.companies * content.filled >= 0.25)
             continue

@@ -64,7 +64,8 @@ def _read_by_content(section: Section, headed: list[Section], period: Period | N
     is_title = len(rows) < _MANY_ROWS and any(other.grid is section.grid for other in others)
     first = next((index for index, row in enumerate(rows) if _looks_like_payment(row)), None)
     if first is None and (is_title or not _has_names_and_money(section)):
-        return Reason.NOTE if len(rows) < _MANY_ROWS else Reason.OTHER_TABLE
+        is_remark = is_title or (len(rows) < _MANY_ROWS and not _has_likely_amounts(section))
+        return Reason.NOTE if is_remark else Reason.OTHER_TABLE
     above = [row for row in rows[: 3 if first is None else first] if not any(map(is_number, row))]
     if names_another_table(" ".join(chain(section.titles, *above))):
         return Reason.OTHER_TABLE
