@@ -1,6 +1,7 @@
 """A file to be read, whether it lies on disk or inside a zip."""
 
 import codecs
+import errno
 import logging
 import lzma
 import re
@@ -84,6 +85,11 @@ class InputFile:
                 yield archive
         except _ZIP_ERRORS as error:
             raise self.unreadable(f"is a broken or incomplete zip ({error})") from error
+        except OSError as error:
+            # A damaged directory can place a member before the start of the file.
+            if error.errno != errno.EINVAL:
+                raise
+            raise self.unreadable("is a broken or incomplete zip") from error
 
     @cached_property
     def size(self) -> int:

@@ -95,3 +95,9 @@ def test_any_jumble_of_cells_is_read_or_refused_but_never_crashes(tmp_path, rows
 def test_markup_that_is_cut_short_is_refused(tmp_path, save):
     with pytest.raises(UnreadableFileError, match="incomplete"):
         read_content(tmp_path, save([HEADER, *[payment(3, "Acme", "10.50")] * 5])[:-60])
+
+
+def test_a_workbook_that_has_lost_bytes_from_its_middle_is_refused(tmp_path):
+    content = as_xlsx([HEADER, payment(3, "Acme", "10.50")])
+    with pytest.raises(UnreadableFileError, match="broken or incomplete"):
+        read_content(tmp_path, content[:100] + content[200:].replace(b"xl/workbook.xml", b"xl/workbook.old"))
