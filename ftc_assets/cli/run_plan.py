@@ -9,6 +9,7 @@ from ftc_assets.cli.output import print_rows
 from ftc_assets.errors import FtcError
 from ftc_assets.fetching.network import Outage, find_outage
 from ftc_assets.ingestion.plan import MEGABYTES_A_SECOND, Plan
+from ftc_assets.ingestion.source import Source
 from ftc_assets.ingestion.status import Status
 from ftc_assets.settings import Settings
 from ftc_assets.storage.manifest import Failure
@@ -57,7 +58,8 @@ def _stop_for(outage: Outage, plan: Plan, store: Store) -> None:
     """End the run in one message, unless it would soon fail in one by itself, or has added files to build."""
     manifest = store.manifest()
     has_other_work = any(Status.of(errand.about, manifest).added_at for errand in plan.errands)
-    if not outage.is_silent and (len(plan.online) == 1 or has_other_work):
+    is_one_download = len(plan.online) == 1 and isinstance(plan.online[0].about, Source)
+    if not outage.is_silent and (is_one_download or has_other_work):
         return
     for name in (errand.about.name for errand in plan.online):
         step = next(step for step in catalogue.STEPS if step.source == name and step.downloads)

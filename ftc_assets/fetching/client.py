@@ -1,11 +1,9 @@
 """The one HTTP client: paced, retried, and honest about who is asking."""
 
 import logging
-import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from http import HTTPStatus
-from http.cookiejar import Cookie
 from importlib.metadata import version
 from itertools import chain
 from pathlib import Path
@@ -15,13 +13,13 @@ from urllib.parse import urljoin
 import requests
 from bs4 import BeautifulSoup
 from protego import Protego
-from requests.cookies import RequestsCookieJar
 from urllib3.exceptions import HTTPError, ProtocolError, ReadTimeoutError, SSLError
 
 from ftc_assets.errors import BlockedError, ChallengeError, FetchError, NotFoundError, TooLargeError
 from ftc_assets.fetching.gate import Gate, causes
 from ftc_assets.fetching.private import origin_of
 from ftc_assets.fetching.progress import Activity, activity
+from ftc_assets.fetching.session import SharedSession
 from ftc_assets.fetching.transfer import Download, Transfer
 from ftc_assets.fetching.walls import CHALLENGE, OPENING_BYTES, is_challenge
 from ftc_assets.settings import Settings
@@ -31,26 +29,9 @@ MAX_DOWNLOAD_BYTES = 8 * 2**30
 _CONNECT_SECONDS, _SILENT_SECONDS, _SLOW_SECONDS = 10, 30, 300
 _MOST_RESUMPTIONS = 100
 _DROPPED = "dropped the connection before the download was complete"
-_PLAIN_HEADER = re.compile("(?i)accept|connection|content-|cookie|if-|range|user-agent")
 
 # urllib3's warnings give the whole URL, which can hold a token.
 logging.getLogger("urllib3").setLevel(logging.ERROR)
-
-
-class _SharedCookies(RequestsCookieJar):
-    def __iter__(self) -> Iterator[Cookie]:  # type: ignore[override]
-        """A jar takes its lock to be written, but not to be read."""
-        with self._cookies_lock:  # type: ignore[attr-defined]
-            return iter(list(super().__iter__()))
-
-
-class _Session(requests.Session):
-    def rebuild_auth(self, prepared_request: requests.PreparedRequest, response: requests.Response) -> None:
-        """On a redirect to another host, requests drops only `Authorization`, but any header can hold a key."""
-        if self.should_strip_auth(str(response.request.url), str(prepared_request.url)):  # type: ignore[no-untyped-call]
-            for name in [name for name in prepared_request.headers if not _PLAIN_HEADER.match(name)]:
-                del prepared_request.headers[name]
-        super().rebuild_auth(prepared_request, response)  # type: ignore[no-untyped-call]
 
 
 class Client:
@@ -60,11 +41,8 @@ class Client:
         self._settings = settings
         self._offline = offline
         self._gate = Gate(settings)
-        self._session = _Session()
-        self._session.cookies = _SharedCookies()
-        self._session.headers["User-Agent"] = f"{USER_AGENT} (+{settings.contact})" if settings.contact else USER_AGENT
-        self._session.mount("https://", self._gate)
-        self._session.mount("http://", self._gate)
+        agent = f"{USER_AGENT} (+{settings.contact})" if settings.contact else USER_AGENT
+        self._session = SharedSession(agent, self._gate)
         self._robots: dict[str, Protego] = {}
 
     def close(self) -> None:
