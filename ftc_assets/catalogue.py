@@ -21,6 +21,7 @@ OWN_SUBJECTS = (
     Subject("ftc_assets.sources.spending"),
     Subject("ftc_assets.sources.foerderdatenbank"),
     Subject("ftc_assets.sources.pay_gap"),
+    Subject("ftc_assets.sources.ownership"),
     Subject("ftc_assets.matching.parties"),
 )
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from ftc_assets.cli.common import Format, OutputFormat, Sample, open_store, tell
+from ftc_assets.cli.groups import print_group_payments
 from ftc_assets.wording import counted
 
 if TYPE_CHECKING:
@@ -27,7 +28,12 @@ class By(StrEnum):
 
 
 def payments(
-    org_id: Annotated[list[str], typer.Argument(metavar="ID", help="Any of its ids or numbers, however spelt.")],
+    org_id: Annotated[
+        list[str] | None, typer.Argument(metavar="ID", help="Any of its ids or numbers, however spelt.")
+    ] = None,
+    group: Annotated[
+        bool, typer.Option("--group", help="Add up the body and all that it owns today. With no ID, rank the groups.")
+    ] = False,
     by: Annotated[
         list[By] | None, typer.Option(case_sensitive=False, help="Give totals by this. May be repeated.")
     ] = None,
@@ -46,10 +52,16 @@ def payments(
     from ftc_assets.settings import Settings
     from ftc_assets.storage.database import connect
 
-    with connect(open_store(sample), [*BODY_TABLES, *spending.SPENDING_TABLES]) as database:
-        body = one_body(database, " ".join(org_id))
+    if not (org_id or group):
+        raise typer.BadParameter("Give an ID, or --group to rank the groups.")
+    store, typed = open_store(sample), " ".join(org_id or ())
+    with connect(store, [*BODY_TABLES, *spending.SPENDING_TABLES]) as database:
         payer = publisher and publisher_id(database, Settings.load(sample), publisher)
-        chosen = spending.PaymentFilter(spending.Payee.of(database, body.ids), payer, year=year)
+        chosen = spending.PaymentFilter(publisher=payer, year=year)
+        if group:
+            return print_group_payments(store, typed, [one.value for one in by or ()], chosen, form)
+        body = one_body(database, typed)
+        chosen = replace(chosen, payee=spending.Payee.of(database, body.ids))
         if by:
             listing = spending.totals(database, *dict.fromkeys(one.value for one in by), of=chosen)
         else:

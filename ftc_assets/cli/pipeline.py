@@ -15,6 +15,7 @@ from ftc_assets.cli.ui import settings_for_steps
 from ftc_assets.wording import counted
 
 if TYPE_CHECKING:
+    from ftc_assets.settings import Settings
     from ftc_assets.storage.store import Store
 
 _SAMPLE_CHARITY = "9000001"
@@ -55,6 +56,7 @@ def run(
     options = Options(offline, fresh, force, named, tuple(publisher or ()), day_of(since) if since else None)
     check_options(options, settings)
     store = Store.open(settings)
+    sources += [] if only or offline else _due_by_setting(store, settings, sources)
     plan = Plan.of([catalogue.SOURCES[name] for name in sources], store.manifest(), settings, options)
     if dry_run:
         return run_plan.print_plan(plan, store)
@@ -70,6 +72,15 @@ def run(
     if errors:
         unseen = [error for error in errors if error not in run_log.shown]
         fail(*unseen, f"The run had {counted(len(errors), 'failure')}, shown above. The log is {run_log.path}")
+
+
+def _due_by_setting(store: "Store", settings: "Settings", taken: list[str]) -> list[str]:
+    """The other sources that a setting asks for, and that are due."""
+    from ftc_assets.catalogue import SOURCES
+    from ftc_assets.ingestion.status import Status
+
+    asked_for = (source for name, source in SOURCES.items() if name not in taken and source.is_asked_for(settings))
+    return [source.name for source in asked_for if Status.of(source, store.manifest()).due]
 
 
 def _beyond_known_walls(errors: list[str], store: "Store", named: tuple[str, ...]) -> list[str]:

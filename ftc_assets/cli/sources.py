@@ -24,7 +24,7 @@ def add(
 ) -> None:
     """Give a source files that you downloaded yourself. Its next run builds from them."""
     from ftc_assets.catalogue import find_source
-    from ftc_assets.ingestion.adding import refusals
+    from ftc_assets.ingestion.adding import add_reduced, refusals
     from ftc_assets.ingestion.collection import additions
     from ftc_assets.ingestion.collection.declaration import Collection
     from ftc_assets.ingestion.snapshots import add_files
@@ -42,7 +42,10 @@ def add(
             tell(f"Not stored, as it is none of {source.name}'s files: {fault}")
         if not (files := [file for file in files if file not in refused]):
             raise typer.Exit(1)
-        add_files(store, source, files)
+        if source.reduce:
+            add_reduced(source, source.reduce, files, Settings.load(sample))
+        else:
+            add_files(store, source, files)
     elif isinstance(source, Collection):
         tell("\n".join(additions.add_files(Settings.load(sample), source, files, publisher, new_publisher)))
     else:

@@ -2,6 +2,7 @@
 
 import logging
 import re
+import shutil
 from collections.abc import Iterable, Mapping
 from functools import partial
 from http import HTTPStatus
@@ -14,15 +15,17 @@ from ftc_assets import clock
 from ftc_assets.errors import BlockedError, FetchError, NotFoundError
 from ftc_assets.fetching.lanes import Lanes
 from ftc_assets.fetching.snapshot import Snapshot, SnapshotFile
+from ftc_assets.fetching.transfer import Download
 from ftc_assets.fetching.walls import by_hand
 from ftc_assets.ingestion.parts import Part
 from ftc_assets.pipeline.step import Run
 from ftc_assets.reading.files import InputFile
+from ftc_assets.storage.manifest import fingerprint
 from ftc_assets.storage.store import sha256_of
 from ftc_assets.wording import counted
 
 if TYPE_CHECKING:
-    from ftc_assets.ingestion.source import Source
+    from ftc_assets.ingestion.source import Reduce, Source
 
 
 log = logging.getLogger(__name__)
@@ -58,6 +61,7 @@ class Downloader:
         self._shared = shared
         self._conditional = conditional
         self._fetched: list[tuple[SnapshotFile, Path | None]] = []
+        self._reduced_shelf = run.store.folder.workspace / "unfinished" / f"{source.name}.reduced"
 
     def collect(self) -> list[SnapshotFile]:
         """Run the source's `download`, and move what it fetched into the store."""
@@ -65,7 +69,9 @@ class Downloader:
             self.source.download(self)
         except BlockedError as error:
             raise BlockedError(f"{error} {self._by_hand}") from error
-        return self._store_files()
+        files = self._store_files()
+        shutil.rmtree(self._reduced_shelf, ignore_errors=True)
+        return files
 
     def fetch(
         self, url: str, part: Part | None = None, *, name: str = "", optional: bool = False, **options: Any
@@ -185,13 +191,34 @@ class Downloader:
         before = next((file for file in reversed(self._stored) if file.url == shown), None)
         validators = before.validators if before and repeatable and self._conditional else None
         target = self._new_path(name)
-        download = self.http.download(url, target, validators, shelf=self._shelf(part), slow=True, **options)
+        if self.source.reduce:
+            download = self._download_reduced(self.source.reduce, url, target, validators, options)
+        else:
+            download = self.http.download(url, target, validators, shelf=self._shelf(part), slow=True, **options)
         if download:
             name = name or target.name
             file = SnapshotFile(name=name, key="", fetched_at=clock.now(), url=shown, **known, **vars(download))
             self._fetched.append((file, target))
         elif before:
             self._fetched.append((before.model_copy(update={**known, "fetched_at": clock.now()}), None))
+
+    def _download_reduced(
+        self, reduce: "Reduce", url: str, target: Path, validators: dict[str, str] | None, options: dict[str, Any]
+    ) -> Download | None:
+        """The file itself never leaves scratch space. Its reduction waits on a shelf until all have been fetched."""
+        shelved, fresh = self._reduced_shelf / fingerprint(url, clock.now().date()), self.run.options.fresh
+        known: dict[str, str] = {}
+        if fresh or not shelved.is_file():
+            whole = self._new_path(target.name)
+            if not (download := self.http.download(url, whole, validators, slow=True, **options)):
+                return None
+            reduce(InputFile.at(whole), target, self.settings, self.run.manifest.id)
+            whole.unlink()
+            shelved.parent.mkdir(parents=True, exist_ok=True)
+            target.replace(shelved)
+            known = download.validators
+        shutil.copyfile(shelved, target)
+        return Download(sha256_of(target), target.stat().st_size, known)
 
     def _new_path(self, name: str) -> Path:
         """The publisher's name for the file, less what Windows would refuse."""

@@ -40,6 +40,8 @@ class Load(ExitStack):
         self.notes: list[str] = []
         self.doubts: list[str] = []
         """Reasons to hold the load back that `--force` may overrule."""
+        self.gaps: list[str] = []
+        """Reasons that nothing overrules, though the files can be parsed."""
         self.edition = ""
         """Set by a source that has several routes to the same records. Across a change, only `gist` is compared."""
         self.day = clock.now().date()

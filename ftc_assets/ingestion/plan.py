@@ -46,7 +46,7 @@ class Plan:
 
     @classmethod
     def of(cls, sources: Iterable[About], manifest: Manifest, settings: Settings, options: Options) -> "Plan":
-        wanted = [about for about in sources if about.is_wanted(manifest, options.named) and about.is_used(settings)]
+        wanted = [one for one in sources if one.is_wanted(manifest, settings, options.named) and one.is_used(settings)]
         return cls([_errand(about, manifest, settings, options) for about in wanted], settings.requests_per_second)
 
     @property
@@ -82,7 +82,8 @@ def _errand(about: About, manifest: Manifest, settings: Settings, options: Optio
     if isinstance(about, Source):
         downloads = [one for one in snapshots_in(manifest.dataset(about.download_step)) if one.origin == "download"]
         if downloads:
-            return Errand(about, Intent.CHECK, sum(file.size for file in downloads[-1].files) / 1e6, about.requests)
+            megabytes = about.megabytes if about.reduce else sum(file.size for file in downloads[-1].files) / 1e6
+            return Errand(about, Intent.CHECK, megabytes, about.requests)
     elif status.load and status.load.origin == "download" and not options.fresh:
         return Errand(about, Intent.LIST, requests=1)
     elif options.publishers or options.since or status.load:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 
 from ftc_assets.ingestion.downloader import Downloader
 from ftc_assets.ingestion.load import Load
@@ -9,9 +10,12 @@ from ftc_assets.ingestion.parts import Part
 from ftc_assets.pipeline.about import About
 from ftc_assets.pipeline.code import code_version
 from ftc_assets.pipeline.declared import require_settings
+from ftc_assets.reading.files import InputFile
 from ftc_assets.schema.table import Table
 from ftc_assets.settings import Settings
 from ftc_assets.storage.manifest import fingerprint
+
+Reduce = Callable[[InputFile, Path, Settings, str], None]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,6 +25,8 @@ class Source(About):
     download: Callable[[Downloader], None]
     parse: Callable[[Load], None]
     """Reads the files and emits tables. It never touches the network."""
+    reduce: Reduce | None = None
+    """Writes what may be stored of a file to a path, given the store's id as a salt. The file itself is not kept."""
     tables: tuple[Table, ...]
     """What it may emit. The first holds its records."""
     settings: tuple[str, ...] = ()

@@ -55,7 +55,8 @@ def format_faults(source: Source, load: Load) -> list[str]:
     main = load.profiles.get(source.parts[0].name)
     if main and not main.records:
         return [f"{main.file} has no records: it is empty, or has only a header"]
-    if not any(load.count(table) for table in source.tables):
+    # A file that is reduced may rightly have only records that are not kept.
+    if not (source.reduce and main) and not any(load.count(table) for table in source.tables):
         files = [file.name for part in source.parts for file in load.files(part)]
         reasons = [profile.first_reason for profile in load.profiles.values() if profile.first_reason]
         return [f"{', '.join(files[:3])} gives no records{f' ({reasons[0]})' if reasons else ''}"]
@@ -206,6 +207,6 @@ def _reread(source: Source, run: Run, last: LoadState, load: Load, same_files: b
 
 
 def _require_readable(source: Source, load: Load) -> None:
-    if faults := format_faults(source, load):
+    if faults := load.gaps or format_faults(source, load):
         causes = [Cause("unreadable", fault) for fault in faults]
         raise HeldBackError(f"{'; '.join(faults)}. {way_forward(source.name)}", causes)

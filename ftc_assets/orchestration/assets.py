@@ -117,7 +117,7 @@ def _run_step(step: Step, context: dg.AssetExecutionContext, session: Session) -
 
 
 def _build(context: dg.AssetExecutionContext, step: Step, run: Run, session: Session) -> Iterator[Any]:
-    if step.source and not SOURCES[step.source].is_wanted(run.manifest, run.options.named):
+    if step.source and not SOURCES[step.source].is_wanted(run.manifest, session.settings, run.options.named):
         yield from _unused(context)
         return
     outcome = _attempt(step, run)

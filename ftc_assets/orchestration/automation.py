@@ -48,11 +48,12 @@ def sensors(settings: Settings) -> list[dg.SensorDefinition]:
 
 def daily_sources(context: dg.SensorEvaluationContext) -> Iterator[dg.RunRequest]:
     """Runs each source that is due or stale, at most once a day, and each that has added files or has crashed."""
-    manifest, running = Store.open(Settings.load()).manifest(), _running_sources(context.instance)
+    settings = Settings.load()
+    manifest, running = Store.open(settings).manifest(), _running_sources(context.instance)
     retries = _retry_keys(context.instance)
     for source in SOURCES.values():
         status = Status.of(source, manifest)
-        if source.name in running or not source.is_wanted(manifest):
+        if source.name in running or not source.is_wanted(manifest, settings):
             continue
         if retry := retries.get(SOURCE_JOBS[source.name].name):
             yield _request(source, retry)
@@ -107,7 +108,8 @@ def _retry_keys(instance: dg.DagsterInstance) -> dict[str, str]:
 
 def _schedule(source: About, status: dg.DefaultScheduleStatus) -> dg.ScheduleDefinition:
     def request(context: dg.ScheduleEvaluationContext) -> dg.RunRequest | dg.SkipReason:
-        if not source.is_wanted(Store.open(Settings.load()).manifest()):
+        settings = Settings.load()
+        if not source.is_wanted(Store.open(settings).manifest(), settings):
             return dg.SkipReason(f"{source.name} is large, so it waits until you have run it once by name.")
         if source.name in _running_sources(context.instance):
             return dg.SkipReason(f"{source.name} is already running.")

@@ -36,7 +36,7 @@ def materialize(
     with history_errors_explained(store), open_instance(store) as instance:
         tidy(instance, store)
         manifest = store.manifest()
-        names = assets_for(sources, only, manifest, options, options.offline and not settings.sample)
+        names = assets_for(sources, only, manifest, settings, options)
         names = with_work(names, manifest, settings, options, instance)
         copies = [] if only else server_keys(settings)
         if not names and not copies:

@@ -19,10 +19,12 @@ from ftc_assets.storage.manifest import Manifest
 _DATA_VERSION_TAG = "dagster/data_version"
 
 
-def assets_for(sources: Sequence[str], only: bool, manifest: Manifest, options: Options, offline: bool) -> list[str]:
+def assets_for(
+    sources: Sequence[str], only: bool, manifest: Manifest, settings: Settings, options: Options
+) -> list[str]:
     """The sources' own assets and, unless `only`, all that follow from them, in order."""
-    wanted = {name for name in sources if SOURCES[name].is_wanted(manifest, options.named)}
-    if offline:
+    wanted = {name for name in sources if SOURCES[name].is_wanted(manifest, settings, options.named)}
+    if offline := options.offline and not settings.sample:
         stored = {name.partition("/")[0] for name in manifest.datasets if not name.endswith("/failed")}
         wanted &= stored | set(options.named)
     own = [name for name in PARENTS if (STEPS[name].source if name in STEPS else owner_of(name)) in wanted]

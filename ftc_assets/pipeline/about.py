@@ -61,6 +61,8 @@ class About:
     """The words that the licence asks for, if naming the publisher and the licence is not enough."""
     large: bool = False
     """It is fetched only once a user has named it, and from then on like any other."""
+    is_asked_for: Callable[[Settings], bool] = lambda _: False
+    """Whether a setting stands for naming it. If so, any run that goes on to the shared steps keeps it up to date."""
     megabytes: float = 1
     """Roughly what a first run downloads, for the plan."""
     requests: int = 1
@@ -78,7 +80,7 @@ class About:
     def identifier(self) -> str:
         return self.known_as or self.name
 
-    def is_wanted(self, manifest: Manifest, named: Collection[str] = ()) -> bool:
+    def is_wanted(self, manifest: Manifest, settings: Settings, named: Collection[str] = ()) -> bool:
         """Whether runs should keep it up to date. Once a large source has been named, the store holds a trace of it."""
         tried = any(name.partition("/")[0] == self.name for name in (*manifest.datasets, *manifest.failures))
-        return not self.large or self.name in named or tried
+        return not self.large or self.name in named or tried or settings.sample or self.is_asked_for(settings)

@@ -1,5 +1,6 @@
 """The JSON API, in Find that Charity's envelope. It asks the same queries as the pages and the commands."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Annotated, Any
 
@@ -10,6 +11,8 @@ from ftc_assets.queries import spending
 from ftc_assets.queries.bodies import one_body
 from ftc_assets.queries.funding import search_programmes
 from ftc_assets.queries.funding_changes import programme_changes
+from ftc_assets.queries.group_spending import lookalikes, paid_by_member, ranking
+from ftc_assets.queries.groups import find_group, group_notes
 from ftc_assets.queries.profile import profile
 from ftc_assets.queries.unloaded import unloaded_registers
 from ftc_assets.search.finder import search
@@ -102,6 +105,23 @@ def totals(
 ) -> Response:
     """The sum and number of payments in each group, with a row for each currency."""
     return _paged(request, PageOfRows.of(spending.totals(database, *by, of=of).page, page, limit))
+
+
+@router.get("/groups")
+def groups(request: Request, database: Database, of: Selected, page: PageNumber = 1, limit: Limit = 100) -> Response:
+    """What each group was paid, by today's owners, largest first. A body that is in no group counts alone."""
+    return _paged(request, PageOfRows.of(ranking(database, of).page, page, limit))
+
+
+@router.get("/groups/{head:path}")
+def group(edition: Current, database: Database, head: Text, of: Selected) -> Response:
+    """A body and all that it owns today, with what each was paid, as `ftc payments --group` gives."""
+    found = find_group(database, head)
+    if of.payee:
+        raise HTTPException(400, "A group is chosen by the id in the address, so this route takes no other.")
+    paid = paid_by_member(database, found, replace(of, payee=spending.Payee.of(database, found.ids)))
+    notes = list(group_notes(edition.manifest, found))
+    return _reply({"members": found.members, "paid": paid, "lookalikes": lookalikes(database, found), "notes": notes})
 
 
 @router.get("/publishers")

@@ -5,15 +5,14 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
-from ftc_assets.fetching.sample import zipped
-from ftc_assets.matching.parties import companies_house, psc_snapshot
+from ftc_assets.matching.parties import companies_house
 from ftc_assets.matching.parties.steps import DETAILS, PEOPLE, SNAPSHOT
 from ftc_assets_tests.support.corpus import CORPUS, needs_corpus
+from ftc_assets_tests.support.ownership import offer_snapshot
 from ftc_assets_tests.support.publishers import Answer
 
 KESTREL = f"{companies_house.API}/company/09900201"
 CONTROL = "persons-with-significant-control"
-DOWNLOADS = "https://download.companieshouse.gov.uk"
 BORN = {"date_of_birth": {"year": 1970, "month": 4}, "nationality": "British", "country_of_residence": "Wales"}
 OFFICER = {"name": "ZANDERWICK, Imogen Ruth", "officer_role": "director", "address": {"premises": "Tern Lodge"}, **BORN}
 CONTROLLER = {
@@ -113,31 +112,20 @@ def test_an_interrupted_run_resumes(books, publishers, monkeypatch):
     assert (len(publishers.asked_for("09900201")), len(publishers.asked_for("09900202"))) == (2, 2)
 
 
-def serve_snapshot(publishers, *parts):
-    names = [f"psc-snapshot-2026-12-01_{number}of{len(parts)}.zip" for number in range(1, len(parts) + 1)]
-    publishers.serve(psc_snapshot.PAGE, "".join(f'<a href="{name}">part</a>' for name in names))
-    for name, text in zip(names, parts, strict=True):
-        publishers.serve(f"{DOWNLOADS}/{name}", zipped({"part.txt": text.encode()}))
-
-
-def line(number, **changes):
-    return json.dumps({"company_number": number, "data": CONTROLLER | changes}) + "\n"
-
-
-def test_the_snapshot_is_published_whole_and_resumes_after_a_broken_part(books, publishers):
-    books.env["FTC_PSC_SNAPSHOT"] = "1"
-    first, second = line("09900201") + line("07700001", ceased_on="2020-01-01"), line("07700002")
-    serve_snapshot(publishers, first, second[:-20])
-    error = books.rerun(SNAPSHOT)["psc_snapshot"].error
-    assert "cut short" in error
-    assert "Zanderwick" not in error
+def test_the_snapshot_gives_counts_and_only_with_the_setting_each_companys_controllers(books, publishers):
+    people = [("09900201", {}), ("07700001", {"ceased_on": "2020-01-01"}), ("07700002", {})]
+    lines = [json.dumps({"company_number": number, "data": CONTROLLER | changes}) for number, changes in people]
+    offer_snapshot(publishers, lines[:2], lines[2:])
+    counted = [{"birth_year": 1970, "nationality": "British", "country_of_residence": "Wales", "people": 2}]
+    books.build("ownership", only=True)
+    books.rerun(SNAPSHOT, DETAILS)
+    assert books.sql("FROM register_controller_count") == counted
     assert not books.sql("FROM register_controller")
-    serve_snapshot(publishers, first, second)
-    assert books.rerun(SNAPSHOT, DETAILS)["psc_snapshot"].error is None
-    assert len(publishers.asked_for("_1of2")) == 1
-    assert books.sql("FROM register_controller_count") == [
-        {"birth_year": 1970, "nationality": "British", "country_of_residence": "Wales", "people": 2}
-    ]
+
+    books.env["FTC_PSC_SNAPSHOT"] = "1"
+    books.build("ownership", only=True, fresh=True)
+    books.rerun(SNAPSHOT, DETAILS)
+    assert books.sql("FROM register_controller_count") == counted
     assert books.column("SELECT company_id FROM company_controller") == ["GB-COH-09900201"]
     assert outcomes(books) == {"09900201": ("not_asked", "found"), "09900202": ("not_asked", "empty")}
 
@@ -147,9 +135,11 @@ def test_real_replies_are_read(books, publishers):
     folder = CORPUS / "companies_house_api"
     publishers.serve(f"{KESTREL}/officers", folder / "officers.json")
     publishers.serve(f"{KESTREL}/{CONTROL}", folder / "psc.json")
-    serve_snapshot(publishers, (folder / "psc_snapshot.txt").read_text())
+    offer_snapshot(publishers, (folder / "psc_snapshot.txt").read_text().splitlines())
     books.env["FTC_PSC_SNAPSHOT"] = "1"
-    assert books.rerun(SNAPSHOT)["psc_snapshot"].summary == "1 persons with significant control"
+    books.build("ownership", only=True)
+    books.rerun(SNAPSHOT)
+    assert books.column("SELECT birth_year FROM register_controller WHERE is_person") == [1970]
     assert ask(books) is None
     counts = "SELECT [count(*), count(ended), count(*) FILTER (is_person)] FROM"
     assert books.value(f"{counts} company_officer") == [7, 4, 5]

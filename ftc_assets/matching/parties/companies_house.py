@@ -12,10 +12,10 @@ from requests import Response
 from ftc_assets.errors import FetchError
 from ftc_assets.ingestion.lookups import LookUp, RefusedError, Row
 from ftc_assets.matching.parties.companies import MATCHED_COMPANIES
-from ftc_assets.matching.parties.people import reduce_people
 from ftc_assets.pipeline.step import Run
 from ftc_assets.schema.matching import PEOPLE_LOOKUP
 from ftc_assets.settings import revealed
+from ftc_assets.sources.ownership.people import reduce_people
 from ftc_assets.storage.draft import Draft
 
 API = "https://api.company-information.service.gov.uk"

@@ -3,10 +3,9 @@
 from collections.abc import Iterable
 from functools import partial
 
-from ftc_assets.matching.parties import bodies, candidates, companies, evaluation, listing, matches
+from ftc_assets.matching.parties import bodies, candidates, companies, evaluation, listing, matches, psc_snapshot
 from ftc_assets.matching.parties.companies_house import ask_for_people
 from ftc_assets.matching.parties.opencorporates import ask_for_opinions
-from ftc_assets.matching.parties.psc_snapshot import read_snapshot
 from ftc_assets.matching.stored import INDEX_STEP, failed_registers
 from ftc_assets.pipeline.about import About
 from ftc_assets.pipeline.step import Step
@@ -89,12 +88,11 @@ PEOPLE = Step(
 )
 SNAPSHOT = Step(
     "matching/psc_snapshot",
-    "The controlling persons of every company, without their names. Needs FTC_PSC_SNAPSHOT.",
-    read_snapshot,
+    "Counts of the individuals who control companies, from the files of `ownership`.",
+    psc_snapshot.count_controllers,
     _GROUP,
-    follows=(tables.SUPPLIER,),
+    reads=psc_snapshot.READS,
     writes=(tables.REGISTER_CONTROLLER_COUNT, tables.REGISTER_CONTROLLER),
-    always=True,
 )
 DETAILS = Step(
     "matching/company_details",

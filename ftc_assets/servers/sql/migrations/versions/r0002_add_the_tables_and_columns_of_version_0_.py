@@ -36,6 +36,34 @@ def upgrade() -> None:
     )
     op.create_index("ftc_ix_body_name", "body", ["name"], unique=False)
     op.create_table(
+        "filed_holding",
+        sa.Column("child_id", sa.Text(), nullable=True),
+        sa.Column("owner_name", sa.Text(), nullable=True),
+        sa.Column("owner_number", sa.Text(), nullable=True),
+        sa.Column("country", sa.Text(), nullable=True),
+        sa.Column("jurisdiction", sa.Text(), nullable=True),
+        sa.Column("stated_id", sa.Text(), nullable=True),
+        sa.Column("control", sa.Text(), nullable=True),
+        sa.Column("natures", JSON, nullable=True),
+        sa.Column("notified", sa.Date(), nullable=True),
+        sa.Column("ceased", sa.Boolean(), nullable=True),
+        sa.Column("ceased_on", sa.Date(), nullable=True),
+    )
+    op.create_table(
+        "group_member",
+        sa.Column("org_id", sa.Text(), nullable=False),
+        sa.Column("top_id", sa.Text(), nullable=True),
+        sa.Column("parent_id", sa.Text(), nullable=True),
+        sa.Column("basis", sa.Text(), nullable=True),
+        sa.Column("body_id", sa.Text(), nullable=True),
+        sa.Column("name", sa.Text(), nullable=True),
+        sa.Column("depth", sa.BigInteger(), nullable=True),
+        sa.Column("position", sa.BigInteger(), nullable=True),
+        sa.Column("below", sa.BigInteger(), nullable=True),
+        sa.PrimaryKeyConstraint("org_id", name=op.f("ftc_pk_group_member")),
+    )
+    op.create_index("ftc_ix_group_member_name", "group_member", ["name"], unique=False)
+    op.create_table(
         "left_out_row",
         sa.Column("publisher", sa.Text(), nullable=True),
         sa.Column("file", sa.Text(), nullable=True),
@@ -46,6 +74,19 @@ def upgrade() -> None:
         sa.Column("file_id", sa.Text(), nullable=True),
     )
     op.create_index("ftc_ix_left_out_row_file_id", "left_out_row", ["file_id"], unique=False)
+    op.create_table(
+        "ownership",
+        sa.Column("child_id", sa.Text(), nullable=True),
+        sa.Column("owner_id", sa.Text(), nullable=True),
+        sa.Column("owner_name", sa.Text(), nullable=True),
+        sa.Column("relationship", sa.Text(), nullable=True),
+        sa.Column("control", sa.Text(), nullable=True),
+        sa.Column("found_by", sa.Text(), nullable=True),
+        sa.Column("abroad", sa.Boolean(), nullable=True),
+        sa.Column("country", sa.Text(), nullable=True),
+        sa.Column("natures", JSON, nullable=True),
+        sa.Column("notified", sa.Date(), nullable=True),
+    )
     op.create_table(
         "party_match",
         sa.Column("role", sa.Text(), nullable=False),
@@ -161,7 +202,11 @@ def downgrade() -> None:
     op.drop_index("ftc_ix_party_match_name", table_name="party_match")
     op.drop_index("ftc_ix_party_match_match_id", table_name="party_match")
     op.drop_table("party_match")
+    op.drop_table("ownership")
     op.drop_index("ftc_ix_left_out_row_file_id", table_name="left_out_row")
     op.drop_table("left_out_row")
+    op.drop_index("ftc_ix_group_member_name", table_name="group_member")
+    op.drop_table("group_member")
+    op.drop_table("filed_holding")
     op.drop_index("ftc_ix_body_name", table_name="body")
     op.drop_table("body")

@@ -50,7 +50,7 @@ _PEOPLE = rf"""
 """
 
 
-def reduce_people(database: DuckDBPyConnection, lines: pa.Array, salt: str) -> pa.Table:
+def reduce_people(database: DuckDBPyConnection, lines: pa.Array | pa.ChunkedArray, salt: str) -> pa.Table:
     """From JSON texts of the form `{company_number, data}`. The salt stops anyone testing a name against an id."""
     database.register("lines", pa.table({"line": lines}))
     return database.sql(_PEOPLE, params={"salt": salt}).to_arrow_table()
