@@ -34,7 +34,7 @@ def workbook_sheets(file: InputFile) -> list[Sheet]:
     if file.kind is Kind.XLS and "EncryptedPackage".encode("utf-16-le") in data:
         raise file.unreadable("is a workbook that needs a password")
     try:
-        return list(_xls_sheets(data) if file.kind is Kind.XLS else _zipped_sheets(file, data))
+        return list(_xls_sheets(file, data) if file.kind is Kind.XLS else _zipped_sheets(file, data))
     except (UnreadableFileError, MemoryError):
         raise
     # The libraries check little, so damage surfaces as whichever error the bad bytes happen to cause.
@@ -42,8 +42,13 @@ def workbook_sheets(file: InputFile) -> list[Sheet]:
         raise file.unreadable(f"is a broken or incomplete workbook ({error})") from error
 
 
-def _xls_sheets(data: bytes) -> Iterator[Sheet]:
-    book = xlrd.open_workbook(file_contents=data, logfile=io.StringIO())
+def _xls_sheets(file: InputFile, data: bytes) -> Iterator[Sheet]:
+    if data.startswith(xlrd.compdoc.SIGNATURE) and _has_endless_stream(data):
+        raise ValueError("its sectors run in a circle or lead nowhere")
+    # Ragged, so that one far-off cell does not cost the whole rectangle around it.
+    book = xlrd.open_workbook(file_contents=data, logfile=io.StringIO(), ragged_rows=True)
+    if sum(sheet.ncols * sum(map(bool, map(sheet.row_len, range(sheet.nrows)))) for sheet in book.sheets()) > MAX_CELLS:
+        raise too_many_cells(file)
 
     @cache
     def text(kind: int, value: str | float) -> str:
@@ -54,8 +59,22 @@ def _xls_sheets(data: bytes) -> Iterator[Sheet]:
         return _cell_text(bool(value) if kind == xlrd.XL_CELL_BOOLEAN else value)
 
     for sheet in book.sheets():
-        rows = [list(map(text, sheet.row_types(row), sheet.row_values(row))) for row in range(sheet.nrows)]
-        yield Sheet(sheet.name, rows, hidden=bool(sheet.visibility))
+        rows = (list(map(text, sheet.row_types(row), sheet.row_values(row))) for row in range(sheet.nrows))
+        padded = [row and row + [""] * (sheet.ncols - len(row)) for row in rows]
+        yield Sheet(sheet.name, padded, hidden=bool(sheet.visibility))
+
+
+def _has_endless_stream(data: bytes) -> bool:
+    """xlrd would follow a small stream's circle of sectors until memory ran out."""
+    document = xlrd.compdoc.CompDoc(data, logfile=io.StringIO())
+    for stream in document.dirlist:
+        if stream.name.lower() in ("workbook", "book") and stream.tot_size < document.min_size_std_stream:
+            sector = stream.first_SID
+            for _ in document.SSAT:
+                sector = document.SSAT[sector] if sector >= 0 else sector
+            if sector >= 0:
+                return True
+    return False
 
 
 def _zipped_sheets(file: InputFile, data: bytes) -> Iterator[Sheet]:

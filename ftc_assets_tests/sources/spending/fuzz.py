@@ -125,7 +125,7 @@ def main():
             raise
         # A panic in a Rust library is no Exception.
         except BaseException as error:
-            place = traceback.extract_tb(error.__traceback__)[-1]
+            place = traceback.extract_tb(error.__traceback__)[-2 if isinstance(error, HangError) else -1]
             findings[finding := f"{type(error).__name__} at {Path(place.filename).name}:{place.lineno}"] += 1
             if findings[finding] == 1:
                 (options.folder / str(tried)).write_bytes(content)

@@ -1,8 +1,10 @@
 """However a table is saved, ordered or totalled, it gives the same payments."""
 
+import struct
 from collections import Counter
 from decimal import Decimal
 from itertools import groupby
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -101,3 +103,16 @@ def test_a_workbook_that_has_lost_bytes_from_its_middle_is_refused(tmp_path):
     content = as_xlsx([HEADER, payment(3, "Acme", "10.50")])
     with pytest.raises(UnreadableFileError, match="broken or incomplete"):
         read_content(tmp_path, content[:100] + content[200:].replace(b"xl/workbook.xml", b"xl/workbook.old"))
+
+
+def test_an_xls_whose_sectors_run_in_a_circle_is_refused(tmp_path):
+    """Sector 0 is made to hold the small streams, and sector 1 their table, in which every entry leads to the first."""
+    content = bytearray(Path(__file__).with_name("three_payments.xls").read_bytes())
+    (sector_table,) = struct.unpack_from("<i", content, 76)
+    struct.pack_into("<ii", content, 512 * (sector_table + 1), -2, -2)
+    struct.pack_into("<ii", content, 60, 1, 1)
+    content[1024:1536] = bytes(512)
+    for name in ("Root Entry", "Workbook"):
+        struct.pack_into("<ii", content, content.index(name.encode("utf-16-le")) + 116, 0, 512)
+    with pytest.raises(UnreadableFileError, match="run in a circle"):
+        read_content(tmp_path, bytes(content))
