@@ -1,6 +1,6 @@
 """Times `ftc run` when it has nothing to do, against importing Dagster: `python -m benchmarks.idle_run [STORE]`.
 
-Without a store, it builds the sample.
+Without a store, it builds the sample. That always lists its spending again, so it is also timed without.
 """
 
 import sys
@@ -10,12 +10,16 @@ from tempfile import TemporaryDirectory
 from benchmarks.timing import ftc, report, timed
 
 
-def measure(home: Path, *options: str) -> None:
-    report("the run before it", ftc(home, "run", *options))
+def measure(home: Path, *runs: str) -> None:
+    report("the run before", ftc(home, "run", *runs[0].split()))
     report("floor: import dagster", floor := timed("-c", "import dagster"))
-    report("ftc run, with nothing to do", ftc(home, "run", *options), floor)
+    for arguments in runs:
+        report(f"ftc run {arguments}", ftc(home, "run", *arguments.split()), floor)
 
 
 if __name__ == "__main__":
-    with TemporaryDirectory() as scratch:
-        measure(Path(sys.argv[1]), "--offline") if sys.argv[1:] else measure(Path(scratch), "--sample")
+    if sys.argv[1:]:
+        measure(Path(sys.argv[1]), "--offline")
+    else:
+        with TemporaryDirectory() as scratch:
+            measure(Path(scratch), "--sample", "registers funding --sample")
