@@ -1,6 +1,6 @@
 """Makes an asset of each step and of each public table. An asset that was not built has no materialisation."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from datetime import date
 from functools import partial
 from typing import Any
@@ -12,7 +12,7 @@ from ftc_assets.errors import FtcError
 from ftc_assets.fetching.progress import activity
 from ftc_assets.ingestion.source import Source
 from ftc_assets.orchestration.checks import check_results, check_specs
-from ftc_assets.orchestration.contents import Contents, data_version, describe_table, table_of
+from ftc_assets.orchestration.contents import DATA_VERSION_TAG, Contents, data_version, describe_table, table_of
 from ftc_assets.orchestration.days import holders, last_published, nothing_seen, was_seen_on
 from ftc_assets.orchestration.lineage import PARENTS, STEPS, ancestors, downloads_of, key_of, op_of
 from ftc_assets.orchestration.options import DAILY
@@ -24,6 +24,8 @@ from ftc_assets.pipeline.step import Run, Step
 from ftc_assets.schema.table import Table
 from ftc_assets.storage.manifest import Manifest, fingerprint
 from ftc_assets.storage.store import Store
+
+_CODE_VERSION_TAG = "dagster/code_version"
 
 
 def step_asset(step: Step) -> dg.AssetsDefinition:
@@ -97,10 +99,22 @@ def _describe(table: Table, context: dg.AssetExecutionContext, session: Session)
     manifest, day = store.prepare(), session.timing.past_day
     if day and last_published(holders(manifest, table)) != day:
         raise nothing_seen(table.name, day)
-    if session.has_data(table.name, manifest):
-        yield _built(table.name, store, manifest, "a view of what its steps last published", previewed=True)
-    else:
+    version = data_version(table.name, manifest)
+    if not session.has_data(table.name, manifest):
         yield from _unused(context)
+    elif figures := _figures_shown(context, version):
+        yield dg.MaterializeResult(metadata={**figures, "outcome": "unchanged"}, data_version=version)
+    else:
+        yield _built(table.name, store, manifest, "a view of what its steps last published", previewed=True)
+
+
+def _figures_shown(context: dg.AssetExecutionContext, version: dg.DataVersion) -> Mapping[str, Any]:
+    """The last count and preview, if they are of the same data and code. Making them again would scan the table."""
+    event = context.instance.get_latest_materialization_event(context.asset_key)
+    if not (last := event and event.asset_materialization):
+        return {}
+    versions = {DATA_VERSION_TAG: version.value, _CODE_VERSION_TAG: context.assets_def.get_asset_spec().code_version}
+    return last.metadata if versions.items() <= (last.tags or {}).items() else {}
 
 
 def _run_step(step: Step, context: dg.AssetExecutionContext, session: Session) -> Iterator[Any]:

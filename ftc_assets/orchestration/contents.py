@@ -18,6 +18,7 @@ from ftc_assets.storage.database import column_list, connect, quoted, sql_type
 from ftc_assets.storage.manifest import Manifest, fingerprint
 from ftc_assets.storage.store import Store
 
+DATA_VERSION_TAG = "dagster/data_version"
 _PREVIEW_ROWS, _PREVIEW_COLUMNS, _PREVIEW_CHARACTERS = 5, 8, 60
 
 

@@ -9,14 +9,12 @@ import dagster as dg
 from ftc_assets import clock
 from ftc_assets.catalogue import SOURCES
 from ftc_assets.ingestion.status import Status
-from ftc_assets.orchestration.contents import data_version
+from ftc_assets.orchestration.contents import DATA_VERSION_TAG, data_version
 from ftc_assets.orchestration.lineage import PARENTS, STEPS, key_of, owner_of, sources_of, with_descendants
 from ftc_assets.pipeline.staleness import stamp_of
 from ftc_assets.pipeline.step import Options, Run, Step
 from ftc_assets.settings import Settings
 from ftc_assets.storage.manifest import Manifest
-
-_DATA_VERSION_TAG = "dagster/data_version"
 
 
 def assets_for(
@@ -59,7 +57,7 @@ def _shown_as_built(names: Sequence[str], manifest: Manifest, instance: dg.Dagst
         entry, name = record.asset_entry, record.asset_entry.asset_key.to_user_string()
         event = entry.last_materialization
         if event and event.run_id == entry.last_run_id and (built := event.asset_materialization):
-            recorded = built.partition, (built.tags or {}).get(_DATA_VERSION_TAG)
+            recorded = built.partition, (built.tags or {}).get(DATA_VERSION_TAG)
             if recorded == (today, data_version(name, manifest).value):
                 shown.add(name)
     return shown

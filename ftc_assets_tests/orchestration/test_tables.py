@@ -40,9 +40,13 @@ def test_a_users_asset_depends_on_a_table_loads_it_and_stores_a_frame(ui, publis
     def version(run):
         return run.built["organisation"].tags["dagster/data_version"]
 
-    assert version(ui.launch("organisation")) == version(first)
+    again = ui.launch("organisation")
+    assert (version(again), again.rows("organisation")) == (version(first), 2)
+    assert again.built["organisation"].metadata["outcome"].value == "unchanged"
     offer(publishers, charities(3))
-    assert version(ui.launch("ccni/download", "ccni/parsed", "organisation", fresh=True)) != version(first)
+    grown = ui.launch("ccni/download", "ccni/parsed", "organisation", fresh=True)
+    assert version(grown) != version(first)
+    assert grown.rows("organisation") == 3
 
 
 def test_payments_are_handed_on_and_counted_without_their_superseded_lines(ui, ftc, tmp_path):
