@@ -18,7 +18,7 @@ def show(
     form: OutputFormat = Format.TABLE,
     sample: Sample = False,
 ) -> None:
-    """Show one body: its records, links, relatives, areas, changes and what government paid it."""
+    """Show one body: its warnings, finances, records, links, relatives, areas, changes and what government paid it."""
     from ftc_assets.cli.profiles import print_profiles
     from ftc_assets.queries.bodies import find_bodies
     from ftc_assets.queries.profile import PROFILE_TABLES, profile
@@ -46,6 +46,12 @@ def search(
     area: Annotated[list[str] | None, typer.Option(help="A country, a region or a GSS code. May be repeated.")] = None,
     postcode: Annotated[str | None, typer.Option(help="A postcode, or its first part.")] = None,
     active: Annotated[bool | None, typer.Option("--active/--closed", help="Only live, or only closed, bodies.")] = None,
+    cause: Annotated[
+        list[str] | None, typer.Option(help="What a charity does, such as animals, or its code. May be repeated.")
+    ] = None,
+    operates_in: Annotated[
+        list[str] | None, typer.Option(help="Where a charity says that it works, such as Kent. May be repeated.")
+    ] = None,
     limit: Annotated[int, typer.Option(min=1, max=100_000, help="Bodies on a page.")] = 20,
     page: Annotated[int, typer.Option(min=1, max=10_000_000, help="Which page.")] = 1,
     form: OutputFormat = Format.TABLE,
@@ -57,8 +63,8 @@ def search(
     from ftc_assets.search.finder import SEARCH_TABLES, Filters, search
     from ftc_assets.storage.database import connect
 
-    filters, offset = Filters(kind or (), source or (), area or (), postcode, active), (page - 1) * limit
-    store = open_store(sample)
+    filters = Filters(kind or (), source or (), area or (), postcode, active, cause or (), operates_in or ())
+    store, offset = open_store(sample), (page - 1) * limit
     with connect(store, SEARCH_TABLES) as database:
         results = search(database, " ".join(text or ()), filters, limit, offset, lambda: _matcher(store))
     if results.approximate and results.total:

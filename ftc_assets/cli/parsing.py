@@ -68,7 +68,9 @@ def _print_file(collection: Collection, path: Path) -> bool:
 
 
 def _records(source: Source, load: Load) -> pa.RecordBatchReader:
-    table = source.tables[0]
+    """Those of its first table or, without its main file, of the first that the other files add to."""
+    filled = [] if load.files(source.parts[0]) else [table for table in source.tables if load.count(table)]
+    table = (filled or source.tables)[0]
     if not table.bulk:
         records = load.result(table)
         return records.select([name for name in records.column_names if name not in _OF_THE_STORE]).to_reader(

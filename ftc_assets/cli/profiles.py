@@ -60,7 +60,10 @@ def _print_profile(profile: Mapping[str, Any]) -> None:
 def _subjects_sections(profile: Mapping[str, Any], leading: bool) -> None:
     for section in SECTIONS:
         if section.leads == leading and (rows := profile["sections"][section.name]):
-            _section(section.title, rows, *rows[0])
+            if section.as_text:
+                print(f"\n{section.title}", *map(printable, section.as_text(rows)), sep="\n")
+            else:
+                _section(section.title, rows, *rows[0])
             if section.note:
                 print(section.note)
 

@@ -40,6 +40,8 @@ class Profile(BaseModel):
     active: int = 0
     most_lost: int | None = None
     """Set by a parser whose source is known to shrink by fewer records than the usual share."""
+    free_losses: int = 0
+    """Set by the parser of a short list from which this many records can rightly go, whatever share that is."""
     columns: Counter[str] = Field(default_factory=Counter)
     """For each mapped column that the file has, its values."""
     fields: Counter[str] = Field(default_factory=Counter)
@@ -93,7 +95,8 @@ def cut_short(file: InputFile, before: Iterable[InputFile]) -> bool:
 
 def _losses(before: Profile, now: Profile) -> Iterator[Cause]:
     shrank = partial(_shrinkage, now.file)
-    if before.records - now.records > min(_allowance(before.records), now.most_lost or before.records):
+    allowed = min(_allowance(before.records), now.most_lost or before.records)
+    if before.records - now.records > max(allowed, now.free_losses):
         yield shrank("records", before.records, now.records, "records")
     if missing := [column for column in before.columns if column not in now.columns]:
         text = f"{now.file} lacks the column {', '.join(map(repr, missing))}, which the last good load had"
@@ -114,7 +117,7 @@ def _months_losses(now: Profile) -> Iterator[Cause]:
     for peak in now.peaks:
         for what, most, left in (("records", peak.records, now.records), ("active records", peak.active, now.active)):
             allowed = _allowance(most, of=peak.records) * _LOSSES_ALLOWED_IN_A_MONTH
-            if most - left - now.set_aside > max(_ODD_ROWS_ALWAYS_ALLOWED, allowed):
+            if most - left - now.set_aside > max(_ODD_ROWS_ALWAYS_ALLOWED, allowed, now.free_losses):
                 yield _shrinkage(now.file, "month", most, left, what, f" since {peak.until:%Y-%m-%d}")
 
 

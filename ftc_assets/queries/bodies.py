@@ -34,7 +34,7 @@ class Body:
     """Rows of `organisation` without contact details, the leading one first. A company that is only in `company` is
     given the same shape. There are none if only a link knows the body."""
     known_as: list[Record] = field(default_factory=list)
-    """Its rows of `record_name`."""
+    """Its rows of `record_name`, and its company's former names in the same form."""
 
     @property
     def id(self) -> str:
@@ -144,7 +144,14 @@ def linked_rows(database: DuckDBPyConnection, columns: str, ids: Collection[str]
 
 
 def _names(database: DuckDBPyConnection, ids: set[str]) -> dict[str, list[Record]]:
-    query = f"FROM record_name WHERE org_id IN ({literal_list(ids)}) ORDER BY until DESC, name"
+    companies = literal_list(org_id for org_id in ids if org_id.startswith("GB-COH-"))
+    query = f"""
+        FROM record_name WHERE org_id IN ({literal_list(ids)})
+        UNION ALL BY NAME
+        SELECT id AS org_id, unnest(previous_names) AS name, 'former' AS role, unnest(previous_names_until) AS until
+        FROM company WHERE id IN ({companies}) AND previous_names_until IS NOT NULL
+        ORDER BY until DESC, name
+    """
     names: dict[str, list[Record]] = {}
     for row in records(database, query) if ids else ():
         names.setdefault(row["org_id"], []).append(row)

@@ -9,6 +9,7 @@ from ftc_assets.linkage.steps import AFTER_A_DECISION
 from ftc_assets.pipeline.attempt import rebuild
 from ftc_assets.queries.bodies import BODY_TABLES, bodies_by_id
 from ftc_assets.settings import Settings
+from ftc_assets.sources.finances.summary import SUMMARY
 from ftc_assets.storage.database import connect
 from ftc_assets.storage.decisions import record_decision
 from ftc_assets.storage.store import Store
@@ -26,7 +27,7 @@ def decide(settings: Settings, typed_a: str, typed_b: str, verdict: LinkVerdict,
         raise FtcError(f"Nothing has been decided about {a} and {b}. `ftc link` lists the decisions.")
 
     record_decision(store, KIND, IdentityDecision(a=a, b=b, verdict=verdict, note=note))
-    if error := rebuild(AFTER_A_DECISION, settings):
+    if error := rebuild((*AFTER_A_DECISION, SUMMARY), settings):
         raise FtcError(f"The decision is recorded, but {error}")
     with connect(store, BODY_TABLES) as database:
         body = bodies_by_id(database, [a]).get(a)

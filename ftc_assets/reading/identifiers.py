@@ -12,6 +12,8 @@ STUB_PREFIXES = ("RC", "IP", "RS", "SP", "NP", "NO", "CE", "CS")
 def digits(values: Values, width: int = 0, prefix: str = "") -> Values:
     """A whole number padded to `width` with zeros, or null. It may have the prefix, `.0` or thousands separators."""
     text, pattern = to_text(values), rf"(?i)^(?:{prefix})?\s*0*(?P<number>\d+)(?:\.0+)?$"
+    if pc.all(pc.and_not(pc.ascii_is_decimal(text), pc.starts_with(text, "0"))).as_py():
+        return to_series(pc.utf8_lpad(text, width, "0") if width else text, values.index)
     found = pc.extract_regex(text, pattern)
     if found.null_count > text.null_count:
         grouped = pc.match_substring_regex(text, r"^[1-9]\d{0,2}(?:(?:[,\pZ]\d{3})+|(?:\.\d{3}){2,})$")

@@ -1,6 +1,6 @@
 """Builds columns whose values are lists of text, without a Python loop over the rows."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,13 @@ def listed(*items: "Values | str") -> Values:
     index = next(item.index for item in items if not isinstance(item, str))
     owners, values = zip(*(_flatten(item, len(index)) for item in items), strict=True)
     return _gather(np.concatenate(owners), pa.concat_arrays(values), index)
+
+
+def alongside(items: Sequence[Values], details: Sequence[Values]) -> Values:
+    """For each item of `listed(*items)`, the value in the matching column of `details`, which may be null."""
+    has = [item.notna().to_numpy() for item in items]
+    values = pa.concat_arrays([to_arrow(detail).filter(mask) for detail, mask in zip(details, has, strict=True)])
+    return _gather(np.concatenate(list(map(np.flatnonzero, has))), values, items[0].index, values.type)
 
 
 def grouped(values: Values, by: Values, for_keys: Values) -> Values:
@@ -74,7 +81,9 @@ def _flatten(item: "Values | str", rows: int) -> tuple["np.ndarray[Any, Any]", p
     return owners[array.is_valid().to_numpy(zero_copy_only=False)], array.drop_null().cast(pa.large_string())
 
 
-def _gather(owners: "np.ndarray[Any, Any]", values: pa.Array, index: "pd.Index[Any]") -> Values:
+def _gather(
+    owners: "np.ndarray[Any, Any]", values: pa.Array, index: "pd.Index[Any]", kind: pa.DataType | None = None
+) -> Values:
     offsets = np.concatenate([[0], np.bincount(owners, minlength=len(index)).cumsum()]).astype(np.int32)
-    ordered = values.take(np.argsort(owners, kind="stable")).cast(pa.string())
+    ordered = values.take(np.argsort(owners, kind="stable")).cast(kind or pa.string())
     return to_series(pa.ListArray.from_arrays(offsets, ordered), index)

@@ -3,6 +3,7 @@
 import datetime
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import partial
@@ -19,7 +20,6 @@ from ftc_assets.reading.values import (
     Values,
     as_mask,
     each_distinct,
-    lookup,
     to_arrow,
     to_series,
     to_text,
@@ -31,6 +31,10 @@ FILE, SHEET, ROW, PROBLEM = "_file", "_sheet", "_row", "_problem"
 _LARGEST_INTEGER = 2**63 - 1
 _DATES_SAMPLED = 1000
 _NO_FIGURE = ("n/a", "na", "#n/a", "-", "none", "null", "unknown", "not applicable", "not available")
+_ANSWERS = {
+    **dict.fromkeys(("true", "yes", "y", "1", "1.0"), True),
+    **dict.fromkeys(("false", "no", "n", "0", "0.0"), False),
+}
 _POINTS_FOR_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}(\.\d{3})+")
 
 
@@ -107,6 +111,10 @@ class Rows:
         order = ranking.sort_values(list(ranking.columns), ascending=False, kind="stable").index
         return Rows(self.frame.loc[order], self.present, self.part)
 
+    def spare(self) -> "Rows":
+        """A copy that the load's checks do not count. A fault that is found in it leaves these rows sound."""
+        return Rows(self.frame.copy(deep=False), self.present)
+
     def in_file_order(self) -> "Rows":
         return Rows(self.frame.sort_index(), self.present, self.part)
 
@@ -153,10 +161,15 @@ class Rows:
         return month_first > day_first
 
     def flag(self, column: str) -> Values:
-        """True or false, however a spreadsheet spells them. A row that says neither is marked."""
-        meanings = {**dict.fromkeys(("true", "yes", "y", "1"), "yes"), **dict.fromkeys(("false", "no", "n", "0"), "no")}
-        answers = lookup(self[column].str.removesuffix(".0"), meanings)
-        return self.checked(column, answers, "true or false", required=True) == "yes"
+        """As `answer`, where a row must give one."""
+        return self.checked(column, self.answer(column), "true or false", required=True).fillna(False)
+
+    def answer(self, column: str) -> Values:
+        """True or false, however a spreadsheet spells them; null where the cell is empty."""
+        return self.checked(column, each_distinct(self[column], _ANSWERS.get, pa.bool_(), lower=True), "true or false")
+
+    def whole_number(self, column: str) -> Values:
+        return self.checked(column, each_distinct(self[column], _count, pa.int64()), "a whole number")
 
     def number(self, column: str) -> Values:
         """A number with a decimal point or comma, and perhaps a per cent sign."""
@@ -164,6 +177,8 @@ class Rows:
 
     def pounds(self, column: str) -> Values:
         """A sum of money, to the nearest pound. A word for having none is no fault."""
+        with suppress(pa.ArrowInvalid):
+            return to_series(to_text(self[column].str.removesuffix(".0")).cast(pa.int64()), self.index)
         self.blank(*_NO_FIGURE, columns=[column])
         return self.checked(column, each_distinct(self[column], _whole_pounds, pa.int64()), "a sum of money")
 
@@ -184,6 +199,10 @@ def _time_of_day(text: str) -> datetime.timedelta | None:
 def _number(text: str) -> float | None:
     readings = (parse_amount(text.rstrip("% "), decimal_comma) for decimal_comma in (False, True))
     return next((float(number) for number in readings if number is not None), None)
+
+
+def _count(text: str) -> int | None:
+    return _whole_pounds(text) if re.fullmatch(r"\d[\d,. ]*", text) else None
 
 
 def _whole_pounds(text: str) -> int | None:

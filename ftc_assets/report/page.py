@@ -18,11 +18,12 @@ from ftc_assets.report.industries import industries
 from ftc_assets.report.ledger import Ledger
 from ftc_assets.report.payers import payers
 from ftc_assets.report.people import people, shared_officers
+from ftc_assets.report.standing import sizes_and_warnings
 from ftc_assets.report.suppliers import kinds_and_regions, match_rates, suppliers
 from ftc_assets.storage.manifest import Manifest
 from ftc_assets.wording import counted
 
-_SECTIONS = (payers, suppliers, match_rates, kinds_and_regions, industries, people, shared_officers)
+_SECTIONS = (payers, suppliers, match_rates, kinds_and_regions, sizes_and_warnings, industries, people, shared_officers)
 _HEADINGS = {
     "publisher_name": "Department",
     "match_name": "Body",

@@ -15,6 +15,7 @@ from ftc_assets.schema import matching as matched
 from ftc_assets.schema.organisations import COMPANY, ORGANISATION
 from ftc_assets.schema.postcodes import POSTCODE
 from ftc_assets.schema.spending import SPENDING_FILE
+from ftc_assets.sources.warnings.tables import BODY_WARNING
 from ftc_assets.storage.database import connect
 from ftc_assets.storage.draft import Draft
 from ftc_assets.storage.manifest import Manifest, fingerprint
@@ -24,6 +25,7 @@ _READS = (
     *spending.SPENDING_TABLES,
     *(matched.MATCH_EVALUATION, matched.SUPPLIER_COMPANY, matched.COMPANY_OFFICER, matched.COMPANY_CONTROLLER),
     *(matched.REGISTER_CONTROLLER_COUNT, COMPANY, POSTCODE, ORGANISATION),
+    BODY_WARNING,
 )
 
 

@@ -1,10 +1,10 @@
 """Bodies: each once, whatever its ids, and all the names that it has gone by."""
 
 from ftc_assets.schema.linkage import COMPANY_STANDING, LINKED_ORGANISATION, OTHER_NAME
-from ftc_assets.schema.organisations import REGISTER_RECORD, SHIPPED_RECORD
+from ftc_assets.schema.organisations import ACCOUNTS, REGISTER_RECORD, SHIPPED_RECORD
 from ftc_assets.schema.places import country_of, region_of
 from ftc_assets.schema.postcodes import POSTCODE
-from ftc_assets.schema.table import BOOLEAN, DATE, INTEGER, TEXT, Column, Table
+from ftc_assets.schema.table import BOOLEAN, DATE, FLOAT, INTEGER, TEXT, Column, Table
 
 PUBLIC_KINDS = (
     *("Local Authority", "Government Organisation", "Higher Education", "NHS Trust", "Special Health Authority"),
@@ -83,6 +83,28 @@ LINKED_BODY = Table(
     group_rows=8192,
 )
 
+_SUMMED_UP = (
+    Column("warnings", TEXT, "The kinds of its warnings in `body_warning`: facts to check, and no accusation"),
+    Column("warning_details", TEXT, "Each warning, with its date and who says so"),
+    Column("spending", INTEGER, "A charity's spending in the year to `income_date`, in pounds"),
+    Column("government_income", INTEGER, "Government grants and contracts in that year, as the charity reported"),
+    Column("government_share", FLOAT, "Those, as per cent of its income"),
+    Column("reserves", INTEGER, "Its reserves at the end of that year"),
+    Column("staff", INTEGER, "Its employees in that year"),
+    *ACCOUNTS,
+    Column("causes", TEXT, "What a charity does, by the Charity Commission's list and by ICNPTSO"),
+    Column("operates_in", TEXT, "The areas in which a charity says that it works"),
+)
+
+BODY_SUMMARY = Table(
+    "body_summary",
+    "What other tables say of each body, for those of which they say anything",
+    (_COLUMNS[0], *_SUMMED_UP),
+    key=("id",),
+    internal=True,
+    group_rows=8192,
+)
+
 COMPANY_PLACE = f"""
     laua_name AS district, laua AS district_code,
     {country_of("ctry", "postcode", "NULL::VARCHAR", "id")} AS country, {region_of("rgn", "country")} AS region
@@ -92,21 +114,22 @@ COMPANY_PLACE = f"""
 BODY = Table(
     "body",
     "One row for each body under its preferred id, companies of every type included",
-    _COLUMNS,
+    (*_COLUMNS, *_SUMMED_UP),
     key=("id",),
     bulk=True,
-    reads=(LINKED_BODY, LINKED_ORGANISATION, COMPANY_STANDING, POSTCODE),
+    reads=(LINKED_BODY, LINKED_ORGANISATION, COMPANY_STANDING, POSTCODE, BODY_SUMMARY),
     # Companies are nine in ten bodies and change monthly, so their rows are not stored again each day.
     query=f"""
-        FROM linked_body
+        FROM linked_body LEFT JOIN body_summary USING (id)
         UNION ALL BY NAME
         SELECT
             id, name, category AS type, active, if(company.last_seen IS NULL, status, 'No longer listed') AS status,
             'companies' AS register, number AS company_number, town, postcode, {COMPANY_PLACE},
-            incorporated AS registered, dissolved AS removed
+            incorporated AS registered, dissolved AS removed, accounts_category, size_proxy, warnings, warning_details
         FROM (FROM company_standing ANTI JOIN linked_organisation ON org_id = id) AS company
         LEFT JOIN (SELECT postcode, ctry, rgn, laua, laua_name FROM postcode) USING (postcode)
+        LEFT JOIN (SELECT id, warnings, warning_details FROM body_summary) USING (id)
     """,
 )
 
-TABLES = (BODY, LINKED_BODY, RECORD_NAME)
+TABLES = (BODY, LINKED_BODY, BODY_SUMMARY, RECORD_NAME)

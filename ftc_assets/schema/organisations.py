@@ -163,6 +163,11 @@ ORGANISATION_HISTORY = Table(
     """,
 )
 
+ACCOUNTS = (
+    Column("accounts_category", TEXT, "The kind of accounts last filed at Companies House, such as `DORMANT`"),
+    Column("size_proxy", TEXT, "`micro`, `small` or `medium`: a proxy for size, from the kind of accounts last filed"),
+)
+
 COMPANY = Table(
     "company",
     "One row for each company of any type, including those that have since left the register",
@@ -180,6 +185,13 @@ COMPANY = Table(
         Column("postcode", TEXT, "Postcode of the registered office"),
         Column("sic_codes", TEXTS, "Standard Industrial Classification codes"),
         LAST_SEEN,
+        Column("previous_names_until", pa.list_(DATE), "For each of `previous_names`, the day that it was given up"),
+        *ACCOUNTS,
+        Column("accounts_made_up_to", DATE, "End of the year that those accounts cover"),
+        Column("accounts_due", DATE, "When its next accounts are due"),
+        Column("confirmation_due", DATE, "When its next confirmation statement is due"),
+        Column("charges", INTEGER, "Mortgages and other charges ever registered against it. They are no warning"),
+        Column("charges_outstanding", INTEGER, "Those of which no part is recorded as paid off"),
     ),
     key=("id",),
     keeps=Keeps.DEPARTED,

@@ -1,6 +1,8 @@
 """What a subject adds to a body's page, to `ftc show` and to the API's answer."""
 
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from ftc_assets.schema.table import Table
 
@@ -21,3 +23,5 @@ class PageSection:
     """It comes before the body's records, and not after them."""
     template: str = "section.html"
     """Draws `section` and `rows` on the page. A subject's own is in its `templates` folder."""
+    as_text: Callable[[Sequence[Mapping[str, Any]]], Iterable[str]] | None = None
+    """Gives the lines that `ftc show` prints for the rows, in place of a table."""

@@ -12,6 +12,7 @@ from ftc_assets.errors import FtcError
 from ftc_assets.queries.registers import slug_of
 from ftc_assets.schema.places import DISTRICT_PREFIXES, REGIONS
 from ftc_assets.schema.postcodes import AREA_KINDS
+from ftc_assets.search import causes
 from ftc_assets.storage.database import literal, literal_list
 
 _DISTRICT = r"[A-Z]{1,2}\d[A-Z\d]?"
@@ -31,9 +32,14 @@ class Filters:
     postcode: str | None = None
     """A whole postcode, or its area, district or sector: `LS`, `LS1` or `LS1 4`."""
     active: bool | None = None
+    causes: Sequence[str] = ()
+    """Codes or labels of `classification`."""
+    operates_in: Sequence[str] = ()
+    """Names or GSS codes of `area_of_operation`."""
 
     def __bool__(self) -> bool:
-        return bool(self.types or self.registers or self.areas or self.postcode) or self.active is not None
+        given = (self.types, self.registers, self.areas, self.postcode, self.causes, self.operates_in)
+        return any(given) or self.active is not None
 
     def of_bodies(self, database: DuckDBPyConnection) -> list[str]:
         """Conditions on `body_entry`, for all but `active`. Refuses a value that nothing could meet."""
@@ -41,11 +47,15 @@ class Filters:
         conditions = [_holds_any(column, values) for column, values in wanted.items() if values]
         if self.postcode:
             conditions.append(f"regexp_matches(postcodes, '\\|{_postcode_pattern(self.postcode)}')")
+        if self.causes:
+            conditions.append(causes.has_cause(database, self.causes))
+        if self.operates_in:
+            conditions.append(causes.operates_in(database, self.operates_in))
         return conditions
 
     def of_companies(self, database: DuckDBPyConnection) -> list[str] | None:
         """The same for `company_entry`; None if no company can meet them."""
-        if self.registers and "companies" not in self.register_names:
+        if self.causes or self.operates_in or (self.registers and "companies" not in self.register_names):
             return None
         conditions = []
         if (slugs := list(map(slug_of, self.types))) and _ANY_COMPANY not in slugs:

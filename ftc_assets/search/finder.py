@@ -18,6 +18,7 @@ from ftc_assets.search import ranking
 from ftc_assets.search.filters import NO_FILTERS, Filters
 from ftc_assets.search.hits import Hit, Results, hit_for
 from ftc_assets.search.ranking import MOST_WORDS
+from ftc_assets.sources.classifications.tables import TABLES as CLASSIFICATIONS
 from ftc_assets.storage.database import records
 
 if TYPE_CHECKING:
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
 
 __all__ = ["NO_FILTERS", "SEARCH_TABLES", "Filters", "Hit", "Results", "search"]
 
-SEARCH_TABLES = (*INDEX, *BODY_TABLES, *linked_bodies.READS)
+SEARCH_TABLES = (*INDEX, *BODY_TABLES, *linked_bodies.READS, *CLASSIFICATIONS)
 """The tables that `search` reads."""
 
 

@@ -26,7 +26,10 @@ from ftc_assets.wording import counted
 Document: TypeAlias = dict[str, Any]
 Item = TypeVar("Item")
 
-_PUBLISHED = ("organisation", "organisation_links", "source", "payment", "supplier_match", "funding_programme")
+_PUBLISHED = (
+    *("organisation", "organisation_links", "source", "payment", "supplier_match", "funding_programme"),
+    *("finance_year", "body_warning", "classification", "area_of_operation"),
+)
 DOCUMENT_TABLES = tuple(table for name, table in PUBLIC_TABLES.items() if name in _PUBLISHED)
 _LONGEST_ID_BYTES = 512
 _LONGEST_LOAD = timedelta(days=1)

@@ -14,6 +14,9 @@ from duckdb import ConnectionException, DuckDBPyConnection
 
 from ftc_assets.schema import funding, linkage, matching, organisations, search, spending
 from ftc_assets.schema.table import Table
+from ftc_assets.sources.classifications.tables import AREA_OF_OPERATION, CLASSIFICATION
+from ftc_assets.sources.finances.tables import CHARITY_EVENT, CHARITY_POLICY, FINANCE_RETURN
+from ftc_assets.sources.warnings.tables import BODY_WARNING
 from ftc_assets.storage.database import connect, literal
 from ftc_assets.storage.manifest import Manifest, fingerprint
 from ftc_assets.storage.scratch import clear_abandoned, scratch_folder
@@ -29,6 +32,7 @@ class CopyPlan(NamedTuple):
     """An index is not used for a value that has thousands of rows, so those should lie together."""
 
 
+_OF_ONE_BODY = (BODY_WARNING, FINANCE_RETURN, CLASSIFICATION, AREA_OF_OPERATION, CHARITY_POLICY, CHARITY_EVENT)
 LAYOUTS: dict[Table, CopyPlan] = {
     linkage.LINKED_ORGANISATION: CopyPlan(("org_id",)),
     linkage.ORGANISATION_LINKS: CopyPlan(("organisation_id_a", "organisation_id_b")),
@@ -48,6 +52,7 @@ LAYOUTS: dict[Table, CopyPlan] = {
     funding.FUNDING_PROGRAMME: CopyPlan(),
     funding.FUNDING_PROGRAMME_HISTORY: CopyPlan(),
     funding.FUNDING_SEARCH: CopyPlan(),
+    **dict.fromkeys(_OF_ONE_BODY, CopyPlan(("org_id",))),
     search.COMPANY_WORD: CopyPlan(),
     search.COMPANY_ENTRY: CopyPlan(("entry",)),
     organisations.COMPANY: CopyPlan(("id",)),

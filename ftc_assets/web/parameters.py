@@ -79,9 +79,12 @@ async def _filters(
     location: Annotated[Texts, Query(description="An area's GSS code. May be repeated")] = (),
     postcode: Annotated[Blankable[Text], Query(description="A postcode, or its first part")] = None,
     active: Annotated[Blankable[bool], Query(description="Only live, or only closed, bodies")] = None,
+    cause: Annotated[Texts, Query(description="What a charity does, as a label or a code. May be repeated")] = (),
+    operates_in: Annotated[Texts, Query(description="Where a charity says that it works. May be repeated")] = (),
 ) -> Filters:
-    types, registers, areas = (tuple(filter(None, values)) for values in (orgtype, source, location))
-    return Filters(types, registers, areas, postcode and postcode.strip(), active)
+    given = (tuple(filter(None, values)) for values in (orgtype, source, location, cause, operates_in))
+    types, registers, areas, causes, worked_in = given
+    return Filters(types, registers, areas, postcode and postcode.strip(), active, causes, worked_in)
 
 
 def _wanted(

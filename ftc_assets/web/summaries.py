@@ -11,6 +11,7 @@ from ftc_assets.schema.matching import SUPPLIER_MATCH
 from ftc_assets.schema.organisations import COMPANY, REGISTER_RECORD
 from ftc_assets.schema.spending import PAYMENT, SPENDING_COVERAGE, SPENDING_PUBLISHER
 from ftc_assets.schema.table import Table
+from ftc_assets.sources.classifications.tables import AREA_OF_OPERATION, CLASSIFICATION_CODE
 from ftc_assets.web.charts import over_time
 
 LARGEST_SUPPLIERS = 20
@@ -47,9 +48,19 @@ def _types(database: DuckDBPyConnection) -> dict[str, list[str]]:
     return titles
 
 
+def _activities(database: DuckDBPyConnection) -> dict[str, list[str]]:
+    """What the search form offers: the broader causes, and the areas of the UK in which charities work."""
+    queries = {
+        "causes": "SELECT DISTINCT label FROM classification_code WHERE parent_code IS NULL AND label IS NOT NULL",
+        "areas": "SELECT DISTINCT area FROM area_of_operation WHERE area_codes IS NOT NULL",
+    }
+    return {name: sorted(text for (text,) in database.execute(query).fetchall()) for name, query in queries.items()}
+
+
+ACTIVITIES = Summary(_activities, (CLASSIFICATION_CODE, AREA_OF_OPERATION))
 SPENDING = Summary(_spending, (PAYMENT, SUPPLIER_MATCH))
 PUBLISHERS = Summary(_publishers, (SPENDING_PUBLISHER, SPENDING_COVERAGE))
 TYPES = Summary(_types, (REGISTER_RECORD, COMPANY))
 LOADED_REGISTERS = Summary(registers.registers, (REGISTER_RECORD,))
 
-SUMMARIES: tuple[Summary[Any], ...] = (SPENDING, PUBLISHERS, TYPES, LOADED_REGISTERS)
+SUMMARIES: tuple[Summary[Any], ...] = (SPENDING, PUBLISHERS, TYPES, LOADED_REGISTERS, ACTIVITIES)

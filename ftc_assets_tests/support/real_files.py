@@ -3,7 +3,7 @@
 import json
 
 from ftc_assets.fetching.sample import zipped
-from ftc_assets.sources.registers import ccew, companies, gor
+from ftc_assets.sources.registers import ccew_extracts, companies, gor
 from ftc_assets_tests.support.corpus import CORPUS
 from ftc_assets_tests.support.publishers import main_reply
 
@@ -47,7 +47,7 @@ def serve_every_register(publishers):
     for source, file, *_ in MAIN_FILES:
         serve_main_file(publishers, source, CORPUS / file)
     for file in CORPUS.glob("ccew/publicextract.*.zip"):
-        publishers.serve(f"{ccew.DATA}/txt/{file.name}", file)
+        publishers.serve(f"{ccew_extracts.DATA}/txt/{file.name}", file)
     for file in CORPUS.glob("links/*.csv"):
         publishers.serve(f"https://raw.githubusercontent.com/drkane/charity-lookups/*/{file.name}", file)
     for url, file in {

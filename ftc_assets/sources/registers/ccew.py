@@ -7,19 +7,20 @@ from ftc_assets.pipeline.about import DAILY, OGL
 from ftc_assets.reading import lists, values
 from ftc_assets.reading.dates import parse_date
 from ftc_assets.reading.identifiers import digits, org_id, stated_company_number
-from ftc_assets.reading.layout import Layout
 from ftc_assets.reading.rows import Rows
 from ftc_assets.sources.registers.addresses import address_fields
+from ftc_assets.sources.registers.ccew_extracts import PAGE, PUBLISHER, extract, fetch_extract, main_charities
 from ftc_assets.sources.registers.register import Register, emit_organisations
+from ftc_assets.sources.warnings.ccew import REGISTER_COLUMNS, emit_states
+from ftc_assets.sources.warnings.tables import BODY_WARNING
 
-DATA = "https://ccewuksprdoneregsadata1.blob.core.windows.net/data"
 ADDRESS = tuple(f"charity_contact_address{line}" for line in range(1, 6))
 # Linked charities share their main charity's number, so only this tells rows apart.
 KEY = "organisation_number"
 
 
 def _extract(table: str, required: tuple[str, ...], optional: tuple[str, ...] = ()) -> Part:
-    return Part(table, rf"^publicextract\.{table}\b", Layout((KEY, *required), optional, quoted=False))
+    return extract(table, (KEY, *required), optional)
 
 
 CHARITY = _extract(
@@ -32,6 +33,7 @@ CHARITY = _extract(
         *("charity_type", "charity_is_cio", "date_of_registration", "date_of_removal", "charity_activities"),
         *("latest_income", "latest_acc_fin_period_end_date", "charity_company_registration_number", *ADDRESS),
         *("charity_contact_phone", "charity_contact_email", "charity_contact_web", "date_of_extract"),
+        *REGISTER_COLUMNS,
     ),
 )
 OTHER_NAMES = _extract("charity_other_names", ("charity_name_type", "charity_name"))
@@ -48,15 +50,13 @@ LEGAL_FORMS = {
 
 def download(downloader: Downloader) -> None:
     for part in (CHARITY, OTHER_NAMES, GOVERNING_DOCUMENT):
-        editions = [f"{DATA}/{edition}/publicextract.{part.name}.zip" for edition in ("json", "txt")]
-        downloader.fetch_first(editions, part, optional=part is not CHARITY)
+        fetch_extract(downloader, part)
 
 
 def parse(load: Load) -> None:
     rows = load.read(CHARITY)
     load.data_date = next(map(parse_date, rows["date_of_extract"].head(10).dropna()), load.data_date)
-    linked_number = digits(rows["linked_charity_number"])
-    rows = rows.where(rows.checked("linked_charity_number", linked_number, "a number", required=True) == "0")
+    rows = main_charities(rows)
     number = rows.checked("registered_charity_number", digits(rows["registered_charity_number"]), "a number")
     status = values.lookup(rows["charity_registration_status"], {"Registered": "Registered", "Removed": "Removed"})
     company = stated_company_number(rows["charity_company_registration_number"])
@@ -99,6 +99,7 @@ def parse(load: Load) -> None:
             f"{CIO} - " + subtype.str.capitalize(),
         ),
     )
+    emit_states(load, rows, ids, status == "Registered")
 
 
 def _details(load: Load, part: Part, ids: values.Values, keys: values.Values) -> Rows:
@@ -111,8 +112,8 @@ REGISTER = Register(
     name="ccew",
     title="Register of charities in England and Wales",
     description="Registered and removed charities in England and Wales.",
-    publisher="Charity Commission for England and Wales",
-    website="https://register-of-charities.charitycommission.gov.uk/en/register/full-register-download",
+    publisher=PUBLISHER,
+    website=PAGE,
     licence=OGL,
     cadence=DAILY,
     other_groups=("charities",),
@@ -120,4 +121,5 @@ REGISTER = Register(
     parts=(CHARITY, OTHER_NAMES, GOVERNING_DOCUMENT),
     download=download,
     parse=parse,
+    tables=(*Register.tables, BODY_WARNING),
 )

@@ -11,9 +11,13 @@ from ftc_assets.pipeline.about import DAILY, OGL
 from ftc_assets.reading import lists, values
 from ftc_assets.reading.identifiers import digits, org_id, stated_company_number
 from ftc_assets.reading.layout import Layout
+from ftc_assets.sources.finances import ccni as finances
+from ftc_assets.sources.finances.tables import FINANCE_RETURN
 from ftc_assets.sources.registers import ccni_removals
 from ftc_assets.sources.registers.addresses import address_fields
 from ftc_assets.sources.registers.register import Register, emit_organisations
+from ftc_assets.sources.warnings.emitting import emit_warnings
+from ftc_assets.sources.warnings.tables import BODY_WARNING
 
 SITE = "https://www.charitycommissionni.org.uk"
 SEARCH_PAGE = f"{SITE}/charity-search/"
@@ -31,7 +35,7 @@ CHARITIES = Part(
         ("Reg charity number", "Charity name", "Status", "Public address"),
         (
             *("Date registered", YEAR_END, "Total income", "Website", "Email", "Telephone", "Company number"),
-            *("Charitable purposes", "Other name"),
+            *("Charitable purposes", "Other name", *finances.COLUMNS),
         ),
     ),
 )
@@ -62,7 +66,7 @@ def parse(load: Load) -> None:
     rows = load.read(CHARITIES)
     rows.blank("N/A", "NA", "None", columns=["Other name"])
     number = rows.checked("Reg charity number", digits(rows["Reg charity number"], 6, "NIC"), "a charity number")
-    company = _company_number(rows["Company number"])
+    ids, company = org_id("GB-NIC", number), _company_number(rows["Company number"])
     year_end, income = rows.date(YEAR_END), rows.pounds("Total income")
     # Apart from `Removed`, the status says how the accounts were filed, and changes daily while they are overdue.
     removed = values.is_any(rows["Status"], "Removed")
@@ -70,7 +74,7 @@ def parse(load: Load) -> None:
     emit_organisations(
         load,
         rows,
-        id=org_id("GB-NIC", number),
+        id=ids,
         name=rows["Charity name"].str.replace("`", "'"),
         alternateName=lists.listed(rows["Other name"].str.replace("`", "'")),
         charityNumber="NIC" + number,
@@ -92,6 +96,11 @@ def parse(load: Load) -> None:
             values.when(company.notna(), "Registered Company"),
         ),
     )
+    finances.emit_figures(load, rows, ids, year_end, income)
+    # The number of days in `Overdue: 64 days` is not the time since it last filed, so it is left out.
+    for kind, words in (("overdue", "overdue"), ("default", "in default")):
+        detail = f"The Charity Commission for Northern Ireland lists its reporting as {words}."
+        emit_warnings(load, rows, rows["Status"].str.contains(kind, case=False), ids, kind, detail)
 
 
 def _company_number(stated: values.Values) -> values.Values:
@@ -113,4 +122,5 @@ REGISTER = Register(
     parts=(CHARITIES, ccni_removals.REMOVALS),
     download=download,
     parse=parse,
+    tables=(*Register.tables, FINANCE_RETURN, BODY_WARNING),
 )

@@ -24,6 +24,14 @@ PIECE = re.compile(r"BasicCompanyData-(?P<day>\d{4}-\d\d-\d\d)-part(?P<number>\d
 
 STREET = tuple(f"RegAddress.{line}" for line in ("CareOf", "POBox", "AddressLine1", "AddressLine2"))
 PREVIOUS_NAMES = tuple(f"PreviousName_{n}.CompanyName" for n in range(1, 11))
+NAMES_ENDED = tuple(f"PreviousName_{n}.CONDATE" for n in range(1, 11))
+ACCOUNTS_CATEGORY = "Accounts.AccountCategory"
+FILING_DATES = {
+    "accounts_made_up_to": "Accounts.LastMadeUpDate",
+    "accounts_due": "Accounts.NextDueDate",
+    "confirmation_due": "ConfStmtNextDueDate",
+}
+CHARGES = {"charges": "Mortgages.NumMortCharges", "charges_outstanding": "Mortgages.NumMortOutstanding"}
 SIC_CODES = tuple(f"SICCode.SicText_{n}" for n in range(1, 5))
 COMPANIES = Part(
     "companies",
@@ -33,6 +41,7 @@ COMPANIES = Part(
         (
             *("RegAddress.PostTown", "RegAddress.County", "RegAddress.Country", "IncorporationDate"),
             *("DissolutionDate", *STREET, *PREVIOUS_NAMES, *SIC_CODES),
+            *(*NAMES_ENDED, ACCOUNTS_CATEGORY, *FILING_DATES.values(), *CHARGES.values()),
         ),
         runs_over={SIC_CODES[-1]: r"\d{4,5}\b"},
     ),
@@ -49,6 +58,13 @@ NON_PROFIT = {
     "Industrial and Provident Society": "Industrial and Provident Society",
     "Royal Charter Company": "Royal Charter Company",
 }
+SIZES = {
+    "MICRO ENTITY": "micro",
+    **dict.fromkeys(("SMALL", "TOTAL EXEMPTION FULL", "TOTAL EXEMPTION SMALL", "PARTIAL EXEMPTION"), "small"),
+    **dict.fromkeys(("UNAUDITED ABRIDGED", "AUDITED ABRIDGED"), "small"),
+    "MEDIUM": "medium",
+}
+"""The kinds of accounts that only companies up to a size may file. Any company may file in full."""
 # Bodies that another register holds are all given this date of incorporation.
 STUB_DATE = date(1981, 1, 1)
 
@@ -96,8 +112,20 @@ def parse(load: Load) -> None:
             "postcode": values.postcode(rows["RegAddress.PostCode"]),
             "sic_codes": lists.listed(*(values.each_distinct(rows[column], _sic_codes, TEXTS) for column in SIC_CODES)),
         }
-        load.emit(COMPANY, company, rows)
+        load.emit(COMPANY, company | _filings(rows.spare()), rows)
         _emit_non_profits(load, rows, company)
+
+
+def _filings(rows: Rows) -> dict[str, values.Values]:
+    """A value that cannot be read is null, as it is no reason to leave a company out."""
+    ended = lists.alongside([rows[column] for column in PREVIOUS_NAMES], list(map(rows.date, NAMES_ENDED)))
+    return {
+        "previous_names_until": ended,
+        "accounts_category": rows[ACCOUNTS_CATEGORY],
+        "size_proxy": values.lookup(rows[ACCOUNTS_CATEGORY], SIZES),
+        **{name: rows.date(column) for name, column in FILING_DATES.items()},
+        **{name: rows.whole_number(column) for name, column in CHARGES.items()},
+    }
 
 
 def _emit_non_profits(load: Load, all_rows: Rows, all_companies: dict[str, values.Values]) -> None:

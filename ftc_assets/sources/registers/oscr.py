@@ -12,6 +12,8 @@ from ftc_assets.reading.layout import Layout
 from ftc_assets.reading.rows import Rows
 from ftc_assets.sources.registers.addresses import address_fields
 from ftc_assets.sources.registers.register import Register, emit_organisations
+from ftc_assets.sources.warnings.emitting import emit_warnings
+from ftc_assets.sources.warnings.tables import BODY_WARNING
 
 DOWNLOADS = "https://www.oscr.org.uk/download"
 ADDRESS = "Principal Office/Trustees Address"
@@ -25,6 +27,7 @@ OPTIONAL = (
 CURRENT = Part("current charities", r"^CharityExport-\d", Layout(REQUIRED, OPTIONAL))
 FORMER = Part("former charities", "^CharityExport-Removed", Layout(REQUIRED, OPTIONAL), marker="Ceased Date")
 
+INSOLVENT = r"(?i)\s*\(subject to insolvency proceedings\)"
 NO_DATE = date(1970, 1, 1)
 FORMS = {
     "SCIO (Scottish Charitable Incorporated Organisation)": "Scottish Charitable Incorporated Organisation",
@@ -44,18 +47,24 @@ def parse(load: Load) -> None:
         _emit(load, load.read(part))
 
 
-def _emit(load: Load, rows: Rows) -> None:
+def charity_numbers(rows: Rows) -> values.Values:
+    """Also clears the placeholders from a file of the regulator's, and marks its shifted rows."""
     rows.blank("-", "-, -", "XX0 0XX")
     rows.reject(rows["Regulatory Type"] == rows["Activities"], "has its cells shifted along")
     # This has the shape of a Scottish company number, but is from an unrelated series.
-    number = "SC" + rows.checked("Charity Number", digits(rows["Charity Number"], 6, "SC"), "a charity number")
+    return "SC" + rows.checked("Charity Number", digits(rows["Charity Number"], 6, "SC"), "a charity number")
+
+
+def _emit(load: Load, rows: Rows) -> None:
+    number = charity_numbers(rows)
+    ids, active = org_id("GB-SC", number), ~values.is_any(rows["Charity Status"], "Removed")
     form, address = values.without(rows["Constitutional Form"], "Other"), address_fields(rows[ADDRESS])
 
     emit_organisations(
         load,
         rows,
-        id=org_id("GB-SC", number),
-        name=rows["Charity Name"].str.replace(r"(?i)\s*\(subject to insolvency proceedings\)", "", regex=True),
+        id=ids,
+        name=rows["Charity Name"].str.replace(INSOLVENT, "", regex=True),
         alternateName=lists.listed(rows["Known As"]),
         charityNumber=number,
         **{**address, "postalCode": rows["Postcode"]},
@@ -66,7 +75,7 @@ def _emit(load: Load, rows: Rows) -> None:
         dateRegistered=rows.date("Registered Date", filler=NO_DATE),
         dateRemoved=rows.date("Ceased Date", filler=NO_DATE),
         status=rows["Charity Status"],
-        active=~values.is_any(rows["Charity Status"], "Removed"),
+        active=active,
         parent=rows["Parent charity name"],
         organisationType=lists.listed(
             "Registered Charity",
@@ -76,6 +85,13 @@ def _emit(load: Load, rows: Rows) -> None:
             values.lookup(form, FORMS).fillna(form),
         ),
     )
+    says = "The Scottish Charity Regulator lists"
+    unfiled, insolvent = (
+        values.is_any(rows["Charity Status"], "Not Submitted"),
+        rows["Charity Name"].str.contains(INSOLVENT),
+    )
+    emit_warnings(load, rows, unfiled, ids, "overdue", f"{says} its annual return as not submitted.")
+    emit_warnings(load, rows, insolvent, ids, "insolvent", f"{says} it as subject to insolvency proceedings.")
 
 
 REGISTER = Register(
@@ -92,4 +108,5 @@ REGISTER = Register(
     parts=(CURRENT, FORMER),
     download=download,
     parse=parse,
+    tables=(*Register.tables, BODY_WARNING),
 )

@@ -18,7 +18,7 @@ from ftc_assets.web.editions import Edition
 from ftc_assets.web.labels import address
 from ftc_assets.web.parameters import Current, Database, Download, Filtered, PageNumber, PageOfRows, Text
 from ftc_assets.web.rendering import render
-from ftc_assets.web.summaries import LOADED_REGISTERS, SPENDING, TYPES
+from ftc_assets.web.summaries import ACTIVITIES, LOADED_REGISTERS, SPENDING, TYPES
 
 HITS_ON_A_PAGE = 20
 MAX_DOWNLOADED_HITS = 50_000
@@ -95,7 +95,13 @@ def _choices(edition: Edition, filters: Filters) -> dict[str, Any]:
     offered = {slug: types.get(slug, slug) for slug in [*list(types)[:TYPES_OFFERED], *filters.types]}
     loaded = {row["spider"] for row in edition.summary(LOADED_REGISTERS)}
     registers = {name: SOURCES[name].title if name in SOURCES else name for name in [*loaded, *filters.registers]}
-    return {"types": offered, "registers": registers, "areas": REGIONS, "is_loaded": bool(types)}
+    return {
+        "types": offered,
+        "registers": registers,
+        "areas": REGIONS,
+        "is_loaded": bool(types),
+        "activities": edition.summary(ACTIVITIES),
+    }
 
 
 def _area_names(database: DuckDBPyConnection, codes: list[str], found: Results) -> dict[str, str]:

@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 from duckdb import DuckDBPyConnection
 
 from ftc_assets.ids import possible_ids, scheme_of
-from ftc_assets.queries.bodies import Body, Record, bodies_by_id
+from ftc_assets.queries.bodies import Body, Record, bodies_by_id, body_columns
 from ftc_assets.queries.spending import sterling_by_body
+from ftc_assets.schema.bodies import BODY, LINKED_BODY
 from ftc_assets.web.labels import domain_of
 from ftc_assets.web.pages.organisations import areas_of
 from ftc_assets.web.reconciliation.protocol import ExtensionQuery
@@ -19,6 +20,8 @@ class Extended(NamedTuple):
     body: Body
     record: Record
     paid: Decimal | None
+    details: Record
+    """Of its row of `body`, the columns that were asked for."""
 
 
 class Property(NamedTuple):
@@ -34,6 +37,12 @@ def _area(label: str, part: str) -> Callable[[Extended], object]:
     return lambda extended: areas_of(extended.body).get(label, {}).get(part)
 
 
+def _detail(column: str) -> tuple[str, Property]:
+    return column, Property(column.replace("_", " ").capitalize(), lambda extended: extended.details.get(column))
+
+
+_DETAILS = [name for name in BODY.names if name not in LINKED_BODY.names]
+"""What `body` has beyond the registers' records, such as warnings."""
 LOOKUP, PAID = "lookup", "governmentPayments"
 PROPERTIES: dict[str, Property] = dict(
     [
@@ -67,6 +76,7 @@ PROPERTIES: dict[str, Property] = dict(
         ("localAuthorityCode", Property("Local authority code", _area("Local authority", "geoCode"))),
         ("constituency", Property("Constituency", _area("Constituency", "name"))),
         _column("source", "Source"),
+        *map(_detail, _DETAILS),
     ]
 )
 
@@ -77,12 +87,14 @@ def extend(database: DuckDBPyConnection, query: ExtensionQuery) -> dict[str, Any
     meanings = {typed: [typed, *possible_ids(typed)] for typed in query.ids}
     bodies = bodies_by_id(database, {org_id for ids in meanings.values() for org_id in ids})
     paid = sterling_by_body(database, [body.ids for body in bodies.values()]) if PAID in wanted else {}
+    columns = [name for name in _DETAILS if name in wanted]
+    details = body_columns(database, {body.id for body in bodies.values()}, columns) if columns else {}
     rows = {}
     for typed, ids in meanings.items():
         found = {bodies[one].id: one for one in ids if one in bodies and bodies[one].records}
         if len(found) == 1:
             body = bodies[org_id := found.popitem()[1]]
-            extended = Extended(body, body.merged(org_id), paid.get(body.id))
+            extended = Extended(body, body.merged(org_id), paid.get(body.id), details.get(body.id, {}))
             values = {pid: PROPERTIES[pid].value(extended) for pid in wanted if pid in PROPERTIES}
         else:
             values = {LOOKUP: "ambiguous id" if found else "unknown id"}
@@ -100,7 +112,7 @@ def _cells(value: object) -> list[dict[str, object]]:
             return [cell for item in value for cell in _cells(item)]
         case bool():
             return [{"str": str(value).lower()}]
-        case int() | Decimal():
+        case int() | float() | Decimal():
             return [{"float": float(value)}]
         case date():
             moment = value if isinstance(value, datetime) else datetime.combine(value, time.min)

@@ -3,7 +3,7 @@
 import pytest
 
 from ftc_assets.fetching.sample import zipped
-from ftc_assets.sources.registers import ccew, companies, schools_gias
+from ftc_assets.sources.registers import ccew_extracts, companies, schools_gias
 from ftc_assets_tests.support.corpus import CORPUS, needs_corpus
 from ftc_assets_tests.support.expectations import assert_expected_organisations
 from ftc_assets_tests.support.publishers import main_reply
@@ -14,7 +14,7 @@ COUNTS = "SELECT [count(*), count(*) FILTER (active)] FROM organisation"
 
 def test_ccew_text_edition_gives_main_charities_with_their_other_names(ftc, publishers):
     for file in CORPUS.glob("ccew/publicextract.*.zip"):
-        publishers.serve(f"{ccew.DATA}/txt/{file.name}", file)
+        publishers.serve(f"{ccew_extracts.DATA}/txt/{file.name}", file)
     ftc.build("ccew", only=True)
     assert ftc.value(COUNTS) == [200, 122]
     assert_expected_organisations(ftc, "ccew", "publicextract.charity.zip")

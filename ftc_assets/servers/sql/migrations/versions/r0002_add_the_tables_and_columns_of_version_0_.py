@@ -11,6 +11,15 @@ down_revision = "0001"
 
 def upgrade() -> None:
     op.create_table(
+        "area_of_operation",
+        sa.Column("org_id", sa.Text(), nullable=False),
+        sa.Column("area_type", sa.Text(), nullable=False),
+        sa.Column("area", sa.Text(), nullable=False),
+        sa.Column("parent_area", sa.Text(), nullable=True),
+        sa.Column("area_codes", JSON, nullable=True),
+        sa.PrimaryKeyConstraint("org_id", "area_type", "area", name=op.f("ftc_pk_area_of_operation")),
+    )
+    op.create_table(
         "body",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("name", sa.Text(), nullable=True),
@@ -32,9 +41,58 @@ def upgrade() -> None:
         sa.Column("removed", sa.Date(), nullable=True),
         sa.Column("website", sa.Text(), nullable=True),
         sa.Column("successor_id", sa.Text(), nullable=True),
+        sa.Column("warnings", sa.Text(), nullable=True),
+        sa.Column("warning_details", sa.Text(), nullable=True),
+        sa.Column("spending", sa.BigInteger(), nullable=True),
+        sa.Column("government_income", sa.BigInteger(), nullable=True),
+        sa.Column("government_share", sa.Double(), nullable=True),
+        sa.Column("reserves", sa.BigInteger(), nullable=True),
+        sa.Column("staff", sa.BigInteger(), nullable=True),
+        sa.Column("accounts_category", sa.Text(), nullable=True),
+        sa.Column("size_proxy", sa.Text(), nullable=True),
+        sa.Column("causes", sa.Text(), nullable=True),
+        sa.Column("operates_in", sa.Text(), nullable=True),
         sa.PrimaryKeyConstraint("id", name=op.f("ftc_pk_body")),
     )
     op.create_index("ftc_ix_body_name", "body", ["name"], unique=False)
+    op.create_table(
+        "body_warning",
+        sa.Column("org_id", sa.Text(), nullable=True),
+        sa.Column("kind", sa.Text(), nullable=True),
+        sa.Column("detail", sa.Text(), nullable=True),
+        sa.Column("date", sa.Date(), nullable=True),
+        sa.Column("url", sa.Text(), nullable=True),
+        sa.Column("source", sa.Text(), nullable=True),
+    )
+    op.create_table(
+        "charity_event",
+        sa.Column("org_id", sa.Text(), nullable=True),
+        sa.Column("event", sa.Text(), nullable=True),
+        sa.Column("date", sa.Date(), nullable=True),
+        sa.Column("position", sa.BigInteger(), nullable=True),
+        sa.Column("reason", sa.Text(), nullable=True),
+        sa.Column("other_id", sa.Text(), nullable=True),
+        sa.Column("other_name", sa.Text(), nullable=True),
+    )
+    op.create_table(
+        "charity_policy", sa.Column("org_id", sa.Text(), nullable=True), sa.Column("policy", sa.Text(), nullable=True)
+    )
+    op.create_table(
+        "classification",
+        sa.Column("org_id", sa.Text(), nullable=False),
+        sa.Column("scheme", sa.Text(), nullable=False),
+        sa.Column("code", sa.Text(), nullable=False),
+        sa.Column("label", sa.Text(), nullable=True),
+        sa.PrimaryKeyConstraint("org_id", "scheme", "code", name=op.f("ftc_pk_classification")),
+    )
+    op.create_table(
+        "classification_code",
+        sa.Column("scheme", sa.Text(), nullable=False),
+        sa.Column("code", sa.Text(), nullable=False),
+        sa.Column("label", sa.Text(), nullable=True),
+        sa.Column("parent_code", sa.Text(), nullable=True),
+        sa.PrimaryKeyConstraint("scheme", "code", name=op.f("ftc_pk_classification_code")),
+    )
     op.create_table(
         "filed_holding",
         sa.Column("child_id", sa.Text(), nullable=True),
@@ -48,6 +106,33 @@ def upgrade() -> None:
         sa.Column("notified", sa.Date(), nullable=True),
         sa.Column("ceased", sa.Boolean(), nullable=True),
         sa.Column("ceased_on", sa.Date(), nullable=True),
+    )
+    op.create_table(
+        "finance_year",
+        sa.Column("org_id", sa.Text(), nullable=False),
+        sa.Column("year_end", sa.Date(), nullable=False),
+        sa.Column("income", sa.BigInteger(), nullable=True),
+        sa.Column("spending", sa.BigInteger(), nullable=True),
+        sa.Column("government_grants", sa.BigInteger(), nullable=True),
+        sa.Column("government_contracts", sa.BigInteger(), nullable=True),
+        sa.Column("donations", sa.BigInteger(), nullable=True),
+        sa.Column("income_and_endowments", sa.BigInteger(), nullable=True),
+        sa.Column("revaluation_gain", sa.BigInteger(), nullable=True),
+        sa.Column("reserves", sa.BigInteger(), nullable=True),
+        sa.Column("net_assets", sa.BigInteger(), nullable=True),
+        sa.Column("staff", sa.BigInteger(), nullable=True),
+        sa.Column("volunteers", sa.BigInteger(), nullable=True),
+        sa.Column("year_start", sa.Date(), nullable=True),
+        sa.Column("consolidated", sa.Boolean(), nullable=True),
+        sa.Column("accounts_qualified", sa.Boolean(), nullable=True),
+        sa.Column("suppressed", sa.Boolean(), nullable=True),
+        sa.Column("return_due", sa.Date(), nullable=True),
+        sa.Column("return_received", sa.Date(), nullable=True),
+        sa.Column("accounts_received", sa.Date(), nullable=True),
+        sa.Column("source", sa.Text(), nullable=True),
+        sa.Column("days", sa.BigInteger(), nullable=True),
+        sa.Column("days_late", sa.BigInteger(), nullable=True),
+        sa.PrimaryKeyConstraint("org_id", "year_end", name=op.f("ftc_pk_finance_year")),
     )
     op.create_table(
         "group_member",
@@ -178,6 +263,14 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("employer_id", "year", "valid_from", name=op.f("ftc_pk_pay_gap_history")),
     )
     op.create_index("ftc_ix_pay_gap_history_name", "pay_gap_history", ["name"], unique=False)
+    op.add_column("company", sa.Column("previous_names_until", JSON, nullable=True))
+    op.add_column("company", sa.Column("accounts_category", sa.Text(), nullable=True))
+    op.add_column("company", sa.Column("size_proxy", sa.Text(), nullable=True))
+    op.add_column("company", sa.Column("accounts_made_up_to", sa.Date(), nullable=True))
+    op.add_column("company", sa.Column("accounts_due", sa.Date(), nullable=True))
+    op.add_column("company", sa.Column("confirmation_due", sa.Date(), nullable=True))
+    op.add_column("company", sa.Column("charges", sa.BigInteger(), nullable=True))
+    op.add_column("company", sa.Column("charges_outstanding", sa.BigInteger(), nullable=True))
     op.add_column("payment", sa.Column("stray_date", sa.Boolean(), nullable=True))
     op.add_column("spending_file", sa.Column("named_first_month", sa.Date(), nullable=True))
     op.add_column("spending_file", sa.Column("named_last_month", sa.Date(), nullable=True))
@@ -193,6 +286,14 @@ def downgrade() -> None:
     op.drop_column("spending_file", "named_last_month")
     op.drop_column("spending_file", "named_first_month")
     op.drop_column("payment", "stray_date")
+    op.drop_column("company", "charges_outstanding")
+    op.drop_column("company", "charges")
+    op.drop_column("company", "confirmation_due")
+    op.drop_column("company", "accounts_due")
+    op.drop_column("company", "accounts_made_up_to")
+    op.drop_column("company", "size_proxy")
+    op.drop_column("company", "accounts_category")
+    op.drop_column("company", "previous_names_until")
     op.drop_index("ftc_ix_pay_gap_history_name", table_name="pay_gap_history")
     op.drop_table("pay_gap_history")
     op.drop_index("ftc_ix_pay_gap_name", table_name="pay_gap")
@@ -207,6 +308,13 @@ def downgrade() -> None:
     op.drop_table("left_out_row")
     op.drop_index("ftc_ix_group_member_name", table_name="group_member")
     op.drop_table("group_member")
+    op.drop_table("finance_year")
     op.drop_table("filed_holding")
+    op.drop_table("classification_code")
+    op.drop_table("classification")
+    op.drop_table("charity_policy")
+    op.drop_table("charity_event")
+    op.drop_table("body_warning")
     op.drop_index("ftc_ix_body_name", table_name="body")
     op.drop_table("body")
+    op.drop_table("area_of_operation")

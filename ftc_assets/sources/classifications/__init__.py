@@ -1,0 +1,1 @@
+"""What charities do, for whom, and where."""

@@ -1,0 +1,1 @@
+"""What charities report each year, and what companies' filings say of their size."""

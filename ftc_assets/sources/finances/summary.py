@@ -1,0 +1,82 @@
+"""Sums up each body's warnings, latest figures and causes, for the table `body`."""
+
+from ftc_assets import sdk
+from ftc_assets.schema.bodies import BODY_SUMMARY, LINKED_BODY
+from ftc_assets.schema.linkage import LINKED_ORGANISATION
+from ftc_assets.sources.classifications.tables import AREA_OF_OPERATION, CLASSIFICATION
+from ftc_assets.sources.finances.tables import (
+    BEST_FIRST,
+    FINANCE_RETURN,
+    GOVERNMENT_INCOME,
+    GOVERNMENT_SHARE,
+    reported_years,
+)
+from ftc_assets.sources.warnings.tables import BODY_WARNING
+from ftc_assets.storage.database import save_for_look_ups
+
+_BODY = "coalesce(preferred_id, org_id) AS id"
+_LINKED = "LEFT JOIN link USING (org_id)"
+
+
+def _joined(text: str, separator: str = "; ") -> str:
+    """Sorting each list takes a fraction of the memory that an ordered aggregate does."""
+    return f"array_to_string(list_sort(list_distinct(list({text}))), '{separator}')"
+
+
+# Each is made in turn, so that memory is needed for only one.
+_PIECES = {
+    "warned": f"""
+        SELECT
+            {_BODY}, {_joined("kind")} AS warnings,
+            {_joined("concat_ws(': ', date, detail)", " ")} AS warning_details
+        FROM body_warning {_LINKED} GROUP BY id
+    """,
+    "figures": f"""
+        WITH latest AS (
+            SELECT coalesce(org_id, id) AS org_id, income_date AS year_end, id
+            FROM linked_body LEFT JOIN linked_organisation ON id = preferred_id WHERE income_date IS NOT NULL
+        )
+        SELECT
+            id, spending, {GOVERNMENT_INCOME} AS government_income, {GOVERNMENT_SHARE} AS government_share,
+            reserves, staff
+        FROM ({reported_years("(org_id, year_end) IN (SELECT org_id, year_end FROM latest)")})
+        JOIN latest USING (org_id, year_end)
+        QUALIFY row_number() OVER (PARTITION BY id ORDER BY {BEST_FIRST}) = 1
+    """,
+    "filed": """
+        SELECT id, accounts_category, size_proxy
+        FROM (SELECT id, 'GB-COH-' || company_number AS org_id FROM linked_body)
+        JOIN (SELECT id AS org_id, accounts_category, size_proxy FROM company) USING (org_id)
+        WHERE accounts_category IS NOT NULL
+            AND (org_id = id OR (org_id, id) IN (SELECT org_id, preferred_id FROM link))
+    """,
+    "classed": f"""
+        SELECT {_BODY}, {_joined("label")} AS causes FROM classification {_LINKED}
+        WHERE (scheme = 'ccew' AND code < '200') OR scheme = 'icnptso' GROUP BY id
+    """,
+    "placed": f"SELECT {_BODY}, {_joined('area')} AS operates_in FROM area_of_operation {_LINKED} GROUP BY id",
+}
+
+
+def sum_up(run: sdk.Run) -> sdk.Draft:
+    database = run.connect()
+    links = "SELECT org_id, preferred_id FROM linked_organisation WHERE org_id <> preferred_id"
+    for name, query in {"link": links, **_PIECES}.items():
+        database.execute(f"CREATE TEMP TABLE {name} AS {query}")
+    first, *others = _PIECES
+    rows = f"FROM {first} {' '.join(f'FULL JOIN {name} USING (id)' for name in others)} ORDER BY id"
+    file = save_for_look_ups(database, BODY_SUMMARY, rows, run.scratch)
+    return sdk.Draft("each body's warnings, figures and causes", tables={BODY_SUMMARY: [file]})
+
+
+SUMMARY = sdk.Step(
+    "finances/summary",
+    "Each body's warnings, latest figures, size and causes, as columns of `body`.",
+    sum_up,
+    "finances",
+    reads=(
+        *(BODY_WARNING, FINANCE_RETURN, CLASSIFICATION, AREA_OF_OPERATION),
+        *(LINKED_BODY, LINKED_ORGANISATION, sdk.COMPANY),
+    ),
+    writes=(BODY_SUMMARY,),
+)
