@@ -117,7 +117,9 @@ def time_sections(home: Path) -> None:
     """The queries that groups add to a body's page, before the site has made its indexed copies."""
     with opened(home) as database:
         for label, order in (("largest group", "below DESC"), ("a small group", "below = 3 DESC, org_id DESC")):
-            ((org_id, below),) = database.sql(f"SELECT org_id, below FROM group_member ORDER BY {order} LIMIT 1").fetchall()
+            ((org_id, below),) = database.sql(
+                f"SELECT org_id, below FROM group_member ORDER BY {order} LIMIT 1"
+            ).fetchall()
             started = time.process_time()
             for section in SECTIONS * 5:
                 records(database, section.query.replace("$ids", f"('{org_id}')"))

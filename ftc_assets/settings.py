@@ -71,7 +71,7 @@ class Settings(BaseSettings):
         "automated_safe", "FTC_MATCH_MODE", "Which of centgovspend's rules judge OpenCorporates' scores"
     )
     lookups_per_run: int = _setting(2000, "FTC_LOOKUPS_PER_RUN", "Most look-ups that a run makes in each API", ge=1)
-    psc_snapshot: bool = _setting(False, "FTC_PSC_SNAPSHOT", "Read the bulk file of persons with significant control")
+    psc_snapshot: bool = _setting(False, "FTC_PSC_SNAPSHOT", "Fetch `ownership`, keeping a nameless row per person")
     ch_api_key: SecretStr | None = _setting(None, "FTC_CH_API_KEY", "Companies House API key")
     opencorporates_token: SecretStr | None = _setting(None, "FTC_OPENCORPORATES_TOKEN", "OpenCorporates API token")
 

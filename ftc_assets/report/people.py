@@ -14,7 +14,7 @@ from ftc_assets.wording import counted
 _NOT_GIVEN = "Not given"
 _MOST_GROUPS = 7
 _BY_API = "Set `FTC_CH_API_KEY` to a free Companies House API key, and run `ftc run spending`."
-_BY_SNAPSHOT = "Set `FTC_PSC_SNAPSHOT=1`, and run `ftc run spending`. The snapshot is a large download."
+_BY_SNAPSHOT = "Run `ftc run ownership`, which is a large download."
 _BRITISH = "british|english|scottish|welsh|northern irish|british citizen|united kingdom|uk|gb|england"
 _IN_THE_UK = "united kingdom|uk|gb|gbr|great britain|britain|england|scotland|wales|northern ireland|england and wales"
 

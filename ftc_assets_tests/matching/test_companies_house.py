@@ -3,10 +3,13 @@ import json
 import time
 from urllib.parse import parse_qs, urlsplit
 
+import pyarrow as pa
 import pytest
 
 from ftc_assets.matching.parties import companies_house
 from ftc_assets.matching.parties.steps import DETAILS, PEOPLE, SNAPSHOT
+from ftc_assets.schema.matching import REGISTER_CONTROLLER_COUNT
+from ftc_assets.storage.draft import Draft
 from ftc_assets_tests.support.corpus import CORPUS, needs_corpus
 from ftc_assets_tests.support.ownership import offer_snapshot
 from ftc_assets_tests.support.publishers import Answer
@@ -128,6 +131,17 @@ def test_the_snapshot_gives_counts_and_only_with_the_setting_each_companys_contr
     assert books.sql("FROM register_controller_count") == counted
     assert books.column("SELECT company_id FROM company_controller") == ["GB-COH-09900201"]
     assert outcomes(books) == {"09900201": ("not_asked", "found"), "09900202": ("not_asked", "empty")}
+
+
+def test_stored_counts_stand_until_ownership_is_loaded_and_are_then_replaced(books, publishers):
+    stored = Draft("", tables={REGISTER_CONTROLLER_COUNT: [pa.table({"birth_year": [1950], "people": [7]})]})
+    books.store.update(SNAPSHOT.name, lambda _: stored)
+    books.rerun(SNAPSHOT, fresh=True)
+    assert books.column("SELECT people FROM register_controller_count") == [7]
+    offer_snapshot(publishers, [json.dumps({"company_number": "09900201", "data": CONTROLLER})])
+    books.build("ownership", only=True)
+    books.rerun(SNAPSHOT)
+    assert books.column("SELECT people FROM register_controller_count") == [1]
 
 
 @needs_corpus

@@ -163,7 +163,7 @@ def test_people_count_once_for_each_company_and_each_population_is_stated(awkwar
     counts = {row["nationality"]: row["people"] for row in awkward.rows("people-by-nationality")}
     assert counts == {"British": "2", "Not given": "2"}
     assert "Suppliers' officers: 4 people at 2 companies that were looked up, of 3 matched" in awkward.text
-    assert "All companies' controlling persons: none have been fetched. Set FTC_PSC_SNAPSHOT=1" in awkward.text
+    assert "All companies' controlling persons: none have been fetched. Run ftc run ownership" in awkward.text
 
 
 def test_only_serving_individuals_with_a_birth_date_link_suppliers(awkward):

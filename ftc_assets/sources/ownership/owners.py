@@ -88,7 +88,7 @@ _OWNERSHIP = """
 
 
 def find_owners(run: sdk.Run) -> sdk.Draft | None:
-    if not run.manifest.files_of(FILED_HOLDING):
+    if not (run.manifest.files_of(FILED_HOLDING) or run.previous.version):
         return None
     database = run.connect(memory_limit=MEMORY_LIMIT)
     database.execute(_PREPARE)

@@ -62,7 +62,8 @@ _SORT_LINES = f"""
 # Filers do enter individuals, and dead people's estates, as companies.
 _IS_AN_INDIVIDUAL = r"""
     regexp_matches(name, '(?i)^\s*(mr|mrs|miss|ms|mx|dr)\.? |\bestate of\b|\bthe late\b|\bdeceased\b|\bexecutors? of\b')
-    AND NOT regexp_matches(name, '(?i)\b(ltd|limited|plc|llp|llc|inc|company|gmbh|holdings?|group|[abns]\.?[agv])\b')
+    AND NOT regexp_matches(name, '(?i)\b(ltd|limited|plc|llp|llc|inc|gmbh|ag|company|holdings?|group|society)\b')
+    AND NOT regexp_matches(coalesce(identification.registration_number, ''), '[1-9]')
 """
 _HOLDINGS = f"""
     SELECT
