@@ -24,6 +24,8 @@ class Part:
     """For a zip that is read as a whole: a pattern that is found in the path of one of its members."""
     replaces: str = ""
     """The name of a part that holds the same records in another form. Only the later of the two is used."""
+    accumulates: bool = False
+    """Its files join those of earlier loads. One replaces only a file with the same address, or the same bytes."""
 
 
 def sort_into_parts(

@@ -74,6 +74,9 @@ def _overlay(source: Source, files: list[SnapshotFile], store: Store, below: Sel
         part: [Chosen(file=stored[m.path, m.outer_name], name=m.name, member=m.member) for m in members]
         for part, members in found.items()
     }
+    for name in (part.name for part in source.parts if part.accumulates and part.name in chosen):
+        pieces = [*below.parts.get(name, []), *chosen[name]]
+        chosen[name] = list({(one.file.url or one.file.sha256, one.member): one for one in pieces}.values())
     rivals = {part.name for part in source.parts if part.replaces and part.replaces in chosen}
     rivals |= {part.replaces for part in source.parts if part.name in chosen}
     carried = {part: files for part, files in below.parts.items() if part not in rivals}

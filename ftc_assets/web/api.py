@@ -47,7 +47,7 @@ class Reply(BaseModel):
     result: list[dict[str, Any]] | dict[str, Any] | None
     count: int | None = Field(None, description="For a search, how many bodies fit")
     approximate: bool | None = Field(None, description="For a search, that no name fits and these are the nearest")
-    warning: str | None = Field(None, description="For a search, the registers that it could not draw on")
+    warning: str | None = Field(None, description="What the answer may lack, such as registers that are not loaded")
     next: str | None = Field(None, description="For a list, the address of the next page")
     previous: str | None = None
 
@@ -62,12 +62,16 @@ async def _refuse_unknown_parameters(request: Request) -> None:
         )
 
 
-router = APIRouter(
-    prefix="/api/v1",
-    tags=["JSON"],
-    dependencies=[Depends(_refuse_unknown_parameters)],
-    responses={200: {"model": Reply}, "4XX": {"model": Reply}},
-)
+def new_router() -> APIRouter:
+    return APIRouter(
+        prefix="/api/v1",
+        tags=["JSON"],
+        dependencies=[Depends(_refuse_unknown_parameters)],
+        responses={200: {"model": Reply}, "4XX": {"model": Reply}},
+    )
+
+
+router = new_router()
 
 
 @router.get("/organisations")
@@ -84,7 +88,7 @@ def organisations(
     found = search(database, q, filters, limit, (page - 1) * limit, lambda: edition.matcher)
     warning = unloaded_registers(edition.manifest, found.exact, filters.register_names)
     hits = PageOfRows(found.hits, page, found.total > page * limit)
-    return _paged(request, hits, count=found.total, approximate=found.approximate, warning=warning)
+    return paged(request, hits, count=found.total, approximate=found.approximate, warning=warning)
 
 
 @router.get("/organisations/{org_id:path}")
@@ -96,7 +100,7 @@ def organisation(database: Database, org_id: Text) -> Response:
 @router.get("/payments")
 def payments(request: Request, database: Database, of: Selected, page: PageNumber = 1, limit: Limit = 100) -> Response:
     """Payment lines, latest first, each with its file, sheet and row."""
-    return _paged(request, PageOfRows.of(spending.payments(database, of).page, page, limit))
+    return paged(request, PageOfRows.of(spending.payments(database, of).page, page, limit))
 
 
 @router.get("/totals")
@@ -104,13 +108,13 @@ def totals(
     request: Request, database: Database, by: Groupings, of: Selected, page: PageNumber = 1, limit: Limit = 100
 ) -> Response:
     """The sum and number of payments in each group, with a row for each currency."""
-    return _paged(request, PageOfRows.of(spending.totals(database, *by, of=of).page, page, limit))
+    return paged(request, PageOfRows.of(spending.totals(database, *by, of=of).page, page, limit))
 
 
 @router.get("/groups")
 def groups(request: Request, database: Database, of: Selected, page: PageNumber = 1, limit: Limit = 100) -> Response:
     """What each group was paid, by today's owners, largest first. A body that is in no group counts alone."""
-    return _paged(request, PageOfRows.of(ranking(database, of).page, page, limit))
+    return paged(request, PageOfRows.of(ranking(database, of).page, page, limit))
 
 
 @router.get("/groups/{head:path}")
@@ -147,7 +151,7 @@ def programmes(
     limit: Limit = 10,
 ) -> Response:
     """Search the funding programmes."""
-    return _paged(
+    return paged(
         request, PageOfRows.of(partial(search_programmes, database, q, wanted, bool(include_deleted)), page, limit)
     )
 
@@ -158,7 +162,7 @@ def changes(
 ) -> Response:
     """The programmes that are new, changed, gone or back, newest first, with what changed."""
     fetch = partial(programme_changes, database, wanted.condition, since, NOT_SERVED)
-    return _paged(request, PageOfRows.of(fetch, page, limit))
+    return paged(request, PageOfRows.of(fetch, page, limit))
 
 
 @router.get("/funding/{programme_id}")
@@ -177,7 +181,7 @@ def _reply(result: object, **more: object) -> Response:
     return Json({"success": True, "error": None, **more, "result": result})
 
 
-def _paged(request: Request, page: PageOfRows, **more: object) -> Response:
+def paged(request: Request, page: PageOfRows, **more: object) -> Response:
     def at(number: int | None) -> str | None:
         return str(request.url.include_query_params(page=number)) if number else None
 

@@ -1,0 +1,197 @@
+"""Lists and totals of any kind of award. Every total has a row for each currency."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from decimal import Decimal
+
+from duckdb import DuckDBPyConnection
+
+from ftc_assets.errors import FtcError, UnknownIdError
+from ftc_assets.ids import is_only_an_id, possible_ids
+from ftc_assets.queries.bodies import one_body
+from ftc_assets.queries.formats import money
+from ftc_assets.queries.groups import GROUP_TABLES, Group, find_group, group_notes
+from ftc_assets.queries.listing import RowList
+from ftc_assets.schema.awards import AwardKind, AwardSide
+from ftc_assets.schema.matching import PARTY_MATCH
+from ftc_assets.schema.table import Table
+from ftc_assets.storage.database import literal, literal_list
+from ftc_assets.storage.manifest import Manifest
+from ftc_assets.wording import counted
+
+PERIODS = {
+    "year": "year({0})",
+    "financial-year": "printf('%d-%02d', year({0} - INTERVAL 3 MONTH), (year({0} - INTERVAL 3 MONTH) + 1) % 100)",
+    "quarter": "date_trunc('quarter', {0})::DATE",
+    "month": "date_trunc('month', {0})::DATE",
+}
+_MOST_NAMES_TOLD = 10
+
+
+@dataclass(frozen=True)
+class Sought:
+    """The body, group or name whose awards are wanted."""
+
+    name: str
+    ids: Sequence[str] = ()
+    """None if no loaded register has it. `name` is then looked for as the publishers wrote it."""
+    group: Group | None = None
+
+    @classmethod
+    def of(cls, database: DuckDBPyConnection, typed: str, group: bool = False) -> "Sought":
+        if group:
+            found = find_group(database, typed)
+            return cls(found.name, found.ids, found)
+        try:
+            body = one_body(database, typed)
+        except UnknownIdError:
+            return cls(typed)
+        return cls(body.name or body.id, body.ids)
+
+    def condition(self, side: AwardSide) -> str:
+        if self.ids:
+            return side.matched_to(f"({literal_list(self.ids)})")
+        if not is_only_an_id(self.name):
+            return _has_words(side.role.name_column, self.name)
+        stated = " OR ".join(f"{column} IN ({literal_list(possible_ids(self.name))})" for column in side.role.ids)
+        return f"({stated or 'false'})"
+
+
+@dataclass(frozen=True)
+class Awards:
+    """Some of one kind's awards. Each field that is given narrows them."""
+
+    database: DuckDBPyConnection
+    kind: AwardKind
+    receiver: Sought | None = None
+    giver: Sought | None = None
+    text: str | None = None
+    first: date | None = None
+    last: date | None = None
+    year: int | None = None
+    least: Decimal | None = None
+
+    def __post_init__(self) -> None:
+        if self.first and self.last and self.first > self.last:
+            raise FtcError(f"The first day, {self.first}, is after the last, {self.last}.")
+
+    def of_either_side(self) -> "Awards":
+        """Those that the receiver made, if it has made some and received none."""
+        if self.giver or not self.receiver or Awards(self.database, self.kind, self.receiver).exist():
+            return self
+        has_made = Awards(self.database, self.kind, giver=self.receiver).exist()
+        return replace(self, receiver=None, giver=self.receiver) if has_made else self
+
+    def exist(self) -> bool:
+        return bool(self.database.execute(f"SELECT 1 {self._chosen} LIMIT 1").fetchall())
+
+    def lines(self, briefly: bool = False) -> RowList:
+        """Latest first, each with the address at which its publisher shows it. `briefly` leaves out ids and details."""
+        kind, sides = self.kind, (self.kind.giver, self.kind.receiver)
+        names = [f"{side.role.name_column} AS {side.word}" for side in sides]
+        ids = [f"{side.role.name}_match_id AS {side.word}_id" for side in sides]
+        facts = [f"{getattr(kind, name)} AS {name}" for name in ("title", "amount", "currency", "remark", "url")]
+        parties = [f"{side.role.party} AS _{side.word}" for side in sides]
+        more = [] if briefly else [*ids, *kind.key, *kind.details]
+        return RowList(
+            self.database,
+            f"SELECT *, {', '.join(parties)} {self._chosen}",
+            ", ".join([f"{kind.date} DESC NULLS LAST", *kind.key, f"_{kind.receiver.word}"]),
+            columns=", ".join([f"{kind.date} AS date", *names, *facts, *more]),
+            joins=" ".join(side.role.join for side in sides),
+        )
+
+    def totals(self, *by: str) -> RowList:
+        """`amount`, `awards` and those `without_amount` for each group: in order of time, then largest first."""
+        kind, sides = self.kind, {side.word: side.role for side in (self.kind.giver, self.kind.receiver)}
+        by = tuple(dict.fromkeys(word.lower().replace("_", "-") for word in by))
+        if unknown := [word for word in by if word not in groupings(kind)]:
+            raise FtcError(f"There are no totals by '{unknown[0]}'. Choose from: {', '.join(groupings(kind))}.")
+        periods = {word.replace("-", "_"): PERIODS[word].format(kind.date) for word in by if word in PERIODS}
+        parties = {}
+        for word, role in sides.items():
+            if word in by:
+                parties[word] = f"coalesce({role.name}_match_name, {role.name_column})"
+                parties[f"{word}_id"] = f"{role.name}_match_id"
+        groups = "".join(f"{sql} AS {name}, " for name, sql in (periods | parties).items())
+        joins = " ".join(role.join for word, role in sides.items() if word in by)
+        return RowList(
+            self.database,
+            f"SELECT {groups} {kind.sums} FROM ({self._chosen}) {joins} GROUP BY ALL",
+            ", ".join([*periods, "currency <> 'GBP'", "currency", "amount DESC NULLS LAST", *parties]),
+        )
+
+    def summary(self) -> str:
+        """The totals, in a sentence."""
+        totals, noun = self.totals().all(), self.kind.noun
+        sums = [
+            f"{money(row['amount'], row['currency'])} in {counted(row['awards'] - row['without_amount'], noun)}"
+            for row in totals
+            if row["amount"] is not None
+        ]
+        if unpriced := sum(row["without_amount"] for row in totals):
+            sums.append(f"{counted(unpriced, noun)} with no amount that can be added up")
+        parties = [f"{word} {who.name}" for word, who in (("from", self.giver), ("to", self.receiver)) if who]
+        return f"{' '.join([self.kind.name.capitalize(), *parties])}: {' and '.join(sums) or 'none was found'}."
+
+    def notes(self, manifest: Manifest) -> Iterator[str]:
+        """Sentences on what may be missing, or may not belong."""
+        kind = self.kind
+        if not manifest.files_of(kind.lines):
+            yield f"No {kind.name} have been loaded. `ftc run {kind.name}` fetches them."
+            return
+        for side, who in ((kind.receiver, self.receiver), (kind.giver, self.giver)):
+            yield from self._notes_on(side, who, manifest) if who else ()
+        if self.receiver and not self.giver and Awards(self.database, kind, giver=self.receiver).exist():
+            yield f"It has also made {kind.noun}s. Give it as the {kind.giver.word} to list those."
+        yield kind.caveat
+        yield from (row[0] for row in self.database.execute(kind.coverage).fetchall()) if kind.coverage else ()
+        if (load := manifest.dataset(f"{kind.name}/parsed").load) and load.stated_date:
+            yield f"The downloaded data is from {load.stated_date}."
+
+    def _notes_on(self, side: AwardSide, who: Sought, manifest: Manifest) -> Iterator[str]:
+        if who.group:
+            yield from group_notes(manifest, who.group)
+        if who.ids:
+            role, ids = side.role.name, literal_list(who.ids)
+            doubtful = f"role = '{role}' AND match_status = 'review' AND match_id IN ({ids})"
+            if names := self._some(f"SELECT DISTINCT name FROM party_match WHERE {doubtful}"):
+                yield f"These may be {who.name} too, and count once `ftc review --role {role}` accepts them: {names}"
+        else:
+            names = self._some(f"SELECT DISTINCT {side.role.name_column} {self._chosen}")
+            looked = f"No loaded register has the id '{who.name}', so it was looked for as the publishers wrote it"
+            yield f"{looked}, and gave: {names}" if names else f"{looked}."
+
+    def _some(self, query: str) -> str:
+        names = [str(row[0]) for row in self.database.execute(f"{query} ORDER BY 1").fetchmany(_MOST_NAMES_TOLD + 1)]
+        return "; ".join([*names[:_MOST_NAMES_TOLD], *["and more"] * (len(names) > _MOST_NAMES_TOLD)])
+
+    @property
+    def _chosen(self) -> str:
+        kind = self.kind
+        texts = ", ".join([kind.title, kind.giver.role.name_column, kind.receiver.role.name_column, *kind.texts])
+        conditions = [
+            self.receiver and self.receiver.condition(kind.receiver),
+            self.giver and self.giver.condition(kind.giver),
+            self.text and _has_words(f"concat_ws(' ', {texts})", self.text),
+            self.first and f"{kind.date} >= DATE '{self.first}'",
+            self.last and f"{kind.date} <= DATE '{self.last}'",
+            self.year and f"year({kind.date}) = {self.year:d}",
+            self.least is not None and f"{kind.amount} >= {float(self.least)!r}",
+        ]
+        return f"FROM {kind.lines.name} WHERE {' AND '.join(str(one) for one in conditions if one) or 'true'}"
+
+
+def award_tables(kind: AwardKind) -> tuple[Table, ...]:
+    """The tables that these queries read."""
+    return (kind.lines, PARTY_MATCH, *GROUP_TABLES)
+
+
+def groupings(kind: AwardKind) -> list[str]:
+    return [kind.giver.word, kind.receiver.word, *PERIODS]
+
+
+def _has_words(column: str, text: str) -> str:
+    words = text.replace("\0", " ").split()
+    return " AND ".join(f"contains(lower({column}), lower({literal(word)}))" for word in words) or "true"
