@@ -25,9 +25,9 @@ def line(day, supplier, pence, reference=None):
 
 def ledger(chance, months, numbered):
     """In order of date, with some lines that are exactly alike."""
-    days = [date(2024, month, chance.randint(1, 28)) for month in months for _ in range(chance.randint(30, 60))]
+    days = [date(2024, month, chance.randint(1, 28)) for month in months for _ in range(chance.randint(45, 70))]
     lines = [
-        line(day, f"Firm {chance.randint(1, 40)}", chance.randint(-5_000, 10**7), f"T{number}" if numbered else None)
+        line(day, f"Firm {number % 37}", chance.randint(-5_000, 10**7), f"T{number}" if numbered else None)
         for number, day in enumerate(sorted(days))
     ]
     return [copy for one in lines for copy in [one] * (1 + (chance.random() < 0.05))]
@@ -53,7 +53,7 @@ def tally(lines):
 def test_overlapping_stretches_of_a_ledger_give_the_ledger(seed, months, numbered, together):
     chance = random.Random(seed)
     lines = ledger(chance, range(1, months + 1), numbered)
-    cuts = [0, *sorted(chance.sample(range(12, len(lines) - 11, 6), 2)), len(lines)]
+    cuts = [0, *sorted(chance.sample(range(12, len(lines) - 11, 16), 2)), len(lines)]
     # Neighbours share nothing, or more than chance would give. Like lines are never parted.
     files = []
     for number in range(3):

@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 
 from ftc_assets.sources.spending.periods import Period
 from ftc_assets.sources.spending.repeats.line_pairs import UNKNOWN, IndexedLines, Line, pair_repeats
-from ftc_assets.sources.spending.repeats.overlaps import Scope
+from ftc_assets.sources.spending.repeats.overlaps import Scope, overlap
 from ftc_assets.sources.spending.repeats.reissues import Kinship, claim_of_names, compare, could_be_one_return, dwarfs
 from ftc_assets.sources.spending.titles import Label
 
@@ -90,13 +90,19 @@ def find_superseded(issues: Sequence[Issue]) -> list[Numbers]:
             verdicts[position][:] = first_with[issue.checksum]
     for later, related in sorted(_related_files(issues).items()):
         for earlier in sorted(_with_their_successors(related, verdicts) - {later}):
-            old = _counting(issues[earlier], verdicts[earlier], beside=issues[later])
-            new = _counting(issues[later], verdicts[later], beside=issues[earlier])
-            claim = _claim(issues[earlier], issues[later], old, new)
-            replaced, repeated = compare(issues[earlier].scope, issues[later].scope, old, new, claim)
+            replaced, repeated = _compare(issues[earlier], issues[later], verdicts[earlier], verdicts[later])
             verdicts[earlier][replaced] = later
             verdicts[later][repeated] = earlier
     return verdicts
+
+
+def _compare(older: Issue, newer: Issue, old_verdict: Numbers, new_verdict: Numbers) -> tuple[list[int], list[int]]:
+    """Only the lines that still count are at stake, but all are evidence of an overlap."""
+    whole = _relevant(older, beside=newer), _relevant(newer, beside=older)
+    old, new = _counting(whole[0], old_verdict), _counting(whole[1], new_verdict)
+    is_reduced = old is not whole[0] or new is not whole[1]
+    overlapping = is_reduced and overlap(older.scope, newer.scope, *whole, pair_repeats(*map(dict, whole)))
+    return compare(older.scope, newer.scope, old, new, _claim(older, newer, old, new), overlapping)
 
 
 def _claim(older: Issue, newer: Issue, old: IndexedLines, new: IndexedLines) -> Kinship:
@@ -176,11 +182,16 @@ def _with_their_successors(files: set[int], verdicts: list[Numbers]) -> set[int]
     return {file for file in found if (verdicts[file] == COUNTS).any()}
 
 
-def _counting(issue: Issue, verdict: Numbers, beside: Issue) -> IndexedLines:
-    """The lines that still count. Of a yearly file beside a monthly one, only that month's matter."""
-    wanted = verdict == COUNTS
+def _counting(lines: IndexedLines, verdict: Numbers) -> IndexedLines:
+    superseded = set(np.flatnonzero(verdict != COUNTS).tolist())
+    return {index: line for index, line in lines.items() if index not in superseded} if superseded else lines
+
+
+def _relevant(issue: Issue, beside: Issue) -> IndexedLines:
+    """Of a yearly file beside a monthly one, only that month's lines matter."""
+    wanted = np.ones(len(issue.lines), bool)
     if dwarfs(issue.scope, beside.scope):
-        wanted &= np.isin(issue.lines[:, _MONTH], beside.lines[:, _MONTH])
+        wanted = np.isin(issue.lines[:, _MONTH], beside.lines[:, _MONTH])
     lines = issue.lines[wanted]
     if not beside.lines[:, _MONTH].any():
         # The other may be this same file, under a name that does not give the month.

@@ -69,6 +69,7 @@ def _ends_in_the_other(scope: Scope, lines: IndexedLines, shared: set[int]) -> b
     if len({lines[index] for index in shared}) < BEYOND_COINCIDENCE:
         return False
     middle = median_low(lines[index].day for index in shared)
-    ending = [index for index, line in lines.items() if line.day >= middle and line.month <= max(scope.months)]
+    last_month = max(scope.months) + 1
+    ending = [index for index, line in lines.items() if line.day >= middle and line.month <= last_month]
     in_both = len(shared.intersection(ending))
     return len(shared) > scope.lines / 2 or in_both >= max(_SHARE_OF_AN_ENDING * len(ending), len(shared) // 2)

@@ -58,12 +58,15 @@ def dwarfs(scope: Scope, other: Scope) -> bool:
 
 
 def compare(
-    older: Scope, newer: Scope, old: IndexedLines, new: IndexedLines, claim: Kinship
+    older: Scope, newer: Scope, old: IndexedLines, new: IndexedLines, claim: Kinship, overlapping: bool
 ) -> tuple[list[int], list[int]]:
-    """The old lines that the new file replaces, and the new lines that merely repeat old ones."""
+    """The old lines that the new file replaces, and the new lines that merely repeat old ones.
+
+    `overlapping` says that lines which no longer count have shown the files to overlap.
+    """
     old_left, new_left = dict(old), dict(new)
     repeats = pair_repeats(old_left, new_left)
-    if claim is not Kinship.CORRECTION and not overlap(older, newer, old, new, repeats):
+    if not (overlapping or claim is Kinship.CORRECTION or overlap(older, newer, old, new, repeats)):
         return [], [copy for index, copy in repeats.items() if old[index].reference and new[copy].reference]
     corrections = pair_corrections(old_left, new_left)
     is_nested = older.months <= newer.months or newer.months <= older.months
