@@ -118,13 +118,13 @@ def test_a_step_whose_input_is_replaced_and_deleted_under_it_starts_again(ftc, t
     add(1)
     (step,) = (step for step in STEPS if step.name == "spending/payments")
     with ftc.environment(), Run.open(step.name, Settings.load(), Options()) as run:
-        for amount in (2, 3, 4):
+        for amount in range(2, 11):
             add(amount)
         slow = Attempt(step, run)
         slow.build()
         slow.publish()
     assert slow.outcome.error is None
-    assert ftc.value("SELECT sum(amount) FROM payment") == 10
+    assert ftc.value("SELECT sum(amount) FROM payment") == 55
 
 
 def test_two_runs_at_once_in_a_new_store_both_succeed(ftc, publishers):

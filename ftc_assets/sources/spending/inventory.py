@@ -27,9 +27,9 @@ _REFUSALS = {"foreign": "not_spending", "unreadable": "unreadable"}
 
 def take_inventory(run: Run, holdings: Holdings, accounts: Accounts) -> Inventory | None:
     listings = Listings.of(run)
-    if not holdings.files and not any(listing.pages for listing in listings.by_publisher.values()):
-        return None
     links, addresses = listings.links(holdings.names), holdings.downloads.addresses
+    if not (holdings.files or listings.checked_at or any(not listed.link.guessed for listed in links.values())):
+        return None
     owners = {key: publisher for publisher, account in accounts.publishers.items() for key in account.results}
     rows = []
     for file in holdings.files.values():

@@ -256,3 +256,4 @@ def test_a_run_in_which_every_page_is_gone_fails_rather_than_passing_for_a_quiet
     (error,) = ftc.attempt("spending", only=True)
     assert "no file was found for any publisher" in error
     assert "404" in error
+    assert ftc.store.manifest().dataset("spending/payments").load is None

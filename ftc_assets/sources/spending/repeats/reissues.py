@@ -144,9 +144,10 @@ def _is_extract(old: IndexedLines, new: IndexedLines, dropped: IndexedLines) -> 
     first, last = min(line.day for line in new.values()), max(line.day for line in new.values())
     smallest = min(abs(line.pence) for line in new.values())
     payers = {line.entity for line in new.values()}
+    if len(dropped) > 1 and not any(first_row < index < last_row for index in dropped):
+        return True
     return len(dropped) >= BEYOND_COINCIDENCE and (
-        not any(first_row < index < last_row for index in dropped)
-        or not any(first <= line.day <= last for line in dropped.values())
+        not any(first <= line.day <= last for line in dropped.values())
         or all(abs(line.pence) < smallest for line in dropped.values())
         or not any(line.entity in payers for line in dropped.values())
     )
