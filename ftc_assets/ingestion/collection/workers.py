@@ -109,7 +109,8 @@ def _close_spare() -> None:
 
 
 def _serve() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # Ctrl-C ends it without a traceback.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     # Whatever a library prints must not mix with the replies.
     replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
@@ -129,6 +130,8 @@ def _serve() -> None:
                 reply((None, error))
             else:
                 reply((result, None))
+    # Its parent has gone, so closing the pipe would only print an error.
+    os._exit(0)
 
 
 if hasattr(os, "register_at_fork"):
