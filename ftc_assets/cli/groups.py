@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from ftc_assets.cli.common import Format, OutputFormat, Sample, fail, open_store, printable, tell
+from ftc_assets.cli.gaps import tell_gaps
 from ftc_assets.wording import counted
 
 if TYPE_CHECKING:
@@ -95,17 +96,18 @@ def _print_one_group(
 
     found = find_group(database, typed)
     chosen = replace(chosen, payee=spending.Payee.of(database, found.ids))
-    members = paid_by_member(database, found, chosen)
     if by:
         print_batches(spending.totals(database, *dict.fromkeys(by), of=chosen).batches(), form)
     else:
-        print_records(members, form)
-    totals = spending.rolled_up([member for member in members if member["payments"]])
+        print_records(paid_by_member(database, found, chosen), form)
+    by_publisher = spending.totals(database, "publisher", of=chosen).all()
+    totals = spending.rolled_up(by_publisher)
     paid = " and ".join(
         f"{money(one['amount'], one['currency'])} in {counted(one['payments'], 'payment')}" for one in totals
     )
     tell(f"The group of {found.name}: {paid or 'no payment is matched to it'}.")
     tell("\n".join(group_notes(store.manifest(), found)))
+    tell_gaps(database, chosen, by_publisher)
     if alike := lookalikes(database, found):
         tell("These unmatched names look like the group's. Each counts once `ftc review NAME` gives it a member:")
         tell("\n".join(f"  {one['supplier']} ({money(one['value'] or 0)} in all)" for one in alike[:_MOST_LOOKALIKES]))

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from ftc_assets.cli.common import Format, OutputFormat, Sample, open_store, tell
+from ftc_assets.cli.gaps import tell_gaps
 from ftc_assets.cli.groups import print_group_payments
 from ftc_assets.wording import counted
 
@@ -88,10 +89,7 @@ def _sum_up(database: "DuckDBPyConnection", body: "Body", chosen: "PaymentFilter
     if chosen.payee and chosen.payee.doubtful:
         names = "; ".join(match["supplier"] for match in chosen.payee.doubtful)
         tell(f"Payments to these may be its too, and count once `ftc review NAME` accepts them: {names}")
-    payers = {group["publisher"] for group in groups}
-    spans = spending.publishers(database, year=chosen.year)
-    if gaps := sum(one["gaps"] or 0 for one in spans if one["publisher"] in payers):
-        tell(f"Its payers' files lack {counted(gaps, 'month')} in all, whole or in part. spending_coverage lists them.")
+    tell_gaps(database, chosen, groups)
 
 
 def file(

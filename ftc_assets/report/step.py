@@ -12,6 +12,7 @@ from ftc_assets.pipeline.step import Run, Step
 from ftc_assets.queries import spending
 from ftc_assets.report.saving import save_files
 from ftc_assets.schema import matching as matched
+from ftc_assets.schema.groups import BODY_GROUP
 from ftc_assets.schema.organisations import COMPANY, ORGANISATION
 from ftc_assets.schema.postcodes import POSTCODE
 from ftc_assets.schema.spending import SPENDING_FILE
@@ -25,7 +26,7 @@ _READS = (
     *spending.SPENDING_TABLES,
     *(matched.MATCH_EVALUATION, matched.SUPPLIER_COMPANY, matched.COMPANY_OFFICER, matched.COMPANY_CONTROLLER),
     *(matched.REGISTER_CONTROLLER_COUNT, COMPANY, POSTCODE, ORGANISATION),
-    BODY_WARNING,
+    *(BODY_WARNING, BODY_GROUP),
 )
 
 

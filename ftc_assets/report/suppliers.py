@@ -4,6 +4,7 @@ from operator import itemgetter
 
 from ftc_assets.queries import spending
 from ftc_assets.queries.formats import money, rough_money
+from ftc_assets.queries.group_spending import ranking
 from ftc_assets.report import charts
 from ftc_assets.report.content import HOW_TO_MATCH, NOT_MATCHED, Chapter, Figure
 from ftc_assets.report.ledger import LARGEST_FIRST, MOST_BARS, Ledger, breakdown, largest
@@ -56,6 +57,7 @@ def suppliers(ledger: Ledger) -> Chapter:
         ORDER BY {LARGEST_FIRST}, match_id
         """
     )
+    groups = ledger.table(ranking(ledger.database))
     unnamed = ledger.row(
         """
         SELECT count(*) AS lines, coalesce(sum(amount) FILTER (currency = 'GBP'), 0) AS pounds
@@ -87,6 +89,16 @@ def suppliers(ledger: Ledger) -> Chapter:
                 "In sterling. All the spellings that were matched to one body count together.",
                 absent="" if ledger.any_matched else HOW_TO_MATCH,
                 shown=("match_name", "match_id", "currency", "amount"),
+            ),
+            Figure(
+                "spend-by-group",
+                "Largest groups",
+                groups,
+                largest("Largest groups", groups, lambda row: row["group_name"] or row["group_id"]),
+                "In sterling. A company counts under today's owners, whoever owned it when it was paid. "
+                "A body that is in no group counts alone.",
+                absent="" if ledger.has("body_group") else "No groups are known. Run `ftc run ownership` (2.5 GB).",
+                shown=("group_name", "members_paid", "currency", "amount"),
             ),
         ],
     )

@@ -1,5 +1,6 @@
 """Bodies: each once, whatever its ids, and all the names that it has gone by."""
 
+from ftc_assets.schema.groups import BODY_GROUP
 from ftc_assets.schema.linkage import COMPANY_STANDING, LINKED_ORGANISATION, OTHER_NAME
 from ftc_assets.schema.organisations import ACCOUNTS, REGISTER_RECORD, SHIPPED_RECORD
 from ftc_assets.schema.places import country_of, region_of
@@ -114,21 +115,23 @@ COMPANY_PLACE = f"""
 BODY = Table(
     "body",
     "One row for each body under its preferred id, companies of every type included",
-    (*_COLUMNS, *_SUMMED_UP),
+    (*_COLUMNS, *_SUMMED_UP, *BODY_GROUP.columns[1:]),
     key=("id",),
     bulk=True,
-    reads=(LINKED_BODY, LINKED_ORGANISATION, COMPANY_STANDING, POSTCODE, BODY_SUMMARY),
+    reads=(LINKED_BODY, LINKED_ORGANISATION, COMPANY_STANDING, POSTCODE, BODY_SUMMARY, BODY_GROUP),
     # Companies are nine in ten bodies and change monthly, so their rows are not stored again each day.
     query=f"""
-        FROM linked_body LEFT JOIN body_summary USING (id)
+        FROM linked_body LEFT JOIN body_summary USING (id) LEFT JOIN body_group USING (id)
         UNION ALL BY NAME
         SELECT
             id, name, category AS type, active, if(company.last_seen IS NULL, status, 'No longer listed') AS status,
             'companies' AS register, number AS company_number, town, postcode, {COMPANY_PLACE},
-            incorporated AS registered, dissolved AS removed, accounts_category, size_proxy, warnings, warning_details
+            incorporated AS registered, dissolved AS removed, accounts_category, size_proxy, warnings, warning_details,
+            group_id, group_name
         FROM (FROM company_standing ANTI JOIN linked_organisation ON org_id = id) AS company
         LEFT JOIN (SELECT postcode, ctry, rgn, laua, laua_name FROM postcode) USING (postcode)
         LEFT JOIN (SELECT id, warnings, warning_details FROM body_summary) USING (id)
+        LEFT JOIN body_group USING (id)
     """,
 )
 

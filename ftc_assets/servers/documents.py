@@ -28,7 +28,7 @@ Item = TypeVar("Item")
 
 _PUBLISHED = (
     *("organisation", "organisation_links", "source", "payment", "supplier_match", "funding_programme"),
-    *("finance_year", "body_warning", "classification", "area_of_operation"),
+    *("finance_year", "body_warning", "classification", "area_of_operation", "ownership", "group_member"),
 )
 DOCUMENT_TABLES = tuple(table for name, table in PUBLIC_TABLES.items() if name in _PUBLISHED)
 _LONGEST_ID_BYTES = 512

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from duckdb import ConnectionException, DuckDBPyConnection
 
-from ftc_assets.schema import funding, linkage, matching, organisations, search, spending
+from ftc_assets.schema import funding, groups, linkage, matching, organisations, search, spending
 from ftc_assets.schema.table import Table
 from ftc_assets.sources.classifications.tables import AREA_OF_OPERATION, CLASSIFICATION
 from ftc_assets.sources.finances.tables import CHARITY_EVENT, CHARITY_POLICY, FINANCE_RETURN
@@ -56,6 +56,8 @@ LAYOUTS: dict[Table, CopyPlan] = {
     search.COMPANY_WORD: CopyPlan(),
     search.COMPANY_ENTRY: CopyPlan(("entry",)),
     organisations.COMPANY: CopyPlan(("id",)),
+    groups.GROUP_MEMBER: CopyPlan(("org_id",)),
+    groups.OWNERSHIP: CopyPlan(("child_id", "owner_id")),
 }
 
 

@@ -48,7 +48,7 @@ def tree_lines(members: Sequence[Mapping[str, Any]]) -> Iterator[str]:
     marks = {"decision": ", by your decision", "cycle": ", which a member owns in turn"}
     for member in members:
         name = f"{member['name'] or 'Unknown name'} ({member['id']}){marks.get(member['basis'], '')}"
-        yield f"{'  ' * (member['depth'] - members[0]['depth'])}{name}{'  <' * member.get('is_this', False)}"
+        yield f"{'  ' * (member['depth'] - members[0]['depth'])}{name}{'  <- this body' * member.get('is_this', False)}"
     if unlisted := members[0]["below"] + 1 - len(members):
         yield f"And {unlisted:,} more, which `ftc group {members[0]['id']}` lists."
 
@@ -63,6 +63,7 @@ SECTIONS = (
         note="By today's owners, as companies filed them at Companies House.",
         leads=True,
         template="group.html",
+        as_text=tree_lines,
     ),
     PageSection(
         name="owners",

@@ -1,14 +1,13 @@
 """Companies House. Every company goes into `company`, and the non-profit ones into `organisation` too."""
 
 import re
-from collections.abc import Iterable
 from datetime import date
 
 from ftc_assets.errors import FetchError, NotFoundError
-from ftc_assets.ingestion.checks import Profile
 from ftc_assets.ingestion.downloader import Downloader
 from ftc_assets.ingestion.load import Load
 from ftc_assets.ingestion.parts import Part
+from ftc_assets.ingestion.pieces import lack, measure_piece
 from ftc_assets.pipeline.about import MONTHLY, Licence
 from ftc_assets.reading import lists, values
 from ftc_assets.reading.identifiers import STUB_PREFIXES, company_number, org_id
@@ -82,17 +81,17 @@ def download(downloader: Downloader) -> None:
     except NotFoundError:
         if not pieces:
             raise
-    if lack := _lack(pieces):
-        raise FetchError(f"{PAGE} {lack}.")
+    if missing := lack(PIECE, pieces):
+        raise FetchError(f"{PAGE} {missing}.")
     for link in pieces:
         downloader.fetch(link, COMPANIES)
 
 
 def parse(load: Load) -> None:
-    if lack := _lack(file.outer_name for file in load.files(COMPANIES)):
-        load.doubts.append(f"the set of files {lack}")
+    if missing := lack(PIECE, (file.outer_name for file in load.files(COMPANIES))):
+        load.doubts.append(f"the set of files {missing}")
     for rows in load.batches(COMPANIES):
-        _measure_piece(load, rows)
+        measure_piece(load, PIECE, rows[FILE].cat.categories[0], len(rows))
         number = rows.checked("CompanyNumber", company_number(rows["CompanyNumber"]), "a company number")
         rows.reject(rows["CompanyName"].isna(), "has no name")
         stub = number.str.slice(0, 2).isin(STUB_PREFIXES)
@@ -155,22 +154,6 @@ def _emit_non_profits(load: Load, all_rows: Rows, all_companies: dict[str, value
 
 def _sic_codes(cell: str) -> list[str]:
     return re.findall(r"(?m)^\d+(?!\S)", cell)
-
-
-def _lack(names: Iterable[str]) -> str | None:
-    """What keeps these from being parts 1 to n of one day's data."""
-    pieces = [found for name in names if (found := PIECE.search(name))]
-    if len({(piece["day"], piece["of"]) for piece in pieces}) > 1:
-        return "mixes parts of different dates"
-    missing = set(range(1, int(pieces[0]["of"]) + 1)) - {int(piece["number"]) for piece in pieces} if pieces else ()
-    return f"is missing part {', '.join(map(str, sorted(missing)))} of {pieces[0]['of']}" if missing else None
-
-
-def _measure_piece(load: Load, rows: Rows) -> None:
-    """Judge each part apart too, except the last, which holds whatever is left over."""
-    name = rows[FILE].cat.categories[0]
-    if (piece := PIECE.search(name)) and piece["number"] != piece["of"]:
-        load.profiles.setdefault(f"part {piece['number']} of {piece['of']}", Profile(file=name)).records += len(rows)
 
 
 REGISTER = Register(

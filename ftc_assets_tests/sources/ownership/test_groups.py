@@ -1,5 +1,7 @@
 """Groups, what they were paid, and people's decisions about them."""
 
+import csv
+import json
 import shutil
 
 import numpy as np
@@ -11,6 +13,7 @@ from ftc_assets.sources.ownership.groups import place_in_trees
 from ftc_assets_tests.support.driver import Ftc
 from ftc_assets_tests.support.ownership import form_groups, holding, offer_companies, offer_snapshot
 from ftc_assets_tests.support.publishers import Publishers
+from ftc_assets_tests.support.website import Site
 
 NAMES = {
     "07000001": "HALCYON PLC",
@@ -115,6 +118,30 @@ def test_a_group_is_totalled_by_year_and_at_any_level(built):
 def test_suppliers_are_ranked_by_group(built):
     ranked = pounds(built.json("payments", "--group"), "group_id")
     assert list(ranked.items()) == [(TOP, 140_000), (VENTURE, 120_000), (STRANGER, 26_000)]
+
+
+def test_the_tree_is_shown_in_the_terminal_and_on_the_page(built):
+    assert f"\n  {NAMES['07000002']} ({MIDDLE})  <- this body\n    {NAMES['07000003']}" in built("show", MIDDLE).stdout
+    site = Site(built)
+    tree = site.page(f"/orgid/{MIDDLE}").select_one("#group + ul")
+    nested = [(len(link.find_parents("li")), link.text) for link in tree.select("a, strong")]
+    assert nested == list(enumerate(list(NAMES.values())[:3], 1))
+    assert VENTURE in site.text(f"/orgid/{TOP}").partition("Stakes in other companies")[2]
+
+
+def test_the_api_spreadsheets_and_the_report_give_the_same_groups(built, tmp_path):
+    site = Site(built)
+    assert pounds(site.get("/api/v1/groups").json()["result"], "group_id")[TOP] == 140_000
+    paid = site.get(f"/api/v1/groups/{TOP}?year=2026").json()["result"]["paid"]
+    assert pounds(paid, "id") == {MIDDLE: 50_000, LEAF: 30_000, TOP: 0}
+    extend = json.dumps({"ids": [LEAF], "properties": [{"id": "group_id"}]})
+    assert site.post("/reconcile", data={"extend": extend}).json()["rows"][LEAF] == {"group_id": [{"str": TOP}]}
+
+    (sheet := tmp_path / "list.csv").write_text("Name\nOrmskirk Telemetry Ltd\n")
+    assert NAMES["07000001"] in built("match", sheet, "--column", "Name", "--add", "group_name").stdout
+    assert built("report", "--output", tmp_path / "report").exit_code == 0
+    with (tmp_path / "report/spend-by-group.csv").open(encoding="utf-8-sig") as file:
+        assert pounds(csv.DictReader(file), "group_id")[TOP] == 140_000
 
 
 def test_a_correction_outlives_a_rebuild_and_can_be_undone(own):
