@@ -92,6 +92,16 @@ def test_instalments_under_one_invoice_date_all_count(seed, instalments, named):
     assert tally(one for _, one in counted(files)) == expected
 
 
+@given(SEEDS)
+def test_a_few_like_lines_in_the_two_halves_of_a_month_all_count(seed):
+    chance = random.Random(seed)
+    lines = ledger(chance, [4], numbered=False)
+    chance.shuffle(lines := list({str(one): one for one in lines}.values()))
+    middle = len(lines) // 2
+    halves = [("a.csv", lines[:middle]), ("b.csv", [*lines[middle:], lines[3]])]
+    assert tally(one for _, one in counted(halves)) == tally([*lines, lines[3]])
+
+
 @needs_corpus
 def test_each_real_publishers_files_add_up_together(ftc):
     with (CORPUS / "councils" / "together.tsv").open(encoding="utf-8") as file:

@@ -4,6 +4,7 @@ Like lines alone do not show it: a file that dates its lines by invoice has the 
 """
 
 from collections import Counter
+from collections.abc import Iterable
 from datetime import date
 from statistics import median_low
 from typing import NamedTuple
@@ -13,6 +14,7 @@ from ftc_assets.sources.spending.repeats.line_pairs import BEYOND_COINCIDENCE, U
 
 _MAIN_MONTH_SHARE = 0.15
 _SHARE_OF_AN_ENDING = 0.8
+_MOST_ALIKE_BY_CHANCE = 0.1
 
 
 class Scope(NamedTuple):
@@ -53,7 +55,25 @@ def overlap(older: Scope, newer: Scope, old: IndexedLines, new: IndexedLines, li
             return True
     elif len(like) == min(older.lines, newer.lines) or _share_their_common_months(older, newer, old, new, like):
         return True
-    return _ends_in_the_other(older, old, set(like)) or _ends_in_the_other(newer, new, set(like.values()))
+    return _meet_at_a_seam(older, newer, old, new, like)
+
+
+def are_alike_by_chance(older: Scope, newer: Scope, old: IndexedLines, new: IndexedLines, like: Pairs) -> bool:
+    """Two parts of one month's ledger have a few like lines, as one whole file has, but not in a run at their seam."""
+    months = {old[index].month for index in like}
+    size = min(sum(line.month in months for line in lines.values()) for lines in (old, new))
+    return len(like) < _MOST_ALIKE_BY_CHANCE * size and not _meet_at_a_seam(older, newer, old, new, like)
+
+
+def _meet_at_a_seam(older: Scope, newer: Scope, old: IndexedLines, new: IndexedLines, like: Pairs) -> bool:
+    """Whether the like lines end one file: by day, or by row where they also begin the other."""
+
+    def follows(first: Scope, pairs: Iterable[tuple[int, int]]) -> bool:
+        at_the_seam = sum(end >= first.lines - len(like) and start < len(like) for end, start in pairs)
+        return at_the_seam >= max(BEYOND_COINCIDENCE, len(like) / 2)
+
+    by_row = follows(older, like.items()) or follows(newer, ((copy, index) for index, copy in like.items()))
+    return by_row or _ends_in_the_other(older, old, set(like)) or _ends_in_the_other(newer, new, set(like.values()))
 
 
 def _share_their_common_months(older: Scope, newer: Scope, old: IndexedLines, new: IndexedLines, like: Pairs) -> bool:

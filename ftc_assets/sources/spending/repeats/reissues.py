@@ -18,7 +18,7 @@ from ftc_assets.sources.spending.repeats.line_pairs import (
     pair_repeats,
     pair_same_amounts,
 )
-from ftc_assets.sources.spending.repeats.overlaps import Scope, overlap
+from ftc_assets.sources.spending.repeats.overlaps import Scope, are_alike_by_chance, overlap
 from ftc_assets.sources.spending.titles import Label
 
 _STRAY_SHARE = 0.05
@@ -66,8 +66,9 @@ def compare(
     """
     old_left, new_left = dict(old), dict(new)
     repeats = pair_repeats(old_left, new_left)
+    numbered = {index: copy for index, copy in repeats.items() if old[index].reference and new[copy].reference}
     if not (overlapping or claim is Kinship.CORRECTION or overlap(older, newer, old, new, repeats)):
-        return [], [copy for index, copy in repeats.items() if old[index].reference and new[copy].reference]
+        return [], list(numbered.values())
     corrections = pair_corrections(old_left, new_left)
     is_nested = older.months <= newer.months or newer.months <= older.months
     if is_nested or UNKNOWN in older.months | newer.months or claim in (Kinship.NEW_VERSION, Kinship.CORRECTION):
@@ -82,8 +83,12 @@ def compare(
         replaced.update(old if rest_are_strays else redated)
     if claim is Kinship.CORRECTION:
         replaced.update(corrections, pair_new_amounts(old_left, new_left))
-    # With no date at all, equal lines may well be one month's rent and the next.
-    return list(replaced), [copy for index, copy in repeats.items() if index not in replaced and old[index].month]
+    if not (replaced or overlapping) and are_alike_by_chance(older, newer, old, new, repeats):
+        repeats = numbered
+    if UNKNOWN in older.months | newer.months:
+        # With no date at all, equal lines may well be one month's rent and the next.
+        repeats = {index: copy for index, copy in repeats.items() if old[index].month}
+    return list(replaced), [copy for index, copy in repeats.items() if index not in replaced]
 
 
 def _reissued(
