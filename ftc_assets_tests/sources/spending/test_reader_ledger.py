@@ -188,6 +188,12 @@ def test_a_file_of_credit_notes_stays_negative(read, labels):
     assert counted(read(as_csv([HEADER, *([*row[:-1], -row[-1]] for row in MONTH)]), **labels)) == (30, -TOTAL)
 
 
+@pytest.mark.parametrize("last", ["Oak Ltd,,3.25", "Total,20,1007"])
+def test_a_last_line_without_a_line_break_is_not_taken_for_a_cut(read, last):
+    text = f"Supplier,Credit,Debit\nAsh Ltd,,100.25\nFir Ltd,20.00,\nElm Ltd,,900.50\n{last}"
+    assert read(text).payments["amount"].to_pylist()[:3] == [Decimal("100.25"), -20, Decimal("900.50")]
+
+
 DAMAGE = {
     "seems to be incomplete": "Supplier,Amount\nAsh Ltd,100.00\nElm Ltd,900.50\nOak Ltd,9050",
     "'900.00Oak Ltd' as the amount": "Supplier,Amount\nAsh Ltd,100.00\nElm Ltd,900.00Oak Ltd,800.00\n",

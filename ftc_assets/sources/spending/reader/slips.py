@@ -131,13 +131,14 @@ def _holds_another_row(entries: Entries, row: list[str], width: int) -> bool:
 def _require_last_amount_whole(entries: Entries, notes: list[str]) -> None:
     """Text that stops inside its last amount shows only by that amount's want of the pence that the others have."""
     section, grid = entries.section, entries.section.grid
+    figures = ~np.isnan(entries.amounts.pence)
     is_last_cell = (
         section.rows[-1] == grid.height - 1 and entries.layout.columns[ColumnRole.AMOUNT] == grid.lengths[-1] - 1
     )
-    if not (grid.ends_inside_line and is_last_cell and entries.has_amount[-1]):
+    if not (grid.ends_inside_line and is_last_cell and entries.whole[-1] and figures[-1]):
         return
-    cells = entries.amounts.cells.filter(entries.has_amount)
-    *others, last = np.asarray(pc.match_substring_regex(cells, r"[.,][0-9][0-9]\W*$"))
+    cells = entries.amounts.cells.filter(figures)
+    *others, last = np.asarray(pc.match_substring_regex(cells, r"(\.[0-9]+|,[0-9])[0-9]\D*$"))
     if last or len(others) < _FEWEST_TO_SHOW_A_FORMAT:
         return
     where = f"ends without a line break on row {section.number(-1)}, at an amount without the pence"
