@@ -20,7 +20,7 @@ from ftc_assets.sources.spending.reader.months import date_payments
 from ftc_assets.sources.spending.reader.payment_rows import left_out_rows
 from ftc_assets.sources.spending.reader.refusals import DoubtError
 from ftc_assets.sources.spending.reader.sections import Section
-from ftc_assets.sources.spending.reader.slips import require_amounts_in_place
+from ftc_assets.sources.spending.reader.slips import require_amounts_in_place, require_last_amount_whole
 
 LINE_SCHEMA = pa.schema([field for field in PAYMENT.arrow if field.name not in ("publisher", "file", "file_id")])
 
@@ -86,6 +86,8 @@ def read_lines(section: Section, period: Period | None) -> Lines:
     entries = Entries(section, layout)
     require_amounts_in_place(entries, layout.notes)
     reasons = left_out_rows(entries, layout.notes)
+    if len(section.rows) - 1 not in reasons:
+        require_last_amount_whole(entries, layout.notes)
     kept = np.delete(np.arange(len(section.rows)), list(reasons))
     table = _table(entries, kept, period)
     _check_suppliers(entries, table["supplier"], layout.notes)

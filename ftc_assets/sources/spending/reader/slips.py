@@ -46,7 +46,6 @@ def require_amounts_in_place(entries: Entries, notes: list[str]) -> None:
         raise unclear_amount(mistyped[0], "not clearly a number")
     if mistyped:
         notes.append(f"Payments were lost on {section.name_rows(mistyped)}, where the amount is not clearly a number.")
-    _require_last_amount_whole(entries, notes)
 
 
 def _usual_width(entries: Entries) -> int:
@@ -128,14 +127,14 @@ def _holds_another_row(entries: Entries, row: list[str], width: int) -> bool:
     return 1 < width <= place + 1 <= len(row) and count_filled(row[width:]) >= (width - 1) / 2 and is_number(row[place])
 
 
-def _require_last_amount_whole(entries: Entries, notes: list[str]) -> None:
+def require_last_amount_whole(entries: Entries, notes: list[str]) -> None:
     """Text that stops inside its last amount shows only by that amount's want of the pence that the others have."""
     section, grid = entries.section, entries.section.grid
     figures = ~np.isnan(entries.amounts.pence)
     is_last_cell = (
         section.rows[-1] == grid.height - 1 and entries.layout.columns[ColumnRole.AMOUNT] == grid.lengths[-1] - 1
     )
-    if not (grid.ends_inside_line and is_last_cell and entries.whole[-1] and figures[-1]):
+    if not (grid.ends_inside_line and is_last_cell and figures[-1]):
         return
     cells = entries.amounts.cells.filter(figures)
     *others, last = np.asarray(pc.match_substring_regex(cells, r"(\.[0-9]+|,[0-9])[0-9]\D*$"))
