@@ -1,4 +1,4 @@
-"""Times loading the Charity Commission's eight further extracts, beside pyarrow copying them, and then a body's page.
+"""Times loading the Charity Commission's further extracts, beside pyarrow copying them, and then a body's page.
 
 The inputs are the corpus's real rows, repeated under new charity numbers and with varied amounts.
 """
@@ -14,7 +14,10 @@ from pathlib import Path
 from fastapi.testclient import TestClient
 
 from benchmarks.timing import SHARED, ftc, report, timed
+from ftc_assets.pipeline.attempt import run_step
+from ftc_assets.pipeline.step import Options
 from ftc_assets.settings import Settings
+from ftc_assets.sources.finances.summary import SUMMARY
 from ftc_assets.storage.store import Store
 from ftc_assets.web.app import create_app
 from ftc_assets.web.copies import Copies
@@ -34,8 +37,10 @@ def scaled(name: str, copies: int, folder: Path) -> Path:
     with zipfile.ZipFile(CORPUS / "ccew" / f"publicextract.{name}.zip") as real:
         header, *rows = (line.split("\t") for line in real.read(member).decode("utf-8-sig").split("\r\n") if line)
     numbers = [header.index("organisation_number"), header.index("registered_charity_number")]
+    shared = [at for at, column in enumerate(header) if "company" in column]
     amounts = [at for at, column in enumerate(header) if column.startswith(("total_", "income_", "reserves", "funds"))]
-    rows = [row for row in rows if len(row) == len(header)]
+    # A company number would join every copy of a charity into one body.
+    rows = [["" if at in shared else cell for at, cell in enumerate(row)] for row in rows if len(row) == len(header)]
     path = folder / f"publicextract.{name}.zip"
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive, archive.open(member, "w") as out:
         out.write("\t".join(header).encode() + b"\r\n")
@@ -90,6 +95,9 @@ def main() -> None:
         if arguments.page:
             ftc(home, "add", "ccew", scaled("charity", copies, folder))
             ftc(home, "run", "--offline", "ccew")
+            started = time.process_time()
+            run_step(SUMMARY, Settings(FTC_HOME=str(home)), Options(offline=True, fresh=True))
+            print(f"{SUMMARY.name}: {time.process_time() - started:.1f} CPU s")
             times = page_times(home, folder)
             print(f"a body's page: median {statistics.median(times):.0f} CPU ms, most {max(times):.0f}")
 
