@@ -24,7 +24,8 @@ def match(
     postcode_column: Annotated[str | None, typer.Option(help="Postcodes, which tell namesakes apart.")] = None,
     date_column: Annotated[str | None, typer.Option(help="Dates, which rule out companies formed later.")] = None,
     add: Annotated[
-        list[str] | None, typer.Option(metavar="COLUMN,...", help="Columns of `body` to add, such as region,income.")
+        list[str] | None,
+        typer.Option(metavar="COLUMN,...", help="Columns of `body` to add, such as region,income,warnings."),
     ] = None,
     sheet: Annotated[str | None, typer.Option(help="The sheet, if several have the column.")] = None,
     register: Annotated[
@@ -44,7 +45,7 @@ def match(
     from ftc_assets.matching.spreadsheets.returning import save, table_as_csv
     from ftc_assets.matching.spreadsheets.spreadsheet import read_spreadsheet
     from ftc_assets.queries.details import details_named, with_stored_details
-    from ftc_assets.queries.unloaded import unloaded_registers
+    from ftc_assets.queries.unloaded import unloaded_registers, unloaded_warnings
 
     if output:
         require_writable(output)
@@ -70,4 +71,6 @@ def match(
     hint = " Add --review to decide the doubtful rows." if counts["review"] and not review else ""
     tell(f"{counts['matched']:,} matched, {counts['review']:,} to review and {counts['none']:,} not found.{hint}")
     if not register and (caveat := unloaded_registers(own.store.manifest(), found=not counts["none"])):
+        tell(caveat)
+    if {"warnings", "warning_details"} & set(details) and (caveat := unloaded_warnings(own.store.manifest())):
         tell(caveat)

@@ -11,9 +11,12 @@ from ftc_assets.ids import possible_ids
 from ftc_assets.schema.bodies import BODY, RECORD_NAME
 from ftc_assets.schema.linkage import COMPANY_STANDING, LINKED_ORGANISATION, ORGANISATION_LINKS, rank_of
 from ftc_assets.schema.organisations import ORGANISATION
+from ftc_assets.sources.finances.tables import FINANCE_RETURN
+from ftc_assets.sources.warnings.tables import BODY_WARNING
 from ftc_assets.storage.database import column_list, literal_list, narrowed, records
 
-BODY_TABLES = (ORGANISATION, COMPANY_STANDING, LINKED_ORGANISATION, ORGANISATION_LINKS, RECORD_NAME)
+_MENTIONING = (BODY_WARNING, FINANCE_RETURN)
+BODY_TABLES = (*_MENTIONING, ORGANISATION, COMPANY_STANDING, LINKED_ORGANISATION, ORGANISATION_LINKS, RECORD_NAME)
 """The tables that these queries read."""
 
 Record = dict[str, Any]
@@ -32,7 +35,7 @@ class Body:
     """The preferred one first."""
     records: list[Record]
     """Rows of `organisation` without contact details, the leading one first. A company that is only in `company` is
-    given the same shape. There are none if only a link knows the body."""
+    given the same shape. There are none if only a link, a warning or a return knows the body."""
     known_as: list[Record] = field(default_factory=list)
     """Its rows of `record_name`, and its company's former names in the same form."""
 
@@ -98,6 +101,9 @@ def find_bodies(database: DuckDBPyConnection, typed: str) -> list[Body]:
             database, f"SELECT id FROM register_record WHERE list_has_any(orgIDs[2:], [{literal_list(ids)}])"
         )
         found = list(bodies_by_id(database, sorted(row["id"] for row in quoting)).values()) or found
+    if ids and not found:
+        mentions = (f"SELECT org_id FROM {table.name} WHERE org_id IN ({literal_list(ids)})" for table in _MENTIONING)
+        found = [Body([row["org_id"]], []) for row in records(database, f"{' UNION '.join(mentions)} ORDER BY org_id")]
     return sorted({body.id: body for body in found}.values(), key=lambda body: not body.records)
 
 

@@ -1,7 +1,9 @@
-"""Says which registers an answer could not draw on."""
+"""Says which sources an answer could not draw on."""
 
 from collections.abc import Collection
 
+from ftc_assets.schema.organisations import COMPANY
+from ftc_assets.sources.warnings.tables import BODY_WARNING
 from ftc_assets.storage.manifest import Manifest
 
 _MOST_NAMED = 6
@@ -23,6 +25,15 @@ def unloaded_registers(manifest: Manifest, found: bool, among: Collection[str] =
         f"{_listed(names)} {state}" for names, state in ((failed, "failed to load"), (not_run, "not loaded")) if names
     ]
     return f"Some registers' bodies cannot be found: {'; '.join(parts)}. See `ftc status`." if parts else None
+
+
+def unloaded_warnings(manifest: Manifest) -> str | None:
+    """A sentence on the sources of warnings that are not loaded, as an empty cell would pass for a clean record."""
+    from ftc_assets.catalogue import STEPS
+
+    giving = [step for step in STEPS if step.source and {BODY_WARNING, COMPANY} & set(step.writes)]
+    absent = [str(step.source) for step in giving if not manifest.dataset(step.name).load]
+    return f"Warnings may be missing, as these are not loaded: {_listed(absent)}. See `ftc status`." if absent else None
 
 
 def _listed(names: list[str]) -> str:

@@ -148,7 +148,7 @@ SECTIONS = (
                 ), '') AS remark
             FROM period WINDOW time AS (ORDER BY year_end) ORDER BY year_end
         """,
-        note="As the charity reported to its regulator. Government includes councils and other public bodies.",
+        note="As the charity reported to its regulator. Government's share is of income, in grants and contracts.",
         leads=True,
         template="finances.html",
         as_text=text_chart,

@@ -1,9 +1,12 @@
 from datetime import date
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from ftc_assets_tests.support.charities import as_csv, charity
 from ftc_assets_tests.support.damage import HARMLESS_CHANGES
+from ftc_assets_tests.support.driver import Ftc
 from ftc_assets_tests.support.files import saved
 from ftc_assets_tests.support.filings import add, companies, extract, history, part_a, part_b, period, registered
 from ftc_assets_tests.support.publishers import main_reply
@@ -39,6 +42,20 @@ def test_an_unfiled_year_is_not_zero_and_erases_nothing_but_a_suppressed_one_is_
     add(ftc, CCEW, history(*filed, period(2021, 0), period(2022)), part_a(*filed), part_b(*filed))
     add(ftc, CCEW, history(period(2019), period(2020, suppression_ind=True), period(2021, 0), period(2022)))
     assert by_year(ftc, "[income, net_assets]") == {2019: [100, 9], 2020: [None] * 2, 2021: [0, None], 2022: [None] * 2}
+
+
+@settings(max_examples=6)
+@given(
+    st.lists(
+        st.dictionaries(st.integers(2018, 2021), st.sampled_from(["", 0, 5, 9]), min_size=1), min_size=2, max_size=3
+    )
+)
+def test_each_year_has_the_last_figure_that_any_load_gave(tmp_path_factory, loads):
+    ftc, expected = Ftc(tmp_path_factory.mktemp("years") / "store"), {}
+    for incomes in loads:
+        add(ftc, CCEW, history(*(period(year, income) for year, income in incomes.items())), force=True)
+        expected |= {year: expected.get(year) if income == "" else income for year, income in incomes.items()}
+    assert by_year(ftc, "income") == expected
 
 
 def test_an_empty_government_amount_is_zero_only_if_the_charity_said_that_it_had_none(ftc):

@@ -1,9 +1,11 @@
 import csv
+import re
 from datetime import date
 
 from ftc_assets_tests.support.charities import as_csv
 from ftc_assets_tests.support.files import saved
 from ftc_assets_tests.support.filings import add, companies, extract, history, period, registered
+from ftc_assets_tests.support.website import Site
 
 
 def kinds(ftc):
@@ -29,9 +31,18 @@ def test_a_report_needs_no_register_and_goes_when_it_is_withdrawn(ftc):
         "url": "https://www.gov.uk/news/an-inquiry",
         "source": "ccew_finances",
     }
+    assert "STATEMENT OF INQUIRY" in ftc("show", "9000001").stdout
+    assert "STATEMENT OF INQUIRY" in Site(ftc).text("/orgid/GB-CHC-9000001")
     add(ftc, "ccew_finances", reports([2], report_location=""))
     assert kinds(ftc) == {2: ["regulator_report"]}
     assert [row["kind"] for row in ftc.parse("ccew_finances", reports([2]))] == ["regulator_report"]
+
+
+def test_vetting_says_which_sources_of_warnings_it_lacked(ftc):
+    add(ftc, "ccew", extract("charity", registered(9000001)), only=False)
+    result = ftc("match", saved("list.csv", "Name\n9000001\n"), "--column", "Name", "--add", "warnings")
+    (caveat,) = (line for line in result.stderr.splitlines() if line.startswith("Warnings may be missing"))
+    assert set(re.findall(r"\w+(?=[,.])", caveat.partition(":")[2])) == {"oscr", "ccni", "companies", "ccew_finances"}
 
 
 def test_a_list_that_has_lost_most_of_its_reports_is_held_back(ftc):
