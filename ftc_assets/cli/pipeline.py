@@ -32,7 +32,10 @@ def run(
     force: Annotated[bool, typer.Option("--force", help="Publish a source even though it has shrunk.")] = False,
     publisher: Annotated[
         list[str] | None,
-        typer.Option(help="For spending: ministerial, non-ministerial or a publisher's name. May be repeated."),
+        typer.Option(
+            help="For spending: a publisher's name or org id, or departments, ministerial, non-ministerial, councils, "
+            "nhs, police, agencies or devolved. May be repeated. What is named once is kept up to date."
+        ),
     ] = None,
     since: Annotated[str | None, typer.Option(metavar="DATE", help="Fetch no older spending or awards.")] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Say what would be fetched, and send nothing.")] = False,

@@ -21,7 +21,7 @@ from ftc_assets.fetching.private import origin_of
 from ftc_assets.fetching.progress import Activity, activity
 from ftc_assets.fetching.session import SharedSession
 from ftc_assets.fetching.transfer import Download, Transfer
-from ftc_assets.fetching.walls import CHALLENGE, OPENING_BYTES, is_challenge
+from ftc_assets.fetching.walls import CHALLENGE, OPENING_BYTES, is_challenge, is_page
 from ftc_assets.settings import Settings
 
 USER_AGENT = f"ftc-assets/{version('ftc-assets')} (open-data pipeline)"
@@ -175,6 +175,13 @@ class Client:
             opening: bytes = reply.raw.read(size, decode_content=True)
             _refuse_challenge(url, reply, opening[:OPENING_BYTES])
             return opening
+
+    def page_or_opening(self, url: str, limit: int, **options: Any) -> tuple[str, bytes]:
+        """Where the URL leads, and up to `limit` bytes of a web page, but only the first bytes of any other file."""
+        with self._explained(url), self.get(url, stream=True, **options) as reply:
+            content: bytes = reply.raw.read(OPENING_BYTES, decode_content=True)
+            _refuse_challenge(url, reply, content)
+            return reply.url, content + (reply.raw.read(limit, decode_content=True) if is_page(content) else b"")
 
     def require_answer(self, url: str, seconds: float) -> None:
         """Raise unless the URL's host says anything at all, a refusal included."""

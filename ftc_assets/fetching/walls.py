@@ -11,6 +11,9 @@ OPENING_BYTES = 2**16
 
 _CHALLENGE_HOSTS = ("perfdrive.com", "captcha-delivery.com")
 _PAGE = re.compile(rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype html|!--|html|head|meta|script|title|body)")
+_ANY_MARKUP = re.compile(
+    rb"(?is)(\xef\xbb\xbf)?\s*<(\?xml.{0,500}<(!doctype )?html|[a-z])|[^,\t\0]{0,200}<(a\s[^>]*href|html)"
+)
 _VENDORS_TITLE = re.compile(rb"(?i)<title[^>]*>[^<]*(radware|shieldsquare|\| cloudflare|ddos-guard|azure waf)")
 _SIGNS = re.compile(
     rb"(?i)<title[^>]*>[^<]*(just a moment|one moment|attention required|access denied|request rejected|verif"
@@ -20,6 +23,11 @@ _SIGNS = re.compile(
 )
 _CONTENT = re.compile(rb"(?i)<a\s|<tr[\s>]")
 _MOST_LINKS_AND_ROWS = 5
+
+
+def is_page(opening: bytes) -> bool:
+    """Whether it is HTML, whole or in part, whatever its address and headers say."""
+    return bool(_PAGE.match(opening) or _ANY_MARKUP.match(opening))
 
 
 def is_challenge(opening: bytes) -> bool:

@@ -26,7 +26,11 @@ def add_files(
     store, now = Store.open(settings), clock.now()
     holdings = Holdings.load(collection, store, store.prepare(), collection.publishers(settings))
     known = holdings.names.find(name)
-    if not known and not is_new and (question := holdings.names.did_you_mean(name)):
+    close = [] if known or is_new else holdings.names.close_to(name)
+    in_use = {file.publisher for file in holdings.files.values()}
+    # A slip can split only a publisher that is in use. Among the hundreds of others, many a new name has a neighbour.
+    if any(not one.is_on_request or one.id in in_use for one in close):
+        question = holdings.names.did_you_mean(name)
         raise FtcError(
             f"There is no publisher called {name!r}. {question} If it is another body, add --new-publisher. "
             "Nothing was stored."
@@ -55,7 +59,8 @@ def add_files(
 
     change_additions(collection, store, add)
     who = f"The publisher is {known.id}." if known else f"{name!r} is a new publisher."
-    return [who, *_remarks(collection, holdings, files)]
+    merges = [f'If it is {one.name}, run `ftc merge {collection.name} "{name}" {one.id}`.' for one in close[:3]]
+    return [who, *merges, *_remarks(collection, holdings, files)]
 
 
 def _remarks(collection: Collection, before: Holdings, files: list[HeldFile]) -> Iterator[str]:

@@ -159,6 +159,7 @@ class Fetcher:
                 "error": f"{error}{advice}",
                 "failing_since": since,
                 "too_large": isinstance(error, TooLargeError),
+                "blocked": isinstance(error, BlockedError),
             }
             return address.model_copy(update=failure), None
         finally:

@@ -28,6 +28,7 @@ class Address(BaseModel, frozen=True):
     error: str | None = None
     failing_since: datetime | None = None
     too_large: bool = False
+    blocked: bool = False
 
 
 class Downloads(Record):

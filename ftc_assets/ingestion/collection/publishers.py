@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 
 from pydantic import BaseModel
 from rapidfuzz.distance import OSA
@@ -20,6 +21,8 @@ class NamedPublisher(BaseModel, frozen=True, extra="forbid"):
     id: str
     name: str
     aliases: tuple[str, ...] = ()
+    is_on_request: bool = False
+    """One of the many that are only listed, until a user names it."""
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -61,13 +64,17 @@ class PublisherNames:
         found = self.find(name)
         return found.id if found else name
 
+    def close_to(self, name: str) -> list[NamedPublisher]:
+        words = _words(name)
+        return [one for one in self.publishers if any(_are_close(words, _words(own)) for own in one.names)]
+
     def did_you_mean(self, name: str) -> str:
         """A question that names the publishers with a name close to this one. It is empty if there are none."""
-        words = _words(name)
-        close = [one.name for one in self.publishers if any(_are_close(words, _words(own)) for own in one.names)]
+        close = [one.name for one in self.close_to(name)]
         return f"Did you mean {' or '.join(map(repr, close[:3]))}?" if close else ""
 
 
+@lru_cache(maxsize=8192)
 def plain(name: str) -> str:
     """The name, whatever its letter case, accents and punctuation, and with or without `The`."""
     return "".join(_words(name))

@@ -72,6 +72,9 @@ def _load(collection: Collection, run: Run) -> Draft | None:
     inventory = collection.inventory(run, holdings, accounts)
     if inventory is None:
         return None
+    if not (holdings.files or inventory.checked_at):
+        # What became of each publisher is worth showing, but "0 records, from today" would be untrue.
+        return Draft("no publisher has given a file", tables=inventory.tables)
     results = {key: one for account in accounts.publishers.values() for key, one in account.results.items()}
     accounts.loads = _load_numbers(run, holdings, accounts.loads, results)
     stored_at = (holdings.files[key].fetched for key in results)

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from ftc_assets.pipeline.step import Run
-from ftc_assets.schema.spending import SPENDING_COVERAGE, SPENDING_FILE
+from ftc_assets.schema.spending import SPENDING_COVERAGE, SPENDING_PUBLISHER
 from ftc_assets.storage.draft import Draft
 from ftc_assets.storage.manifest import Manifest
 from ftc_assets.wording import counted
@@ -52,10 +52,15 @@ _COVERAGE = """
     FROM months
     ORDER BY publisher, month
 """
+_TROUBLES = """
+    SELECT state, list(name ORDER BY name) FROM spending_publisher WHERE state NOT IN ('ok', 'closed')
+    GROUP BY state ORDER BY state
+"""
+_MOST_NAMES = 5
 
 
 def build_coverage(run: Run) -> Draft | None:
-    if not run.manifest.files_of(SPENDING_FILE):
+    if not run.manifest.files_of(SPENDING_PUBLISHER):
         return None
     database = run.connect()
     coverage = database.sql(_COVERAGE).to_arrow_table()
@@ -65,12 +70,22 @@ def build_coverage(run: Run) -> Draft | None:
     summary += f"{counted(months.total(), 'publisher-month')}: {_tally(months)}"
     if added_up := sum(count > 1 for count in coverage["files"].to_pylist()):
         summary += f". Several files add up in {counted(added_up, 'month')}"
+    summary += _troubles(database.sql(_TROUBLES).fetchall())
     return Draft(summary, tables={SPENDING_COVERAGE: [coverage]}, state={"summary": summary})
 
 
 def coverage_summary(manifest: Manifest) -> str | None:
     summary = manifest.dataset(COVERAGE_STEP).state.get("summary")
     return f"Spending coverage. {summary}." if summary else None
+
+
+def _troubles(by_state: list[tuple[str, list[str]]]) -> str:
+    sentences = [
+        f". {counted(len(names), 'publisher')} {state}: {', '.join(names[:_MOST_NAMES])}"
+        + (f" and {len(names) - _MOST_NAMES:,} more" if len(names) > _MOST_NAMES else "")
+        for state, names in by_state
+    ]
+    return "".join(sentences) + (". `ftc publishers` says why" if sentences else "")
 
 
 def _tally(counts: Counter[str]) -> str:

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
-from typing import Any
 
 import pyarrow as pa
 
@@ -11,15 +10,12 @@ from ftc_assets.ingestion.collection.accounts import Accounts
 from ftc_assets.ingestion.collection.declaration import Inventory
 from ftc_assets.ingestion.collection.files import FileResult, HeldFile, file_id
 from ftc_assets.ingestion.collection.holdings import Address, Holdings
-from ftc_assets.ingestion.collection.publishers import NamedPublisher, PublisherNames
 from ftc_assets.pipeline.step import Run
 from ftc_assets.schema.spending import SPENDING_FILE, SPENDING_PUBLISHER
 from ftc_assets.sources.spending.listing import ListedLink, Listings
 from ftc_assets.sources.spending.parsing import CARD_STATEMENT, ReturnFacts, period_by_name
 from ftc_assets.sources.spending.periods import Period, listed_period
-from ftc_assets.sources.spending.publishers import described
-
-Row = dict[str, Any]
+from ftc_assets.sources.spending.standing import Row, publisher_rows
 
 _MOST_NAMES = 12
 _REFUSALS = {"foreign": "not_spending", "unreadable": "unreadable"}
@@ -28,7 +24,7 @@ _REFUSALS = {"foreign": "not_spending", "unreadable": "unreadable"}
 def take_inventory(run: Run, holdings: Holdings, accounts: Accounts) -> Inventory | None:
     listings = Listings.of(run)
     links, addresses = listings.links(holdings.names), holdings.downloads.addresses
-    if not (holdings.files or listings.checked_at or any(not listed.link.guessed for listed in links.values())):
+    if not (holdings.files or any(listing.state or listing.pages for listing in listings.by_publisher.values())):
         return None
     owners = {key: publisher for publisher, account in accounts.publishers.items() for key in account.results}
     rows = []
@@ -45,23 +41,12 @@ def take_inventory(run: Run, holdings: Holdings, accounts: Accounts) -> Inventor
         address = addresses.get(url)
         if not (address and address.sha256) and not listed.link.guessed:
             rows.append(_absent_row(listed, address))
-    publishers = _publisher_rows(holdings.names, listings, {row["publisher"] for row in rows})
+    publishers = publisher_rows(holdings, listings, rows)
     tables = {
         SPENDING_FILE: [pa.Table.from_pylist(rows, SPENDING_FILE.arrow)],
         SPENDING_PUBLISHER: [pa.Table.from_pylist(publishers, SPENDING_PUBLISHER.arrow)],
     }
     return Inventory(tables, listings.checked_at)
-
-
-def _publisher_rows(names: PublisherNames, listings: Listings, with_files: set[str]) -> list[Row]:
-    problems: dict[str, list[str]] = {publisher: [] for publisher in with_files}
-    for name, listing in listings.by_publisher.items():
-        problems.setdefault(names.id_of(name), []).extend([*listing.failures, *listing.dead_ends])
-    return [
-        described(names.find(key) or NamedPublisher(id=key, name=key)).model_dump()
-        | {"publisher": key, "problems": own}
-        for key, own in sorted(problems.items())
-    ]
 
 
 def _held_row(file: HeldFile, notes: list[str]) -> Row:

@@ -1,6 +1,6 @@
 """Finds out which files the publishers list, and which of them to fetch."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, datetime
 from functools import partial
 from typing import NamedTuple, Self
@@ -53,6 +53,13 @@ class Listings(Record):
     def of(cls, run: Run) -> Self:
         return cls.load(run.store, run.manifest.dataset("spending/listing"))
 
+    def chosen(self, names: PublisherNames, choices: Sequence[str]) -> list[Publisher]:
+        """Those to ask. With no choice, that includes each one on request that has been named before."""
+        asked = {names.id_of(name) for name in self.by_publisher}
+        stopped = set() if choices else {name for name, listing in self.by_publisher.items() if listing.stopped}
+        chosen = choose_publishers(names, choices, asked)
+        return [one for one in chosen if (one.pages or one.organisations) and one.id not in stopped]
+
     def links(self, names: PublisherNames) -> dict[str, ListedLink]:
         """By URL. One that two publishers list belongs to the one that names its page, or else to the first."""
         everything = [
@@ -67,11 +74,13 @@ class Listings(Record):
 def list_files(run: Run, fetcher: Fetcher) -> Draft:
     """All publishers are listed side by side, and each page's files are fetched as soon as it is read."""
     listings, names = Listings.of(run), publisher_names(run.settings, run.store, run.manifest)
-    organisations = {slug for publisher in known_publishers(run.settings) for slug in publisher.organisations}
-    chosen = [one for one in choose_publishers(names, run.options.publishers) if one.pages or one.organisations]
+    chosen = listings.chosen(names, run.options.publishers)
+    # A page that an agency owns is left to it only if it is followed.
+    organisations = {slug for one in (*chosen, *listings.chosen(names, ())) for slug in one.organisations}
 
     def follow(publisher: Publisher) -> Crawl:
         listing = _copy(listings.by_publisher.setdefault(publisher.id, Listing()))
+        listing.stopped = False
         crawl = Crawl(run.http, publisher, listing, organisations, run.options.fresh, run.options.since)
         take_step = partial(fetcher.start, next(iter(publisher.pages), SITE), partial(next, crawl.steps(), _FINISHED))
 
@@ -94,20 +103,27 @@ def list_files(run: Run, fetcher: Fetcher) -> Draft:
     fetcher.wait(checkpoint=lambda: run.publish(draft("unfinished")))
     answered = any(crawl.answered for crawl in crawls)
     looked_at = {publisher.id: listings.by_publisher[publisher.id] for publisher in chosen}
-    if answered and any(listing.pages and not listing.failures for listing in looked_at.values()):
+    if any(crawl.found_files and not looked_at[one.id].failures for one, crawl in zip(chosen, crawls, strict=True)):
         listings.checked_at = clock.now()
     links = [link for listing in looked_at.values() for page in listing.pages.values() for link in page.links]
     found = sum(not link.guessed for link in links)
     return draft(
         f"{counted(found, 'file')} listed by {counted(len(chosen), 'publisher')}",
-        _failure(looked_at, has_files=bool((answered and links) or _additions(run.store, run.manifest).files)),
+        _failure(chosen, looked_at, has_files=bool((answered and links) or _additions(run.store, run.manifest).files)),
     )
 
 
 def wanted_files(run: Run) -> Iterator[ListedFile]:
     listings, names = Listings.of(run), publisher_names(run.settings, run.store, run.manifest)
-    chosen = {publisher.id for publisher in choose_publishers(names, run.options.publishers)}
+    chosen = {publisher.id for publisher in listings.chosen(names, run.options.publishers)}
     return _to_fetch(run, (listed for listed in listings.links(names).values() if listed.publisher in chosen))
+
+
+def followed_publishers(settings: Settings) -> list[Publisher]:
+    store = Store.open(settings)
+    manifest = store.manifest()
+    listings = Listings.load(store, manifest.dataset("spending/listing"))
+    return listings.chosen(publisher_names(settings, store, manifest), ())
 
 
 def publisher_names(settings: Settings, store: Store, manifest: Manifest) -> PublisherNames:
@@ -147,8 +163,10 @@ def _to_fetch(run: Run, links: Iterable[ListedLink]) -> Iterator[ListedFile]:
             )
 
 
-def _failure(looked_at: dict[str, Listing], has_files: bool) -> str | None:
-    failed = {publisher: listing.failures[0] for publisher, listing in looked_at.items() if listing.failures}
+def _failure(chosen: list[Publisher], looked_at: dict[str, Listing], has_files: bool) -> str | None:
+    """Of hundreds of bodies' sites some are always down, so those fail a run only if nothing else was found."""
+    answerable = [one.id for one in chosen if not (one.is_on_request and has_files)]
+    failed = {key: looked_at[key].failures[0] for key in answerable if looked_at[key].failures}
     if failed:
         causes = " ".join(f"{publisher}: {cause}" for publisher, cause in list(failed.items())[:3])
         return (

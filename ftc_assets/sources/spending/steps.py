@@ -16,7 +16,7 @@ from ftc_assets.schema.spending import (
 from ftc_assets.sources.spending.coverage import COVERAGE_STEP, build_coverage
 from ftc_assets.sources.spending.discovery.probe import probe_publishers
 from ftc_assets.sources.spending.inventory import take_inventory
-from ftc_assets.sources.spending.listing import list_files, wanted_files
+from ftc_assets.sources.spending.listing import followed_publishers, list_files, wanted_files
 from ftc_assets.sources.spending.parsing import parse_return
 from ftc_assets.sources.spending.placing import place_files
 from ftc_assets.sources.spending.publishers import known_publishers
@@ -26,7 +26,7 @@ from ftc_assets.sources.spending.repeats.ordering import COMPARED, superseding_f
 SPENDING = Collection(
     name="spending",
     title="Government spending over £25,000",
-    description="The payments that UK government departments publish each month.",
+    description="The payments that departments, councils, the NHS and other public bodies publish.",
     publisher="UK government departments",
     website="https://www.gov.uk/search/transparency-and-freedom-of-information-releases",
     licence=OGL,
@@ -35,7 +35,7 @@ SPENDING = Collection(
     group="spending",
     megabytes=600,
     requests=10_000,
-    probe=lambda http, settings: probe_publishers(http, known_publishers(settings)),
+    probe=lambda http, settings: probe_publishers(http, followed_publishers(settings)),
     publishers=known_publishers,
     settings=("spending_publishers",),
     list_files=list_files,
@@ -60,7 +60,7 @@ STEPS = (
         build_coverage,
         SPENDING.group,
         SPENDING.name,
-        reads=(PAYMENT, SPENDING_FILE),
+        reads=(PAYMENT, SPENDING_FILE, SPENDING_PUBLISHER),
         writes=(SPENDING_COVERAGE,),
     ),
 )

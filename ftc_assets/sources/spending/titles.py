@@ -25,8 +25,13 @@ _COMMON_WORDS = re.compile(
     r"|k|original|final|new|old|copy|version|part|pt|csv|xlsx?|ods|zip"
 )
 _OTHER_KINDS = re.compile(
-    r"(?<![a-z])(gpc|e ?pcs|cards?|hospitality|gifts?|travel|meetings?|prompt payments?|workforce|organogram"
+    r"(?<![a-z])(gpc|e ?pcs|(p|barclay|credit|procurement|purchase)?cards?"
+    r"|hospitality|gifts?|travel|meetings?|prompt payments?|workforce|organogram"
     r"|salar(y|ies)|expenses|exceptions?|moratori\w+|spend(ing)? (approvals?|controls?))(?![a-z])"
+)
+_CARDS_BESIDES = re.compile(
+    r"((?:spend|expenditure|payment|invoice)\w* (?:\w+ ){0,3}\w{0,3}(?:100|250|500) .*?)"
+    r"\b(?:and|inc|incl|including|includes|excl|excluding) (?:\w+ ){0,3}(?:p?cards?|gpc)\b"
 )
 
 
@@ -42,22 +47,23 @@ class Label(NamedTuple):
 
 def announces_return(title: str, threshold: int = STANDARD_THRESHOLD) -> bool:
     """For a title among all kinds, as in search results: it must speak of spending over the threshold."""
-    words = _words(title)
+    words = plain_words(title)
     names_threshold = _STANDARD_THRESHOLD.search(words) or re.search(rf"(?<!\d){threshold}(?!\d)", words)
     return bool(_SPENDING.search(words) and names_threshold) and not is_another_kind(title)
 
 
 def is_another_kind(*titles: str) -> bool:
     """For a title among returns. The £25,000 threshold outweighs the rest, as real returns have been named GPC."""
-    return bool(_OTHER_KINDS.search(_words(" ".join(titles)))) and not names_standard_threshold(*titles)
+    words = " ".join(_CARDS_BESIDES.sub(r"\1", plain_words(title)[:500]) for title in titles)
+    return bool(_OTHER_KINDS.search(words)) and not names_standard_threshold(*titles)
 
 
 def names_standard_threshold(*titles: str) -> bool:
-    return bool(_STANDARD_THRESHOLD.search(_words(" ".join(titles))))
+    return bool(_STANDARD_THRESHOLD.search(plain_words(" ".join(titles))))
 
 
 def label_of(*titles: str) -> Label:
-    words = _words(" ".join(titles))
+    words = plain_words(" ".join(titles))
     is_correction = bool(_CORRECTION.search(words))
     # `Revised 2` is later than `revised`, which is as late as `v2`.
     version = max(map(int, _VERSION.findall(words)), default=1) + is_correction
@@ -70,10 +76,10 @@ def label_of(*titles: str) -> Label:
 
 
 def speaks_of_spending(title: str) -> bool:
-    words = _words(title)
+    words = plain_words(title)
     return bool(_SPENDING.search(words) or _STANDARD_THRESHOLD.search(words))
 
 
-def _words(title: str) -> str:
+def plain_words(title: str) -> str:
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|_C2_A3", " ", unquote(title))
     return re.sub(r"[^a-z0-9]+", " ", spaced.lower())

@@ -98,7 +98,7 @@ def test_a_rollback_withdraws_what_the_last_load_brought(ftc):
         ("South Fen Council", None),
         ("Publisher 2", None),
         ("Council", None),
-        ("Transport for London", None),
+        ("Transport for the North", None),
     ],
 )
 def test_only_a_slip_is_taken_for_a_known_publisher(ftc, typed, meant):

@@ -229,10 +229,10 @@ def test_a_user_adds_a_publisher_without_programming(ftc, govuk, publishers, tmp
 
 
 def test_publishers_are_chosen_by_kind_or_by_any_of_their_names(ftc):
-    departments = PublisherNames(known_publishers(Settings()))
+    departments = PublisherNames(one for one in known_publishers(Settings()) if one.is_department)
     kinds = [choose_publishers(departments, [kind]) for kind in ("ministerial", "nonministerial")]
     org_ids = {one.org_id for one in departments.publishers} - {None}
-    assert len(known_publishers(Settings())) == len(kinds[0]) + len(kinds[1]) == len(org_ids)
+    assert len(departments.publishers) == len(kinds[0]) + len(kinds[1]) == len(org_ids)
     assert [one.org_id for one in choose_publishers(departments, ["HM Revenue and Customs", "HMRC"])] == ["GB-GOR-D25"]
     assert "There is no publisher 'tresury'" in ftc.attempt("spending", only=True, publishers=("tresury",))[0]
 

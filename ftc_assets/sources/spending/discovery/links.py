@@ -3,7 +3,7 @@
 import re
 from datetime import UTC, datetime
 from pathlib import PurePosixPath
-from typing import Self
+from typing import Literal, Self
 from urllib.parse import unquote, urldefrag, urljoin, urlsplit
 
 from pydantic import BaseModel
@@ -12,7 +12,10 @@ from ftc_assets import clock
 from ftc_assets.sources.spending.titles import is_another_kind
 
 _SPREADSHEET = re.compile(r"\.(csv|tsv|xlsx?|xlsm|xlsb|ods|zip)$", re.IGNORECASE)
-_DOCUMENT = re.compile(r"\.(pdf|docx?|odt|rtf|pptx?)$", re.IGNORECASE)
+_DOCUMENT = re.compile(r"\.(pdf|docx?|odt|rtf|pptx?|xml|rdf|json|jpe?g|png)$", re.IGNORECASE)
+_NAMELESS = re.compile(r"download(\.aspx)?|uc|export|csv|rows\.csv|file|\d+", re.IGNORECASE)
+
+ListingState = Literal["ok", "blocked", "moved", "failing", "empty"]
 
 
 class Link(BaseModel, frozen=True):
@@ -23,12 +26,18 @@ class Link(BaseModel, frozen=True):
     """Changes when the listing gives reason to think that the file has."""
     guessed: bool = False
     """Made from a pattern, so it may never have existed."""
+    sniffed: bool = False
+    """Its address could have been a page's, and its first bytes showed it to be a file."""
+    document: bool = False
+    """Its bytes or its listing say that it is no spreadsheet, though its address may not."""
     dropped_for: tuple[str, ...] | None = None
     """If its page no longer lists it, the URLs that the page gained at the same time."""
 
     @property
     def name(self) -> str:
-        return file_name(self.url)
+        """The last part of its address, or its title where that part would be the same for every file."""
+        own = file_name(self.url)
+        return (_NAMELESS.fullmatch(own) and re.sub(r"\W+", "-", self.title[:100]).strip("-")) or own
 
     @property
     def is_another_kind(self) -> bool:
@@ -36,7 +45,7 @@ class Link(BaseModel, frozen=True):
 
     @property
     def is_document(self) -> bool:
-        return bool(_DOCUMENT.search(self.name))
+        return is_document(self.url) or (self.document and not is_spreadsheet(self.url))
 
 
 class Page(BaseModel, frozen=True):
@@ -68,6 +77,13 @@ class Listing(BaseModel):
     """The pages that were gone or had no files, at the last look."""
     failures: list[str] = []
     """The requests that failed at the last look."""
+    state: ListingState | None = None
+    """How the last whole look went."""
+    moved_to: str | None = None
+    """The page at which its files were found instead of the listed one."""
+    looked_at: datetime | None = None
+    stopped: bool = False
+    """The user no longer follows the publisher."""
 
 
 def file_name(url: str) -> str:
@@ -76,6 +92,10 @@ def file_name(url: str) -> str:
 
 def is_spreadsheet(url: str) -> bool:
     return bool(_SPREADSHEET.search(file_name(url)))
+
+
+def is_document(url: str) -> bool:
+    return bool(_DOCUMENT.search(file_name(url)))
 
 
 def web_address(link: str | None, base: str = "") -> str | None:

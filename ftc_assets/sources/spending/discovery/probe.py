@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import islice
+from typing import Literal
 
 from ftc_assets.errors import FetchError, NotFoundError
 from ftc_assets.fetching.client import Client
@@ -12,14 +13,13 @@ from ftc_assets.sources.spending.discovery.crawl import Crawl
 from ftc_assets.sources.spending.discovery.links import Link, Listing
 from ftc_assets.sources.spending.publishers import Publisher
 
-_MOST_PAGES = 4
+_MOST_PAGES = 8
 _OPENING_BYTES = 2**12
 
 
 def probe_publishers(client: Client, publishers: Sequence[Publisher]) -> list[Finding]:
-    listed = [publisher for publisher in publishers if publisher.pages or publisher.organisations]
     with Lanes(client) as lanes:
-        jobs = [lanes.submit((*one.pages, govuk.SITE)[0], _probe, client, one) for one in listed]
+        jobs = [lanes.submit((*one.pages, govuk.SITE)[0], _probe, client, one) for one in publishers]
     return [job.result() for job in jobs]
 
 
@@ -30,8 +30,9 @@ def _probe(client: Client, publisher: Publisher) -> Finding:
         if wanted := [link for link in links if not (link.is_document or link.is_another_kind or link.guessed)]:
             return _probe_file(client, publisher, wanted[-1], str(url))
     if listing.failures:
-        return Finding(publisher.id, "failed", listing.failures[0], costs_source=True)
-    return Finding(publisher.id, "absent", (*listing.dead_ends, "no file is listed on the first pages")[0])
+        return Finding(publisher.id, "failed", listing.failures[0], costs_source=not publisher.is_on_request)
+    state: Literal["blocked", "absent"] = "blocked" if listing.state == "blocked" else "absent"
+    return Finding(publisher.id, state, (*listing.dead_ends, "no file is listed on the first pages")[0])
 
 
 def _probe_file(client: Client, publisher: Publisher, link: Link, page_url: str) -> Finding:

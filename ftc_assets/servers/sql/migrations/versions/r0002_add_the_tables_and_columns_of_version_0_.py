@@ -52,6 +52,8 @@ def upgrade() -> None:
         sa.Column("size_proxy", sa.Text(), nullable=True),
         sa.Column("causes", sa.Text(), nullable=True),
         sa.Column("operates_in", sa.Text(), nullable=True),
+        sa.Column("group_id", sa.Text(), nullable=True),
+        sa.Column("group_name", sa.Text(), nullable=True),
         sa.PrimaryKeyConstraint("id", name=op.f("ftc_pk_body")),
     )
     op.create_index("ftc_ix_body_name", "body", ["name"], unique=False)
@@ -276,11 +278,17 @@ def upgrade() -> None:
     op.add_column("spending_file", sa.Column("named_last_month", sa.Date(), nullable=True))
     op.add_column("spending_file", sa.Column("stated_total", sa.Numeric(precision=18, scale=2), nullable=True))
     op.add_column("spending_file", sa.Column("total_agrees", sa.Boolean(), nullable=True))
+    op.add_column("spending_publisher", sa.Column("state", sa.Text(), nullable=True))
+    op.add_column("spending_publisher", sa.Column("moved_to", sa.Text(), nullable=True))
+    op.add_column("spending_publisher", sa.Column("latest_month", sa.Date(), nullable=True))
     op.add_column("superseded_payment", sa.Column("stray_date", sa.Boolean(), nullable=True))
 
 
 def downgrade() -> None:
     op.drop_column("superseded_payment", "stray_date")
+    op.drop_column("spending_publisher", "latest_month")
+    op.drop_column("spending_publisher", "moved_to")
+    op.drop_column("spending_publisher", "state")
     op.drop_column("spending_file", "total_agrees")
     op.drop_column("spending_file", "stated_total")
     op.drop_column("spending_file", "named_last_month")
