@@ -24,6 +24,7 @@ OWN_SUBJECTS = (
     Subject("ftc_assets.sources.finances"),
     Subject("ftc_assets.sources.classifications"),
     Subject("ftc_assets.sources.pay_gap"),
+    Subject("ftc_assets.sources.contracts"),
     Subject("ftc_assets.sources.ownership"),
     Subject("ftc_assets.matching.parties"),
 )
