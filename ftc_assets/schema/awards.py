@@ -95,11 +95,13 @@ class AwardKind:
     def _by_party(self, own: AwardSide, other: AwardSide) -> str:
         role = other.role
         return f"""
-            SELECT
-                coalesce({role.name}_match_name, {role.name_column}) AS {other.word}, {role.name}_match_id AS id,
-                {self.sums}, min({self.date}) AS first, max({self.date}) AS last
-            FROM (FROM {self.lines.name} WHERE {own.matched_to("$ids")}) {role.join}
-            GROUP BY ALL ORDER BY {_LARGEST_FIRST}, 1, id LIMIT {_MOST_PARTIES_ON_A_PAGE}
+            FROM (
+                SELECT
+                    coalesce({role.name}_match_name, {role.name_column}) AS {other.word}, {role.name}_match_id AS id,
+                    {self.sums}, min({self.date}) AS first, max({self.date}) AS last
+                FROM (FROM {self.lines.name} WHERE {own.matched_to("$ids")}) {role.join} GROUP BY ALL
+            )
+            ORDER BY {_LARGEST_FIRST}, 1, id LIMIT {_MOST_PARTIES_ON_A_PAGE}
         """
 
 

@@ -25,12 +25,11 @@ _REDUCED = pa.struct(
 _RELEASES_AT_ONCE = 10_000
 _GZIP = b"\x1f\x8b"
 _DECODER, _ENCODER = msgspec.json.Decoder(ReleaseOrPackage), msgspec.json.Encoder()
-_STRING_OR_LEADING_ZEROS = re.compile(rb'("(?:[^"\\]++|\\.)*+")|(?<=[\s:,\[-])0+(?=\d)')
-# Whole escapes are matched first and kept. What is left goes: half a surrogate pair, or an email address.
-_ESCAPE_OR_UNWANTED = re.compile(
-    rb"(\\ud[89ab]..\\ud[c-f]..|\\u(?!d[89a-f])....|\\[^u])|\\u...."
-    rb"|[\w.'+-]{1,64}@[\w.-]{1,64}\.(?:uk|com|org|net|eu|ie|io|scot|wales|cymru|info|biz)\b",
-    re.IGNORECASE,
+# Each of these matches what must stay as its first group, so as not to look inside it, or else what must go.
+_LEADING_ZEROS = re.compile(rb'("(?:[^"\\]++|\\.)*+"?)|(?<=[\s:,\[-])0+(?=\d)')
+_HALF_A_CHARACTER = re.compile(rb"(?i)(\\ud[89ab]..\\ud[c-f]..|\\\\)|\\ud[89a-f]..")
+_EMAIL = re.compile(
+    rb"(?i)(\\u....|\\.)|[\w.'+-]{1,64}@[\w.-]{1,64}\.(?:uk|com|org|net|eu|ie|io|scot|wales|cymru|info|biz)\b"
 )
 
 
@@ -50,8 +49,8 @@ def _rows(file: InputFile) -> Iterator[tuple[Any, ...]]:
             try:
                 found = list(_releases(document))
             except msgspec.DecodeError:
-                # Find a Tender has written 000 as a number.
-                found = list(_releases(_STRING_OR_LEADING_ZEROS.sub(rb"\1", document)))
+                # Find a Tender has written 000 as a number, and text that was cut to length can end mid-character.
+                found = list(_releases(_LEADING_ZEROS.sub(rb"\1", _HALF_A_CHARACTER.sub(rb"\1", document))))
         except (msgspec.DecodeError, RecursionError):
             raise file.unreadable(f"is cut short, or has something other than JSON, from line {line}") from None
         is_ocds = is_ocds or not found or any(not isinstance(release, str) for release in found)
@@ -77,8 +76,8 @@ def _releases(document: bytes | msgspec.Raw) -> Iterator[ReleaseOrPackage | str]
 
 def _stored(release: ReleaseOrPackage) -> tuple[Any, ...]:
     text = _ENCODER.encode(release)
-    if b"@" in text or b"\\u" in text:
-        text = _ESCAPE_OR_UNWANTED.sub(rb"\1", text)
+    if b"@" in text:
+        text = _EMAIL.sub(rb"\1", text)
     compiled = "compiled" in (release.tag or ())
     return release.ocid, str(release.id or ""), release.date or None, compiled, bool(release.awards), text
 

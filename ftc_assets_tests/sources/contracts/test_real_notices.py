@@ -30,3 +30,18 @@ def test_each_real_file_gives_the_expected_awards_and_suppliers(ftc, tmp_path, f
     companies = [org_id for org_id in ids if org_id and org_id.startswith("GB-COH-")]
     counts = ("award_supplier_pairs", "pairs_with_company_number", "suppliers_with_company_number")
     assert [len(ids), len(companies), len(set(companies))] == [int(wanted[count]) for count in counts]
+
+
+def test_real_files_give_the_same_awards_over_loopback_as_when_parsed(ftc, publishers):
+    files = {128: FOLDER / "made-cf-compiled-2025.jsonl.gz", 41: FOLDER / "made-fts-compiled.jsonl.gz"}
+    for number, file in files.items():
+        publishers.serve(f"{steps.REGISTRY}/publication/{number}/download", file)
+    ftc.build("contracts", only=True)
+    assert ftc.json("sql", "FROM contract_award") == ftc.parse("contracts", *files.values())
+
+    # The pages that those were compiled from change no sum.
+    totals = ftc.json("contracts", "--by", "year")
+    ftc("add", "contracts", FOLDER / "cf-page-2025-01-23.json", FOLDER / "cf-releases-2025-03-11.json")
+    ftc.build("contracts", only=True)
+    assert ftc.json("contracts", "--by", "year") == totals
+    assert ftc.column("SELECT value FROM contract_award WHERE not_counted = 'reissue' ORDER BY 1") == [18_848_731]
