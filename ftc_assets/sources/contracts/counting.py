@@ -138,7 +138,7 @@ def count_awards(database: DuckDBPyConnection) -> None:
 
 def _twins(database: DuckDBPyConnection) -> pa.Table:
     """The likeliest pairs first, each award in one. Find a Tender's counts, unless only the other has a value."""
-    paired, counted = set[int](), {}
+    paired, counted = set[int](), dict[int, int]()
     for finder, tender, finder_says_more in database.execute(_POSSIBLE_TWINS).fetchall():
         if finder not in paired and tender not in paired:
             paired |= {finder, tender}

@@ -106,7 +106,7 @@ def _documents(file: InputFile) -> Iterator[tuple[int, bytes]]:
                 whole += line
                 if len(whole) > MAX_IN_MEMORY_BYTES:
                     raise _too_large(file)
-            yield number, b'{"releases":%b}' % whole if first.startswith(b"[") else bytes(whole)
+            yield number, b'{"releases":' + whole + b"}" if first.startswith(b"[") else bytes(whole)
     except (EOFError, gzip.BadGzipFile, zlib.error) as error:
         raise file.unreadable(f"is a broken or incomplete gzip file ({error})") from error
 

@@ -96,6 +96,46 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("scheme", "code", name=op.f("ftc_pk_classification_code")),
     )
     op.create_table(
+        "contract_award",
+        sa.Column("ocid", sa.Text(), nullable=False),
+        sa.Column("award_id", sa.Text(), nullable=False),
+        sa.Column("service", sa.Text(), nullable=True),
+        sa.Column("title", sa.Text(), nullable=True),
+        sa.Column("buyer_name", sa.Text(), nullable=True),
+        sa.Column("buyer_postcode", sa.Text(), nullable=True),
+        sa.Column("buyer_org_id", sa.Text(), nullable=True),
+        sa.Column("buyer_ppon", sa.Text(), nullable=True),
+        sa.Column("awarded", sa.Date(), nullable=True),
+        sa.Column("status", sa.Text(), nullable=True),
+        sa.Column("starts", sa.Date(), nullable=True),
+        sa.Column("ends", sa.Date(), nullable=True),
+        sa.Column("value", sa.Numeric(precision=18, scale=2), nullable=True),
+        sa.Column("currency", sa.Text(), nullable=True),
+        sa.Column("counted_value", sa.Numeric(precision=18, scale=2), nullable=True),
+        sa.Column("not_counted", sa.Text(), nullable=True),
+        sa.Column("counted_ocid", sa.Text(), nullable=True),
+        sa.Column("counted_award_id", sa.Text(), nullable=True),
+        sa.Column("suppliers", sa.BigInteger(), nullable=True),
+        sa.Column("framework", sa.Boolean(), nullable=True),
+        sa.Column("published", sa.Date(), nullable=True),
+        sa.Column("url", sa.Text(), nullable=True),
+        sa.PrimaryKeyConstraint("ocid", "award_id", name=op.f("ftc_pk_contract_award")),
+    )
+    op.create_table(
+        "contract_supplier",
+        sa.Column("ocid", sa.Text(), nullable=False),
+        sa.Column("award_id", sa.Text(), nullable=False),
+        sa.Column("position", sa.BigInteger(), nullable=False),
+        sa.Column("supplier_name", sa.Text(), nullable=True),
+        sa.Column("supplier_postcode", sa.Text(), nullable=True),
+        sa.Column("supplier_org_id", sa.Text(), nullable=True),
+        sa.Column("supplier_ppon", sa.Text(), nullable=True),
+        sa.Column("awarded", sa.Date(), nullable=True),
+        sa.Column("counted_value", sa.Numeric(precision=18, scale=2), nullable=True),
+        sa.Column("currency", sa.Text(), nullable=True),
+        sa.PrimaryKeyConstraint("ocid", "award_id", "position", name=op.f("ftc_pk_contract_supplier")),
+    )
+    op.create_table(
         "filed_holding",
         sa.Column("child_id", sa.Text(), nullable=True),
         sa.Column("owner_name", sa.Text(), nullable=True),
@@ -318,6 +358,8 @@ def downgrade() -> None:
     op.drop_table("group_member")
     op.drop_table("finance_year")
     op.drop_table("filed_holding")
+    op.drop_table("contract_supplier")
+    op.drop_table("contract_award")
     op.drop_table("classification_code")
     op.drop_table("classification")
     op.drop_table("charity_policy")
