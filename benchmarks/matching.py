@@ -1,19 +1,19 @@
-"""The matcher's speed at full size, and its accuracy on held-out names through `ftc match`.
+"""The matcher's speed at full size, and its accuracy on names that it never saw, beside TF-IDF.
 
-The floor for speed is character 3-gram TF-IDF top-n, which is timed on a sample and scaled, and needs the `benchmarks`
-extra. The register is the corpus's, padded with invented companies. Accuracy needs the `train` extra.
+The peer is character 3-gram TF-IDF top-n that drops common 3-grams, and needs the `benchmarks` extra. For speed it is
+timed on a sample and scaled. The register is the corpus's, padded with invented companies.
 """
 
 import argparse
 import csv
 import os
 import random
-import subprocess
-import sys
 import tempfile
 import time
+from collections.abc import Iterator
+from dataclasses import replace
 from datetime import datetime
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -24,9 +24,12 @@ import pyarrow.parquet as pq
 
 from benchmarks.timing import SHARED, Timing, ftc, report, timed
 from ftc_assets.matching.matcher.answers import Query
+from ftc_assets.matching.matcher.names import normalise
 from ftc_assets.matching.spreadsheets.own_register import read_register
 from ftc_assets.matching.stored import open_matcher
-from ftc_assets.matching.training.examples import is_held_out
+from ftc_assets.matching.training.accuracy import Mark
+from ftc_assets.matching.training.accuracy import report as accuracy_report
+from ftc_assets.matching.training.examples import Example, only_closed_marked, read_labelled
 from ftc_assets.matching.training.padding import FULL_SIZE, padding
 from ftc_assets.schema.organisations import COMPANY, REGISTER_RECORD
 from ftc_assets.settings import Settings
@@ -34,8 +37,7 @@ from ftc_assets.storage.draft import Draft
 from ftc_assets.storage.store import Store
 
 CORPUS = SHARED / "corpus" / "matching"
-FLOOR_NAMES, FLOOR_QUERIES = 1_500_000, 300
-TARGETS = "precision 0.985, recall 0.80, recall_at_p99 0.81"
+PEER_NAMES, PEER_QUERIES = 1_000_000, 2000
 
 
 def real_names(size: int) -> pa.Table:
@@ -43,7 +45,11 @@ def real_names(size: int) -> pa.Table:
 
 
 def write_organisations(names: pa.Table) -> None:
-    records = names.to_pandas().assign(stand_in=False, active=True, spider="benchmark", valid_from=datetime(2026, 1, 1))
+    publish_organisations(names.to_pandas().assign(active=True))
+
+
+def publish_organisations(facts: pd.DataFrame) -> None:
+    records = facts.assign(stand_in=False, spider="benchmark", valid_from=datetime(2026, 1, 1))
     tables = {REGISTER_RECORD: [REGISTER_RECORD.conform(records)]}
     Store.open(Settings.load()).update("organisations", lambda _: Draft("", tables=tables))
 
@@ -65,7 +71,7 @@ def write_inputs(folder: Path, size: int, count: int) -> None:
     for label, some in {"all": names, "ten": names[:10]}.items():
         with (folder / f"{label}.csv").open("w", encoding="utf-8", newline="") as file:
             csv.writer(file).writerows([name] for name in ["name", *some])
-    sample = register["name"].take(chance.sample(range(len(register)), min(len(register), FLOOR_NAMES)))
+    sample = register["name"].take(chance.sample(range(len(register)), min(len(register), PEER_NAMES)))
     pq.write_table(pa.table({"name": sample}), folder / "sample.parquet")
 
 
@@ -90,22 +96,33 @@ def read_queries(folder: Path, count: int) -> list[str]:
         return [row["name"] for row in islice(csv.DictReader(file), count)]
 
 
-def floor_seconds(folder: Path, size: int, count: int) -> float:
+class TfIdf:
+    """The ten names nearest to a query by the cosine of their 3-grams, without those that 1% of names have."""
+
+    def __init__(self, names: list[str]) -> None:
+        from sklearn.feature_extraction.text import TfidfVectorizer
+
+        self._vectoriser = TfidfVectorizer(analyzer="char", ngram_range=(3, 3), max_df=0.01, dtype=np.float32)
+        self._matrix = self._vectoriser.fit_transform(normalise(name)[0] for name in names).T.tocsr()
+
+    def nearest(self, queries: list[str]) -> list[list[tuple[int, float]]]:
+        from sparse_dot_topn import sp_matmul_topn
+
+        asked = self._vectoriser.transform(normalise(name)[0] for name in queries)
+        found = sp_matmul_topn(asked, self._matrix, top_n=10, sort=True)
+        pairs = list(zip(found.indices.tolist(), found.data.tolist(), strict=True))
+        return [pairs[start:end] for start, end in pairwise(found.indptr)]
+
+
+def peer_seconds(folder: Path, size: int, count: int) -> tuple[float, float]:
     """Indexing grows with the register, and searching with the register times the queries."""
-    from sklearn.feature_extraction.text import TfidfVectorizer
-    from sparse_dot_topn import sp_matmul_topn
-
-    from ftc_assets.matching.matcher.names import normalise
-
-    names = [normalise(name)[0] for name in pq.read_table(folder / "sample.parquet")["name"].to_pylist()]
-    queries = [normalise(name)[0] for name in read_queries(folder, FLOOR_QUERIES)]
-    vectoriser = TfidfVectorizer(analyzer="char", ngram_range=(3, 3), dtype=np.float32)
+    names, queries = pq.read_table(folder / "sample.parquet")["name"].to_pylist(), read_queries(folder, PEER_QUERIES)
     started = time.process_time()
-    matrix = vectoriser.fit_transform(names).T.tocsr()
+    peer = TfIdf(names)
     indexed = time.process_time()
-    sp_matmul_topn(vectoriser.transform(queries), matrix, top_n=10)
+    peer.nearest(queries)
     searching = (time.process_time() - indexed) * count / len(queries)
-    return (indexed - started + searching) * size / len(names)
+    return (indexed - started) * size / len(names), searching * size / len(names)
 
 
 def queries_a_second(folder: Path) -> float:
@@ -133,41 +150,72 @@ def speed(folder: Path, size: int, count: int) -> None:
     report(f"ftc match, {count:,} names", many := match("all.csv"))
     report("ftc match, 10 names", match("ten.csv"))
     print(f"in batches of 10, top 5: {queries_a_second(folder):,.0f} queries a CPU second")
-    ours, floor = build.cpu + many.cpu, floor_seconds(folder, size, count)
-    print(f"index and match: {ours:,.0f} CPU s; TF-IDF, scaled: {floor:,.0f} CPU s; {floor / ours:.1f} x faster")
+    ours, (indexing, searching) = build.cpu + many.cpu, peer_seconds(folder, size, count)
+    print(f"TF-IDF, scaled: {indexing:,.0f} CPU s to index and {searching:,.0f} to search")
+    print(f"index and match: {ours:,.0f} CPU s, {(indexing + searching) / ours:.1f} x faster")
 
 
-def write_blind_inputs(folder: Path) -> None:
-    """The held-out queries, and a register whose ids, order, sources and states give nothing away."""
-    register = pd.read_parquet(CORPUS / "register.parquet").sample(frac=1, random_state=0)
-    opaque = {org_id: f"r{number}" for number, org_id in enumerate(register["id"])}
-    groups = {group: f"g{number}" for number, group in enumerate(register["linked_group"].dropna().unique())}
-    register.assign(
-        id=register["id"].map(opaque), linked_group=register["linked_group"].map(groups), source=None, active=None
-    ).to_parquet(folder / "register.parquet", index=False)
-    queries = pd.read_csv(CORPUS / "queries.csv", dtype=str, keep_default_na=False)
-    held_out = queries[queries["query_id"].map(is_held_out)]
-    gold = [";".join(opaque[each] for each in ids.split(";") if each in opaque) for ids in held_out["gold_ids"]]
-    held_out.assign(gold_ids=gold).to_csv(folder / "gold.csv", index=False)
-    held_out[["query_id", "name", "postcode"]].to_csv(folder / "asked.csv", index=False)
+def opaque_register() -> tuple[pa.Table, dict[str, str]]:
+    """The records in no order, with ids that say nothing and only the closed marked; and each old id's new one."""
+    records = only_closed_marked(read_register(CORPUS / "register.parquet"))
+    records = records.take(np.random.default_rng(0).permutation(len(records)))
+    opaque = {org_id: f"r{number}" for number, org_id in enumerate(records["id"].to_pylist())}
+    for column in ("id", "body_id"):
+        renamed = pa.array(map(opaque.get, records[column].to_pylist()), pa.string())
+        records = records.drop_columns(column).append_column(column, renamed)
+    return records, opaque
 
 
-def accuracy(folder: Path, size: int, model: Path | None) -> None:
-    """The shipped model has seen every query, so the command is run with one that has not seen those held out."""
-    if model is None:
-        model = folder / "model.json"
-        options = ("--trial-only", "--output", model, "--padded-size", size)
-        timed("-m", "ftc_assets.matching.training", CORPUS / "register.parquet", CORPUS / "queries.csv", *options)
-    write_blind_inputs(folder)
-    command = (
-        "from pathlib import Path; from ftc_assets.matching import model; from ftc_assets.cli import main; "
-        f"model.SHIPPED = Path({str(model)!r}); main()"
-    )
-    files = ("--register", folder / "register.parquet", "--output", folder / "answers.csv")
-    arguments = ("match", folder / "asked.csv", "--column", "name", "--postcode-column", "postcode", *files)
-    report("ftc match --register, held-out names", timed("-c", command, *arguments, FTC_HOME=folder / "no store"))
-    subprocess.run([sys.executable, CORPUS / "score.py", folder / "gold.csv", folder / "answers.csv"], check=True)
-    print(f"targets: {TARGETS}")
+def marks_of_command(folder: Path, examples: list[Example], *options: str | Path) -> list[Mark]:
+    asked = pd.DataFrame([(each.query.name, each.query.postcode) for each in examples], columns=["name", "postcode"])
+    asked.to_parquet(folder / "asked.parquet")
+    columns = ("--column", "name", "--postcode-column", "postcode", "--output", folder / "answers.parquet")
+    ftc(folder / "store", "match", folder / "asked.parquet", *columns, *options)
+    answers = pq.read_table(folder / "answers.parquet").to_pylist()
+    return [
+        Mark(answer["match_score"], answer["match_id"] in example.right_ids, bool(example.right_ids))
+        for example, answer in zip(examples, answers, strict=True)
+    ]
+
+
+def marks_of_peer(records: pd.DataFrame, examples: list[Example]) -> Iterator[Mark]:
+    """Its score is the cosine and the lead over the next body, which does better than the cosine alone."""
+    names = records.assign(name=[[name, *others] for name, others in records[["name", "alternate_names"]].values])
+    names = names.explode("name")
+    bodies = names["body_id"].fillna(names["id"]).tolist()
+    found = TfIdf(names["name"].tolist()).nearest([example.query.name for example in examples])
+    for example, nearest in zip(examples, found, strict=True):
+        (body, best), *others = [(bodies[row], cosine) for row, cosine in nearest] or [("", 0.0)]
+        rival = next((cosine for other, cosine in others if other != body), 0.0)
+        yield Mark(round(2 * best - rival, 4), body in example.right_ids, bool(example.right_ids))
+
+
+def write_register_as_store(records: pd.DataFrame) -> None:
+    """As one register's records. A linked record's names go to its body, as the links are not in the store."""
+    records = records.assign(id=records["body_id"].fillna(records["id"]))
+    names = records.explode("alternate_names").melt("id", ["name", "alternate_names"], value_name="other").dropna()
+    bodies = records.groupby("id")[["name", "postcode"]].first().rename(columns={"postcode": "postalCode"})
+    others = names[names["other"] != names["id"].map(bodies["name"])].drop_duplicates(["id", "other"])
+    bodies["alternateName"] = others.groupby("id")["other"].agg(list)
+    bodies["active"] = records["active"].isna().groupby(records["id"]).any()
+    publish_organisations(bodies.reset_index())
+
+
+def accuracy(folder: Path, queries: Path) -> None:
+    records, opaque = opaque_register()
+    examples = [
+        replace(example, right_ids=frozenset(opaque[org_id] for org_id in example.right_ids if org_id in opaque))
+        for example in read_labelled(queries)
+    ]
+    frame = records.to_pandas()
+    listed = frame[["id", "name", "alternate_names", "postcode", "active"]].assign(linked_group=frame["body_id"])
+    listed.to_parquet(register := folder / "register.parquet")
+    print(f"ftc match --register\n{accuracy_report(marks_of_command(folder, examples, '--register', register))}")
+    os.environ["FTC_HOME"] = str(folder / "store")
+    write_register_as_store(frame)
+    build_stored_index()
+    print(f"ftc match, on a store\n{accuracy_report(marks_of_command(folder, examples))}")
+    print(f"TF-IDF\n{accuracy_report(marks_of_peer(frame, examples))}")
 
 
 def main() -> None:
@@ -175,13 +223,14 @@ def main() -> None:
     parser.add_argument("--size", type=int, default=FULL_SIZE, help="names in the register")
     parser.add_argument("--queries", type=int, default=60_000)
     parser.add_argument("--only", choices=["speed", "accuracy"])
-    parser.add_argument("--model", type=Path, help="one saved by training with --trial-only; by default one is trained")
+    parser.add_argument("--labelled", type=Path, default=CORPUS / "queries-blind.csv", help="names for accuracy")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        if options.only != "accuracy":
+    if options.only != "accuracy":
+        with tempfile.TemporaryDirectory() as folder:
             speed(Path(folder), options.size, options.queries)
-        if options.only != "speed":
-            accuracy(Path(folder), options.size, options.model)
+    if options.only != "speed":
+        with tempfile.TemporaryDirectory() as folder:
+            accuracy(Path(folder), options.labelled)
 
 
 if __name__ == "__main__":

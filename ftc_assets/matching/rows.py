@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from rapidfuzz import fuzz
 
+from ftc_assets.matching.cores import match_on_every_core
 from ftc_assets.matching.matcher.answers import CANDIDATES_SHOWN, REVIEW_FROM, Answer, Candidate, Matcher, Query
 from ftc_assets.matching.matcher.names import normalise
 
@@ -48,7 +49,7 @@ def answer_rows(matcher: Matcher, rows: Iterable[Row], limit: int = 1, look_up_i
         if len(bodies) != 1 or _agreement(row.name, bodies[0], Answer()) < _SAME_NAME_FROM
     ]
     queries = [Query(row.name, row.postcode, row.day, paid_until=row.last_day) for row in unsettled]
-    answers = matcher.match(queries, CANDIDATES_SHOWN if any(given.values()) else limit, look_up_ids)
+    answers = match_on_every_core(matcher, queries, CANDIDATES_SHOWN if any(given.values()) else limit, look_up_ids)
     by_name = dict(zip(unsettled, answers, strict=True))
     return {row: _with_ids(row, bodies, by_name.get(row, Answer())) for row, bodies in given.items()}
 

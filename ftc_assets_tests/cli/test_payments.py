@@ -53,4 +53,5 @@ def test_a_doubtful_name_is_shown_beside_the_total_that_leaves_it_out(sample_cop
     listed = sample_copy("payments", doubtful["match_id"], "--format", "csv")
     assert f",{doubtful['supplier']}," not in listed.stdout
     assert doubtful["supplier"] in listed.stderr.partition("`ftc review NAME` accepts them:")[2]
-    assert doubtful["supplier"] in Site(sample_copy).page(f"/orgid/{doubtful['match_id']}").select_one(".notice").text
+    notices = Site(sample_copy).page(f"/orgid/{doubtful['match_id']}").select(".notice")
+    assert any(doubtful["supplier"] in notice.text for notice in notices)

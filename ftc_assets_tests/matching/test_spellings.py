@@ -31,6 +31,7 @@ def test_spellings_of_one_name_are_one_cluster(names):
         ("Quillby (1991)", "Quillby (1994)"),
         ("Quillby Northern Homes", "Quillby Southern Homes"),
         ("Tarnwickby Homes", "Tarnwickly Homes"),
+        ("Membury Parish Council", "Wembury Parish Council"),
         ("CIPS", "CIP"),
         ("REDACTED", "Redacted"),
         ("Supplier 100001", "Supplier 100002"),

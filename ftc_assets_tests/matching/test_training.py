@@ -10,10 +10,12 @@ from ftc_assets.matching.matcher.answers import Matcher, Query
 from ftc_assets.matching.matcher.model import Model
 from ftc_assets.matching.matcher.writer import build_index
 from ftc_assets.matching.spreadsheets.own_register import read_register
+from ftc_assets.matching.training import accuracy
 
 pytest.importorskip("lightgbm")
 command = importlib.import_module("ftc_assets.matching.training.__main__")
 fitting = importlib.import_module("ftc_assets.matching.training.fitting")
+learners = importlib.import_module("ftc_assets.matching.training.learners")
 pytestmark = pytest.mark.filterwarnings("ignore:Got `batch_size`")
 
 SYLLABLES = ["KES", "TOR", "VAN", "QUIL", "MER", "LAR", "DOV", "BRIN", "HAL", "WEX"]
@@ -29,9 +31,9 @@ def write(path, header, rows):
 @pytest.fixture
 def invented(tmp_path, monkeypatch):
     """A register of 120 companies, and queries for those and for 40 that it lacks. The model is made small."""
-    monkeypatch.setitem(fitting._LIKENESS_TREES, "num_iterations", 30)
-    monkeypatch.setitem(fitting._JUDGE_TREES, "num_iterations", 30)
-    monkeypatch.setattr(fitting, "_NETWORKS", 1)
+    monkeypatch.setitem(learners._LIKENESS_TREES, "num_iterations", 30)
+    monkeypatch.setitem(learners._JUDGE_TREES, "num_iterations", 30)
+    monkeypatch.setattr(learners, "_NETWORKS", 1)
     monkeypatch.setattr(fitting, "_FOLDS", 2)
     chance = random.Random(0)
     brands = chance.sample([a + b + c for a in SYLLABLES for b in SYLLABLES for c in SYLLABLES], 160)
@@ -44,9 +46,9 @@ def invented(tmp_path, monkeypatch):
     )
 
 
-def test_training_reports_on_held_out_queries_and_saves_a_model_that_matches(invented, tmp_path, capsys):
-    command.train(*invented, output=tmp_path / "model.json", padded_size=200)
-    assert len(re.findall(r"Held out, .*\n\d+ queries: precision 1.0000", capsys.readouterr().out)) == 2
+def test_training_reports_its_cross_validation_and_saves_a_model_that_matches(invented, tmp_path, capsys):
+    command.train(invented[0], [invented[1]], output=tmp_path / "model.json", padded_size=200)
+    assert len(re.findall(r"cross-validated .*\n160 queries: precision 1.0000", capsys.readouterr().out)) == 2
 
     records = read_register(invented[0])
     build_index([records], tmp_path / "index")
@@ -55,8 +57,9 @@ def test_training_reports_on_held_out_queries_and_saves_a_model_that_matches(inv
     assert (listed.status, listed.best.id, absent.status) == ("matched", "C7", "none")
 
 
-def test_cross_validation_answers_every_query_that_is_not_held_out_and_saves_nothing(invented, tmp_path, capsys):
-    command.train(*invented, output=tmp_path / "model.json", padded_size=200, repeats=1)
-    seen = sum(not example.is_held_out for example in command.read_labelled(invented[1]))
-    assert f"{seen} queries: precision 1.0000" in capsys.readouterr().out
-    assert not (tmp_path / "model.json").exists()
+def test_recall_at_a_precision_takes_equal_scores_together():
+    right, wrong = accuracy.Mark(0.9, True, True), accuracy.Mark(0.9, False, False)
+    marks = [accuracy.Mark(1.0, True, True)] * 50 + [right] * 50 + [wrong] * 2
+    measured = accuracy.report(marks)
+    assert "precision 0.9804" in measured
+    assert re.search(r"99% precision 0.5000 .* 98% precision 1.0000", measured)

@@ -9,11 +9,12 @@ from pathlib import Path
 
 from ftc_assets.ids import is_only_an_id, possible_ids
 from ftc_assets.matching.matcher.candidates import Query, find_comparisons
-from ftc_assets.matching.matcher.index import TYPE_SEPARATOR, Entry, NameIndex
-from ftc_assets.matching.matcher.model import Contender, Model, contenders, shipped_model
-from ftc_assets.matching.matcher.readings import Extent
+from ftc_assets.matching.matcher.doubts import Sceptic
+from ftc_assets.matching.matcher.features import Comparison
+from ftc_assets.matching.matcher.index import PUBLIC, TYPE_SEPARATOR, Entry, NameIndex
+from ftc_assets.matching.matcher.model import Model, shipped_model
 from ftc_assets.matching.matcher.reasons import explain
-from ftc_assets.matching.matcher.screening import doubts, refusal
+from ftc_assets.matching.matcher.screening import refusal
 
 __all__ = ["Answer", "Candidate", "MatchStatus", "Matcher", "Query"]
 
@@ -29,6 +30,7 @@ _MAY_BE_AN_ID = re.compile(r"(?=.*[\d_-])\S{1,80}")
 _MAY_BE_A_NUMBER = re.compile(r"\d{3}|-.+-")
 _CODE_OR_NAME = 0.5
 _SERIOUS_RIVAL = 0.1
+_ASSURED = 0.95
 
 
 class MatchStatus(StrEnum):
@@ -94,6 +96,11 @@ class Matcher:
         self._index = NameIndex(index, base)
         self._model = model or shipped_model()
         self._caveat = caveat
+        self._arguments = index, model, base, caveat
+
+    def __reduce__(self) -> tuple[type["Matcher"], tuple[object, ...]]:
+        """Another process opens the same files."""
+        return Matcher, self._arguments
 
     def match(self, queries: Sequence[Query], limit: int = 1, look_up_ids: bool = True) -> list[Answer]:
         """An answer for each query, with at most `limit` candidates. No answer depends on the other queries."""
@@ -114,10 +121,8 @@ class Matcher:
     def _match_batch(self, queries: Sequence[Query], limit: int, look_up_ids: bool) -> list[Answer]:
         settled = [(look_up_ids and self._by_id(query, limit)) or _refused(query) for query in queries]
         names = [query for query, answer in zip(queries, settled, strict=True) if answer is None]
-        comparisons = find_comparisons(self._index, self._model.lexicon, names)
-        contests = list(map(contenders, comparisons, self._model.likeness(comparisons)))
-        judged = zip(names, contests, self._model.probabilities(contests), strict=True)
-        answers = [answer or _answer(*next(judged), limit) for answer in settled]
+        judged = zip(names, self._model.judge(find_comparisons(self._index, self._model.lexicon, names)), strict=True)
+        answers = [answer or answer_from(*next(judged), limit) for answer in settled]
         return [
             (look_up_ids and answer.status is MatchStatus.NONE and self._by_code(query, limit)) or self._warned(answer)
             for query, answer in zip(queries, answers, strict=True)
@@ -151,17 +156,33 @@ def _refused(query: Query) -> Answer | None:
     return Answer(refusal=reason) if reason else None
 
 
-def _answer(query: Query, contest: Sequence[Contender], chances: Sequence[float], limit: int) -> Answer:
-    comparisons = [contender.comparison for contender in contest]
-    ranked = [
-        (chance * doubt.discount, comparison, doubt.reason)
-        for chance, comparison, doubt in zip(chances, comparisons, doubts(query.name, comparisons), strict=True)
-    ]
-    ranked.sort(key=lambda scored: -scored[0])
+def _assured(judged: Sequence[tuple[Comparison, float]]) -> Sequence[tuple[Comparison, float]]:
+    """Public bodies are all listed, so one that alone has the whole name is meant, whatever its neighbours are."""
+    holders = [(each, chance) for each, chance in judged if each.is_whole_name]
+    if len(holders) != 1:
+        return judged
+    ((holder, chance),) = holders
+    entry, reading = holder.entry, holder.reading
+    if chance >= _ASSURED or entry.standing != PUBLIC or " " not in entry.text or reading.form != entry.form:
+        return judged
+    return [(each, _ASSURED if each is holder else rest * (1 - _ASSURED) / (1 - chance)) for each, rest in judged]
+
+
+def answer_from(query: Query, judged: Sequence[tuple[Comparison, float]], limit: int) -> Answer:
+    """The answer that the model's chances give, once doubts have been taken off them."""
+    sceptic = Sceptic(query)
+    ranked: list[tuple[float, Comparison, str | None]] = []
+    for comparison, chance in sorted(_assured(judged), key=lambda pair: -pair[1]):
+        # A doubt only lowers a chance, so the rest cannot be shown, nor be the rival of one that is.
+        if len(ranked) >= limit and chance < min(ranked[limit - 1][0], _SERIOUS_RIVAL):
+            break
+        doubt = sceptic.doubt(comparison)
+        ranked.append((chance * doubt.discount, comparison, doubt.reason))
+        ranked.sort(key=lambda scored: -scored[0])
     candidates = []
-    for score, comparison, doubt in ranked[:limit]:
+    for score, comparison, objection in ranked[:limit]:
         rivals = (other for chance, other, _ in ranked[:2] if other is not comparison and chance >= _SERIOUS_RIVAL)
-        reason = explain(comparison, next(rivals, None), doubt, bool(query.postcode))
+        reason = explain(comparison, next(rivals, None), objection, bool(query.postcode))
         candidates.append(Candidate.of(comparison.entry, score, reason))
-    namesakes = sum(each.entry.text == each.reading.text and each.reading.part is Extent.WHOLE for each in comparisons)
+    namesakes = sum(each.is_whole_name for each, _ in judged)
     return Answer(tuple(candidates), _NAMESAKES if namesakes > 1 else None)

@@ -1,9 +1,9 @@
 """What the model is told about a reading of a name and one candidate.
 
-Nothing here depends on the size of the register or on how complete a record is, so one model serves any list.
+Nothing here depends on a record's id or source, or on how complete it is, so one model serves any list.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from struct import Struct
 from typing import NamedTuple
@@ -12,39 +12,12 @@ from rapidfuzz import fuzz
 from rapidfuzz.distance import Prefix
 
 from ftc_assets.matching.matcher.alignment import Alignment, align
-from ftc_assets.matching.matcher.index import Entry
+from ftc_assets.matching.matcher.index import CLOSED, PUBLIC, Entry
 from ftc_assets.matching.matcher.lexicon import Lexicon
-from ftc_assets.matching.matcher.names import tokens
-from ftc_assets.matching.matcher.readings import Reading, opening
-from ftc_assets.matching.matcher.vocabulary import CLASSES, KINDS
-
-SAME_DISTRICT, SAME_POSTCODE = 2, 3
-
-_KIND_OF = {word: rank for rank, words in enumerate(KINDS.values(), 1) for word in words}
-_PUBLIC_KINDS = {_KIND_OF[word] for word in ("COMMISSIONING", "NHS", "COUNCIL")}
-_COMPANY_FORMS = frozenset({"LTD", "PLC", "LLP", "LP", "FOREIGN"})
-
-
-class Side(NamedTuple):
-    """One of the two names, and its words that the other lacks."""
-
-    words: int
-    kind: int
-    is_company: int
-    left_words: int = 0
-    left_weight: float = 0
-    left_heaviest: float = 0
-    left_share: float = 0
-    left_beyond_filler: float = 0
-    left_satellite: bool = False
-    left_charitable: bool = False
-    left_bearing: bool = False
-    left_number: bool = False
-    left_first_word: bool = False
-    is_end_only: bool = True
-    usage_commercial: float = -1
-    usage_leading: float = -1
-    usage_trailing: float = -1
+from ftc_assets.matching.matcher.names import normalise, tokens
+from ftc_assets.matching.matcher.readings import Extent, Reading, opening, without_asides
+from ftc_assets.matching.matcher.sides import PUBLIC_KINDS, Side, kind_of, side
+from ftc_assets.matching.matcher.vocabulary import CLASSES
 
 
 class Pair(NamedTuple):
@@ -87,6 +60,15 @@ class Pair(NamedTuple):
     usage_commercial: float
     usage_leading: float
     first_word_rarity: float
+    same_order: bool
+    shared_words: int
+    left_outside_brackets: float
+    left_omitted: float
+    left_omitted_satellite: bool
+    other_closed: bool
+    other_holders: int
+    """Other bodies, of those found, whose names have all the shared words."""
+    holders_of_query: int
 
 
 def _direction(field: str) -> int:
@@ -107,40 +89,42 @@ class Comparison:
     reading: Reading
     entry: Entry
     alignment: Alignment
+    omitted: list[str]
+    """The words of the query that neither this reading nor the entry has."""
     nearness: int
     features: bytes
     """The values of `FEATURES`, packed as doubles."""
 
-
-def nearness(ours: str, theirs: str) -> int:
-    """3 for one postcode, 2 for one district and 1 for one area. A postcode that differs counts as a missing one."""
-    if not ours or ours[0] != theirs[:1]:
-        return 0
-    if ours == theirs:
-        return SAME_POSTCODE
-    if ours[:-3] == theirs[:-3]:
-        return SAME_DISTRICT
-    return int(ours[:2].rstrip("0123456789") == theirs[:2].rstrip("0123456789"))
+    @property
+    def is_whole_name(self) -> bool:
+        return self.entry.text == self.reading.text and self.reading.part is Extent.WHOLE
 
 
-def compare(reading: Reading, shortlist: Iterable[tuple[Entry, int]], lexicon: Lexicon) -> Iterator[Comparison]:
-    """A comparison with each entry, which comes with the nearness of its body."""
+def compare(
+    reading: Reading, shortlist: Iterable[tuple[Entry, int]], found: Sequence[Entry], lexicon: Lexicon
+) -> Iterator[Comparison]:
+    """A comparison with each entry of the short list, which comes with the nearness of its body."""
     our_words, our_tokens, typed = reading.text.split(), tokens(reading.typed), reading.typed.upper()
-    our_letters, our_kind = "".join(our_words), _kind(our_words)
+    our_letters, our_kind = "".join(our_words), kind_of(our_words)
     rarities = {word: lexicon[word].rarity for word in our_words}
     commercial = sum([lexicon[word].commercial for word in our_words]) / len(our_words)
     leading = sum([lexicon[word].leading for word in our_words]) / len(our_words)
+    held = [(entry.body_id, rarities.keys() & entry.text.split()) for entry in found]
+    holders_of_query = len({body for body, words in held if len(words) == len(rarities)})
     for entry, near in shortlist:
         their_words, their_tokens, spelling = entry.text.split(), tokens(entry.spelling), entry.spelling.upper()
         their_letters = "".join(their_words)
         left = align(our_words, their_words)
-        ours = _side(our_words, left.ours, our_kind, reading.form, lexicon)
-        theirs = _side(their_words, left.theirs, _kind(their_words), entry.form, lexicon)
+        ours = side(our_words, left.ours, our_kind, reading.form, lexicon)
+        theirs = side(their_words, left.theirs, kind_of(their_words), entry.form, lexicon)
         shared = [rarity for word, rarity in rarities.items() if word not in left.ours] or [0]
         shared_weight, left_in_all = sum(shared), ours.left_weight + theirs.left_weight
         same_letters = our_letters == their_letters
         unshared_tokens = set(our_tokens).symmetric_difference(their_tokens)
         near_words = [max(lexicon[a].rarity, lexicon[b].rarity) for a, b in left.misspelt + left.shortened]
+        in_common = [word for word in rarities if word in their_words]
+        holders = {body for body, words in held if words.issuperset(in_common)} - {entry.body_id}
+        omitted = [word for word in reading.omitted if word not in their_words]
         pair = Pair(
             same_spelling=same_letters and typed == spelling.strip(" .)"),
             same_tokens=our_tokens == their_tokens,
@@ -175,40 +159,24 @@ def compare(reading: Reading, shortlist: Iterable[tuple[Entry, int]], lexicon: L
             form_dropped=bool(reading.form) and not entry.form,
             letters=len(our_letters),
             part=reading.part,
-            is_public=theirs.kind in _PUBLIC_KINDS,
+            is_public=theirs.kind in PUBLIC_KINDS,
             usage_commercial=commercial,
             usage_leading=leading,
             first_word_rarity=rarities[our_words[0]],
+            same_order=in_common == sorted(in_common, key=their_words.index),
+            shared_words=len(in_common),
+            left_outside_brackets=sum([lexicon[word].rarity for word in _outside_brackets(entry, left.theirs)]),
+            left_omitted=sum([lexicon[word].rarity for word in omitted]),
+            left_omitted_satellite=not CLASSES["satellite"].isdisjoint(omitted),
+            other_closed=entry.state == CLOSED and entry.standing != PUBLIC,
+            other_holders=len(holders),
+            holders_of_query=holders_of_query,
         )
-        yield Comparison(reading, entry, left, near, _ROW.pack(*ours, *theirs, *pair))
+        yield Comparison(reading, entry, left, omitted, near, _ROW.pack(*ours, *theirs, *pair))
 
 
-def _kind(words: list[str]) -> int:
-    telling = _KIND_OF.keys() & words
-    return min(map(_KIND_OF.__getitem__, telling)) if telling else 0
-
-
-def _side(words: list[str], left: list[str], kind: int, form: str, lexicon: Lexicon) -> Side:
-    is_company = 2 if form in _COMPANY_FORMS else int(bool(form))
-    if not left:
-        return Side(len(words), kind, is_company)
-    weights, commercial, leading, trailing = zip(*[lexicon[word] for word in left], strict=True)
-    return Side(
-        len(words),
-        kind,
-        is_company,
-        left_words=len(left),
-        left_weight=sum(weights),
-        left_heaviest=max(weights),
-        left_share=sum(weights) / sum([lexicon[word].rarity for word in words]),
-        left_beyond_filler=sum([lexicon[word].rarity for word in left if word not in CLASSES["filler"]]),
-        left_satellite=not CLASSES["satellite"].isdisjoint(left),
-        left_charitable=not CLASSES["charitable"].isdisjoint(left),
-        left_bearing=not CLASSES["bearing"].isdisjoint(left),
-        left_number=not "".join(left).isalpha(),
-        left_first_word=words[0] in left,
-        is_end_only=words[-len(left) :] == left,
-        usage_commercial=sum(commercial) / len(left),
-        usage_leading=sum(leading) / len(left),
-        usage_trailing=sum(trailing) / len(left),
-    )
+def _outside_brackets(entry: Entry, left: list[str]) -> list[str]:
+    if not left or "(" not in entry.spelling:
+        return left
+    plain = normalise(without_asides(entry.spelling))[0].split()
+    return [word for word in left if word in plain]

@@ -32,8 +32,9 @@ class Lexicon(dict[str, Usage]):
         self._counts = counts
         self._ceiling = log(10 * max((uses for uses, *_ in counts.values()), default=1))
 
-    def knows(self, word: str) -> bool:
-        return word in self._counts
+    def uses(self, word: str) -> int:
+        """The number of names that have it; 0 if those are very few."""
+        return self._counts[word][0] if word in self._counts else 0
 
     def __missing__(self, word: str) -> Usage:
         if word not in self._counts:

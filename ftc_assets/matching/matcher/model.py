@@ -10,11 +10,13 @@ from typing import Any
 import numpy as np
 
 from ftc_assets.matching.matcher.features import FEATURES, Comparison
+from ftc_assets.matching.matcher.habits import HABITS, differences, habit_rows
 from ftc_assets.matching.matcher.lexicon import Lexicon
 from ftc_assets.matching.matcher.trees import Floats, Forest
 
 SHIPPED = Path(__file__).with_name("model.json")
 
+PAIR_FEATURES = FEATURES | HABITS
 _OF_RIVAL = (
     "same_tokens",
     "same_letters",
@@ -35,19 +37,18 @@ _OF_RIVAL = (
     "their_left_satellite",
     "their_left_charitable",
     "their_left_beyond_filler",
+    "other_closed",
 )
 _RIVAL_COLUMNS = [list(FEATURES).index(name) for name in _OF_RIVAL]
 _OF_CROWD = ("our_left_words", "their_left_words", "our_left_first_word")
 """The rivals without each of these are counted: a name that many bodies extend, or begin with, says little."""
 _CROWD_COLUMNS = [list(FEATURES).index(name) for name in _OF_CROWD]
-CONTEST_FEATURES = FEATURES | {
-    "likeness": 1,
-    "rival_likeness": -1,
-    "lead": 1,
-    "share_of_odds": 1,
-    **{f"lead_in_{name}": FEATURES[name] for name in _OF_RIVAL},
-    **{f"rivals_without_{name}": 0 for name in _OF_CROWD},
-}
+CONTEST_FEATURES = [
+    *PAIR_FEATURES,
+    *("likeness", "rival_likeness", "lead", "share_of_odds"),
+    *(f"lead_in_{name}" for name in _OF_RIVAL),
+    *(f"rivals_without_{name}" for name in _OF_CROWD),
+]
 _NO_RIVAL = -7.0
 """Log-odds below which a rival is as good as none, so that a short list is judged like a long one."""
 
@@ -58,13 +59,15 @@ class Contender:
 
     comparison: Comparison
     likeness: float
+    row: int
+    """Where its values of `PAIR_FEATURES` lie among those of its batch."""
 
 
 class Judge:
     """The log-odds that a contender is the right body: the mean of what trees and a small network say."""
 
     def __init__(self, parts: dict[str, Any]) -> None:
-        self._forest = Forest(parts["trees"], list(CONTEST_FEATURES))
+        self._forest = Forest(parts["trees"], CONTEST_FEATURES)
         self._network = {name: np.array(values) for name, values in parts["network"].items()}
 
     def log_odds(self, rows: Floats) -> Floats:
@@ -79,18 +82,17 @@ class Judge:
 class Model:
     def __init__(self, parts: dict[str, Any]) -> None:
         self.lexicon = Lexicon(parts["words"])
-        self._likeness = Forest(parts["likeness"], list(FEATURES))
+        self._habits: dict[str, float] = parts["habits"]
+        self._likeness = Forest(parts["likeness"], list(PAIR_FEATURES))
         self._judge = Judge(parts["judge"])
         self._slope, self._intercept = parts["calibration"]
 
-    def likeness(self, comparisons: Sequence[Sequence[Comparison]]) -> list[list[float]]:
-        return in_groups(self._likeness.log_odds(feature_rows(comparisons)), comparisons)
-
-    def probabilities(self, contests: Sequence[Sequence[Contender]]) -> list[list[float]]:
-        """For each query, the chance of each contender. They exclude each other, so they add up to 1 at most."""
-        odds = self._slope * self._judge.log_odds(contest_rows(contests)) + self._intercept
-        chances = in_groups(1 / (1 + np.exp(-odds)), contests)
-        return [[chance / max(1, sum(group)) for chance in group] for group in chances]
+    def judge(self, comparisons: Sequence[Sequence[Comparison]]) -> list[list[tuple[Comparison, float]]]:
+        """For each query, each body's best comparison and its chance."""
+        flat = [comparison for group in comparisons for comparison in group]
+        pairs = np.hstack([feature_rows(flat), habit_rows(list(map(differences, flat)), self._habits)])
+        contests = contests_of(comparisons, self._likeness.log_odds(pairs))
+        return chances(contests, self._slope * self._judge.log_odds(contest_rows(contests, pairs)) + self._intercept)
 
 
 @cache
@@ -98,27 +100,37 @@ def shipped_model() -> Model:
     return Model(json.loads(SHIPPED.read_text(encoding="utf-8")))
 
 
-def in_groups(values: Floats, groups: Sequence[Sequence[object]]) -> list[list[float]]:
-    remaining = iter(values.tolist())
-    return [[next(remaining) for _ in group] for group in groups]
+def feature_rows(comparisons: Sequence[Comparison]) -> Floats:
+    return np.frombuffer(b"".join([comparison.features for comparison in comparisons])).reshape(-1, len(FEATURES))
 
 
-def feature_rows(comparisons: Sequence[Sequence[Comparison]]) -> Floats:
-    rows = b"".join([comparison.features for group in comparisons for comparison in group])
-    return np.frombuffer(rows).reshape(-1, len(FEATURES))
+def contests_of(comparisons: Sequence[Sequence[Comparison]], likeness: Floats) -> list[list[Contender]]:
+    """For each query, a contender for each body, the most alike first."""
+    rows = enumerate(likeness.tolist())
+    contests = []
+    for group in comparisons:
+        entered = [Contender(comparison, odds, row) for comparison, (row, odds) in zip(group, rows, strict=False)]
+        best: dict[str, Contender] = {}
+        for contender in sorted(entered, key=lambda each: -each.likeness):
+            best.setdefault(contender.comparison.entry.body_id, contender)
+        contests.append(list(best.values()))
+    return contests
 
 
-def contenders(comparisons: Sequence[Comparison], likeness: Sequence[float]) -> list[Contender]:
-    """One for each body, the most alike first."""
-    best: dict[str, Contender] = {}
-    for odds, comparison in sorted(zip(likeness, comparisons, strict=True), key=lambda pair: -pair[0]):
-        best.setdefault(comparison.entry.body_id, Contender(comparison, odds))
-    return list(best.values())
+def chances(contests: Sequence[Sequence[Contender]], log_odds: Floats) -> list[list[tuple[Comparison, float]]]:
+    """A query's contenders exclude each other, so their chances add up to 1 at most."""
+    remaining = iter((1 / (1 + np.exp(-log_odds))).tolist())
+    judged = []
+    for contest in contests:
+        alone = [next(remaining) for _ in contest]
+        total = max(1, sum(alone))
+        judged.append([(each.comparison, chance / total) for each, chance in zip(contest, alone, strict=True)])
+    return judged
 
 
-def contest_rows(contests: Sequence[Sequence[Contender]]) -> Floats:
+def contest_rows(contests: Sequence[Sequence[Contender]], pairs: Floats) -> Floats:
     """A row for each contender of each query, in order."""
-    features = feature_rows([[contender.comparison for contender in contest] for contest in contests])
+    features = pairs[[contender.row for contest in contests for contender in contest]]
     likeness = np.array([contender.likeness for contest in contests for contender in contest], np.float64)
     sizes = np.array([len(contest) for contest in contests], np.int64)
     owner = np.repeat(np.arange(len(contests)), sizes)

@@ -10,7 +10,7 @@ from ftc_assets.matching.matcher.names import LONGEST, normalise
 from ftc_assets.matching.matcher.vocabulary import GUESSES
 
 _MOST_READINGS = 6
-_BYTE_ESCAPE = re.compile(r"\\x[0-9a-f]{2}", re.IGNORECASE)
+_BYTE_ESCAPE = re.compile(r"\\x[0-9a-f]{2}|â€[™˜]", re.IGNORECASE)
 _LEDGER_MARKS = re.compile(
     r"""
       \b (?:use\s+)? [a-z]{0,3} \d{5,} [a-z]? \b
@@ -24,6 +24,7 @@ _LEDGER_MARKS = re.compile(
     | \s [a-z]{1,3} \d{3,4} \s*$
     | \( \s* \d+ \s* \) \s*$
     | ^ \w{3} \s [a-z] \s? :
+    | ^ (?: [a-z]\d{4} | 5[a-z]\w \s - ) \s
     | \s c/o \s .*
     | (?: \s (?:main|euro|general|central|government|employers?|payments?|no\.?\ ?\d+) )*
       \s (?:account|acct|a/c|receipts|paye|vat\ only) \W*$
@@ -42,11 +43,13 @@ _BRACKETED_WORD = re.compile(r"\(([A-Za-z]{3,8})\)\s*$")
 _INVERTED = re.compile(r"(.+?)[\s,(]+((?:university|(?:london |royal )?borough|city)\s+of)\W*", re.IGNORECASE)
 _REORDERED = {
     re.compile(r"(?:the )?(.+) university", re.IGNORECASE): r"University of \1",
-    re.compile(r"city of (.+)", re.IGNORECASE): r"\1 City Council",
+    re.compile(r"city of ((?:st\.? )?\S+(?: (?:upon|on|and|&) \S+)?)(?: council)?", re.IGNORECASE): r"\1 City Council",
 }
 _LEGAL_NAMES = {
     # The end of the payer's own name has spilt over from the column before.
     re.compile(r"(?:nhs\s+)?(?:foundation\s+)?trust\s+(?:total\s+)?(?!for\b|of\b)(\S+\s.+)", re.IGNORECASE): r"\1",
+    re.compile(r"age ?uk (.+)", re.IGNORECASE): r"Age Concern \1",
+    re.compile(r"age concern (.+)", re.IGNORECASE): r"Age UK \1",
     # The full title has too many other words to be found by the short one.
     re.compile(r"(\S+(?: \S+)?)(?<!borough)(?<!city)(?<!county)(?<!district) council", re.IGNORECASE): (
         r"\1 Metropolitan Borough Council"
@@ -54,7 +57,8 @@ _LEGAL_NAMES = {
 }
 _BREAK = re.compile(r"\s[-–]\s?|[-–]\s|\b(?:a/c|re)\s|[/:;,|]", re.IGNORECASE)
 _UP_TO_FORM = re.compile(
-    r".+?\b(?:ltd|limited|plc|llp|cic|council|nhs\s+(?:foundation\s+trust|trust|ft))\b", re.IGNORECASE
+    r".+?\b(?:ltd|limited|plc|llp|cic|council|pct|primary\s+care\s+trust|nhs\s+(?:foundation\s+trust|trust|ft))\b",
+    re.IGNORECASE,
 )
 
 
@@ -75,22 +79,25 @@ class Reading(NamedTuple):
     part: Extent
     share: float
     """How much of the name this is, once ledger codes are set aside."""
+    omitted: tuple[str, ...]
+    """The words of the name that this reading leaves out."""
 
 
 def readings(name: str) -> list[Reading]:
     """The distinct readings of a name, the whole of it first."""
     found: dict[str, Reading] = {}
-    whole_length = 1
+    whole = ""
     parts: dict[str, Extent] = {}
     for typed, part in _parts(_BYTE_ESCAPE.sub("", html.unescape(name[:LONGEST]))):
         parts.setdefault(typed, part)
     for typed, part in parts.items():
         text, form = normalise(typed)
-        whole_length = len(text) if part is Extent.WHOLE else whole_length
-        share = min(1, len(text) / max(1, whole_length))
+        whole = text if part is Extent.WHOLE else whole
+        share = min(1, len(text) / max(1, len(whole)))
+        omitted = tuple(word for word in whole.split() if word not in text.split())
         for meaning in _meanings(text):
             if len(meaning) > (1 if part is Extent.WHOLE else 2):
-                found.setdefault(meaning, Reading(typed.strip(" -–,.([])"), meaning, form, part, share))
+                found.setdefault(meaning, Reading(typed.strip(" -–,.([])"), meaning, form, part, share, omitted))
     return list(found.values())[:_MOST_READINGS]
 
 
@@ -98,6 +105,23 @@ def without_codes(name: str) -> str:
     """The name without a vendor's number before or after it, unless that leaves only one word."""
     rest = _VENDOR_CODE.sub("", name)
     return rest if len(rest.split()) > 1 else name
+
+
+def without_marks(name: str) -> str:
+    """The name without what a ledger adds to it, such as a vendor's code."""
+    return _LEDGER_MARKS.sub(" ", name)
+
+
+def without_asides(name: str) -> str:
+    return _ASIDE.sub(" ", name)
+
+
+def sequel(name: str) -> tuple[str, str]:
+    """A name that goes on after Ltd, Council or the like: the part up to there, and the rest. Otherwise two blanks."""
+    legal_name = _ALIAS.split(without_marks(name[:LONGEST]))[0]
+    found = _UP_TO_FORM.match(legal_name)
+    rest = legal_name[found.end() :].strip() if found else ""
+    return (found.group(), rest) if found and rest else ("", "")
 
 
 def opening(name: str) -> str:
@@ -110,7 +134,7 @@ def _parts(name: str) -> Iterator[tuple[str, Extent]]:
         name = f"{inverted[2]} {inverted[1]}"
     yield name, Extent.WHOLE
     yield from _reworded(name, _REORDERED, Extent.WHOLE)
-    name = _LEDGER_MARKS.sub(" ", name)
+    name = without_marks(name)
     yield name, Extent.WHOLE
     if (bracketed := _BRACKETED_WORD.search(name)) and _abbreviates(bracketed[1], name[: bracketed.start()]):
         name = name[: bracketed.start()]
@@ -123,7 +147,7 @@ def _parts(name: str) -> Iterator[tuple[str, Extent]]:
     yield legal_name, Extent.LEGAL_NAME
     if up_to_form := _UP_TO_FORM.match(legal_name):
         yield up_to_form.group(), Extent.LEGAL_NAME
-    first, *rest = _BREAK.split(plain := _ASIDE.sub(" ", legal_name))
+    first, *rest = _BREAK.split(plain := without_asides(legal_name))
     yield from _reworded(name, _LEGAL_NAMES, Extent.LEGAL_NAME)
     yield plain, Extent.OPENING
     yield first, Extent.OPENING

@@ -1,10 +1,7 @@
-"""Rules that hold a match back: for redactions, placeholders, private persons and bodies named after others."""
+"""Text that names no body: redactions, placeholders and private persons."""
 
 import re
-from collections.abc import Sequence
-from typing import NamedTuple
 
-from ftc_assets.matching.matcher.features import SAME_POSTCODE, Comparison
 from ftc_assets.matching.matcher.names import normalise, tokens
 from ftc_assets.matching.matcher.vocabulary import CLASSES, KINDS, PEOPLE, PLACEHOLDERS
 from ftc_assets.reading.redactions import REDACTED
@@ -12,13 +9,6 @@ from ftc_assets.reading.redactions import REDACTED
 _REDACTED = re.compile(REDACTED, re.IGNORECASE)
 _OF_BODIES = PEOPLE["trades"].union(*KINDS.values(), CLASSES["filler"], CLASSES["satellite"]) - {"A"}
 _MOST_WORDS_FOR_A_PERSON = 3
-_MOST_INITIALS = 4
-
-
-class Doubt(NamedTuple):
-    discount: float = 1.0
-    """What the model's score is multiplied by. It is a judgement, not a calibrated figure."""
-    reason: str | None = None
 
 
 def refusal(name: str) -> str | None:
@@ -38,6 +28,11 @@ def refusal(name: str) -> str | None:
     return None
 
 
+def is_a_bodys_name(name: str) -> bool:
+    """Whether it is safe, and of any use, to send this to another service."""
+    return any(map(str.isalpha, name)) and not refusal(name) and not may_be_a_person(name)
+
+
 def may_be_a_person(name: str) -> bool:
     """Whether this reads as a title, forename or initials with a surname. So do some bodies, such as Sue Ryder."""
     text, form = normalise(name)
@@ -51,28 +46,3 @@ def may_be_a_person(name: str) -> bool:
         return "&" not in name
     forename = typed[-1] if "," in name and len(typed) == 2 else typed[0]
     return forename in PEOPLE["forenames"] and len(spelt_out) <= _MOST_WORDS_FOR_A_PERSON and "&" not in name
-
-
-def doubts(name: str, comparisons: Sequence[Comparison]) -> list[Doubt]:
-    """What speaks against each candidate, of the things that the labelled queries show too seldom to be learnt."""
-    words, is_personal = set(normalise(name)[0].split()), may_be_a_person(name)
-    return [_doubt(words, is_personal, comparison) for comparison in comparisons]
-
-
-def _doubt(ours: set[str], is_personal: bool, comparison: Comparison) -> Doubt:
-    reading, entry = comparison.reading, comparison.entry
-    theirs = set(entry.text.split())
-    unshared = (ours - theirs).union(comparison.alignment.theirs)
-    one_is_charitable = ours.isdisjoint(CLASSES["charitable"]) != theirs.isdisjoint(CLASSES["charitable"])
-    if unshared & CLASSES["separate"] or (one_is_charitable and "NHS" in ours | theirs):
-        return Doubt(0.19, "one is probably a separate body that is named after the other")
-    if comparison.nearness == SAME_POSTCODE:
-        return Doubt()
-    if is_personal and (entry.text != reading.text or entry.form):
-        return Doubt(0.5, "the name may be a private person's")
-    is_short = len(reading.text) <= _MOST_INITIALS and not reading.form and not comparison.nearness
-    if is_short and entry.form in ("LTD", "PLC"):
-        return Doubt(0.5, "so short a name may be another body's initials")
-    if reading.form == "FOREIGN" and entry.form != "FOREIGN":
-        return Doubt(0.5, "the name has a foreign legal form")
-    return Doubt()

@@ -13,6 +13,7 @@ from ftc_assets.matching.matcher.screening import refusal
 
 _LEDGER_WIDTHS = frozenset({25, 30, 32, 35, 40, 50})
 _SHORTEST_MISSPELT = 7
+_WELL_KNOWN_FROM = 60
 _SHORTEST_PLURAL = 6
 
 
@@ -63,10 +64,10 @@ def _mended(texts: set[str]) -> dict[str, str]:
         words = text.split()
         for at, word in enumerate(words):
             if len(word) >= _SHORTEST_MISSPELT and len(words) > 1 and word.isalpha():
-                frame = (*words[:at], "", *words[at + 1 :])
-                if lexicon.knows(word):
+                frame = (*words[:at], word[0], *words[at + 1 :])
+                if (uses := lexicon.uses(word)) >= _WELL_KNOWN_FROM:
                     known[frame].append((word, text))
-                else:
+                elif not uses:
                     unknown.append((frame, word, text))
     mended = {}
     for frame, word, text in sorted(unknown):

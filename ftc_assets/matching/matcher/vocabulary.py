@@ -3,8 +3,7 @@
 import tomllib
 from importlib.resources import files
 
-SOURCE = files(__package__).joinpath("vocabulary.toml").read_text(encoding="utf-8")
-_LISTS = tomllib.loads(SOURCE)
+_LISTS = tomllib.loads(files(__package__).joinpath("vocabulary.toml").read_text(encoding="utf-8"))
 
 
 def _by_spelling(section: str) -> dict[str, str]:
@@ -20,7 +19,12 @@ FORMS = _by_spelling("forms")
 LAST_WORD_FORMS = _by_spelling("last_word_forms")
 SPELLINGS = _by_spelling("spellings")
 GUESSES: dict[str, list[str]] = _LISTS["guesses"]
+NUMBERS = _by_spelling("numbers")
+SIBLINGS = {
+    word: (family, line) for family, lines in _LISTS["siblings"].items() for line in lines for word in line.split()
+}
 CLASSES = _word_sets("classes")
+SEPARATE = _word_sets("separate")
 KINDS = _word_sets("kinds")
 PLACEHOLDERS = _word_sets("placeholders")
 PEOPLE = _word_sets("people")

@@ -12,7 +12,7 @@ from ftc_assets.ingestion.lookups import LookUp, RefusedError, Row
 from ftc_assets.matching import decisions
 from ftc_assets.matching.columns import Match
 from ftc_assets.matching.matcher.answers import MATCHED_FROM, Candidate, MatchStatus
-from ftc_assets.matching.matcher.screening import may_be_a_person, refusal
+from ftc_assets.matching.matcher.screening import is_a_bodys_name
 from ftc_assets.pipeline.step import Run
 from ftc_assets.schema.matching import SECOND_OPINION, SUPPLIER_ROLE
 from ftc_assets.storage.draft import Draft
@@ -42,13 +42,9 @@ def ask_for_opinions(run: Run) -> Draft | None:
         return None
     unplaced = run.connect().execute(_UNPLACED, {"matched": MATCHED_FROM}).fetchall()
     decided = decisions.standing_in(run.store)
-    names = [name for (name,) in unplaced if name not in decided and _is_a_bodys_name(name)]
+    names = [name for (name,) in unplaced if name not in decided and is_a_bodys_name(name)]
     run.http.keep_quota(URL, *_PACE)
     return LookUp(SECOND_OPINION).update(run, names, partial(_reconcile, run.http, token.get_secret_value()))
-
-
-def _is_a_bodys_name(supplier: str) -> bool:
-    return any(map(str.isalpha, supplier)) and not refusal(supplier) and not may_be_a_person(supplier)
 
 
 def _reconcile(http: Client, token: str, question: Row) -> Row:

@@ -1,79 +1,65 @@
-"""Retrains the model: python -m ftc_assets.matching.training REGISTER QUERIES.csv"""
+"""Retrains the model: python -m ftc_assets.matching.training REGISTER QUERIES.csv..."""
 
+import gc
 import json
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import pyarrow as pa
 import pyarrow.compute as pc
 import typer
 
-from ftc_assets.matching.matcher.answers import Matcher
 from ftc_assets.matching.matcher.candidates import find_comparisons
-from ftc_assets.matching.matcher.features import Comparison
 from ftc_assets.matching.matcher.index import NameIndex
 from ftc_assets.matching.matcher.lexicon import Lexicon, count_words
-from ftc_assets.matching.matcher.model import SHIPPED, Model
+from ftc_assets.matching.matcher.model import SHIPPED
 from ftc_assets.matching.matcher.writer import build_index
 from ftc_assets.matching.spreadsheets.own_register import read_register
-from ftc_assets.matching.training.accuracy import report
-from ftc_assets.matching.training.examples import Example, made_up, read_labelled
-from ftc_assets.matching.training.fitting import fit
+from ftc_assets.matching.training.accuracy import Mark, report
+from ftc_assets.matching.training.examples import Example, made_up, only_closed_marked, read_labelled
+from ftc_assets.matching.training.fitting import Comparisons, Training
 from ftc_assets.matching.training.padding import FULL_SIZE, padding
-from ftc_assets.matching.training.validation import cross_validate, fit_without
 
 _MADE_UP = 3000
 
 
 def train(
     register: Annotated[Path, typer.Argument(help="A list of organisations, as for `ftc match --register`.")],
-    queries: Annotated[Path, typer.Argument(help="CSV with query_id, name, postcode and gold_ids.")],
+    queries: Annotated[list[Path], typer.Argument(help="CSV files with name, postcode and gold_ids.")],
     output: Path = SHIPPED,
     padded_size: int = FULL_SIZE,
-    repeats: Annotated[int, typer.Option(help="Only cross-validate, this many times, and save nothing.")] = 0,
-    trial_only: Annotated[bool, typer.Option(help="Save the model that has not seen the held-out queries.")] = False,
 ) -> None:
-    """Fit on three quarters of the queries and score the rest; then fit on all of them and save that model."""
-    # Which records have a state depends on where they came from, and the model must not learn that.
-    records = read_register(register).drop_columns("active")
-    examples = [*read_labelled(queries), *made_up(records, _MADE_UP)]
-    held_out = [example for example in examples if example.is_held_out]
+    """Print the cross-validated accuracy on each file, then fit to all the queries and save the model."""
+    records = only_closed_marked(read_register(register))
+    labelled = [(path, example) for path in queries for example in read_labelled(path)]
+    examples = [*(example for _, example in labelled), *made_up(records, _MADE_UP)]
     words = count_words(records["name"].to_pylist())
-    with tempfile.TemporaryDirectory() as folder:
-        indexes = _build_indexes(records, examples, padded_size, Path(folder))
-        found = [_compare(examples, index, words) for index in indexes.values()]
-        if repeats:
-            plain = next(iter(indexes.values()))
-            typer.echo(f"Cross-validated\n{report(*cross_validate(examples, found, words, plain, repeats))}")
-            return
-        model = fit_without(held_out, examples, found) | {"words": words}
-        for label, index in indexes.items():
-            answers = Matcher(index, Model(model)).match([example.query for example in held_out])
-            typer.echo(f"Held out, against {label}\n{report(held_out, answers)}\n")
-    _save(model if trial_only else fit(examples, *found) | {"words": words}, output)
+    training = Training(examples, *_compare(examples, records, padded_size, Lexicon(words)))
+    for against, answers in zip(("the register", "the padded register"), training.answers(), strict=True):
+        for file in queries:
+            answered = zip(labelled, answers, strict=False)
+            marks = [Mark.of(each, answer) for (path, each), answer in answered if path == file and each.weight == 1]
+            typer.echo(f"{file.name}, cross-validated against {against}\n{report(marks)}\n")
+    output.write_text(json.dumps(training.parts() | {"words": words}, separators=(",", ":")) + "\n", encoding="utf-8")
+    typer.echo(f"Saved {output}")
 
 
-def _build_indexes(records: pa.Table, examples: Sequence[Example], size: int, folder: Path) -> dict[str, Path]:
+def _compare(examples: Sequence[Example], records: pa.Table, size: int, lexicon: Lexicon) -> Iterator[Comparisons]:
+    """The comparisons in the register; in it without the examples' bodies; and in it when padded to `size`."""
     taken = [example.query.name for example in examples] + pc.list_flatten(records["alternate_names"]).to_pylist()
     invented = padding(records["name"].to_pylist(), size - len(records), taken)
-    plain, padded = folder / "plain", folder / "padded"
-    return {
-        f"the register's {build_index([records], plain):,} names": plain,
-        f"those padded to {build_index(chain([records], invented), padded):,}": padded,
-    }
-
-
-def _compare(examples: Sequence[Example], index: Path, words: dict[str, list[int]]) -> list[list[Comparison]]:
-    return find_comparisons(NameIndex(index), Lexicon(words), [example.query for example in examples])
-
-
-def _save(parts: dict[str, Any], path: Path) -> None:
-    path.write_text(json.dumps(parts, separators=(",", ":")) + "\n", encoding="utf-8")
-    typer.echo(f"Saved {path}")
+    right_ids = pa.array({org_id for example in examples for org_id in example.right_ids}, pa.string())
+    others = records.filter(~pc.field("id").isin(right_ids) & ~pc.field("body_id").isin(right_ids))
+    for batches in ([records], [others], chain([records], invented)):
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+            build_index(batches, index := Path(folder, "names.index"))
+            yield find_comparisons(NameIndex(index), lexicon, [example.query for example in examples])
 
 
 if __name__ == "__main__":
+    # Millions of comparisons stay in use until the end, so looking for garbage among them only costs time.
+    gc.disable()
     typer.run(train)

@@ -9,19 +9,36 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ftc_assets.matching.matcher.candidates import Query
+from ftc_assets.matching.matcher.names import normalise
 
-_HELD_OUT_ONE_IN = 4
+_LESSER_WEIGHT = 0.3
+_REGULATORS_NAMES = "charity_"
+"""How the `origin` of a working or previous name begins."""
 _LIMITED = re.compile(r" (LIMITED|LTD\.?)$", re.IGNORECASE)
 _COUNCIL_STYLES = {
-    "METROPOLITAN BOROUGH": ("{} Council", "{} Borough Council", "Metropolitan Borough of {}"),
-    "BOROUGH": ("{} Council", "{} BC", "Borough of {}", "{} District Council", "{} Metropolitan Borough Council"),
-    "DISTRICT": ("{} Council", "{} DC", "{} Borough Council"),
-    "CITY": ("{} Council", "{} CC", "City of {}", "City of {} Council"),
-    "COUNTY": ("{} Council", "{} CC"),
+    "(.+) Metropolitan Borough Council": ("{} Council", "{} Borough Council", "Metropolitan Borough of {}"),
+    "(.+) Borough Council": (
+        *("{} Council", "{} BC", "Borough of {}", "{} District Council", "{} Metropolitan Borough Council"),
+    ),
+    "(.+) District Council": ("{} Council", "{} DC", "{} Borough Council"),
+    "(.+) City Council": ("{} Council", "{} CC", "City of {}", "City of {} Council"),
+    "(.+) County Council": ("{} Council", "{} CC"),
+    "(?:London|Royal) Borough of (.+)": ("{} Council", "{} Borough Council", "Borough of {}", "{} LBC"),
+    "City of (.+) Council": ("{} Council", "{} City Council"),
+    "(.+) Council": ("{} Borough Council", "{} County Council", "Borough of {}", "{} District Council"),
 }
-_COUNCIL = re.compile(rf"(?P<place>.+?) (?P<rank>{'|'.join(_COUNCIL_STYLES)}) Council", re.IGNORECASE)
+"""The first pattern that fits a council's name is taken. Its first style is always used, and one other by chance."""
+_COUNCIL_IDS = ("GB-LAE-", "GB-LAS-", "GB-LANI-", "GB-PLA-")
+_NHS_TRUST = re.compile(r" NHS (FOUNDATION )?TRUST$", re.IGNORECASE)
+_DEPARTMENTS = (
+    *("Highways", "Finance Department", "Estates", "Legal Services", "Payroll", "Social Services", "Libraries"),
+    *("Education", "Public Health", "Planning", "Pharmacy", "Catering", "Transport Unit", "Training", "Cashiers"),
+    *("Adult Social Care", "Children's Services", "Environmental Health", "Business Rates", "Housing", "Museums"),
+    *("Commissioning", "Provider Services", "Trading Standards", "Property Services", "Waste Management"),
+)
 _LEDGER_WIDTHS = (25, 30, 35, 40)
 
 
@@ -30,12 +47,13 @@ class Example:
     query: Query
     right_ids: frozenset[str]
     """Empty when the body is not in the register."""
-    is_held_out: bool = False
-    is_made_up: bool = False
+    weight: float = 1.0
+    """Less for a name that is not what a clerk types. Only those of full weight are scored."""
 
-
-def is_held_out(query_id: str) -> bool:
-    return zlib.crc32(query_id.encode()) % _HELD_OUT_ONE_IN == 0
+    @property
+    def lot(self) -> int:
+        """A number that the names of one body share, so that they fall into one fold."""
+        return zlib.crc32(min(self.right_ids, default=normalise(self.query.name)[0]).encode())
 
 
 def read_labelled(path: Path) -> list[Example]:
@@ -45,14 +63,21 @@ def read_labelled(path: Path) -> list[Example]:
         Example(
             Query(row["name"], row.get("postcode")),
             frozenset(filter(None, row["gold_ids"].split(";"))),
-            is_held_out=is_held_out(row["query_id"]),
+            _LESSER_WEIGHT if row.get("origin", "").startswith(_REGULATORS_NAMES) else 1.0,
         )
         for row in rows
     ]
 
 
+def only_closed_marked(records: pa.Table) -> pa.Table:
+    """Which records are marked as open depends on where they came from, and the model must not learn that."""
+    return records.drop_columns("active").append_column("active", pc.if_else(records["active"], None, False))
+
+
 def made_up(records: pa.Table, count: int) -> Iterator[Example]:
-    """Names as ledgers hold them: companies' respelt, without their legal form or cut off, and councils' restyled."""
+    """Names as ledgers hold them: companies' respelt, without their legal form or cut off, councils' restyled,
+    and public bodies' with a department added.
+    """
     chance = random.Random(0)
     named = zip(records["name"].to_pylist(), records["id"].to_pylist(), records["body_id"].to_pylist(), strict=True)
     bodies = [(name, body_id or own_id) for name, own_id, body_id in named]
@@ -61,9 +86,17 @@ def made_up(records: pa.Table, count: int) -> Iterator[Example]:
         typed = _LIMITED.sub(chance.choice([" LTD", " LIMITED", " LTD", " LIMITED", ""]), name)
         if chance.random() < 0.5:
             typed = typed[: chance.choice(_LEDGER_WIDTHS)]
-        yield Example(Query(typed), frozenset([body_id]), is_made_up=True)
+        yield Example(Query(typed), frozenset([body_id]), _LESSER_WEIGHT)
     for name, body_id in bodies:
-        if council := _COUNCIL.fullmatch(name):
-            plain, *others = _COUNCIL_STYLES[council["rank"].upper()]
-            for style in (plain, chance.choice(others)):
-                yield Example(Query(style.format(council["place"])), frozenset([body_id]), is_made_up=True)
+        styles = _restyled(name) if body_id.startswith(_COUNCIL_IDS) else []
+        variants = [styles[0], chance.choice(styles[1:])] if styles else []
+        if styles or _NHS_TRUST.search(name):
+            variants.append(f"{name}{chance.choice([' ', ' ', ' - '])}{chance.choice(_DEPARTMENTS)}")
+        yield from (Example(Query(typed), frozenset([body_id]), _LESSER_WEIGHT) for typed in variants)
+
+
+def _restyled(council: str) -> list[str]:
+    for pattern, styles in _COUNCIL_STYLES.items():
+        if found := re.fullmatch(pattern, council, re.IGNORECASE):
+            return [style.format(found[1]) for style in styles]
+    return []

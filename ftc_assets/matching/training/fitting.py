@@ -1,168 +1,116 @@
-"""Fits the model's parts. Each later part learns from what the earlier ones say of examples that they have not seen."""
+"""Fits the model's parts. Each later part learns from what the earlier ones say of bodies that they have not seen."""
 
-import warnings
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import count, repeat
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import compress
 from typing import Any
 
-import lightgbm
 import numpy as np
-from numpy.typing import NDArray
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import LogisticRegression
-from sklearn.neural_network import MLPClassifier
-from sklearn.preprocessing import StandardScaler
 
-from ftc_assets.matching.matcher.features import FEATURES, Comparison
+from ftc_assets.matching.matcher.answers import Answer, answer_from
+from ftc_assets.matching.matcher.features import Comparison
+from ftc_assets.matching.matcher.habits import HABITS, differences, habit_rows
 from ftc_assets.matching.matcher.model import (
-    CONTEST_FEATURES,
-    Contender,
+    PAIR_FEATURES,
     Judge,
-    contenders,
+    chances,
     contest_rows,
+    contests_of,
     feature_rows,
-    in_groups,
 )
-from ftc_assets.matching.matcher.trees import MOST_LEAVES, Floats, Forest, Tree
+from ftc_assets.matching.matcher.trees import Floats, Forest
 from ftc_assets.matching.training.examples import Example
+from ftc_assets.matching.training.learners import Lessons, fit_calibration, fit_habits, fit_judge, fit_likeness
 
 Comparisons = Sequence[Sequence[Comparison]]
 
 _FOLDS = 4
-_NETWORKS = 4
-_DIGITS = 4
 _JUDGED = 2
-_MADE_UP_WEIGHT = 0.3
-_HIDDEN_WEIGHT = 0.15
-_CROWDED_WEIGHT = 0.4
-_TREES = {"objective": "binary", "verbose": -1, "num_threads": 1, "max_bin": 63, "lambda_l2": 5, "deterministic": True}
-_LIKENESS_TREES = {"num_iterations": 300, "learning_rate": 0.07, "num_leaves": MOST_LEAVES, "feature_fraction": 0.3}
-_JUDGE_TREES = {
-    "num_iterations": 450,
-    "learning_rate": 0.03,
-    "num_leaves": 8,
-    "feature_fraction": 0.2,
-    "bagging_fraction": 0.7,
-    "bagging_freq": 1,
-}
+_ABSENT_WEIGHT = 0.12
+_CROWDED_WEIGHT = 0.25
 
 
-@dataclass(frozen=True)
-class _Rows:
-    features: Floats
-    is_right: NDArray[np.bool_]
-    weights: Floats
-    examples: NDArray[np.int64]
+class Training:
+    """Learns from each example's comparisons in three registers.
 
-    def __getitem__(self, chosen: NDArray[np.bool_]) -> "_Rows":
-        return _Rows(self.features[chosen], self.is_right[chosen], self.weights[chosen], self.examples[chosen])
+    They are the plain one, one that lacks every example's body, and one that is padded to the real size.
+    """
+
+    def __init__(self, examples: Sequence[Example], plain: Comparisons, absent: Comparisons, crowded: Comparisons):
+        absent = [[] if _has_a_double(*each) else each[-1] for each in zip(examples, plain, absent, strict=True)]
+        self._count = len(examples)
+        self._examples = [
+            replace(example, weight=example.weight * weight)
+            for weight in (1, _ABSENT_WEIGHT, _CROWDED_WEIGHT)
+            for example in examples
+        ]
+        groups = [*plain, *absent, *crowded]
+        flat = [comparison for group in groups for comparison in group]
+        pairs = _lessons(feature_rows(flat), self._examples, groups)
+        self._is_plain = np.arange(len(flat)) < sum(map(len, plain))
+        self._differing = list(map(differences, flat))
+        self._pairs = replace(pairs, features=np.hstack([pairs.features, self._unseen_habits(pairs)]))
+        self._contests = contests_of(groups, self._unseen_likeness())
+        self._judge()
+
+    def _judge(self) -> None:
+        groups = [[contender.comparison for contender in contest] for contest in self._contests]
+        rows = _lessons(contest_rows(self._contests, self._pairs.features), self._examples, groups)
+        ranks = np.concatenate([np.arange(len(contest)) for contest in self._contests])
+        self._judged = rows[ranks < _JUDGED]
+        self._odds = np.zeros(len(ranks))
+        for fold in range(_FOLDS):
+            judge = Judge(fit_judge(self._judged[self._judged.folds != fold]))
+            self._odds[rows.folds == fold] = judge.log_odds(rows.features[rows.folds == fold])
+        leaders = (ranks == 0) & (rows.weights == 1)
+        self._calibration = fit_calibration(self._odds[leaders], rows.is_right[leaders])
+
+    def parts(self) -> dict[str, Any]:
+        """The model that has seen every example, but for its words."""
+        return {
+            "calibration": self._calibration,
+            "habits": fit_habits(self._pairs[self._is_plain], list(compress(self._differing, self._is_plain))),
+            "likeness": fit_likeness(self._pairs[self._is_plain]),
+            "judge": fit_judge(self._judged),
+        }
+
+    def answers(self) -> tuple[list[Answer], list[Answer]]:
+        """Each example's answer from parts that have not seen its body: in the register, and in the padded one."""
+        slope, intercept = self._calibration
+        judged = zip(self._examples, chances(self._contests, slope * self._odds + intercept), strict=True)
+        answers = [answer_from(example.query, contest, 1) for example, contest in judged]
+        return answers[: self._count], answers[-self._count :]
+
+    def _unseen_habits(self, pairs: Lessons) -> Floats:
+        habits = np.zeros((len(pairs.folds), len(HABITS)))
+        for fold in range(_FOLDS):
+            aside = pairs.folds == fold
+            seen = self._is_plain & ~aside
+            weights = fit_habits(pairs[seen], list(compress(self._differing, seen)))
+            habits[aside] = habit_rows(list(compress(self._differing, aside)), weights)
+        return habits
+
+    def _unseen_likeness(self) -> Floats:
+        odds = np.zeros(len(self._pairs.folds))
+        for fold in range(_FOLDS):
+            aside = self._pairs.folds == fold
+            forest = Forest(fit_likeness(self._pairs[self._is_plain & ~aside]), list(PAIR_FEATURES))
+            odds[aside] = forest.log_odds(self._pairs.features[aside])
+        return odds
 
 
-def fit(examples: Sequence[Example], plain: Comparisons, crowded: Comparisons) -> dict[str, Any]:
-    """The parts of a model, but for its words, from each example's comparisons in the register and in a padded one."""
-    pairs, crowded_pairs = (
-        _rows(feature_rows(groups), examples, [(n, 1.0, group) for n, group in enumerate(groups)])
-        for groups in (plain, crowded)
-    )
-    likeness, crowded_likeness = _unseen(lambda rows: Forest(_fit_likeness(rows), list(FEATURES)), pairs, crowded_pairs)
-    contests = [
-        *_contests(examples, list(map(contenders, plain, in_groups(likeness, plain)))),
-        *zip(count(), repeat(_CROWDED_WEIGHT), map(contenders, crowded, in_groups(crowded_likeness, crowded))),
-    ]
-    groups = [(n, weight, [each.comparison for each in contest]) for n, weight, contest in contests]
-    ranks = np.concatenate([np.arange(len(contest)) for _, _, contest in contests])
-    judged = _rows(contest_rows([contest for _, _, contest in contests]), examples, groups)[ranks < _JUDGED]
-    (odds,) = _unseen(lambda rows: Judge(_fit_judge(rows)), judged)
-    real = (judged.weights == 1) & (ranks[ranks < _JUDGED] == 0)
-    calibration = LogisticRegression(C=100).fit(odds[real, None], judged.is_right[real])
-    return {
-        "calibration": _rounded([calibration.coef_.item(), calibration.intercept_.item()]),
-        "likeness": _fit_likeness(pairs),
-        "judge": _fit_judge(judged),
-    }
+def _has_a_double(example: Example, plain: Sequence[Comparison], absent: Sequence[Comparison]) -> bool:
+    """Whether taking the body out shows nothing new, or leaves a record of the same name that is probably it too."""
+    names = {each.entry.text for each in plain if each.entry.body_id in example.right_ids}
+    return not names or any(each.entry.text in names for each in absent)
 
 
-def _contests(
-    examples: Sequence[Example], contests: list[list[Contender]]
-) -> Iterator[tuple[int, float, list[Contender]]]:
-    """Each contest as it is, and again with the right body hidden, as if the register lacked it."""
-    for number, (example, contest) in enumerate(zip(examples, contests, strict=True)):
-        yield number, 1.0, contest
-        entries = [contender.comparison.entry for contender in contest]
-        right_names = {entry.text for entry in entries if entry.body_id in example.right_ids}
-        if right_names:
-            others = [each for each, entry in zip(contest, entries, strict=True) if entry.text not in right_names]
-            yield number, _HIDDEN_WEIGHT, others
-
-
-def _rows(
-    features: Floats, examples: Sequence[Example], groups: Sequence[tuple[int, float, Sequence[Comparison]]]
-) -> _Rows:
-    labels = [
-        (each.entry.body_id in examples[n].right_ids, weight * (_MADE_UP_WEIGHT if examples[n].is_made_up else 1), n)
-        for n, weight, group in groups
+def _lessons(features: Floats, examples: Sequence[Example], groups: Comparisons) -> Lessons:
+    sizes = list(map(len, groups))
+    is_right = [
+        each.entry.body_id in example.right_ids
+        for example, group in zip(examples, groups, strict=True)
         for each in group
     ]
-    return _Rows(features, *map(np.array, zip(*labels, strict=True)))
-
-
-def _unseen(learn: Callable[[_Rows], Forest | Judge], *sets: _Rows) -> list[Floats]:
-    """Log-odds for every row of each set, from a learner that saw only other examples' rows, of the first set."""
-    odds = [np.zeros(len(rows.examples)) for rows in sets]
-    for fold in range(_FOLDS):
-        learner = learn(sets[0][sets[0].examples % _FOLDS != fold])
-        for rows, results in zip(sets, odds, strict=True):
-            aside = rows.examples % _FOLDS == fold
-            results[aside] = learner.log_odds(rows.features[aside])
-    return odds
-
-
-def _fit_likeness(rows: _Rows) -> list[Tree]:
-    return _fit_trees(rows, FEATURES, _LIKENESS_TREES)
-
-
-def _fit_judge(rows: _Rows) -> dict[str, Any]:
-    return {"trees": _fit_trees(rows, CONTEST_FEATURES, _JUDGE_TREES), "network": _fit_network(rows)}
-
-
-def _fit_trees(rows: _Rows, features: dict[str, int], settings: dict[str, float]) -> list[Tree]:
-    booster = lightgbm.train(
-        _TREES | settings | {"monotone_constraints": list(features.values())},
-        lightgbm.Dataset(rows.features, rows.is_right, weight=rows.weights),
-    )
-    return [_tree(info["tree_structure"], list(features)) for info in booster.dump_model()["tree_info"]]
-
-
-def _tree(node: dict[str, Any], features: list[str]) -> Tree:
-    if "leaf_value" in node:
-        return round(float(node["leaf_value"]), _DIGITS)
-    branches = _tree(node["left_child"], features), _tree(node["right_child"], features)
-    return features[node["split_feature"]], float(f"{node['threshold']:.5g}"), *branches
-
-
-def _fit_network(rows: _Rows) -> dict[str, Any]:
-    """Several small networks, laid side by side as one that gives their mean."""
-    scaler = StandardScaler().fit(rows.features)
-    with warnings.catch_warnings(category=ConvergenceWarning, action="ignore"):
-        networks = [
-            MLPClassifier(
-                (24,), alpha=0.15, max_iter=20, learning_rate_init=0.003, batch_size=256, random_state=seed
-            ).fit(scaler.transform(rows.features), rows.is_right, rows.weights)
-            for seed in range(_NETWORKS)
-        ]
-    parts = {
-        "lowest": rows.features.min(axis=0),
-        "highest": rows.features.max(axis=0),
-        "mean": scaler.mean_,
-        "scale": scaler.scale_,
-        "weights": np.vstack([network.coefs_[0].T for network in networks]),
-        "biases": np.concatenate([network.intercepts_[0] for network in networks]),
-        "outputs": np.concatenate([network.coefs_[1][:, 0] for network in networks]) / _NETWORKS,
-        "bias": np.mean([network.intercepts_[1] for network in networks]),
-    }
-    return {name: _rounded(values) for name, values in parts.items()}
-
-
-def _rounded(values: Any) -> Any:
-    return np.round(values, _DIGITS).tolist()
+    weights, folds = zip(*[(example.weight, example.lot % _FOLDS) for example in examples], strict=True)
+    return Lessons(features, np.array(is_right), np.repeat(weights, sizes), np.repeat(folds, sizes))

@@ -1,0 +1,121 @@
+"""Rules that hold a match back, for the things that the labelled queries show too seldom to be learnt."""
+
+import re
+from collections import defaultdict
+from datetime import date, timedelta
+from functools import cached_property
+from typing import NamedTuple
+
+from ftc_assets.matching.matcher.candidates import Query
+from ftc_assets.matching.matcher.features import Comparison
+from ftc_assets.matching.matcher.index import CLOSED, SITE, Entry
+from ftc_assets.matching.matcher.names import normalise, tokens
+from ftc_assets.matching.matcher.readings import sequel
+from ftc_assets.matching.matcher.screening import may_be_a_person
+from ftc_assets.matching.matcher.shortlist import SAME_POSTCODE
+from ftc_assets.matching.matcher.sides import COMPANY_FORMS
+from ftc_assets.matching.matcher.vocabulary import CLASSES, NUMBERS, SEPARATE, SIBLINGS
+
+_ANOTHER, _UNSURE = 0.19, 0.5
+_MOST_INITIALS = 4
+_LATE_PAYMENTS = timedelta(days=2 * 365)
+"""Ledgers go on using a name for a while after its body has closed."""
+_NUMBER = re.compile(r"(?:NO)?0*(\d{1,4})(?:ST|ND|RD|TH)?")
+
+
+class Doubt(NamedTuple):
+    discount: float = 1.0
+    """What the model's score is multiplied by. It is a judgement, not a calibrated figure."""
+    reason: str | None = None
+
+
+class Sceptic:
+    """Says what speaks against each candidate for one query."""
+
+    def __init__(self, query: Query) -> None:
+        self._query = query
+        self._text, self._form = normalise(query.name)
+        self._words = set(self._text.split())
+
+    def doubt(self, comparison: Comparison) -> Doubt:
+        reading, entry = comparison.reading, comparison.entry
+        is_respaced = self._text.replace(" ", "") == entry.text.replace(" ", "")
+        if not is_respaced and self._is_satellite(comparison):
+            return Doubt(_ANOTHER, "one is probably a separate body that is named after the other")
+        if not is_respaced and self._is_sibling(entry):
+            return Doubt(_ANOTHER, "the names have different numbers, or opposite words")
+        if entry.standing == SITE and self._form in COMPANY_FORMS:
+            return Doubt(_ANOTHER, "this is one site, and the name is a company's")
+        if self._had_closed(entry):
+            return Doubt(_UNSURE, f"it closed in {entry.closed[:4]}, long before the name was used")
+        if comparison.nearness == SAME_POSTCODE:
+            return Doubt()
+        if entry.standing == SITE and not comparison.is_whole_name and not comparison.nearness:
+            return Doubt(_UNSURE, "this is only a site, and many places have such a name")
+        if self._is_personal and (entry.text != reading.text or entry.form):
+            return Doubt(_UNSURE, "the name may be a private person's")
+        if _may_be_other_initials(comparison):
+            return Doubt(_UNSURE, "so short a name may be another body's initials")
+        if reading.form == "FOREIGN" and entry.form != "FOREIGN":
+            return Doubt(_UNSURE, "the name has a foreign legal form")
+        return Doubt()
+
+    @cached_property
+    def _is_personal(self) -> bool:
+        return may_be_a_person(self._query.name)
+
+    @cached_property
+    def _offshoot_words(self) -> set[str]:
+        """What follows a body's full name and makes it another's: Council for Racial Equality, Ltd Benefit Trust."""
+        named, rest = sequel(self._query.name)
+        words = normalise(rest)[0].split()
+        runs_on = named.upper().endswith("COUNCIL") and tokens(rest)[:1] in (["FOR"], ["OF"])
+        return set(words) if runs_on else set(CLASSES["offshoot"].intersection(words))
+
+    def _is_satellite(self, comparison: Comparison) -> bool:
+        ours, theirs = self._words, set(comparison.entry.text.split())
+        one_is_charitable = ours.isdisjoint(CLASSES["charitable"]) != theirs.isdisjoint(CLASSES["charitable"])
+        unshared = {*comparison.alignment.ours, *comparison.omitted}
+        return (
+            any(ours.isdisjoint(words) != theirs.isdisjoint(words) for words in SEPARATE.values())
+            or (one_is_charitable and "NHS" in ours | theirs)
+            or bool(unshared and self._offshoot_words and self._offshoot_words <= unshared)
+        )
+
+    def _is_sibling(self, entry: Entry) -> bool:
+        """North West is not West. A further number may be only a ledger's code, so each name must have its own."""
+        ours, theirs = _marks(self._text), _marks(entry.text)
+        return any(
+            bool(ours[family] - theirs[family] and theirs[family] - ours[family])
+            or (family == "bearing" and ours[family] != theirs[family])
+            for family in ours.keys() & theirs.keys()
+        )
+
+    def _had_closed(self, entry: Entry) -> bool:
+        paid_on = self._query.paid_on
+        if not (paid_on and entry.state == CLOSED and entry.closed):
+            return False
+        return paid_on - date.fromisoformat(entry.closed) > _LATE_PAYMENTS
+
+
+def _marks(text: str) -> dict[str, set[str]]:
+    """What tells a body from its siblings: the meanings of its words from each family."""
+    marks = defaultdict(set)
+    for word in text.split():
+        if number := _NUMBER.fullmatch(NUMBERS.get(word, word)):
+            marks["number"].add(number[1])
+        elif word in SIBLINGS:
+            family, meaning = SIBLINGS[word]
+            marks[family].add(meaning)
+    return marks
+
+
+def _may_be_other_initials(comparison: Comparison) -> bool:
+    """The last S of initials is no plural, and a company may have the initials that a better-known body goes by."""
+    reading, entry = comparison.reading, comparison.entry
+    if len(reading.text) > _MOST_INITIALS or reading.form:
+        return False
+    typed, listed = ("".join(tokens(name)).removeprefix("THE") for name in (reading.typed, entry.spelling))
+    with_s = f"{entry.text}S"
+    differ_by_s = entry.text == reading.text and typed.startswith(with_s) != listed.startswith(with_s)
+    return differ_by_s or (entry.form in ("LTD", "PLC") and not comparison.nearness)

@@ -1,0 +1,138 @@
+"""Bodies whose names are alike, and which the matcher must tell apart."""
+
+from datetime import date
+
+import pyarrow as pa
+import pytest
+
+from ftc_assets.matching import cores
+from ftc_assets.matching.matcher.answers import Matcher, Query
+from ftc_assets.matching.matcher.writer import RECORD, build_index
+
+PUBLIC, CLOSED = {"public": True, "active": True}, {"active": False}
+REGISTER = {
+    "district": {"name": "Quillby District Council", **PUBLIC},
+    "county": {"name": "Fenshire County Council", **PUBLIC},
+    "tarnwick": {"name": "TARNWICK LIMITED"},
+    "number 2": {"name": "THE MARLQUIST FAMILY NO 2 CHARITABLE TRUST"},
+    "third": {"name": "ASHQUILL INFRASTRUCTURE PARTNERS III LIMITED"},
+    "1994": {"name": "HARBYMINSTER ROVERS FOOTBALL CLUB (1994) LIMITED"},
+    "women": {"name": "FENWOLD AND DISTRICT WOMENS HOCKEY CLUB"},
+    "west": {"name": "WEST FENSHIRE COMMUNITY TRANSPORT ASSOCIATION"},
+    "ccl": {"name": "CCL EUROPE LTD"},
+    "cip": {"name": "CHILDREN IN POVERTY", "alternate_names": ["CIP"]},
+    "site": {"name": "BRINDLES UK LTD", "site": True},
+    "ward": {"name": "MARLQUIST COURT", "site": True},
+    "trust": {"name": "WHARFEDALE HOSPITALS NHS FOUNDATION TRUST", **PUBLIC},
+    "its charity": {"name": "WHARFEDALE HOSPITALS NHS TRUST", "postcode": "LS1 9ZB", "active": True},
+    "university": {"name": "The University of Wharfedale", **PUBLIC},
+    "its company": {"name": "UNIVERSITY OF WHARFEDALE", "active": True},
+    "pct": {"name": "Fenshire Primary Care Trust", "public": True, "closed": date(2013, 3, 31), **CLOSED},
+    "long gone": {"name": "LARKSPUR OUTREACH TRUST", "closed": date(2006, 1, 1), **CLOSED},
+    "renamed": {
+        "name": "NEWLEAF HAULAGE LIMITED",
+        "alternate_names": ["DOVEBRIN HAULAGE LIMITED"],
+        "alternate_until": [date(2018, 6, 1)],
+        "active": True,
+    },
+    "took the name": {
+        "name": "DOVEBRIN HAULAGE LIMITED",
+        "alternate_names": ["SHELF 123 LIMITED"],
+        "alternate_until": [date(2018, 6, 1)],
+        "active": True,
+    },
+    "old ministry": {"name": "Department for Coast and Rivers", "public": True, "closed": date(2017, 7, 1), **CLOSED},
+    "new ministry": {"name": "Department for Coast and Rivers", "formed": date(2023, 2, 7), **PUBLIC},
+}
+
+
+@pytest.fixture(scope="module")
+def matcher(tmp_path_factory):
+    path = tmp_path_factory.mktemp("index") / "names.index"
+    build_index([pa.Table.from_pylist([{"id": key, **each} for key, each in REGISTER.items()], RECORD.arrow)], path)
+    return Matcher(path)
+
+
+def matched(matcher, name, year=None, **details):
+    (answer,) = matcher.match([Query(name, paid_on=year and date(year, 4, 1), **details)])
+    return answer.best.id if answer.status == "matched" else None
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "Quillby and District Council for Voluntary Service",
+        "Quillby District Council of Churches",
+        "Fenshire County Council Retired Staff Association",
+        "Fenshire County Council Sports & Social Club",
+        "Tarnwick Limited Employee Benefit Trust",
+        "The Marlquist Family No 1 Charitable Trust",
+        "Marlquist Family No. One Charitable Trust",
+        "Ashquill Infrastructure Partners II Limited",
+        "Harbyminster Rovers Football Club (1991) Limited",
+        "Harbyminster Rovers Football Club (1991)",
+        "Fenwold and District Mens Hockey Club",
+        "East Fenshire Community Transport Association",
+        "North West Fenshire Community Transport Association",
+        "Council of Europe",
+        "C I P S",
+        "Brindles UK Ltd",
+        "Marlquist Court Care Home",
+    ],
+)
+def test_a_satellite_a_sibling_or_a_lookalike_that_is_absent_is_not_matched(matcher, name):
+    assert matched(matcher, name) is None
+
+
+@pytest.mark.parametrize(
+    ("name", "org_id"),
+    [
+        ("Fenshire County Council Highways", "county"),
+        ("Fenshire County Council Registrars", "county"),
+        ("QUILLBY DISTRICT COUNCIL - BUILDING CONTROL", "district"),
+        ("Wharfedale Hospitals NHS Foundation Trust Pathology", "trust"),
+        ("FENSHIRE PCT COMMISSIONING", "pct"),
+        ("Marlquist Family No. 2 Charitable Trust", "number 2"),
+        ("Fenshire PCT", "pct"),
+    ],
+)
+def test_a_true_department_is_its_body(matcher, name, org_id):
+    assert matched(matcher, name) == org_id
+
+
+def test_a_trust_or_a_university_goes_before_its_charity_or_company(matcher):
+    assert matched(matcher, "Wharfedale Hospitals NHS Trust", postcode="LS1 9ZB") == "trust"
+    assert matched(matcher, "University of Wharfedale") == "university"
+
+
+def test_a_public_body_that_alone_has_the_name_is_matched_among_close_neighbours(tmp_path):
+    names = [
+        f"{bearing} Fenshire Primary Care Trust" for bearing in ("North", "North East", "North West", "Northern", "")
+    ]
+    build_index([pa.table({"id": names, "name": names, "public": [True] * 5})], tmp_path / "index")
+    answers = Matcher(tmp_path / "index").match([Query(name.replace("Primary Care Trust", "PCT")) for name in names], 5)
+    assert [(answer.best.id, answer.best.score >= 0.95) for answer in answers] == [(name, True) for name in names]
+    assert all(sum(each.score for each in answer.candidates) < 1.001 for answer in answers)
+
+
+def test_a_body_that_closed_long_before_it_was_paid_is_not_matched(matcher):
+    assert matched(matcher, "Larkspur Outreach Trust", 2005) == "long gone"
+    assert matched(matcher, "Fenshire PCT", 2014) == "pct"
+    (answer,) = matcher.match([Query("Larkspur Outreach Trust", paid_on=date(2024, 4, 1))])
+    assert answer.status == "review"
+    assert "closed in 2006" in answer.reason
+
+
+def test_a_name_goes_to_the_body_that_had_it_when_it_was_paid(matcher):
+    assert [matched(matcher, "Dovebrin Haulage Ltd", year) for year in (2015, 2020)] == ["renamed", "took the name"]
+    ministries = [matched(matcher, "Department for Coast and Rivers", year) for year in (2015, 2024, None)]
+    assert ministries == ["old ministry", "new ministry", "new ministry"]
+    assert matched(matcher, "Department for Coast and Rivers", 2015, paid_until=date(2024, 4, 1)) is None
+
+
+def test_several_processes_give_the_answers_of_one(matcher, monkeypatch):
+    monkeypatch.setattr(cores, "_SHARE", 3)
+    monkeypatch.setattr(cores, "_WORTH_A_PROCESS", 5)
+    monkeypatch.setattr(cores.os, "cpu_count", lambda: 2)
+    queries = [Query(record["name"][:-1]) for record in REGISTER.values()]
+    assert cores.match_on_every_core(matcher, queries, 3, True) == matcher.match(queries, 3)
