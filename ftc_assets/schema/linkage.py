@@ -1,5 +1,6 @@
 """Which ids belong to one body, how bodies are related, and the schemes that ids come from."""
 
+from ftc_assets.schema.dissolved import DISSOLVED_COMPANY
 from ftc_assets.schema.organisations import COMPANY, REGISTER_LINK
 from ftc_assets.schema.table import BOOLEAN, DATE, INTEGER, TEXT, TEXTS, Column, Table
 
@@ -75,11 +76,13 @@ COMPANY_STANDING = Table(
     "Each company, and whether it is live",
     (*COMPANY.columns, Column("active", BOOLEAN, "Whether Companies House lists it as live")),
     internal=True,
-    reads=(COMPANY,),
+    reads=(COMPANY, DISSOLVED_COMPANY),
     query="""
         SELECT *, last_seen IS NULL AND dissolved IS NULL
             AND coalesce(lower(status), '') NOT IN ('dissolved', 'converted / closed') AS active
         FROM company
+        UNION ALL BY NAME
+        SELECT *, []::VARCHAR[] AS previous_names, false AS active FROM dissolved_company
     """,
 )
 

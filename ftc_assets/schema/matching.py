@@ -2,6 +2,7 @@
 
 import pyarrow as pa
 
+from ftc_assets.schema import dissolved
 from ftc_assets.schema.roles import Role
 from ftc_assets.schema.table import BOOLEAN, DATE, FLOAT, INTEGER, TEXT, TEXTS, TIMESTAMP, Column, Table
 
@@ -263,4 +264,5 @@ TABLES = (
     SECOND_OPINION,
     PEOPLE_LOOKUP,
     REGISTER_CONTROLLER,
+    *dissolved.TABLES,
 )

@@ -1,7 +1,7 @@
 """Builds the store's name index: every organisation and company, with linked records as one body.
 
 Companies are most of the names and change monthly, so they have a file of their own, which knows nothing of the other
-registers. The organisations and the linked companies extend it.
+registers. The organisations and the linked and dissolved companies extend it.
 """
 
 from pathlib import Path
@@ -14,6 +14,7 @@ from ftc_assets.matching.stored import COMPANIES_FILE, INDEX_FILE
 from ftc_assets.pipeline.code import code_version
 from ftc_assets.pipeline.step import Run
 from ftc_assets.schema.bodies import PUBLIC_KINDS, RECORD_NAME
+from ftc_assets.schema.dissolved import DISSOLVED_COMPANY
 from ftc_assets.schema.linkage import COMPANY_STANDING, LINKED_ORGANISATION
 from ftc_assets.schema.organisations import COMPANY, ORGANISATION
 from ftc_assets.storage.database import parquet_rows
@@ -27,6 +28,7 @@ READS = (
         *("dateRegistered", "dateRemoved", "lastSeen", "organisationType", "organisationTypePrimary"),
     ),
     COMPANY_STANDING,
+    DISSOLVED_COMPANY,
     LINKED_ORGANISATION,
     RECORD_NAME,
 )
@@ -38,6 +40,7 @@ _COMPANIES = """
         id,
         name,
         previous_names AS alternate_names,
+        previous_names_until AS alternate_until,
         postcode,
         active,
         false AS secondary,
@@ -94,7 +97,8 @@ _RECORDS = rf"""
     LEFT JOIN titled USING (id)
     UNION ALL BY NAME
     SELECT * EXCLUDE (formed), formed AS founded, formed AS began
-    FROM ({_COMPANIES}) SEMI JOIN linked USING (id) ANTI JOIN organisation USING (id)
+    FROM ({_COMPANIES}) SEMI JOIN (SELECT id FROM linked UNION ALL SELECT id FROM dissolved_company) USING (id)
+    ANTI JOIN organisation USING (id)
 """
 
 # A charity can be older than its company, so a body is ruled out only if all its records are known to be too young.
@@ -147,7 +151,7 @@ def build_name_index(run: Run) -> Draft | None:
         base, state["companies_sha256"] = run.store.local(companies), run.previous.state["companies_sha256"]
     else:
         companies = base = run.scratch / COMPANIES_FILE
-        _index(database, _COMPANIES, base)
+        _index(database, f"{_COMPANIES} ANTI JOIN dissolved_company USING (id)", base)
         state["companies_sha256"] = sha256_of(base)
     database.execute(f"{_RECORDS}; {_MEMBERS}")
     names = _index(database, _INDEXED, path := run.scratch / INDEX_FILE, base)

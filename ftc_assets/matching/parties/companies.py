@@ -1,7 +1,7 @@
 """What is known of the matched bodies that are companies: the bulk file's facts, and their people."""
 
 from ftc_assets.pipeline.step import Run
-from ftc_assets.schema.linkage import LINKED_ORGANISATION
+from ftc_assets.schema.linkage import COMPANY_STANDING, LINKED_ORGANISATION
 from ftc_assets.schema.matching import (
     COMPANY_CONTROLLER,
     COMPANY_OFFICER,
@@ -10,11 +10,10 @@ from ftc_assets.schema.matching import (
     SUPPLIER_COMPANY,
     SUPPLIER_MATCH,
 )
-from ftc_assets.schema.organisations import COMPANY
 from ftc_assets.storage.database import column_list
 from ftc_assets.storage.draft import Draft
 
-MATCHED_COMPANIES_READS = (SUPPLIER_MATCH, LINKED_ORGANISATION, COMPANY)
+MATCHED_COMPANIES_READS = (SUPPLIER_MATCH, LINKED_ORGANISATION, COMPANY_STANDING)
 READS = (*MATCHED_COMPANIES_READS, PEOPLE_LOOKUP, REGISTER_CONTROLLER)
 
 MATCHED_COMPANIES = """
@@ -24,7 +23,7 @@ MATCHED_COMPANIES = """
         FROM body LEFT JOIN linked_organisation ON preferred_id = match_id
     )
     SELECT match_id, id AS company_id, id[8:] AS number, company.* EXCLUDE (id, number)
-    FROM company_of LEFT JOIN company USING (id)
+    FROM company_of LEFT JOIN company_standing AS company USING (id)
     WHERE regexp_full_match(id, 'GB-COH-[A-Z0-9]{8}')
     QUALIFY row_number() OVER (PARTITION BY match_id ORDER BY name IS NULL, last_seen DESC NULLS FIRST, id) = 1
 """

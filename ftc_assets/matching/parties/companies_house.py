@@ -48,8 +48,12 @@ def ask_for_people(run: Run) -> Draft | None:
         return None
     database = run.connect()
     paths = [path for (path,) in database.execute(_WANTED).fetchall()]
-    run.http.keep_quota(API, _REQUESTS, _WINDOW_SECONDS)
+    keep_to_the_allowance(run)
     return LookUp(PEOPLE_LOOKUP).update(run, paths, partial(_people, run, database, key))
+
+
+def keep_to_the_allowance(run: Run) -> None:
+    run.http.keep_quota(API, _REQUESTS, _WINDOW_SECONDS)
 
 
 def _people(run: Run, database: DuckDBPyConnection, key: str, question: Row) -> Row:
@@ -62,7 +66,7 @@ def _people(run: Run, database: DuckDBPyConnection, key: str, question: Row) -> 
 def _all_items(run: Run, url: str, key: str) -> list[object]:
     items: list[object] = []
     while len(items) < _MOST_ITEMS:
-        reply = _get(run, url, key, len(items))
+        reply = ask(run, url, key, {"items_per_page": _PAGE_SIZE, "start_index": len(items)})
         if reply.status_code == HTTPStatus.NOT_FOUND and not items:
             return items
         try:
@@ -76,10 +80,10 @@ def _all_items(run: Run, url: str, key: str) -> list[object]:
     raise FetchError(f"{url} lists more than the limit of {_MOST_ITEMS:,} people.")
 
 
-def _get(run: Run, url: str, key: str, start: int) -> Response:
-    page = {"items_per_page": _PAGE_SIZE, "start_index": start}
+def ask(run: Run, url: str, key: str, parameters: dict[str, str | int]) -> Response:
+    """One request, which waits if the key's allowance is used up. The reply is good, or a 404."""
     for waits_left in reversed(range(_WAITS_ALLOWED + 1)):
-        reply = run.http.get(url, params=page, auth=(key, ""), accept=_EXPECTED)
+        reply = run.http.get(url, params=parameters, auth=(key, ""), accept=_EXPECTED)
         if refusal := _REFUSALS.get(reply.status_code):
             raise RefusedError(f"Companies House {refusal} (HTTP {reply.status_code}).")
         is_over_limit = reply.status_code == HTTPStatus.TOO_MANY_REQUESTS

@@ -3,13 +3,24 @@
 from collections.abc import Iterable
 from functools import partial
 
-from ftc_assets.matching.parties import bodies, candidates, companies, evaluation, listing, matches, psc_snapshot
+from ftc_assets.matching.parties import (
+    bodies,
+    candidates,
+    companies,
+    dissolved,
+    evaluation,
+    listing,
+    matches,
+    psc_snapshot,
+)
 from ftc_assets.matching.parties.companies_house import ask_for_people
 from ftc_assets.matching.parties.opencorporates import ask_for_opinions
 from ftc_assets.matching.stored import INDEX_STEP, failed_registers
 from ftc_assets.pipeline.about import About
 from ftc_assets.pipeline.step import Step
 from ftc_assets.schema import matching as tables
+from ftc_assets.schema.dissolved import DISSOLVED_COMPANY, DISSOLVED_DOWNLOAD, DISSOLVED_LOOKUP
+from ftc_assets.schema.organisations import COMPANY
 from ftc_assets.schema.roles import Role
 from ftc_assets.schema.spending import PAYMENT
 from ftc_assets.schema.table import Table
@@ -33,6 +44,16 @@ def steps_for(_: Iterable[About], declared: Iterable[Table]) -> list[Step]:
     return [_listing(table, role) for table in declared for role in table.roles]
 
 
+DISSOLVED = Step(
+    "matching/dissolved_companies",
+    "The dissolved companies that were added as files, or that earlier runs found.",
+    dissolved.gather_dissolved,
+    _GROUP,
+    reads=(DISSOLVED_DOWNLOAD, COMPANY),
+    writes=(DISSOLVED_COMPANY,),
+    recalls=(DISSOLVED_LOOKUP,),
+    inputs=lambda run: run.manifest.version_of(DISSOLVED_LOOKUP),
+)
 NAME_INDEX = Step(
     INDEX_STEP,
     "Every current and former name of every organisation and company, filed for the matcher.",
@@ -86,6 +107,17 @@ PEOPLE = Step(
     writes=(tables.PEOPLE_LOOKUP,),
     always=True,
 )
+DISSOLVED_SEARCH = Step(
+    "matching/dissolved_search",
+    "The dissolved companies that have the largest unmatched names, for the next run. Needs FTC_CH_API_KEY.",
+    dissolved.search_for_dissolved,
+    _GROUP,
+    reads=(tables.PARTY_MATCH, DISSOLVED_LOOKUP),
+    writes=(DISSOLVED_LOOKUP,),
+    # The two share one key's allowance.
+    follows=(tables.PEOPLE_LOOKUP,),
+    always=True,
+)
 SNAPSHOT = Step(
     "matching/psc_snapshot",
     "Counts of the individuals who control companies, from the files of `ownership`.",
@@ -103,5 +135,8 @@ DETAILS = Step(
     writes=(tables.SUPPLIER_COMPANY, tables.COMPANY_OFFICER, tables.COMPANY_CONTROLLER),
 )
 
-STEPS = (NAME_INDEX, SUPPLIERS, CANDIDATES, OPINIONS, MATCHES, EVALUATION, PEOPLE, SNAPSHOT, DETAILS)
+STEPS = (
+    *(DISSOLVED, NAME_INDEX, SUPPLIERS, CANDIDATES, OPINIONS, MATCHES, EVALUATION),
+    *(PEOPLE, DISSOLVED_SEARCH, SNAPSHOT, DETAILS),
+)
 AFTER_A_DECISION = (MATCHES, EVALUATION, DETAILS)

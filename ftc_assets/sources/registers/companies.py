@@ -13,8 +13,10 @@ from ftc_assets.reading import lists, values
 from ftc_assets.reading.identifiers import STUB_PREFIXES, company_number, org_id
 from ftc_assets.reading.layout import Layout
 from ftc_assets.reading.rows import FILE, Rows
+from ftc_assets.schema.dissolved import DISSOLVED_DOWNLOAD
 from ftc_assets.schema.organisations import COMPANY, REGISTER_RECORD
 from ftc_assets.schema.table import TEXTS
+from ftc_assets.sources.registers.dissolved import SEARCH_RESULTS, emit_dissolved
 from ftc_assets.sources.registers.register import Register, emit_organisations
 
 PAGE = "https://download.companieshouse.gov.uk/en_output.html"
@@ -113,6 +115,7 @@ def parse(load: Load) -> None:
         }
         load.emit(COMPANY, company | _filings(rows.spare()), rows)
         _emit_non_profits(load, rows, company)
+    emit_dissolved(load)
 
 
 def _filings(rows: Rows) -> dict[str, values.Values]:
@@ -165,8 +168,8 @@ REGISTER = Register(
     licence=Licence("Crown copyright, free to reuse", PAGE),
     cadence=MONTHLY,
     megabytes=495,
-    parts=(COMPANIES,),
+    parts=(COMPANIES, SEARCH_RESULTS),
     download=download,
     parse=parse,
-    tables=(REGISTER_RECORD, COMPANY),
+    tables=(REGISTER_RECORD, COMPANY, DISSOLVED_DOWNLOAD),
 )

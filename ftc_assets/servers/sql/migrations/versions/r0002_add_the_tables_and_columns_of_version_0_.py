@@ -136,6 +136,21 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("ocid", "award_id", "position", name=op.f("ftc_pk_contract_supplier")),
     )
     op.create_table(
+        "dissolved_company",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("number", sa.Text(), nullable=True),
+        sa.Column("name", sa.Text(), nullable=True),
+        sa.Column("category", sa.Text(), nullable=True),
+        sa.Column("status", sa.Text(), nullable=True),
+        sa.Column("incorporated", sa.Date(), nullable=True),
+        sa.Column("dissolved", sa.Date(), nullable=True),
+        sa.Column("town", sa.Text(), nullable=True),
+        sa.Column("postcode", sa.Text(), nullable=True),
+        sa.Column("sic_codes", JSON, nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("ftc_pk_dissolved_company")),
+    )
+    op.create_index("ftc_ix_dissolved_company_name", "dissolved_company", ["name"], unique=False)
+    op.create_table(
         "filed_holding",
         sa.Column("child_id", sa.Text(), nullable=True),
         sa.Column("owner_name", sa.Text(), nullable=True),
@@ -358,6 +373,8 @@ def downgrade() -> None:
     op.drop_table("group_member")
     op.drop_table("finance_year")
     op.drop_table("filed_holding")
+    op.drop_index("ftc_ix_dissolved_company_name", table_name="dissolved_company")
+    op.drop_table("dissolved_company")
     op.drop_table("contract_supplier")
     op.drop_table("contract_award")
     op.drop_table("classification_code")
