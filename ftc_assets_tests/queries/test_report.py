@@ -118,7 +118,7 @@ def test_every_division_adds_up_to_what_ftc_sql_gives(sample, of_sample, awkward
 def test_the_samples_report_has_every_section_and_says_that_it_is_invented(of_sample):
     (notice,) = of_sample.page.select(".absent")
     assert "invented" in notice.text
-    assert len(of_sample.page.select("svg")) == 19
+    assert len(of_sample.page.select("svg")) == 17
 
 
 def test_the_page_loads_nothing_and_links_only_to_its_own_tables(of_sample):
@@ -179,7 +179,7 @@ def test_sections_whose_data_was_not_fetched_say_how_to_fetch_it(ftc, awkward):
     assert ftc("report").stdout.strip() == str(Path("report/report.html"))
     report = Report(Path("report"))
     assert "£30,000.00 in 1 payment" in report.text
-    assert report.text.count("Run ftc run registers") == 8
+    assert report.text.count("Run ftc run registers") == 7
 
 
 def test_a_bodys_region_comes_from_its_postcode_a_linked_record_or_its_own_area(ftc):
