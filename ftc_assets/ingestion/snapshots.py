@@ -98,6 +98,9 @@ def _stands(source: Source, newest: Snapshot, manifest: Manifest, settings: Sett
     if newest.origin == "added":
         return age < source.cadence.interval
     cached_for = timedelta(hours=settings.cache_hours)
+    if cached_for and source.large and source.name not in options.named:
+        # Gigabytes are not fetched again unasked until they are nearly due; a schedule may come a few days early.
+        cached_for = max(cached_for, 0.9 * source.cadence.interval)
     done_today = source.cadence.once_a_day and bool(cached_for) and newest.confirmed_at.date() == clock.now().date()
     return source.download_step not in manifest.failures and (age < cached_for or done_today)
 

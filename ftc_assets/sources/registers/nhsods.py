@@ -12,6 +12,7 @@ from ftc_assets.reading import lists, values
 from ftc_assets.reading.identifiers import org_id
 from ftc_assets.reading.layout import Layout
 from ftc_assets.reading.rows import Rows
+from ftc_assets.reading.tables import count_columns
 from ftc_assets.reading.values import Values
 from ftc_assets.schema.organisations import REGISTER_LINK, REGISTER_RECORD, SHIPPED_RECORD
 from ftc_assets.sources.registers.addresses import with_leading_zero
@@ -82,7 +83,8 @@ def download(downloader: Downloader) -> None:
 
 
 def parse(load: Load) -> None:
-    codes = [code for report in filter(load.files, REPORTS) for code in _emit(load, load.read(report), report)]
+    reports = [report for report in REPORTS if load.files(report) and not _is_unfamiliar(load, report)]
+    codes = [code for report in reports for code in _emit(load, load.read(report), report)]
     if not load.settings.sample:
         emit_health_bodies(load)
     rows = load.read(SUCCESSIONS)
@@ -90,6 +92,14 @@ def parse(load: Load) -> None:
     rows = rows.where(rows["Earlier"].isin(codes) | rows["Later"].isin(codes) | (rows["Earlier"].str.len() == 3))
     earlier, later = (org_id("GB-NHS", _code(rows[column])) for column in ("Earlier", "Later"))
     emit_links(load, rows, earlier, later, "successor", date=rows.date("Date"))
+
+
+def _is_unfamiliar(load: Load, report: Part) -> bool:
+    """The two mixed reports only add to bodies that ship with the package, so another layout holds nothing back."""
+    if report.name not in WANTED_NAMES or all(count_columns(file, LAYOUT) for file in load.files(report)):
+        return False
+    load.notes.append(f"{report.name} is not laid out like the other reports, and was not used")
+    return True
 
 
 def _emit(load: Load, rows: Rows, report: Part) -> list[str]:

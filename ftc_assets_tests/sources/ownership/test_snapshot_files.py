@@ -2,10 +2,16 @@
 
 import json
 import zipfile
+from datetime import UTC, datetime, timedelta
 
 import pyarrow.parquet as pq
 import pytest
+import time_machine
 
+from ftc_assets import catalogue
+from ftc_assets.ingestion import snapshots
+from ftc_assets.pipeline.step import Options
+from ftc_assets.settings import Settings
 from ftc_assets.sources.ownership import reduction
 from ftc_assets.sources.ownership.snapshot import PAGE
 from ftc_assets_tests.support.ownership import holding, offer_snapshot
@@ -102,3 +108,14 @@ def test_it_waits_to_be_named_unless_the_setting_asks_for_it(ftc):
     ftc.env["FTC_PSC_SNAPSHOT"] = "1"
     assert "ownership" in ftc("run", "spending", "--dry-run").stdout
     assert "ownership" not in ftc("run", "spending", "--only", "--dry-run").stdout
+
+
+def test_once_loaded_it_is_fetched_again_only_when_named_or_due(ftc, publishers):
+    def is_due(days_later, *named):
+        with ftc.environment(), time_machine.travel(datetime.now(UTC) + timedelta(days=days_later)):
+            source, options = catalogue.SOURCES["ownership"], Options(named=named)
+            return snapshots.is_due(source, ftc.store.manifest(), Settings.load(), options)
+
+    publishers.serve_sample()
+    ftc.build("ownership", only=True)
+    assert (is_due(2), is_due(2, "ownership"), is_due(30)) == (False, True, True)

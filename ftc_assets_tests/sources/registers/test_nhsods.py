@@ -3,7 +3,9 @@ from datetime import datetime
 import pytest
 
 from ftc_assets import clock
+from ftc_assets.fetching.sample import SAMPLE_FOLDER
 from ftc_assets.sources.registers import nhsods
+from ftc_assets_tests.support.files import saved
 from ftc_assets_tests.support.publishers import main_reply
 from ftc_assets_tests.support.registers import edited, links, records
 
@@ -58,3 +60,10 @@ def test_all_reports_are_read_and_one_that_is_withdrawn_keeps_its_records(ftc, p
 def test_a_renamed_report_is_known_by_its_content(ftc, report, kind):
     file = edited(f"nhsods/{report}.csv").rename("download.csv")
     assert ftc.parse("nhsods", file)[0]["organisationType"] == ["Health", kind]
+
+
+def test_a_mixed_report_in_another_layout_holds_nothing_back(ftc):
+    odd = saved("niorg.csv", "ZT001,BELFAST HEALTH AND SOCIAL CARE TRUST,BT9 9ZZ\n")
+    result = ftc("parse", "nhsods", SAMPLE_FOLDER / "nhsods/etr.csv", odd)
+    assert (result.exit_code, "GB-NHS-RZ1" in result.stdout) == (0, True)
+    assert "niorg is not laid out like the other reports" in result.stderr
