@@ -84,6 +84,8 @@ def _errand(about: About, manifest: Manifest, settings: Settings, options: Optio
         if downloads:
             megabytes = about.megabytes if about.reduce else sum(file.size for file in downloads[-1].files) / 1e6
             return Errand(about, Intent.CHECK, megabytes, about.requests)
+    elif options.publishers and (more := about.more_megabytes(settings, manifest, options.publishers)):
+        return Errand(about, Intent.FETCH_PART, more + about.megabytes * (not status.load), about.requests)
     elif status.load and status.load.origin == "download" and not options.fresh:
         return Errand(about, Intent.LIST, requests=1)
     elif options.publishers or options.since or status.load:

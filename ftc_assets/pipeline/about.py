@@ -1,6 +1,6 @@
 """Who publishes a source, on what terms, and how often."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
@@ -65,6 +65,8 @@ class About:
     """Whether a setting stands for naming it. If so, any run that goes on to the shared steps keeps it up to date."""
     megabytes: float = 1
     """Roughly what a first run downloads, for the plan."""
+    more_megabytes: Callable[[Settings, Manifest, Sequence[str]], float] = lambda *_: 0
+    """What the publishers that a run names add to that."""
     requests: int = 1
     """Roughly how many requests a first run sends to its busiest host."""
     known_wall: bool = False

@@ -26,6 +26,8 @@ from ftc_assets.storage.store import Store
 from ftc_assets.wording import counted
 
 _FINISHED = object()
+_MEGABYTES = {"council": 70, "nhs": 10, "police": 10, "devolved": 10}
+"""Guesses at all of one body's files. A large council makes about 14 MB a year."""
 
 
 class ListedLink(NamedTuple):
@@ -124,6 +126,15 @@ def followed_publishers(settings: Settings) -> list[Publisher]:
     manifest = store.manifest()
     listings = Listings.load(store, manifest.dataset("spending/listing"))
     return listings.chosen(publisher_names(settings, store, manifest), ())
+
+
+def newly_named_megabytes(settings: Settings, manifest: Manifest, choices: Sequence[str]) -> float:
+    """Roughly what the publishers on request will download, of those that this run is the first to ask."""
+    store = Store.open(settings)
+    listings = Listings.load(store, manifest.dataset("spending/listing"))
+    asked = {name for name, listing in listings.by_publisher.items() if listing.state}
+    chosen = listings.chosen(publisher_names(settings, store, manifest), choices)
+    return sum(_MEGABYTES.get(one.kind, 2) for one in chosen if one.is_on_request and one.id not in asked)
 
 
 def publisher_names(settings: Settings, store: Store, manifest: Manifest) -> PublisherNames:

@@ -64,7 +64,7 @@ def known_publishers(settings: Settings) -> list[Publisher]:
     bodies = {body.id: body for body in _public_bodies()}
     own_entries = _read(settings.spending_publishers) if settings.spending_publishers else {}
     given = Store.open(settings).manifest().dataset(GIVEN_PAGES).state
-    own_entries = {key: Publisher.model_validate(entry) for key, entry in given.items()} | own_entries
+    own_entries |= {key: Publisher.model_validate(entry) for key, entry in given.items()}
     ids = {plain(name): key for key, publisher in publishers.items() for name in publisher.names}
     for own in own_entries.values():
         key = own.id if own.id in publishers else ids.setdefault(plain(own.name), own.id)

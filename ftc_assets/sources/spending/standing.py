@@ -39,7 +39,9 @@ def _row(publisher: Publisher, listing: Listing, files: list[Row], walled: set[s
         if file.get("last_month") and file["outcome"] not in ("not_spending", "removed")
     ]
     latest = max(periods, key=lambda period: (period.last, period.first), default=None)
-    refusals = [file["reason"] for file in files if file["outcome"] == "missing" and file["url"] in walled][:1]
+    # Old links often lead to hosts that now refuse everyone, which says nothing of the publisher today.
+    newest = [file for file in files if not latest or file.get("last_month") == latest.last]
+    refusals = [file["reason"] for file in newest if file["outcome"] == "missing" and file["url"] in walled][:1]
     state: str | None = "blocked" if refusals else listing.state
     if state == "ok" and not files:
         state = "empty"

@@ -16,7 +16,7 @@ from ftc_assets.schema.spending import (
 from ftc_assets.sources.spending.coverage import COVERAGE_STEP, build_coverage
 from ftc_assets.sources.spending.discovery.probe import probe_publishers
 from ftc_assets.sources.spending.inventory import take_inventory
-from ftc_assets.sources.spending.listing import followed_publishers, list_files, wanted_files
+from ftc_assets.sources.spending.listing import followed_publishers, list_files, newly_named_megabytes, wanted_files
 from ftc_assets.sources.spending.parsing import parse_return
 from ftc_assets.sources.spending.placing import place_files
 from ftc_assets.sources.spending.publishers import known_publishers
@@ -35,6 +35,7 @@ SPENDING = Collection(
     group="spending",
     megabytes=600,
     requests=10_000,
+    more_megabytes=newly_named_megabytes,
     probe=lambda http, settings: probe_publishers(http, followed_publishers(settings)),
     publishers=known_publishers,
     settings=("spending_publishers",),

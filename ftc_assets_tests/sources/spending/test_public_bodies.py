@@ -112,3 +112,7 @@ def test_a_name_near_a_listed_body_that_is_not_in_use_is_stored_with_a_hint(ftc,
     (file := tmp_path / "may.csv").write_text("Date,Supplier,Amount\n3/5/2024,Acme,20\n")
     answer = ftc("add", "spending", str(file), "--publisher", "Bexley")
     assert 'ftc merge spending "Bexley" london-borough-of-bexley' in answer.stdout + answer.stderr
+
+
+def test_the_plan_for_all_councils_is_in_gigabytes(ftc):
+    assert " GB, and" in ftc("run", "spending", "--publisher", "councils", "--dry-run").stdout

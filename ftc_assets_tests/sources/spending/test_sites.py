@@ -172,3 +172,19 @@ def test_a_page_may_lead_to_a_portal_and_a_lost_publisher_is_sought_on_data_gov_
     publishers.serve(f"{SITE}/spend", page((f"{PORTAL}/dataset/spend-data", "Our spending")))
     publishers.serve(f"{PORTAL}/api/3/action/package_show?id=spend-data", reply(dataset("a", "Spend", "a.csv")))
     assert (set(look(f"{SITE}/spend")), look.listing.state) == ({"/x.csv", "/a.csv"}, "ok")
+
+
+def test_a_heading_that_names_cards_too_keeps_its_returns(publishers, look):
+    links = ("/1-spend-may/file", "May"), ("/2-pcard-may/file", "May")
+    publishers.serve(f"{SITE}/spend", page("<h2>Supplier payments and purchase cards 2024</h2>", *links))
+    publishers.serve(f"{SITE}/*/file", CSV)
+    assert look(f"{SITE}/spend") == {"/1-spend-may/file": "May 2024"}
+
+
+def test_a_wall_further_on_is_met_once_and_blocks_only_a_publisher_with_no_files(publishers, look):
+    years = [(f"/y/{year}", f"{year}") for year in range(2020, 2024)]
+    publishers.serve(f"{SITE}/y/*", "<html><title>Just a moment...</title></html>")
+    publishers.serve(f"{SITE}/spend", page(*years))
+    assert (look(f"{SITE}/spend"), look.listing.state, len(publishers.asked_for("/y/"))) == ({}, "blocked", 1)
+    publishers.serve(f"{SITE}/spend", page(*years, ("/a.csv", "May 2024")))
+    assert (set(look(f"{SITE}/spend")), look.listing.state) == ({"/a.csv"}, "ok")

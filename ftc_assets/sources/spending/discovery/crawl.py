@@ -56,7 +56,8 @@ class Crawl:
         self._portal_links = 0
         self._fruitful: list[str] = []
         """The pages that listed files in this look."""
-        self._blocked: set[str] = set()
+        self._blocked: dict[str, bool] = {}
+        """For each host that refused us, whether it was at a listed page."""
         self._gone: set[str] = set()
         self.answered = False
         """Whether any page or search was there to be read."""
@@ -104,7 +105,7 @@ class Crawl:
             yield from self._follow_leads()
 
     def _state(self) -> ListingState:
-        if self._blocked:
+        if any(self._blocked.values()) or (self._blocked and not self._fruitful):
             return "blocked"
         if self._listing.moved_to:
             return "moved"
@@ -228,12 +229,11 @@ class Crawl:
         except BlockedError as error:
             if govuk.is_page(subject) or not subject.startswith("http"):
                 failures.append(str(error))
-            elif host_of(subject) not in self._blocked:
+            elif host_of(subject) not in self._blocked or is_listed:
                 advice = by_hand(subject, f"ftc add spending --publisher {self._publisher.id} FILE...")
                 self._listing.dead_ends.append(f"{error} {advice}")
-                if is_listed or not self._fruitful:
-                    self._blocked.add(host_of(subject))
-                    log.warning("spending: %s %s", error, advice)
+                self._blocked[host_of(subject)] = is_listed
+                log.warning("spending: %s %s", error, advice)
         except FetchError as error:
             failures.append(str(error))
         except portals.MALFORMED as error:

@@ -22,7 +22,7 @@ from ftc_assets.sources.spending.titles import is_another_kind, speaks_of_spendi
 
 _DEEPEST = 2
 """Links from the listed page. A month's page, or a file's own, may lie one further."""
-NAMES_A_SPREADSHEET = re.compile(r"\b(csv|xlsx?|ods|excel|spreadsheet)\b", re.IGNORECASE)
+_NAMES_A_SPREADSHEET = re.compile(r"\b(csv|xlsx?|ods|excel|spreadsheet)\b", re.IGNORECASE)
 _NAMES_A_DOCUMENT = re.compile(r"\b(pdf|docx?|xml)\b", re.IGNORECASE)
 _DOWNLOAD = re.compile(r"download|/media/|/files?/|attachment|getfile|\.ashx", re.IGNORECASE)
 
@@ -56,13 +56,13 @@ def _topic(words: str, anchor: Anchor) -> Topic | None:
 def is_worth_trying(anchor: Anchor, stop: Stop, is_shared: bool) -> bool:
     """For a link whose address does not say what is behind it."""
     text, path = anchor.text, urlsplit(anchor.url).path.rstrip("/")
-    slug = path.rpartition("/")[2]
+    slug = re.sub(r"/(file|download)$", "", path).rpartition("/")[2]
     topic = _topic(text if topic_of(text) or not topic_of(slug) else slug, anchor)
     if topic is Topic.OTHER or stop.depth > _DEEPEST + 1:
         return False
     says_spending = Topic.SPENDING in (topic_of(text), topic_of(slug))
     is_placed = (stop.is_about_spending or topic is Topic.SPENDING) and not anchor.in_frame
-    is_download = is_shared or bool(NAMES_A_SPREADSHEET.search(text) or _DOWNLOAD.search(path))
+    is_download = is_shared or bool(_NAMES_A_SPREADSHEET.search(text) or _DOWNLOAD.search(path))
     is_bare = not telling_words(text)
     if govuk.is_page(anchor.url) or portals.is_portal(anchor.url):
         is_guidance = govuk.is_page(anchor.url) and ("code" in telling_words(text) or not is_placed)
@@ -79,8 +79,15 @@ def is_worth_trying(anchor: Anchor, stop: Stop, is_shared: bool) -> bool:
     return says_spending or (is_placed and (is_dated or (is_below and is_bare and bool(text))))
 
 
+def seems_a_file(anchor: Anchor) -> bool:
+    """For a link that could not be tried."""
+    period = named_period(anchor.text)
+    is_months_download = period and period.sole_month and _DOWNLOAD.search(urlsplit(anchor.url).path)
+    return bool(is_months_download or _NAMES_A_SPREADSHEET.search(anchor.text))
+
+
 def names_only_a_document(text: str) -> bool:
-    return bool(_NAMES_A_DOCUMENT.search(text)) and not NAMES_A_SPREADSHEET.search(text)
+    return bool(_NAMES_A_DOCUMENT.search(text)) and not _NAMES_A_SPREADSHEET.search(text)
 
 
 def revision_of(*labels: str) -> str:

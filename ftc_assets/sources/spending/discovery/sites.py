@@ -7,7 +7,7 @@ from datetime import date
 from urllib.parse import urlsplit
 
 from ftc_assets import clock
-from ftc_assets.errors import NotFoundError
+from ftc_assets.errors import ChallengeError, NotFoundError
 from ftc_assets.fetching.client import Client
 from ftc_assets.fetching.hosts import host_of
 from ftc_assets.fetching.walls import is_page
@@ -15,12 +15,12 @@ from ftc_assets.sources.spending.discovery import govuk, portals
 from ftc_assets.sources.spending.discovery.anchors import Anchor, WebPage
 from ftc_assets.sources.spending.discovery.links import Link, Listing, Page, file_name, is_document, is_spreadsheet
 from ftc_assets.sources.spending.discovery.relevance import (
-    NAMES_A_SPREADSHEET,
     Stop,
     is_worth_trying,
     listed_spreadsheet,
     names_only_a_document,
     revision_of,
+    seems_a_file,
 )
 from ftc_assets.sources.spending.discovery.sharing import Form, shared_file
 from ftc_assets.sources.spending.discovery.wording import (
@@ -54,6 +54,7 @@ class SiteWalk:
         self._waiting: deque[Stop] = deque()
         self._seen: set[str] = set()
         self._requests = 0
+        self._walls: dict[str, ChallengeError] = {}
         self.redirects: dict[str, str] = {}
 
     def pages(self, url: str) -> Iterator[tuple[str, Page]]:
@@ -108,7 +109,7 @@ class SiteWalk:
                 self._waiting.append(Stop(url, opened, stop.depth + 1, is_spending))
             return None
         # A file that could not be had is listed all the same, so that its month shows as missing.
-        return Link(url=url, title=anchor.text) if NAMES_A_SPREADSHEET.search(anchor.text) else None
+        return Link(url=url, title=anchor.text) if seems_a_file(anchor) else None
 
     def _is_settled(self, anchor: Anchor) -> bool:
         """Whether it is older than the run wants, or is the page of a month long past, whose file is known."""
@@ -126,7 +127,13 @@ class SiteWalk:
 
     def _open(self, url: str, found_on: str) -> WebPage | Form:
         """The page, or else the form of the file, of which only the start is read."""
-        where, content = self._client.page_or_opening(url, _MOST_PAGE_BYTES, found_on=found_on)
+        if wall := self._walls.get(host_of(url)):
+            raise wall
+        try:
+            where, content = self._client.page_or_opening(url, _MOST_PAGE_BYTES, found_on=found_on)
+        except ChallengeError as error:
+            self._walls[host_of(url)] = error
+            raise
         if is_page(content):
             return WebPage.parse(where, content)
         if not content:

@@ -2,6 +2,7 @@
 
 import re
 from enum import Enum, auto
+from functools import lru_cache
 
 from ftc_assets.reading.dates import MONTH_NUMBERS
 from ftc_assets.sources.spending.titles import is_another_kind, plain_words
@@ -20,6 +21,7 @@ _OTHER_TABLES = re.compile(
     r"|(direct|housing) payments?|fees|registers?)\b"
 )
 _NEVER_A_RETURN = re.compile(r"\b(earning|meta ?data|schema|glossary|guidance|explanat\w+)\b")
+_CONJUNCTION = re.compile(r"(?i)[ -](?:and|&)[ -]")
 _YEAR = re.compile(r"(?<!\d)20[0-4]\d(?!\d)|(?<!\d)[12]\d [12]\d(?!\d)")
 _EARLIER = re.compile(r"\b(archived?|archives|previous|earlier|older|past|historic(al)?|next|current|latest)\b")
 _FILLERS = re.compile(
@@ -37,10 +39,12 @@ class Topic(Enum):
     """Cards, contracts, salaries and the rest of what is published beside spending."""
 
 
+@lru_cache(maxsize=4096)
 def topic_of(text: str) -> Topic | None:
-    """None if the text does not say, as a month alone does not."""
+    """None if the text does not say, as a month alone does not. `Spending and purchase cards` is about spending."""
     if is_another_kind(text):
-        return Topic.OTHER
+        parts = [part for part in _CONJUNCTION.split(text) if not is_another_kind(part) and not telling_words(part)]
+        return Topic.SPENDING if any(map(_SPENDING.search, map(plain_words, parts))) else Topic.OTHER
     words = plain_words(text)
     if _NEVER_A_RETURN.search(words):
         return Topic.OTHER
