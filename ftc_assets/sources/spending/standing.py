@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from datetime import date
 from typing import Any
 
-from ftc_assets.ingestion.collection.holdings import Holdings
+from ftc_assets.ingestion.collection.holdings import Address, Holdings
 from ftc_assets.ingestion.collection.publishers import NamedPublisher
 from ftc_assets.sources.spending.discovery.links import Listing
 from ftc_assets.sources.spending.listing import Listings
@@ -26,13 +26,13 @@ def publisher_rows(holdings: Holdings, listings: Listings, files: Iterable[Row])
     # A listing under a name that a publisher no longer has is older than the one under its id.
     looks = {holdings.names.id_of(name): listing for name, listing in listings.by_publisher.items()}
     looks |= {name: listing for name, listing in listings.by_publisher.items() if name in looks}
-    walled = {url for url, address in holdings.downloads.addresses.items() if address.blocked}
+    failed = {url: address for url, address in holdings.downloads.addresses.items() if address.error}
     keys = sorted({*looks, *own_files})
     publishers = [described(holdings.names.find(key) or NamedPublisher(id=key, name=key)) for key in keys]
-    return [_row(one, looks.get(one.id, Listing()), own_files[one.id], walled) for one in publishers]
+    return [_row(one, looks.get(one.id, Listing()), own_files[one.id], failed) for one in publishers]
 
 
-def _row(publisher: Publisher, listing: Listing, files: list[Row], walled: set[str]) -> Row:
+def _row(publisher: Publisher, listing: Listing, files: list[Row], failed: dict[str, Address]) -> Row:
     periods = [
         Period(file["first_month"], file["last_month"])
         for file in files
@@ -41,8 +41,11 @@ def _row(publisher: Publisher, listing: Listing, files: list[Row], walled: set[s
     latest = max(periods, key=lambda period: (period.last, period.first), default=None)
     # Old links often lead to hosts that now refuse everyone, which says nothing of the publisher today.
     newest = [file for file in files if not latest or file.get("last_month") == latest.last]
-    refusals = [file["reason"] for file in newest if file["outcome"] == "missing" and file["url"] in walled][:1]
+    lost = [failed[file["url"]] for file in newest if file["outcome"] == "missing" and file["url"] in failed]
+    refusals = [address.error for address in lost if address.blocked][:1]
     state: str | None = "blocked" if refusals else listing.state
+    if state == "ok" and lost and not any(file.get("sha256") for file in files):
+        state, refusals = "failing", [lost[0].error]
     if state == "ok" and not files:
         state = "empty"
     if state == "ok" and latest and listing.looked_at and _is_overdue(latest, listing.looked_at.date()):
