@@ -7,6 +7,7 @@ in a file of a few hundred bytes must be found first, and what the file declares
 import re
 import zipfile
 from collections.abc import Iterable, Iterator
+from typing import IO
 from xml.parsers import expat
 
 MAX_CELLS = 30_000_000
@@ -21,6 +22,8 @@ _ROWS_REPEATED, _COLUMNS_REPEATED, _SPACES = (
     re.compile(rb"""%b\s*=\s*["']\+?0*(\d{1,18})""" % name)
     for name in (b"rows-repeated", b"columns-repeated", b"text:c")
 )
+_ODS_ROW_OR_SHEET = re.compile(rb"<table:table(?=(?:-row)?[\s>/])")
+_CHUNK_BYTES = 2**22
 _XLSB_ROW, _XLSB_VALUES = 0, range(2, 12)
 
 
@@ -30,7 +33,8 @@ def spans_too_many_cells(workbook: zipfile.ZipFile) -> bool:
 
 def _spans(workbook: zipfile.ZipFile, member: str) -> int:
     if member == "content.xml":
-        return sum(map(_ods_span, re.split(rb"<table:table[\s>]", workbook.read(member))[1:]))
+        with workbook.open(member) as content:
+            return _ods_span(content)
     if re.fullmatch(r"(?i)xl/worksheets/[^/]+\.xml", member):
         return _xlsx_span(workbook.read(member))
     if re.fullmatch(r"(?i)xl/worksheets/sheet[^/]*\.bin", member):
@@ -72,12 +76,27 @@ def _column_number(letters: str) -> int:
     return sum((ord(letter) - ord("A") + 1) * int(26**place) for place, letter in enumerate(reversed(letters)))
 
 
-def _ods_span(sheet: bytes) -> int:
+def _ods_span(content: IO[bytes]) -> int:
     """A run of spaces is stored as its length, so each space counts as a cell."""
-    filled = _to_last_value(sheet)
-    rows = re.split(rb"<table:table-row[\s>/]", filled)[1:]
-    height = len(rows) + _repeats(_ROWS_REPEATED, filled)
-    return height * max(map(_ods_width, rows), default=0) + _repeats(_SPACES, sheet)
+    span = rows = height = width = 0
+    for row in _ods_rows(content):
+        if not row.startswith(b"-row"):
+            span, rows, height, width = span + height * width, 0, 0, 0
+            continue
+        rows += 1 + _repeats(_ROWS_REPEATED, row)
+        span += _repeats(_SPACES, row)
+        if filled := _ods_width(row):
+            height, width = rows, max(width, filled)
+    return span + height * width
+
+
+def _ods_rows(content: IO[bytes]) -> Iterator[bytes]:
+    """The markup from the start of each row or sheet to the next. All of a file's sheets may not fit in memory."""
+    rest = b""
+    while chunk := content.read(max(_CHUNK_BYTES, len(rest))):
+        *whole, rest = _ODS_ROW_OR_SHEET.split(rest + chunk)
+        yield from whole
+    yield rest
 
 
 def _ods_width(row: bytes) -> int:

@@ -100,10 +100,22 @@ def each_distinct(
     values: Values, convert: Callable[[str], object], kind: pa.DataType | None = None, lower: bool = False
 ) -> Values:
     """Apply a Python function once to each distinct value, to give text or values of another kind."""
-    encoded = to_text(values).dictionary_encode()
+    return to_series(map_distinct(to_text(values), convert, kind, lower), values.index)
+
+
+def map_distinct(
+    text: pa.Array, convert: Callable[[str], object], kind: pa.DataType | None = None, lower: bool = False
+) -> pa.Array:
+    """`each_distinct`, for an array."""
+    encoded = text.dictionary_encode()
     distinct = pc.utf8_lower(encoded.dictionary) if lower else encoded.dictionary
     converted = pa.array([convert(value) for value in distinct.to_pylist()], kind or pa.large_string())
-    return to_series(converted.take(encoded.indices), values.index)
+    return converted.take(encoded.indices)
+
+
+def on_array(clean: Callable[[Values], Values], text: pa.Array) -> pa.Array:
+    """Apply one of these cleaners to an array."""
+    return text if text.null_count == len(text) else to_text(clean(to_series(text, pd.RangeIndex(len(text)))))
 
 
 def matched(values: Values, by: Values, for_keys: Values) -> Values:
