@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from ftc_assets.errors import FetchError, FtcError
+    from ftc_assets.ingestion.collection.declaration import Collection, Inventory, Repeats
+    from ftc_assets.ingestion.collection.files import FileResult, HeldFile, ListedFile, ParsedFile
     from ftc_assets.ingestion.downloader import Downloader
     from ftc_assets.ingestion.load import Load
     from ftc_assets.ingestion.lookups import LookUp
@@ -45,6 +47,7 @@ __all__ = [  # noqa: RUF022
     "TEXT", "TEXTS", "INTEGER", "FLOAT", "BOOLEAN", "DATE", "TIMESTAMP",
     # Sources
     "Source", "Register", "Part", "Layout", "Downloader", "Load", "emit_organisations", "emit_links",
+    "Collection", "ListedFile", "HeldFile", "ParsedFile", "FileResult", "Repeats", "Inventory",
     "Licence", "OGL", "CC_BY", "CC0", "Cadence", "DAILY", "WEEKLY", "MONTHLY",
     # Cleaning
     "Rows", "values", "lists", "digits", "org_id", "stated_company_number",
@@ -55,6 +58,7 @@ __all__ = [  # noqa: RUF022
 _LIGHTEST_FIRST = (
     *("errors", "schema.table", "schema.roles", "schema.section", "schema.organisations", "storage.draft"),
     *("pipeline.about", "pipeline.step", "ingestion.lookups", "ingestion.source"),
+    *("ingestion.collection.files", "ingestion.collection.declaration"),
     *("reading.layout", "reading.identifiers", "sources.registers.register"),
 )
 

@@ -54,22 +54,40 @@ class Accounts(Record):
 
 def update_accounts(collection: Collection, run: Run, holdings: Holdings, accounts: Accounts) -> int:
     """Bring every publisher's account up to date. Returns the number of files that had to be parsed."""
-    arranged = collection.arrange(run, holdings) if collection.arrange else holdings.files.values()
-    files: dict[str, dict[str, HeldFile]] = defaultdict(dict)
-    for file in sorted(arranged, key=lambda file: file.id):
-        if file.id not in holdings.removals:
-            files[file.publisher][file.id] = file
+    files: dict[str, list[list[HeldFile]]] = defaultdict(list)
+    for editions in _editions(collection, run, holdings):
+        if kept := [file for file in editions if file.id not in holdings.removals]:
+            files[kept[0].publisher].append(kept)
     parser = fingerprint(code_version(collection.parse), code_version(parse_files))
     usable = {name: one for name, one in accounts.publishers.items() if one.parser == parser and not run.options.fresh}
     shares = {
         name: _Share(collection, run, own, usable.get(name, Account(parser=parser))) for name, own in files.items()
     }
-    unparsed = [FileToParse(file, run.store.local(file.key)) for share in shares.values() for file in share.unparsed]
-    for batch in parse_files(collection.parse, collection.tables, unparsed, run.scratch) if unparsed else ():
-        shares[batch.publisher].take(batch)
+    parsed = 0
+    while unparsed := [FileToParse(f, run.store.local(f.key)) for one in shares.values() for f in one.next_to_parse()]:
+        parsed += len(unparsed)
+        for batch in parse_files(collection.parse, collection.tables, unparsed, run.scratch):
+            shares[batch.publisher].take(batch)
     originals = _originals(holdings, (file for share in shares.values() for file in share.with_records))
     accounts.publishers = {name: shares[name].settle(originals) for name in sorted(shares)}
-    return len(unparsed)
+    return parsed
+
+
+def _editions(collection: Collection, run: Run, holdings: Holdings) -> list[list[HeldFile]]:
+    if collection.editions:
+        return collection.editions(run, holdings)
+    return [[file] for file in (collection.arrange(run, holdings) if collection.arrange else holdings.files.values())]
+
+
+def _in_use(datasets: list[list[HeldFile]], results: dict[str, FileResult]) -> dict[str, HeldFile]:
+    """By id: each dataset's editions, down to the first that has records or has yet to be parsed."""
+    files = {}
+    for editions in datasets:
+        for file in editions:
+            files[file.id] = file
+            if file.id not in results or results[file.id].records:
+                break
+    return dict(sorted(files.items()))
 
 
 def _originals(holdings: Holdings, files: Iterable[HeldFile]) -> dict[str, HeldFile]:
@@ -85,10 +103,11 @@ def _originals(holdings: Holdings, files: Iterable[HeldFile]) -> dict[str, HeldF
 class _Share:
     """One publisher's rows, on their way from its last account and its new files to its next account."""
 
-    def __init__(self, collection: Collection, run: Run, files: dict[str, HeldFile], last: Account) -> None:
+    def __init__(self, collection: Collection, run: Run, datasets: list[list[HeldFile]], last: Account) -> None:
         self._collection = collection
         self._run = run
-        self._files = files
+        self._datasets = datasets
+        self._files = files = _in_use(datasets, last.results)
         self._last = last
         self._results = {
             key: one for key, one in last.results.items() if key in files and one.hints == files[key].hints
@@ -96,8 +115,9 @@ class _Share:
         self._outdated = last.results.keys() - self._results.keys()
         self._batches: list[Batch] = []
 
-    @property
-    def unparsed(self) -> list[HeldFile]:
+    def next_to_parse(self) -> list[HeldFile]:
+        """An edition that gave no records brings in the one before it."""
+        self._files |= _in_use(self._datasets, self._results)
         return [file for file in self._files.values() if file.id not in self._results]
 
     @property
@@ -117,7 +137,8 @@ class _Share:
             if (original := originals[file.sha256]).publisher != file.publisher
         }
         code = code_version(update_accounts), repeats and code_version(repeats.find)
-        stamp = hashlib.sha256(to_json([list(self._files.values()), sorted(copies.items()), code])).hexdigest()[:24]
+        files = [self._files[key] for key in sorted(self._files)]
+        stamp = hashlib.sha256(to_json([files, sorted(copies.items()), code])).hexdigest()[:24]
         if stamp == self._last.stamp:
             return self._last
         verdicts = self._verdicts(copies)

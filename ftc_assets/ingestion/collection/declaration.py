@@ -40,6 +40,8 @@ class Inventory(NamedTuple):
     tables: Mapping[Table, Sequence[Piece]]
     checked_at: datetime | None
     """When the publishers were last listed."""
+    records: int | None = None
+    """How many count, if it has set more apart than `Repeats` did."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,6 +63,11 @@ class Collection(About):
     repeats: Repeats | None = None
     arrange: Callable[[Run, "Holdings"], list[HeldFile]] | None = None
     """The files to load. It may leave some out, give them hints, or give them to another publisher."""
+    editions: Callable[[Run, "Holdings"], list[list[HeldFile]]] | None = None
+    """In place of `arrange`, where a file replaces another: each list has one dataset's files, newest first.
+
+    The first that gives records is loaded, so a bad download leaves the last good one in use.
+    """
     publishers: Callable[[Settings], Sequence[NamedPublisher]] = lambda _: ()
     """Those that are configured."""
     settings: tuple[str, ...] = ()

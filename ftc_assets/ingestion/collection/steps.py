@@ -79,9 +79,10 @@ def _load(collection: Collection, run: Run) -> Draft | None:
     accounts.loads = _load_numbers(run, holdings, accounts.loads, results)
     stored_at = (holdings.files[key].fetched for key in results)
     changed_at = max((time for time in stored_at if time <= run.started_at), default=run.started_at)
+    records = sum(account.records for account in accounts.publishers.values())
     load = LoadSummary(
         source=collection.name,
-        records=sum(account.records for account in accounts.publishers.values()),
+        records=records if inventory.records is None else inventory.records,
         changed_at=changed_at,
         fetched_at=inventory.checked_at or changed_at,
         origin="download" if holdings.downloads.files or not holdings.files else "added",
@@ -114,6 +115,7 @@ def _load_numbers(run: Run, holdings: Holdings, known: dict[str, int], loaded: I
 
 
 def _other_inputs(collection: Collection, run: Run) -> object:
-    hooks = collection.parse, collection.inventory, collection.arrange, collection.repeats and collection.repeats.find
+    hooks = collection.parse, collection.inventory, collection.arrange, collection.editions
+    find = collection.repeats and collection.repeats.find
     publishers = [publisher.model_dump() for publisher in collection.publishers(run.settings)]
-    return publishers, [code_version(hook) for hook in hooks if hook]
+    return publishers, [code_version(hook) for hook in (*hooks, find) if hook]
