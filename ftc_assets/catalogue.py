@@ -26,6 +26,8 @@ OWN_SUBJECTS = (
     Subject("ftc_assets.sources.pay_gap"),
     Subject("ftc_assets.sources.contracts"),
     Subject("ftc_assets.sources.ownership"),
+    Subject("ftc_assets.sources.grants"),
+    Subject("ftc_assets.matching.aliases"),
     Subject("ftc_assets.matching.parties"),
 )
 

@@ -23,6 +23,11 @@ class Role:
     """If it is given, only amounts in GBP are added up."""
     by_name: bool = False
     """Rows with one name are one party, at its commonest postcode. Otherwise each postcode and id makes a party."""
+    stated_by: tuple[str, ...] = ()
+    """Who gave the name and the first id, so that names on which several agree become aliases.
+
+    Two rows are independent if they differ in each of these. They may be columns of a view of the table.
+    """
 
     @property
     def columns(self) -> list[str]:

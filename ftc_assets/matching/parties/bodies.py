@@ -1,7 +1,7 @@
 """Builds the store's name index: every organisation and company, with linked records as one body.
 
 Companies are most of the names and change monthly, so they have a file of their own, which knows nothing of the other
-registers. The organisations and the linked and dissolved companies extend it.
+registers. The organisations and the companies that are linked, dissolved or have aliases extend it.
 """
 
 from pathlib import Path
@@ -9,6 +9,7 @@ from pathlib import Path
 from duckdb import DuckDBPyConnection
 
 from ftc_assets.linkage.words import name_key
+from ftc_assets.matching.aliases.tables import BODY_ALIAS
 from ftc_assets.matching.matcher.writer import RECORD, build_index
 from ftc_assets.matching.stored import COMPANIES_FILE, INDEX_FILE
 from ftc_assets.pipeline.code import code_version
@@ -31,6 +32,7 @@ READS = (
     DISSOLVED_COMPANY,
     LINKED_ORGANISATION,
     RECORD_NAME,
+    BODY_ALIAS.only("org_id", "name"),
 )
 
 _SITE_KINDS = ("Prescribing Setting", "Sub-ICB Location", "Commissioning Hub", "ICB Reporting Entity")
@@ -97,7 +99,10 @@ _RECORDS = rf"""
     LEFT JOIN titled USING (id)
     UNION ALL BY NAME
     SELECT * EXCLUDE (formed), formed AS founded, formed AS began
-    FROM ({_COMPANIES}) SEMI JOIN (SELECT id FROM linked UNION ALL SELECT id FROM dissolved_company) USING (id)
+    FROM ({_COMPANIES})
+    SEMI JOIN (
+        SELECT id FROM linked UNION ALL SELECT id FROM dissolved_company UNION ALL SELECT org_id FROM body_alias
+    ) USING (id)
     ANTI JOIN organisation USING (id)
 """
 
@@ -123,8 +128,8 @@ _INDEXED = """
     SELECT
         id,
         name,
-        alternate_names,
-        alternate_until,
+        if(aliases IS NULL, alternate_names, list_concat(alternate_names, aliases)) AS alternate_names,
+        list_concat(alternate_until, [NULL::DATE FOR _ IN aliases]) AS alternate_until,
         preferred_id AS body_id,
         coalesce(body_name, name, id) AS body_name,
         postcode,
@@ -136,6 +141,7 @@ _INDEXED = """
         coalesce(member.closed, record.closed) AS closed,
         coalesce(member.types, record.types) AS types
     FROM record FULL JOIN member USING (id)
+    LEFT JOIN (SELECT org_id AS id, list_sort(list(name)) AS aliases FROM body_alias GROUP BY id) USING (id)
 """
 _BATCH_ROWS = 50_000
 

@@ -192,6 +192,57 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("org_id", "year_end", name=op.f("ftc_pk_finance_year")),
     )
     op.create_table(
+        "grant_award",
+        sa.Column("id", sa.Text(), nullable=True),
+        sa.Column("title", sa.Text(), nullable=True),
+        sa.Column("description", sa.Text(), nullable=True),
+        sa.Column("amount", sa.Numeric(precision=18, scale=2), nullable=True),
+        sa.Column("currency", sa.Text(), nullable=True),
+        sa.Column("awarded", sa.Date(), nullable=True),
+        sa.Column("starts", sa.Text(), nullable=True),
+        sa.Column("ends", sa.Text(), nullable=True),
+        sa.Column("register_year", sa.Text(), nullable=True),
+        sa.Column("programme", sa.Text(), nullable=True),
+        sa.Column("regrant_type", sa.Text(), nullable=True),
+        sa.Column("to_individual", sa.Boolean(), nullable=True),
+        sa.Column("recipient_name", sa.Text(), nullable=True),
+        sa.Column("recipient_postcode", sa.Text(), nullable=True),
+        sa.Column("recipient_stated_id", sa.Text(), nullable=True),
+        sa.Column("recipient_org_id", sa.Text(), nullable=True),
+        sa.Column("recipient_company_id", sa.Text(), nullable=True),
+        sa.Column("funder_name", sa.Text(), nullable=True),
+        sa.Column("funder_org_id", sa.Text(), nullable=True),
+        sa.Column("managed_by", sa.Text(), nullable=True),
+        sa.Column("url", sa.Text(), nullable=True),
+        sa.Column("file_id", sa.Text(), nullable=False),
+        sa.Column("position", sa.BigInteger(), nullable=False),
+        sa.Column("publisher", sa.Text(), nullable=True),
+        sa.Column("dataset", sa.Text(), nullable=True),
+        sa.Column("licence", sa.Text(), nullable=True),
+        sa.Column("licence_url", sa.Text(), nullable=True),
+        sa.Column("source_url", sa.Text(), nullable=True),
+        sa.PrimaryKeyConstraint("file_id", "position", name=op.f("ftc_pk_grant_award")),
+    )
+    op.create_table(
+        "grant_file",
+        sa.Column("file_id", sa.Text(), nullable=True),
+        sa.Column("dataset_id", sa.Text(), nullable=True),
+        sa.Column("publisher", sa.Text(), nullable=True),
+        sa.Column("dataset", sa.Text(), nullable=True),
+        sa.Column("licence", sa.Text(), nullable=True),
+        sa.Column("licence_url", sa.Text(), nullable=True),
+        sa.Column("file", sa.Text(), nullable=True),
+        sa.Column("url", sa.Text(), nullable=True),
+        sa.Column("page_url", sa.Text(), nullable=True),
+        sa.Column("fetched", sa.DateTime(), nullable=True),
+        sa.Column("outcome", sa.Text(), nullable=True),
+        sa.Column("cause", sa.Text(), nullable=True),
+        sa.Column("grants", sa.BigInteger(), nullable=True),
+        sa.Column("counted", sa.BigInteger(), nullable=True),
+        sa.Column("notes", JSON, nullable=True),
+    )
+    op.create_index("ftc_ix_grant_file_file_id", "grant_file", ["file_id"], unique=False)
+    op.create_table(
         "group_member",
         sa.Column("org_id", sa.Text(), nullable=False),
         sa.Column("top_id", sa.Text(), nullable=True),
@@ -371,6 +422,9 @@ def downgrade() -> None:
     op.drop_table("left_out_row")
     op.drop_index("ftc_ix_group_member_name", table_name="group_member")
     op.drop_table("group_member")
+    op.drop_index("ftc_ix_grant_file_file_id", table_name="grant_file")
+    op.drop_table("grant_file")
+    op.drop_table("grant_award")
     op.drop_table("finance_year")
     op.drop_table("filed_holding")
     op.drop_index("ftc_ix_dissolved_company_name", table_name="dissolved_company")

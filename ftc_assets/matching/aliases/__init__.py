@@ -1,0 +1,1 @@
+"""Names that no register has, but that independent publishers agree on."""

@@ -1,0 +1,1 @@
+"""Grants, as funders publish them in the 360Giving Data Standard."""

@@ -1,0 +1,185 @@
+"""A file in the 360Giving Data Standard, whether JSON, a workbook or CSV, as columns of text."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import compress
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+from pydantic_core import from_json
+
+from ftc_assets.errors import UnreadableFileError
+from ftc_assets.reading.files import InputFile, Kind
+from ftc_assets.reading.sheets import read_sheets
+from ftc_assets.reading.values import trimmed
+from ftc_assets.reading.workbooks import cell_text, typed_sheets
+
+MAX_UNPACKED_BYTES = 2 * 2**30
+"""The government's register for one year is over 500 MB as XML."""
+
+_FIELDS = {
+    "id": ("Identifier", "id"),
+    "title": ("Title", "title"),
+    "description": ("Description", "description"),
+    "amount": ("Amount Awarded", "amountAwarded"),
+    "currency": ("Currency", "currency"),
+    "awarded": ("Award Date", "awardDate"),
+    "modified": ("Last Modified", "dateModified"),
+    "url": ("URL", "url"),
+    "regrant_type": ("For Regrant Type", "regrantType"),
+    "starts": ("Planned Dates:Start Date", "plannedDates/startDate"),
+    "ends": ("Planned Dates:End Date", "plannedDates/endDate"),
+    "programme": ("Grant Programme:Title", "grantProgramme/title"),
+    "recipient_id": ("Recipient Org:Identifier", "recipientOrganization/id"),
+    "recipient_name": ("Recipient Org:Name", "recipientOrganization/name"),
+    "charity_number": ("Recipient Org:Charity Number", "recipientOrganization/charityNumber"),
+    "company_number": ("Recipient Org:Company Number", "recipientOrganization/companyNumber"),
+    "postcode": ("Recipient Org:Postal Code", "recipientOrganization/postalCode"),
+    "individual_id": ("Recipient Ind:Identifier", "recipientIndividual/id"),
+    "individual_name": ("Recipient Ind:Name", "recipientIndividual/name"),
+    "funder_id": ("Funding Org:Identifier", "fundingOrganization/id"),
+    "funder_name": ("Funding Org:Name", "fundingOrganization/name"),
+    "department": ("Funding Org:Department", "fundingOrganization/department"),
+    "managed_by": ("Managed by: Organisation Name", "Managed by/Organisation Name"),
+    "award_type": ("Award type", "Award type"),
+}
+"""Each with its title in a sheet and its path in JSON, which a sheet may have too."""
+_LISTS = ("beneficiarylocation", "classifications", "fundingtype", "related", "location", "actualdates")
+"""Rows that differ only under these titles are one grant, with several places or classes."""
+_TITLES_WITHIN_ROWS = 20
+
+Cells = Sequence[Any]
+
+
+def _plain(title: object) -> str:
+    return re.sub(r"[:/](?:0[:/])?", ":", "".join(str(title).lower().split()))
+
+
+_FIELD_OF = {_plain(title): name for name, titles in _FIELDS.items() for title in titles}
+
+
+class NotGrantsError(UnreadableFileError):
+    """The file is sound, but holds something else."""
+
+
+class Block(NamedTuple):
+    """The rows of one sheet, or of a JSON file."""
+
+    columns: dict[str, pa.Array]
+    """Every field. An empty cell is null."""
+    content: Callable[[int], str]
+    """All that a row says, read or not."""
+    only_adds: bool = False
+    """It is a child sheet, whose rows add to grants that are elsewhere."""
+
+
+@dataclass(frozen=True)
+class Package:
+    blocks: list[Block]
+    titles: list[str]
+    """What it calls itself and its sheets."""
+    licence_url: object = None
+
+
+def read_package(file: InputFile) -> Package:
+    file.require_data()
+    if file.kind is Kind.JSON:
+        return _of_json(file)
+    if file.kind is Kind.ZIP:
+        return _of_sheets(file, typed_sheets(file, MAX_UNPACKED_BYTES))
+    sheets = read_sheets(file)
+    if sheets and sheets[0].cut_short:
+        raise file.unreadable("is cut short in its last row")
+    return _of_sheets(file, {sheet.name: sheet.rows for sheet in sheets})
+
+
+def _of_json(file: InputFile) -> Package:
+    try:
+        content = from_json(file.read_utf8())
+    except ValueError as error:
+        raise file.unreadable(f"is not valid JSON, or is cut short ({error})") from error
+    package = content if isinstance(content, dict) else {"grants": content}
+    grants = package.get("grants")
+    if isinstance(page := package.get("results"), list):
+        grants = [_first(result).get("data") for result in page]
+    if not isinstance(grants, list) or not all(isinstance(grant, dict) for grant in grants):
+        raise NotGrantsError(file.name, "has no list of `grants`")
+    if grants and not any("id" in grant and "amountAwarded" in grant for grant in grants):
+        raise NotGrantsError(file.name, "is not a file of grants: nothing in it has an `id` and an `amountAwarded`")
+    objects, cells = {"": grants}, {}
+    for name, (_, path) in _FIELDS.items():
+        parent, _, key = path.rpartition("/")
+        if parent not in objects:
+            objects[parent] = [_first(grant[parent]) if parent in grant else {} for grant in grants]
+        cells[name] = [one.get(key) for one in objects[parent]]
+    block = Block(_columns(cells, len(grants)), lambda row: repr(sorted(grants[row].items())))
+    return Package([block], [str(package.get("title"))], package.get("license"))
+
+
+def _first(nested: Any) -> dict[str, Any]:
+    first = nested[0] if type(nested) is list and nested else nested
+    return first if type(first) is dict else {}
+
+
+def _of_sheets(file: InputFile, sheets: dict[str, list[Any]]) -> Package:
+    sheets = {name.strip().lower(): rows for name, rows in sheets.items()}
+    meta = sheets.pop("meta", [])
+    stated = {_plain(row[0]): row[1] for row in meta if len(row) > 1}
+    # The government's schemes are totals of its awards.
+    usual = [rows for name, rows in sheets.items() if not name.startswith("#") and name != "schemes"]
+    blocks = [block for rows in usual for block in _blocks(rows, _commands(meta))]
+    if all(block.only_adds or not len(block.columns["id"]) for block in blocks):
+        blocks += _blocks(sheets.get("#awards", []), _commands(meta), only_organisations=True)
+    if all(block.only_adds for block in blocks):
+        raise NotGrantsError(file.name, "is not a file of grants: no sheet has both `Identifier` and `Amount Awarded`")
+    titles = [str(stated.get("title")), *sheets]
+    return Package(sorted(blocks, key=lambda block: block.only_adds), titles, stated.get("license"))
+
+
+def _commands(rows: list[Cells]) -> dict[str, int]:
+    """Those of a first row such as `#, skipRows 2, headerRows 2`."""
+    if not (rows and rows[0] and str(rows[0][0]).strip() == "#"):
+        return {}
+    words = (re.fullmatch(r"([a-z]+)(\d{0,6})", _plain(cell)) for cell in rows[0])
+    return {word[1]: int(word[2] or 1) for word in words if word}
+
+
+def _blocks(rows: list[Cells], common: dict[str, int], only_organisations: bool = False) -> Iterator[Block]:
+    """The sheet's block, unless it is of no use."""
+    own = _commands(rows)
+    commands = common | own
+    start = bool(own) + commands.get("skiprows", 0)
+    headers = [(at, _places(row)) for at, row in enumerate(rows[start : start + _TITLES_WITHIN_ROWS], start)]
+    at, places = max(headers, key=lambda header: ("id" in header[1], len(header[1])), default=(0, {}))
+    if "ignore" in own or "id" not in places or len(places) < 2:
+        return
+    titles, body = list(map(_plain, rows[at])), rows[at + max(commands.get("headerrows", 1), 1) :]
+    body = [row if len(row) >= len(titles) else [*row, *[""] * (len(titles) - len(row))] for row in body]
+    if only_organisations and (kind := places.get("award_type")) is not None:
+        body = [row for row in body if _plain(row[kind]) == "organisation"]
+    compared = [not title.startswith(("#", *_LISTS)) for title in titles]
+
+    def content(row: int) -> str:
+        cells = compress(zip(titles, body[row], strict=False), compared)
+        return repr(sorted((title, text) for title, cell in cells if (text := cell_text(cell).strip())))
+
+    cells = {name: [row[place] for row in body] for name, place in places.items()}
+    yield Block(_columns(cells, len(body)), content, only_adds="amount" not in places)
+
+
+def _places(titles: Cells) -> dict[str, int]:
+    """Where each field is. Of two columns with one title, the first is read."""
+    fields = reversed([*enumerate(_FIELD_OF.get(_plain(title)) if len(str(title)) < 80 else None for title in titles)])
+    return {field: place for place, field in fields if field}
+
+
+def _columns(cells: dict[str, list[Any]], height: int) -> dict[str, pa.Array]:
+    return {name: _texts(cells[name]) if name in cells else pa.nulls(height, pa.large_string()) for name in _FIELDS}
+
+
+def _texts(cells: list[Any]) -> pa.Array:
+    try:
+        return trimmed(pa.array(cells, pa.large_string(), from_pandas=True))
+    except pa.ArrowTypeError:
+        return _texts([cell if cell is None or type(cell) is str else cell_text(cell) for cell in cells])

@@ -1,0 +1,64 @@
+"""The pages and API routes for grants, and for who funds bodies like this one."""
+
+from typing import Annotated
+
+from fastapi import Query, Request, Response
+
+from ftc_assets.errors import FtcError
+from ftc_assets.sources.grants.queries import LikelyFunders
+from ftc_assets.sources.grants.tables import GRANT_AWARD, GRANTS
+from ftc_assets.web import api
+from ftc_assets.web.awards import award_router
+from ftc_assets.web.downloads import download
+from ftc_assets.web.parameters import Blankable, Current, Database, Download, PageNumber, PageOfRows, Text, Texts
+from ftc_assets.web.rendering import render
+
+_Body = Annotated[Blankable[Text], Query(description="Any id of a charity")]
+_Causes = Annotated[Texts, Query(description="Codes or labels of causes, in place of its own")]
+_Areas = Annotated[Texts, Query(description="Names or GSS codes of areas, in place of its own; or `anywhere`")]
+
+router, _in_json = award_router(GRANTS), api.new_router()
+MENU = (("/grants", "Grants"), ("/funders", "Funders"))
+
+
+@router.get("/funders", include_in_schema=False)
+def funders_page(
+    request: Request,
+    edition: Current,
+    database: Database,
+    body: _Body = None,
+    cause: _Causes = (),
+    area: _Areas = (),
+    page: PageNumber = 1,
+    filetype: Download = None,
+) -> Response:
+    causes, areas = [*filter(None, cause)], [*filter(None, area)]
+    listed, note, is_loaded = None, "", bool(edition.manifest.files_of(GRANT_AWARD))
+    if body or causes or areas:
+        try:
+            found = LikelyFunders.of(database, body, causes, areas)
+        except FtcError as error:
+            note = str(error)
+        else:
+            if filetype:
+                return download(found.rows.batches(), "funders", filetype)
+            listed, note = PageOfRows.of(found.rows.page, page), found.explanation
+    return render(request, "funders.html", listed=listed, note=note, given=request.query_params, is_loaded=is_loaded)
+
+
+@_in_json.get("/funders", name="funders")
+def funders(
+    request: Request,
+    database: Database,
+    body: _Body = None,
+    cause: _Causes = (),
+    area: _Areas = (),
+    page: PageNumber = 1,
+    limit: api.Limit = 100,
+) -> Response:
+    """Who has funded bodies with the same cause in the same area, those that funded the most first."""
+    found = LikelyFunders.of(database, body, cause, area)
+    return api.paged(request, PageOfRows.of(found.rows.page, page, limit), warning=found.explanation)
+
+
+router.include_router(_in_json)

@@ -1,0 +1,29 @@
+"""Names that publishers give for an id, as evidence for the matcher."""
+
+from ftc_assets_tests.support.grants import grant, publish
+
+KESTREL, CALDER = "GB-COH-09900201", "GB-COH-09900202"
+
+
+def test_only_a_name_that_independent_publishers_agree_on_becomes_an_alias(books, publishers):
+    def by(funder, *names):
+        return [grant(f"{funder}{n}", 1, name, org_id, funder) for n, (name, org_id) in enumerate(names)]
+
+    trading, careless = ("Ormskirk Lantern Hire", KESTREL), ("Zebra Crossing Club", KESTREL)
+    unfit = ("Calder Bridge Engineering", KESTREL), ("Various", KESTREL), ("Ghost Kites", "GB-COH-09999991")
+    assert books.verdict(trading[0])[0] == "none"
+    publish(
+        publishers,
+        Ant=by("Ant", trading, careless, careless, *unfit, ("Disputed Hall", KESTREL)) + by("Ant Two", careless),
+        Bee=by("Bee", ("ORMSKIRK LANTERN HIRE LTD", KESTREL), *unfit, ("Disputed Hall", KESTREL)),
+        Cat=by("Cat", trading, ("Disputed Hall", CALDER)),
+        Gatherer=[grant(98, 1, "Okapi Works", KESTREL, "Dog")],
+        Dog=[grant(99, 1, "Okapi Works", KESTREL, "Dog")],
+    )
+    books.build("grants")
+    assert books.sql("FROM body_alias") == [{"org_id": KESTREL, "name": trading[0], "publishers": 3}]
+    assert books.verdict(trading[0])[:2] == ("matched", KESTREL)
+
+    publish(publishers, Ant=by("Ant", trading))
+    books.build("grants")
+    assert books.verdict(trading[0])[0] == "none"
