@@ -53,7 +53,7 @@ def tables() -> list[str]:
         "# Tables",
         "Query these with `ftc sql` or `ftc_assets.connect()`. Timestamps are UTC. Columns marked † can identify a "
         "person or their home: the website never serves them, and `ftc export` leaves them out unless given "
-        "`--include-personal`.",
+        "`--include-personal`. [Private persons](private-persons.md) are withheld likewise.",
         table(["Table", "Holds"], index),
     ]
     for name, declared in PUBLIC_TABLES.items():

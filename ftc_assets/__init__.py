@@ -25,7 +25,7 @@ def connect(frozen: "str | PathLike[str] | None" = None, sample: bool = False) -
 
     if frozen:
         return open_frozen(Path(frozen).expanduser())
-    return database.connect(Store.open(Settings.load(sample)), TABLES.values())
+    return database.connect(Store.open(Settings.load(sample)), TABLES.values(), include_personal=True)
 
 
 def match(

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from ftc_assets.cli.common import Format, OutputFormat, Sample, day_of, open_store, tell
+from ftc_assets.cli.common import Format, IncludePersonal, OutputFormat, Sample, day_of, open_store, tell
 from ftc_assets.errors import FtcError
 
 
@@ -32,6 +32,7 @@ def award_command(name: str, giver: str, receiver: str, description: str) -> Cal
             list[str] | None, typer.Option(help=f"Give totals by {giver}, {receiver}, {periods}. May be repeated.")
         ] = None,
         form: OutputFormat = Format.TABLE,
+        include_personal: IncludePersonal = False,
         sample: Sample = False,
     ) -> None:
         from ftc_assets.catalogue import declared
@@ -44,7 +45,7 @@ def award_command(name: str, giver: str, receiver: str, description: str) -> Cal
         kind = next(kind for kind in declared("tables", "AWARD_KINDS") if kind.name == name)
         store = open_store(sample)
         manifest = store.manifest()
-        with connect(store, award_tables(kind), manifest) as database:
+        with connect(store, award_tables(kind), manifest, include_personal=include_personal) as database:
             awards = Awards(
                 database,
                 kind,

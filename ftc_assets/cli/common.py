@@ -23,6 +23,9 @@ class Format(StrEnum):
 
 
 Sample = Annotated[bool, typer.Option("--sample", help="Use the invented sample, which has a store of its own.")]
+IncludePersonal = Annotated[
+    bool, typer.Option("--include-personal", help="Give private persons' names, and the details beside them.")
+]
 OutputFormat = Annotated[Format, typer.Option("--format", case_sensitive=False, help="How to print the answer.")]
 
 

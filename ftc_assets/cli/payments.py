@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from ftc_assets.cli.common import Format, OutputFormat, Sample, open_store, tell
+from ftc_assets.cli.common import Format, IncludePersonal, OutputFormat, Sample, open_store, tell
 from ftc_assets.cli.gaps import tell_gaps
 from ftc_assets.cli.groups import print_group_payments
 from ftc_assets.wording import counted
@@ -41,6 +41,7 @@ def payments(
     publisher: Annotated[str | None, typer.Option(help="Only this publisher's, by id, name or abbreviation.")] = None,
     year: Annotated[int | None, typer.Option(min=1, max=9999, help="Only this calendar year's.")] = None,
     form: OutputFormat = Format.TABLE,
+    include_personal: IncludePersonal = False,
     sample: Sample = False,
 ) -> None:
     """List or add up what government paid a body under all its ids and names, with each payment's file and row."""
@@ -56,7 +57,7 @@ def payments(
     if not (org_id or group):
         raise typer.BadParameter("Give an ID, or --group to rank the groups.")
     store, typed = open_store(sample), " ".join(org_id or ())
-    with connect(store, [*BODY_TABLES, *spending.SPENDING_TABLES]) as database:
+    with connect(store, [*BODY_TABLES, *spending.SPENDING_TABLES], include_personal=include_personal) as database:
         payer = publisher and publisher_id(database, Settings.load(sample), publisher)
         chosen = spending.PaymentFilter(publisher=payer, year=year)
         if group:
@@ -96,6 +97,7 @@ def file(
     file_id: Annotated[str, typer.Argument(help="A file's id, as `ftc payments` gives it, or its name.")],
     save: Annotated[Path | None, typer.Option(help="Copy it, as it was fetched, to this folder or new file.")] = None,
     form: OutputFormat = Format.TABLE,
+    include_personal: IncludePersonal = False,
     sample: Sample = False,
 ) -> None:
     """Show where a spending file came from and what became of each of its rows, or save the original."""
@@ -105,7 +107,7 @@ def file(
     from ftc_assets.storage.database import connect
 
     store = open_store(sample)
-    with connect(store, LEDGER_TABLES) as database:
+    with connect(store, LEDGER_TABLES, include_personal=include_personal) as database:
         found = one_file(database, file_id)
         ledger = ledger_of(database, found)
     if save:

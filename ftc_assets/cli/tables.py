@@ -30,11 +30,11 @@ def export(
     file: Annotated[Path, typer.Argument(help="Ends in .csv, .xlsx, .ods, .jsonl or .parquet.")],
     where: Annotated[str | None, typer.Option(help="Only the rows that meet this SQL condition.")] = None,
     include_personal: Annotated[
-        bool, typer.Option("--include-personal", help="Include telephone, email and street address.")
+        bool, typer.Option("--include-personal", help="Include contact details and private persons' names.")
     ] = False,
     sample: Sample = False,
 ) -> None:
-    """Save a table as a file. Contact details, which can be someone's home, are left out unless asked for."""
+    """Save a table as a file. Contact details and private persons' names are left out unless asked for."""
     from ftc_assets.queries.tables import export_table
 
     export_table(open_store(sample), table, file, where, include_personal)

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from ftc_assets.cli.common import Sample, open_store, tell
+from ftc_assets.cli.common import IncludePersonal, Sample, open_store, tell
 from ftc_assets.errors import FtcError
 
 
@@ -16,6 +16,7 @@ def serve(
     allow_host: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="A host name that a proxy on this machine passes on.")
     ] = None,
+    include_personal: IncludePersonal = False,
     sample: Sample = False,
 ) -> None:
     """Serve the read-only website and API."""
@@ -31,7 +32,7 @@ def serve(
     with listener:
         # Without this, a reply on a connection that is kept open waits 40 ms for an acknowledgement.
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
-        app = create_app(open_store(sample), [host, *(allow_host or ())])
+        app = create_app(open_store(sample), [host, *(allow_host or ())], include_personal)
         tell(f"Serving at http://{f'[{host}]' if is_ipv6 else host}:{listener.getsockname()[1]}. Press Ctrl+C to stop.")
         logging.basicConfig(format="%(message)s")
         logging.getLogger("ftc_assets.web").setLevel(logging.INFO)

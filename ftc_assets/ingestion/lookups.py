@@ -98,7 +98,7 @@ class LookUp:
     def _due(self, run: Run, keys: Iterable[str]) -> list[Row]:
         key, wanted = quoted(self.table.key[0]), list(dict.fromkeys(keys))
         sound = "error IS NULL" if "error" in self.table.names else "true"
-        with connect(run.store, [self.table], run.manifest, scratch=run.scratch) as database:
+        with connect(run.store, [self.table], run.manifest, scratch=run.scratch, include_personal=True) as database:
             database.register("wanted", pa.table({self.table.key[0]: pa.array(wanted, TEXT), "_n": range(len(wanted))}))
             return records(
                 database,

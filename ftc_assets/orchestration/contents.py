@@ -16,6 +16,7 @@ from ftc_assets.schema import provenance
 from ftc_assets.schema.table import Table
 from ftc_assets.storage.database import column_list, connect, quoted, sql_type
 from ftc_assets.storage.manifest import Manifest, fingerprint
+from ftc_assets.storage.screening import SCREENING_STEP
 from ftc_assets.storage.store import Store
 
 DATA_VERSION_TAG = "dagster/data_version"
@@ -59,11 +60,12 @@ class Contents:
     def of(cls, name: str, store: Store, manifest: Manifest) -> "Contents | None":
         if step := STEPS.get(name):
             own = [other.name for other in STEPS.values() if step.source and other.source == step.source] or [name]
+            own.append(SCREENING_STEP)
             manifest = manifest.model_copy(update={"datasets": {one: manifest.dataset(one) for one in own}})
         return cls(table, store, manifest) if (table := table_of(name)) else None
 
     def frame(self) -> pd.DataFrame:
-        with self._connect() as database:
+        with self._connect(include_personal=True) as database:
             rows = self.table.conform(database.execute(f"FROM {quoted(self.table.name)}").to_arrow_table())
         frame: pd.DataFrame = rows.to_pandas(types_mapper=pd.ArrowDtype)
         return frame
@@ -71,7 +73,7 @@ class Contents:
     def count(self) -> int:
         if self.table.query is None:
             return self.manifest.rows(self.table)
-        with self._connect() as database:
+        with self._connect(include_personal=True) as database:
             ((count,),) = database.execute(f"SELECT count(*) FROM {quoted(self.table.name)}").fetchall()
         return int(count)
 
@@ -86,8 +88,8 @@ class Contents:
             ]
         return dg.MetadataValue.md("\n".join(f"| {' | '.join(line)} |" for line in lines))
 
-    def _connect(self) -> DuckDBPyConnection:
-        return connect(self.store, [self.table], self.manifest, memory_limit="1500MB")
+    def _connect(self, include_personal: bool = False) -> DuckDBPyConnection:
+        return connect(self.store, [self.table], self.manifest, "1500MB", include_personal=include_personal)
 
 
 def _cell(value: object) -> str:

@@ -37,7 +37,9 @@ def _content(excerpt: Excerpt, files: str, run: Run) -> str:
     of_files, _, digest = (run.store.folder.read(key) or b"").decode(errors="replace").partition(" ")
     if of_files != files:
         sums = f"SELECT count(*), sum(hash(hash({column_list(excerpt.columns)}))) FROM {quoted(excerpt.table.name)}"
-        with connect(run.store, [excerpt], run.manifest, _MEMORY_LIMIT, scratch=run.scratch) as database:
+        with connect(
+            run.store, [excerpt], run.manifest, _MEMORY_LIMIT, scratch=run.scratch, include_personal=True
+        ) as database:
             digest = fingerprint(excerpt.columns, database.sql(sums).fetchall())
         (note := run.scratch / "digest").write_text(f"{files} {digest}")
         run.store.folder.put(note, key)

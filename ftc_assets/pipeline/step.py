@@ -88,10 +88,11 @@ class Run:
         return client
 
     def connect(self, *, memory_limit: str = "1500MB") -> DuckDBPyConnection:
-        """A database with a view of each table, or part of one, that the step reads or recalls."""
+        """A database with a view of each table, or part of one, that the step reads or recalls. Nothing is withheld."""
         reads = (*self._step.reads, *self._step.recalls) if self._step else ()
         tables = [read for read in reads if not isinstance(read, str)]
-        return self._exits.enter_context(connect(self.store, tables, self.manifest, memory_limit, scratch=self.scratch))
+        database = connect(self.store, tables, self.manifest, memory_limit, scratch=self.scratch, include_personal=True)
+        return self._exits.enter_context(database)
 
     def publish(self, draft: Draft) -> None:
         """A long step may call this as it goes, so that an interrupted run can resume."""

@@ -17,7 +17,7 @@ from ftc_assets.storage.manifest import Manifest, fingerprint
 from ftc_assets.storage.store import Store
 
 
-def freeze(store: Store, folder: Path) -> str:
+def freeze(store: Store, folder: Path, include_personal: bool = False) -> str:
     """Returns the citation. The folder appears whole or not at all, and is never written over."""
     manifest, folder = store.manifest(), folder.resolve()
     if not _sources(manifest):
@@ -27,7 +27,7 @@ def freeze(store: Store, folder: Path) -> str:
     folder.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=folder.parent, prefix=".freezing-") as scratch:
         (unfinished := Path(scratch, "tables")).mkdir()
-        resources = [_write(store, manifest, table, unfinished) for table in PUBLIC_TABLES.values()]
+        resources = [_write(store, manifest, table, unfinished, include_personal) for table in PUBLIC_TABLES.values()]
         package = _package(manifest, resources)
         (unfinished / PACKAGE).write_text(json.dumps(package, ensure_ascii=False, indent=2), "utf-8")
         if folder.exists():
@@ -39,11 +39,12 @@ def freeze(store: Store, folder: Path) -> str:
     return str(package["citation"])
 
 
-def _write(store: Store, manifest: Manifest, table: Table, folder: Path) -> dict[str, Any]:
+def _write(store: Store, manifest: Manifest, table: Table, folder: Path, include_personal: bool) -> dict[str, Any]:
     file = folder / f"{table.name}.parquet"
-    with connect(store, [table], manifest, "2GB", scratch=folder.parent) as database:
+    with connect(store, [table], manifest, "2GB", scratch=folder.parent, include_personal=include_personal) as database:
         # A company and a year of birth are enough to tell who an unnamed officer is.
-        rows = shareable_rows(database, table, "NOT is_person" if "is_person" in table.names else None)
+        where = "NOT is_person" if "is_person" in table.names and not include_personal else None
+        rows = shareable_rows(database, table, where, include_personal)
         rows.to_parquet(str(file), compression="zstd")
     return resource(table, file)
 

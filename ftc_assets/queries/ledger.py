@@ -4,10 +4,10 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection
 
-from ftc_assets.schema.spending import LEFT_OUT_ROW, PAYMENT, SPENDING_FILE, SUPERSEDED_PAYMENT
+from ftc_assets.schema.spending import LEFT_OUT_ROW, PAYMENT, PAYMENT_LINE, SPENDING_FILE
 from ftc_assets.storage.database import records
 
-LEDGER_TABLES = (PAYMENT, SUPERSEDED_PAYMENT, LEFT_OUT_ROW, SPENDING_FILE)
+LEDGER_TABLES = (PAYMENT, PAYMENT_LINE, LEFT_OUT_ROW, SPENDING_FILE)
 
 # Rows lie together by publisher, so naming it spares a search of the others'.
 _OF_THE_FILE = "WHERE publisher = $publisher AND file_id = $file_id GROUP BY ALL"
@@ -15,7 +15,8 @@ _LEDGER = f"""
     WITH counted AS (
         SELECT currency, count(*) AS "rows", sum(amount) AS amount FROM payment {_OF_THE_FILE}
     ), superseded AS (
-        SELECT superseded_by, currency, count(*) AS "rows", sum(amount) AS amount FROM superseded_payment {_OF_THE_FILE}
+        SELECT superseded_by, currency, count(*) AS "rows", sum(amount) AS amount
+        FROM (FROM payment_line WHERE superseded_by IS NOT NULL) {_OF_THE_FILE}
     ), left_out AS (
         SELECT reason, count(*) AS "rows", sum(amount) AS amount FROM left_out_row {_OF_THE_FILE}
     ), only_currency AS (

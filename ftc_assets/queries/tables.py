@@ -10,6 +10,7 @@ import duckdb
 from ftc_assets.catalogue import PUBLIC_TABLES, TABLES
 from ftc_assets.errors import FtcError
 from ftc_assets.exports.files import export
+from ftc_assets.schema.spending import PAYMENT_LINE
 from ftc_assets.schema.table import Table
 from ftc_assets.storage.database import column_list, connect, quoted
 from ftc_assets.storage.store import Store
@@ -30,14 +31,17 @@ def run_query(store: Store, query: str) -> Iterator[duckdb.DuckDBPyRelation]:
     # Opening every table takes longer than most queries do.
     mentioned = [table for name, table in TABLES.items() if name in words]
     lists_tables = not mentioned or words & {"show", "information_schema", "duckdb_views", "duckdb_columns"}
-    with _explained(), connect(store, TABLES.values() if lists_tables else mentioned) as database:
+    tables = TABLES.values() if lists_tables else mentioned
+    with _explained(), connect(store, tables, include_personal=True) as database:
         answer = database.sql(query)
         yield database.sql("SELECT true AS success WHERE false") if answer is None else answer
 
 
 def export_table(store: Store, name: str, file: Path, where: str | None, include_personal: bool) -> None:
     table = find_table(name)
-    with _explained(), connect(store, [table]) as database:
+    if table is PAYMENT_LINE and not include_personal:
+        raise FtcError("payment_line keeps names that were later redacted. Export payment or superseded_payment.")
+    with _explained(), connect(store, [table], include_personal=include_personal) as database:
         export(shareable_rows(database, table, where, include_personal).to_arrow_reader(BATCH_ROWS), file)
 
 

@@ -6,6 +6,7 @@ from tempfile import TemporaryDirectory
 from ftc_assets import clock
 from ftc_assets.catalogue import STEPS
 from ftc_assets.errors import FtcError
+from ftc_assets.persons.names import rules_version
 from ftc_assets.pipeline.code import code_version
 from ftc_assets.pipeline.order import in_order
 from ftc_assets.pipeline.step import Run, Step
@@ -30,7 +31,7 @@ _READS = (
 )
 
 
-def save_report(store: Store, output: Path) -> Path:
+def save_report(store: Store, output: Path, include_personal: bool = False) -> Path:
     """Write the page and its CSV files, and return the page. The pipeline's copy is used if it is up to date."""
     manifest = store.manifest()
     if not manifest.files_of(SPENDING_FILE):
@@ -38,23 +39,23 @@ def save_report(store: Store, output: Path) -> Path:
         raise FtcError(f"There is no spending to report on. Run {how}.")
     stored = manifest.dataset(REPORT.name)
     with TemporaryDirectory() as scratch:
-        if stored.state.get("basis") == _basis(manifest):
+        if stored.state.get("basis") == _basis(manifest) and not include_personal:
             files = {name: store.local(key) for name, key in stored.files.items()}
         else:
-            files = _write(store, manifest, Path(scratch))
+            files = _write(store, manifest, Path(scratch), include_personal)
         return save_files(files, output)
 
 
 def _basis(manifest: Manifest) -> str:
     """Everything that the report's content depends on. Ages move with the year."""
-    return fingerprint(manifest.version_of(*_READS), clock.now().year, code_version(save_report))
+    return fingerprint(manifest.version_of(*_READS), clock.now().year, rules_version(), code_version(save_report))
 
 
-def _write(store: Store, manifest: Manifest, folder: Path) -> dict[str, Path]:
+def _write(store: Store, manifest: Manifest, folder: Path, include_personal: bool = False) -> dict[str, Path]:
     # Imported here, so that a run with no report to draw does not wait for matplotlib.
     from ftc_assets.report.page import write_report
 
-    with connect(store, _READS, manifest, memory_limit="1500MB", scratch=folder) as database:
+    with connect(store, _READS, manifest, "1500MB", scratch=folder, include_personal=include_personal) as database:
         return {file.name: file for file in write_report(database, manifest, folder)}
 
 

@@ -43,6 +43,8 @@ class Column:
     description: str
     personal: bool = False
     """Can identify a person or their home, so it is not served, nor exported unless asked for."""
+    coded: bool = False
+    """Its text is a code or a label, and never free text, so it is still shown beside a name that is withheld."""
     compared: bool = True
     """A change of this value makes a new version. False for our own stamps."""
 
@@ -96,6 +98,10 @@ class Table:
     """The tables that this is an index of. Once one of them is rewritten, it reads as empty until it is rebuilt."""
     roles: tuple[Role, ...] = ()
     """The parties that its rows name, which are then matched to bodies."""
+    withholds: tuple[Role, ...] = ()
+    """Roles in which its rows name parties, though it is a view of it that has those matched."""
+    parties_in: "Table | None" = None
+    """A table that names more of each row's parties, and has this one's key. A person there withholds text here."""
 
     def __post_init__(self) -> None:
         if fault := next(_faults(self), None):
@@ -115,7 +121,8 @@ class Table:
     @cached_property
     def earlier(self) -> "Table":
         """Where a table that keeps versions holds those that were replaced. The table itself holds the latest."""
-        return Table(f"{self.name}_earlier", f"Replaced versions of {self.name}", self.columns, internal=True)
+        description = f"Replaced versions of {self.name}"
+        return Table(f"{self.name}_earlier", description, self.columns, internal=True, withholds=self.roles)
 
     @cached_property
     def history(self) -> "Table":
@@ -181,6 +188,8 @@ def _faults(table: Table) -> Iterator[str]:
     if table.reads and not table.query:
         yield "reads other tables, but has no query"
     yield from _faults_of_history(table)
+    if bare := set(table.roles).difference(*(stored.withholds or stored.roles for stored in table.stored_as)):
+        yield f"has the role {bare.pop().name}, so the stored table behind it must list that in `withholds`"
     for role in table.roles:
         yield from _faults_of_role(role, {column.name: column for column in table.columns})
 

@@ -29,7 +29,8 @@ class TableState(ExitStack):
 
     @cached_property
     def database(self) -> DuckDBPyConnection:
-        database = self.enter_context(connect(self._store, [self.table], self._manifest, _MEMORY_LIMIT))
+        database = connect(self._store, [self.table], self._manifest, _MEMORY_LIMIT, include_personal=True)
+        self.enter_context(database)
         database.execute("SET preserve_insertion_order = false")
         return database
 

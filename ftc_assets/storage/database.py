@@ -20,15 +20,20 @@ def connect(
     memory_limit: str | None = None,
     stale_indexes: bool = False,
     scratch: Path | None = None,
+    include_personal: bool = False,
 ) -> duckdb.DuckDBPyConnection:
-    """The tables as they stand in one manifest (by default the current one)."""
+    """The tables as they stand in one manifest (by default the current one), with private persons withheld."""
+    from ftc_assets.storage.screening import Screen
+
     manifest = manifest or store.manifest()
     database = engine(memory_limit, scratch)
+    screen = Screen(store, manifest, database)
     views: dict[str, str] = {}
 
     def select(table: Table, columns: Iterable[str], within: Manifest) -> str:
-        files = () if table.query else within.files_of(table, stale_indexes)
+        files = [] if table.query else within.files_of(table, stale_indexes)
         rows = table.query or parquet_rows(table, [store.local(file.key) for file in files])
+        rows = rows if include_personal else screen.shown(table, rows, files)
         return f"SELECT {column_list(columns or table.names)} FROM ({rows})"
 
     def standalone(table: Table, columns: Iterable[str], within: Manifest) -> str:
@@ -47,6 +52,7 @@ def connect(
             views.setdefault(read.table.name, standalone(read.table, read.columns, share_of(manifest, read)))
         else:
             add(read)
+    screen.prepare()
     for name, query in views.items():
         database.execute(f"CREATE VIEW {quoted(name)} AS {query}")
     return database

@@ -18,9 +18,9 @@ from ftc_assets.web.rendering import Json
 from ftc_assets.web.safety import Safety
 
 
-def create_app(store: Store, host_names: Collection[str] = ()) -> FastAPI:
+def create_app(store: Store, host_names: Collection[str] = (), include_personal: bool = False) -> FastAPI:
     """On loopback it answers only to an address, to `localhost` and to `host_names`."""
-    editions = Editions(store)
+    editions = Editions(store, include_personal)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:

@@ -14,6 +14,7 @@ from duckdb import ConnectionException, DuckDBPyConnection
 
 from ftc_assets.schema import funding, groups, linkage, matching, organisations, search, spending
 from ftc_assets.schema.table import Table
+from ftc_assets.schema.withholding import naming_roles
 from ftc_assets.sources.classifications.tables import AREA_OF_OPERATION, CLASSIFICATION
 from ftc_assets.sources.finances.tables import CHARITY_EVENT, CHARITY_POLICY, FINANCE_RETURN
 from ftc_assets.sources.warnings.tables import BODY_WARNING
@@ -72,19 +73,22 @@ def temporary_folder() -> AbstractContextManager[Path]:
 class Copies:
     """Keeps the latest copy of each table."""
 
-    def __init__(self, store: Store, folder: Path) -> None:
+    def __init__(self, store: Store, folder: Path, include_personal: bool = False) -> None:
+        self._include_personal = include_personal
         self._store = store
         self._folder = folder
         self._files: dict[Table, Path] = {}
         self._writer: DuckDBPyConnection | None = None
 
-    def has(self, table: Table, manifest: Manifest) -> bool:
-        return self._files.get(table) == self._file(table, manifest)
+    def has(self, table: Table, manifest: Manifest, withheld: object) -> bool:
+        return self._files.get(table) == self._file(table, manifest, withheld)
 
-    def make(self, table: Table, manifest: Manifest) -> None:
-        layout, file = LAYOUTS[table], self._file(table, manifest)
+    def make(self, table: Table, manifest: Manifest, withheld: object) -> None:
+        layout, file = LAYOUTS[table], self._file(table, manifest, withheld)
         file.unlink(missing_ok=True)
-        with connect(self._store, [table], manifest, _MEMORY_LIMIT, stale_indexes=True) as self._writer:
+        with connect(
+            self._store, [table], manifest, _MEMORY_LIMIT, stale_indexes=True, include_personal=self._include_personal
+        ) as self._writer:
             # One thread, so that pages are served meanwhile.
             self._writer.execute(f"SET threads = 1; ATTACH {literal(str(file))} AS copy (ROW_GROUP_SIZE {_GROUP_ROWS})")
             order = layout.order and f"ORDER BY {layout.order}"
@@ -108,5 +112,8 @@ class Copies:
             CREATE OR REPLACE VIEW {table.name} AS FROM {table.name}_copy.content
         """)
 
-    def _file(self, table: Table, manifest: Manifest) -> Path:
-        return self._folder / f"{table.name}-{fingerprint(manifest.files_of(table, stale_indexes=True))}.duckdb"
+    def _file(self, table: Table, manifest: Manifest, withheld: object) -> Path:
+        """A copy of a table of names is also out of date once other names are withheld."""
+        has_names = any(map(naming_roles, table.stored_as))
+        version = fingerprint(manifest.files_of(table, stale_indexes=True), has_names and withheld)
+        return self._folder / f"{table.name}-{version}.duckdb"

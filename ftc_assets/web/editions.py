@@ -15,10 +15,12 @@ from ftc_assets.matching.columns import Match
 from ftc_assets.matching.decisions import decided_matches
 from ftc_assets.matching.matcher.answers import Matcher
 from ftc_assets.matching.stored import open_matcher
+from ftc_assets.persons.names import likeness
 from ftc_assets.schema.organisations import COMPANY, ORGANISATION
 from ftc_assets.schema.table import Table
 from ftc_assets.storage.database import connect
 from ftc_assets.storage.manifest import Manifest
+from ftc_assets.storage.screening import withheld_version
 from ftc_assets.storage.store import Store
 from ftc_assets.web.copies import LAYOUTS, Copies, temporary_folder
 from ftc_assets.web.summaries import SUMMARIES, Summary
@@ -38,11 +40,17 @@ logger = logging.getLogger(__name__)
 class Edition:
     """The tables and the matcher of one manifest."""
 
-    def __init__(self, store: Store, manifest: Manifest, previous: "Edition | None" = None) -> None:
+    def __init__(
+        self, store: Store, manifest: Manifest, previous: "Edition | None" = None, include_personal: bool = False
+    ) -> None:
         self.manifest = manifest
         self._store = store
+        self._include_personal = include_personal
         is_large = manifest.rows(ORGANISATION) + manifest.rows(COMPANY) > MOST_ROWS_SEARCHED_WITHOUT_AN_INDEX
-        self._database = connect(store, TABLES.values(), manifest, MEMORY_LIMIT, stale_indexes=is_large)
+        self._database = connect(
+            store, TABLES.values(), manifest, MEMORY_LIMIT, stale_indexes=is_large, include_personal=include_personal
+        )
+        self._withheld = None if include_personal else withheld_version(self._database)
         self._uncopied = [table for table in LAYOUTS if manifest.files_of(table, stale_indexes=is_large)]
         self._summaries: dict[Summary[Any], Any] = {
             summary: previous.summary(summary)
@@ -68,11 +76,15 @@ class Edition:
 
     @cached_property
     def decided(self) -> dict[str, Match]:
-        return decided_matches(self._store, self.matcher)
+        """That a person's name was rejected would show that it was paid."""
+        decided = decided_matches(self._store, self.matcher)
+        return {
+            name: one for name, one in decided.items() if one.match_id or self._include_personal or not likeness(name)
+        }
 
     def use(self, copies: Copies) -> None:
         """Turn to those copies that are ready."""
-        for table in [table for table in self._uncopied if copies.has(table, self.manifest)]:
+        for table in [table for table in self._uncopied if copies.has(table, self.manifest, self._withheld)]:
             self._uncopied.remove(table)
             copies.put_in_place(table, self._database)
 
@@ -81,15 +93,16 @@ class Edition:
         if not self._uncopied:
             return False
         table = self._uncopied.pop(0)
-        copies.make(table, self.manifest)
+        copies.make(table, self.manifest, self._withheld)
         copies.put_in_place(table, self._database)
         return True
 
 
 class Editions:
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, include_personal: bool = False) -> None:
         self.store = store
-        self.current = Edition(store, store.manifest())
+        self._include_personal = include_personal
+        self.current = Edition(store, store.manifest(), None, include_personal)
         self.settled = Event()
         """Set while the current edition has all its copies."""
 
@@ -98,7 +111,7 @@ class Editions:
         manifest, known = self.store.manifest(), self.current.manifest
         if (manifest.datasets, manifest.failures) == (known.datasets, known.failures):
             return False
-        edition = Edition(self.store, manifest, self.current)
+        edition = Edition(self.store, manifest, self.current, self._include_personal)
         if copies:
             edition.use(copies)
         self.settled.clear()
@@ -108,7 +121,7 @@ class Editions:
     @contextmanager
     def watched(self) -> Iterator[None]:
         with temporary_folder() as folder:
-            stopped, copies = Event(), Copies(self.store, folder)
+            stopped, copies = Event(), Copies(self.store, folder, self._include_personal)
             watcher = Thread(target=self._watch, args=(stopped, copies), daemon=True)
             watcher.start()
             try:

@@ -11,6 +11,7 @@ from ftc_assets.exports.plain_values import as_text, to_json
 from ftc_assets.queries import formats
 from ftc_assets.queries.registers import slug_of
 from ftc_assets.web import labels
+from ftc_assets.web.safety import may_be_indexed
 from ftc_assets.wording import counted
 
 _TEMPLATES = Environment(
@@ -54,5 +55,6 @@ def render(request: Request, template: str, status_code: int = 200, **context: A
         return labels.address("", **given | changes) or "?"
 
     site = {"sample": request.app.state.editions.store.sample, "menu": request.app.state.menu}
+    site["may_be_indexed"] = may_be_indexed(request.url.path)
     page = _TEMPLATES.get_template(template).render(context, path=request.url.path, here=here, **site)
     return HTMLResponse(page, status_code)

@@ -18,6 +18,12 @@ _POLICY = "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'sel
 _HEADERS = {"X-Content-Type-Options": "nosniff", "Referrer-Policy": "no-referrer"}
 _FOR_OTHER_SITES = re.compile(r"(/api/v1)?/reconcile(/|$)|/(orgid|charity)/.+\.(json|csv)$|/openapi\.json$")
 """Any page that the user visits can read these, so they hold no payment lines, which may be the user's own."""
+_FOR_SEARCH_ENGINES = re.compile(r"/((orgid|charity|company|funding|sources|static)(/|$)|api$|$)")
+"""Every other address may list who was paid, so it asks not to be indexed."""
+
+
+def may_be_indexed(path: str) -> bool:
+    return bool(_FOR_SEARCH_ENGINES.match(path))
 
 
 class Safety:
@@ -43,6 +49,8 @@ class Safety:
                 headers = MutableHeaders(scope=message)
                 headers.update({**_HEADERS, "Content-Security-Policy": f"{_POLICY}; form-action 'self'{framing}"})
                 headers.setdefault("Cache-Control", "no-cache")
+                if not may_be_indexed(scope["path"]):
+                    headers["X-Robots-Tag"] = "noindex"
                 if is_shared:
                     headers.setdefault("Access-Control-Allow-Origin", "*")
             await send(message)

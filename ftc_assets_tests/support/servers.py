@@ -95,7 +95,7 @@ class Copy:
             return _ordered(server.read(table))
 
     def in_store(self, table):
-        with connect(self.ftc.store, [table]) as database:
+        with connect(self.ftc.store, [table], include_personal=True) as database:
             return _ordered(table.conform(database.sql(f"FROM {quoted(table.name)}").to_arrow_table()))
 
 

@@ -23,8 +23,8 @@ SCHEMAS = CORPUS / "reconciliation_api"
 class Site(TestClient):
     """Each reconciliation reply is checked against the specification's schema, where the corpus has that."""
 
-    def __init__(self, ftc):
-        super().__init__(create_app(ftc.store))
+    def __init__(self, ftc, **options):
+        super().__init__(create_app(ftc.store, **options))
 
     def page(self, url, status=200, **parameters):
         reply = self.get(url, params=parameters or None)

@@ -11,10 +11,10 @@ from ftc_assets.matching.matcher.features import Comparison
 from ftc_assets.matching.matcher.index import CLOSED, SITE, Entry
 from ftc_assets.matching.matcher.names import normalise, tokens
 from ftc_assets.matching.matcher.readings import sequel
-from ftc_assets.matching.matcher.screening import may_be_a_person
 from ftc_assets.matching.matcher.shortlist import SAME_POSTCODE
 from ftc_assets.matching.matcher.sides import COMPANY_FORMS
 from ftc_assets.matching.matcher.vocabulary import CLASSES, NUMBERS, SEPARATE, SIBLINGS
+from ftc_assets.persons.names import Likeness, likeness
 
 _ANOTHER, _UNSURE = 0.19, 0.5
 _MOST_INITIALS = 4
@@ -62,7 +62,7 @@ class Sceptic:
 
     @cached_property
     def _is_personal(self) -> bool:
-        return may_be_a_person(self._query.name)
+        return likeness(self._query.name) is Likeness.LIKELY
 
     @cached_property
     def _offshoot_words(self) -> set[str]:

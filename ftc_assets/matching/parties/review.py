@@ -92,7 +92,7 @@ class PartyReview(Review):
         return super()._meanings(typed_id) or [(row["id"], row["name"]) for row in self._query(found, id=typed_id)]
 
     def _query(self, query: str, **parameters: object) -> list[dict[str, Any]]:
-        with connect(self._store, _TABLES) as database:
+        with connect(self._store, _TABLES, include_personal=True) as database:
             return records(database, query, **parameters)
 
 

@@ -1,6 +1,6 @@
 """The matching steps."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import partial
 
 from ftc_assets.matching.parties import (
@@ -15,6 +15,7 @@ from ftc_assets.matching.parties import (
 )
 from ftc_assets.matching.parties.companies_house import ask_for_people
 from ftc_assets.matching.parties.opencorporates import ask_for_opinions
+from ftc_assets.matching.parties.persons import screening_step
 from ftc_assets.matching.stored import INDEX_STEP, failed_registers
 from ftc_assets.pipeline.about import About
 from ftc_assets.pipeline.step import Step
@@ -40,8 +41,8 @@ def _listing(table: Table, role: Role, *also_writes: Table) -> Step:
     )
 
 
-def steps_for(_: Iterable[About], declared: Iterable[Table]) -> list[Step]:
-    return [_listing(table, role) for table in declared for role in table.roles]
+def steps_for(_: Iterable[About], declared: Sequence[Table]) -> list[Step]:
+    return [*(_listing(table, role) for table in declared for role in table.roles), screening_step(declared, _GROUP)]
 
 
 DISSOLVED = Step(

@@ -29,34 +29,6 @@ def _party(word: str) -> tuple[Column, ...]:
     )
 
 
-CONTRACT_AWARD = Table(
-    "contract_award",
-    "One row for each award that has a supplier and was not cancelled. Add up `counted_value`, never `value`",
-    (
-        *_AWARD_KEY,
-        Column("service", TEXT, "`Contracts Finder` or `Find a Tender`; null for any other"),
-        Column("title", TEXT, "The award's title, or else the tender's"),
-        *_party("buyer"),
-        _AWARDED,
-        Column("status", TEXT, "`active`, or `pending` until it is signed"),
-        Column("starts", DATE, "The contract's first day"),
-        Column("ends", DATE, "Its last day"),
-        Column("value", _MONEY, "As published: the sum of its contracts' values, or else its own"),
-        _CURRENCY,
-        Column("counted_value", _MONEY, "The value, if it is one supplier's and is counted nowhere else"),
-        Column("not_counted", TEXT, "Why not: `reissue`, `twin`, `no_value`, `placeholder`, `shared` or `same_value`"),
-        Column("counted_ocid", TEXT, "For a reissue or a twin, the process of the award that counts in its place"),
-        Column("counted_award_id", TEXT, "And that award"),
-        Column("suppliers", INTEGER, "How many suppliers it has, or share its value"),
-        Column("framework", BOOLEAN, "Whether the process sets up a framework; Contracts Finder does not say"),
-        Column("published", DATE, "The date of the process's latest notice"),
-        Column("url", TEXT, "The award's notice, or else its process's record"),
-    ),
-    key=("ocid", "award_id"),
-    bulk=True,
-    roles=(BUYER,),
-)
-
 CONTRACT_SUPPLIER = Table(
     "contract_supplier",
     "One row for each supplier of each award in `contract_award`",
@@ -71,6 +43,45 @@ CONTRACT_SUPPLIER = Table(
     key=("ocid", "award_id", "position"),
     bulk=True,
     roles=(CONTRACTOR,),
+)
+
+CONTRACT_AWARD = Table(
+    "contract_award",
+    "One row for each award that has a supplier and was not cancelled. Add up `counted_value`, never `value`",
+    (
+        *_AWARD_KEY,
+        Column("service", TEXT, "`Contracts Finder` or `Find a Tender`; null for any other", coded=True),
+        Column("title", TEXT, "The award's title, or else the tender's"),
+        *_party("buyer"),
+        _AWARDED,
+        Column("status", TEXT, "`active`, or `pending` until it is signed", coded=True),
+        Column("starts", DATE, "The contract's first day"),
+        Column("ends", DATE, "Its last day"),
+        Column("value", _MONEY, "As published: the sum of its contracts' values, or else its own"),
+        _CURRENCY,
+        Column("counted_value", _MONEY, "The value, if it is one supplier's and is counted nowhere else"),
+        Column(
+            "not_counted",
+            TEXT,
+            "Why not: `reissue`, `twin`, `no_value`, `placeholder`, `shared` or `same_value`",
+            coded=True,
+        ),
+        Column(
+            "counted_ocid",
+            TEXT,
+            "For a reissue or a twin, the process of the award that counts in its place",
+            coded=True,
+        ),
+        Column("counted_award_id", TEXT, "And that award", coded=True),
+        Column("suppliers", INTEGER, "How many suppliers it has, or share its value"),
+        Column("framework", BOOLEAN, "Whether the process sets up a framework; Contracts Finder does not say"),
+        Column("published", DATE, "The date of the process's latest notice"),
+        Column("url", TEXT, "The award's notice, or else its process's record"),
+    ),
+    key=("ocid", "award_id"),
+    bulk=True,
+    roles=(BUYER,),
+    parties_in=CONTRACT_SUPPLIER,
 )
 
 _OF_THE_AWARD = [column for column in CONTRACT_AWARD.columns if column.name not in CONTRACT_SUPPLIER.names]

@@ -9,17 +9,27 @@ MONEY = pa.decimal128(18, 2)
 _FILE_ID = Column("file_id", TEXT, "Id of the file; joins a grant to `grant_file`")
 _POSITION = Column("position", INTEGER, "Its place among the file's grants, from 1")
 _GRANT = (
-    Column("id", TEXT, "The funder's id for it. Further payments, and the government's yearly instalments, repeat it"),
+    Column(
+        "id",
+        TEXT,
+        "The funder's id for it. Further payments, and the government's yearly instalments, repeat it",
+        coded=True,
+    ),
     Column("title", TEXT, "Its title"),
     Column("description", TEXT, "What it is for, which may name people", personal=True),
     Column("amount", MONEY, "The whole award; in the government's register, the instalment for `register_year`"),
     Column("currency", TEXT, "ISO code. Add up each currency apart"),
     Column("awarded", DATE, "When it was awarded; null where the file gives no readable day"),
-    Column("starts", TEXT, "When the work was to start: an ISO day, month or year"),
-    Column("ends", TEXT, "When it was to end"),
-    Column("register_year", TEXT, "For the government's register, the financial year, as in `2016-17`"),
-    Column("programme", TEXT, "The funder's programme"),
-    Column("regrant_type", TEXT, "For money that the recipient is to grant on, `FRG010` to `FRG070`. Often left out"),
+    Column("starts", TEXT, "When the work was to start: an ISO day, month or year", coded=True),
+    Column("ends", TEXT, "When it was to end", coded=True),
+    Column("register_year", TEXT, "For the government's register, the financial year, as in `2016-17`", coded=True),
+    Column("programme", TEXT, "The funder's programme", coded=True),
+    Column(
+        "regrant_type",
+        TEXT,
+        "For money that the recipient is to grant on, `FRG010` to `FRG070`. Often left out",
+        coded=True,
+    ),
     Column("to_individual", BOOLEAN, "It went to a person, so it has no recipient, title, description or address"),
     Column("recipient_name", TEXT, "The recipient's name, as published"),
     Column("recipient_postcode", TEXT, "Its postcode"),
@@ -28,7 +38,7 @@ _GRANT = (
     Column("recipient_company_id", TEXT, "The id for its company number, if that is another"),
     Column("funder_name", TEXT, "The funder's name, as published"),
     Column("funder_org_id", TEXT, "A register's id for it; not yet checked"),
-    Column("managed_by", TEXT, "The department or other body that ran the scheme"),
+    Column("managed_by", TEXT, "The department or other body that ran the scheme", coded=True),
     Column("url", TEXT, "The funder's page about it"),
     _FILE_ID,
     _POSITION,
@@ -40,6 +50,18 @@ _TERMS = (
     Column("licence_url", TEXT, "Where its terms are"),
 )
 
+RECIPIENT = Role(
+    "recipient",
+    "recipient_name",
+    "recipient_postcode",
+    ("recipient_org_id", "recipient_company_id"),
+    date="awarded",
+    amount="amount",
+    currency="currency",
+    stated_by=("publisher", "funder_name"),
+)
+FUNDER = Role("funder", "funder_name", ids=("funder_org_id",), date="awarded", amount="amount", currency="currency")
+
 GRANT_LINE = Table(
     "grant_line",
     "Every grant of every file, whether it counts or not",
@@ -49,6 +71,7 @@ GRANT_LINE = Table(
         Column("superseded_by", TEXT, "`file_id` of another publisher's file that has the same bytes"),
     ),
     internal=True,
+    withholds=(RECIPIENT, FUNDER),
 )
 GRANT_REPEAT = Table(
     "grant_repeat",
@@ -78,17 +101,6 @@ GRANT_FILE = Table(
 
 ADDED_BY_HAND = "Added by hand"
 """The publisher of files that are added without one."""
-RECIPIENT = Role(
-    "recipient",
-    "recipient_name",
-    "recipient_postcode",
-    ("recipient_org_id", "recipient_company_id"),
-    date="awarded",
-    amount="amount",
-    currency="currency",
-    stated_by=("publisher", "funder_name"),
-)
-FUNDER = Role("funder", "funder_name", ids=("funder_org_id",), date="awarded", amount="amount", currency="currency")
 
 GRANT_AWARD = Table(
     "grant_award",

@@ -1,0 +1,1 @@
+"""Tells a private person's name from a body's."""
