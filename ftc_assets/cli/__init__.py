@@ -35,6 +35,8 @@ app = typer.Typer(
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
+    # Importing what draws the panels would take as long as all the rest of `--help`.
+    rich_markup_mode=None,
 )
 for command in (
     pipeline.run,

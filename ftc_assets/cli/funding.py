@@ -8,13 +8,16 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from ftc_assets.cli.common import Format, OutputFormat, Sample, day_of, explained, open_store, printable, tell
+from ftc_assets.cli.subjects import WithWholeSummaries
 from ftc_assets.errors import FtcError
 from ftc_assets.wording import counted
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
-app = typer.Typer(help="German funding programmes, from the Förderdatenbank.", no_args_is_help=True)
+app = typer.Typer(
+    help="German funding programmes, from the Förderdatenbank.", cls=WithWholeSummaries, no_args_is_help=True
+)
 
 _TABLE_COLUMNS = ("id_url", "title", "funding_type", "funding_location", "status_note")
 _LONGEST_PASSAGE = 1000

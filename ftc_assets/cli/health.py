@@ -6,22 +6,20 @@ from contextlib import suppress
 
 from ftc_assets import clock
 from ftc_assets.errors import DamageError
+from ftc_assets.ingestion.collection.holdings import stored_files
+from ftc_assets.queries.outlines import outlines
 from ftc_assets.settings import Settings
 from ftc_assets.storage.store import Store
 
 
 def kept_files(store: Store) -> dict[str, str]:
     """By key, the kept files that collections are built from, each with a sentence on what it is."""
-    from ftc_assets.catalogue import SOURCES
-    from ftc_assets.ingestion.collection.declaration import Collection
-    from ftc_assets.ingestion.collection.holdings import stored_files
-
     manifest, kept = store.manifest(), {}
-    for collection in (source for source in SOURCES.values() if isinstance(source, Collection)):
+    for name, datasets in ((name, one.holdings) for name, one in outlines().items() if one.holdings):
         # A record that is damaged is reported as itself.
         with suppress(DamageError, ValueError):
-            for file in stored_files(store, manifest, collection):
-                without = f"`ftc remove {collection.name} {file.id}` does without it"
+            for file in stored_files(store, *map(manifest.dataset, datasets)):
+                without = f"`ftc remove {name} {file.id}` does without it"
                 kept[file.key] = f"It is {file.url or file.name}, of {file.publisher}; {without}."
     return kept
 

@@ -23,16 +23,16 @@ def add(
     sample: Sample = False,
 ) -> None:
     """Give a source files that you downloaded yourself. Its next run builds from them."""
-    from ftc_assets.catalogue import find_source
     from ftc_assets.ingestion.adding import add_reduced, refusals
     from ftc_assets.ingestion.collection import additions
     from ftc_assets.ingestion.collection.declaration import Collection
     from ftc_assets.ingestion.snapshots import add_files
     from ftc_assets.ingestion.source import Source
+    from ftc_assets.queries.outlines import source_named
     from ftc_assets.settings import Settings
     from ftc_assets.storage.store import Store
 
-    source, store = find_source(source_name), Store.open(Settings.load(sample))
+    source, store = source_named(source_name), Store.open(Settings.load(sample))
     _require_files(files)
     if isinstance(source, Source):
         if publisher:
@@ -55,12 +55,12 @@ def add(
 
 def parse(source_name: SourceName, files: Files) -> None:
     """Print the files' records as JSON Lines, and store nothing."""
-    from ftc_assets.catalogue import find_source
     from ftc_assets.cli.parsing import print_parsed, print_parsed_singly
     from ftc_assets.ingestion.collection.declaration import Collection
     from ftc_assets.ingestion.source import Source
+    from ftc_assets.queries.outlines import source_named
 
-    source = find_source(source_name)
+    source = source_named(source_name)
     _require_files(files)
     if isinstance(source, Source):
         print_parsed(source, files)
@@ -72,13 +72,13 @@ def parse(source_name: SourceName, files: Files) -> None:
 
 def status(form: OutputFormat = Format.TABLE, sample: Sample = False) -> None:
     """For each source: its records, the date and origin of its data, whether it is stale, and its last error."""
-    from ftc_assets.catalogue import SOURCES
     from ftc_assets.cli.output import print_records
     from ftc_assets.cli.summary import print_statuses, statuses_of
+    from ftc_assets.queries.outlines import outlines
     from ftc_assets.sources.spending.coverage import coverage_summary
 
     store = open_store(sample)
-    manifest, statuses = store.manifest(), statuses_of(store, list(SOURCES))
+    manifest, statuses = store.manifest(), statuses_of(store, list(outlines()))
     if form is not Format.TABLE:
         return print_records([status.as_record() for status in statuses], form)
     print_statuses(statuses)

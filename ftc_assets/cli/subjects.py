@@ -1,4 +1,4 @@
-"""The commands that subjects declare."""
+"""How commands are listed, and those that subjects declare."""
 
 from functools import cached_property
 from typing import Any
@@ -10,7 +10,17 @@ from ftc_assets.cli.common import explained, fail
 from ftc_assets.errors import FtcError
 
 
-class WithSubjectsCommands(TyperGroup):
+class WithWholeSummaries(TyperGroup):
+    """Lists each command with the first line of its help, wrapped and not cut short."""
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        for name in self.list_commands(ctx):
+            if command := self.get_command(ctx, name):
+                command.short_help = (command.help or "").partition("\n")[0]
+        super().format_commands(ctx, formatter)
+
+
+class WithSubjectsCommands(WithWholeSummaries):
     """Looks for them only when a name is not one of the built-in commands, or when all are listed."""
 
     def list_commands(self, ctx: Any) -> list[str]:
@@ -23,7 +33,7 @@ class WithSubjectsCommands(TyperGroup):
     def _declared(self) -> dict[str, Any]:
         from ftc_assets.catalogue import declared
 
-        app = typer.Typer()
+        app = typer.Typer(rich_markup_mode=None)
         try:
             for command in declared("commands", "COMMANDS"):
                 app.command()(explained(command))

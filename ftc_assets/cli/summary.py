@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ftc_assets.catalogue import SOURCES
 from ftc_assets.cli.common import printable, tell
 from ftc_assets.cli.health import kept_files
 from ftc_assets.cli.output import print_rows
 from ftc_assets.ingestion.status import Status
+from ftc_assets.queries.outlines import outlines
 from ftc_assets.storage.examination import glance
 from ftc_assets.storage.store import Store
 
@@ -20,12 +20,12 @@ def print_summary(store: Store, sources: Sequence[str]) -> None:
 
 def statuses_of(store: Store, sources: Sequence[str]) -> list[Status]:
     """Each with any damage to its own files, or to those that all sources share. The damage is also told."""
-    manifest = store.manifest()
+    manifest, known = store.manifest(), outlines()
     damage = {key: str(store.damage(key, flaw)) for key, flaw in glance(store, manifest, kept_files(store)).items()}
     for sentence in list(damage.values())[:_MOST_DAMAGE_TOLD]:
         tell(sentence)
-    by_owner = {owner if (owner := key.split("/")[1]) in SOURCES else None: text for key, text in damage.items()}
-    statuses = [Status.of(SOURCES[name], manifest) for name in sources]
+    by_owner = {owner if (owner := key.split("/")[1]) in known else None: text for key, text in damage.items()}
+    statuses = [Status.of(known[name], manifest) for name in sources]
     return [
         replace(status, damage=by_owner.get(status.about.name) or (by_owner.get(None) if status.load else None))
         for status in statuses

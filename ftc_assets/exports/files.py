@@ -13,7 +13,6 @@ import pyarrow.parquet as pq
 from ftc_assets.errors import FtcError
 from ftc_assets.exports.lines import csv_lines, json_lines
 from ftc_assets.exports.plain_values import tuples
-from ftc_assets.exports.workbooks import WORKBOOK_WRITERS
 
 
 def require_writable(path: Path) -> None:
@@ -54,6 +53,8 @@ def _csv(rows: pa.RecordBatchReader, path: Path) -> None:
 
 
 def _workbook(rows: pa.RecordBatchReader, path: Path) -> None:
+    from ftc_assets.exports.workbooks import WORKBOOK_WRITERS
+
     WORKBOOK_WRITERS[path.suffix.lower()]({"": chain([rows.schema.names], tuples(rows))}, path)
 
 

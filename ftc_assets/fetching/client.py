@@ -7,11 +7,10 @@ from http import HTTPStatus
 from importlib.metadata import version
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urljoin
 
 import requests
-from bs4 import BeautifulSoup
 from protego import Protego
 from urllib3.exceptions import HTTPError, ProtocolError, ReadTimeoutError, SSLError
 
@@ -23,6 +22,9 @@ from ftc_assets.fetching.session import SharedSession
 from ftc_assets.fetching.transfer import Download, Transfer
 from ftc_assets.fetching.walls import CHALLENGE, OPENING_BYTES, is_challenge, is_page
 from ftc_assets.settings import Settings
+
+if TYPE_CHECKING:
+    from bs4 import BeautifulSoup
 
 USER_AGENT = f"ftc-assets/{version('ftc-assets')} (open-data pipeline)"
 MAX_DOWNLOAD_BYTES = 8 * 2**30
@@ -105,13 +107,13 @@ class Client:
     def get(self, url: str, **options: Any) -> requests.Response:
         return self.request("GET", url, **options)
 
-    def page(self, url: str, **options: Any) -> BeautifulSoup:
-        return BeautifulSoup(self.get(url, **options).content, "lxml")
+    def page(self, url: str, **options: Any) -> "BeautifulSoup":
+        return _markup_of(self.get(url, **options))
 
     def links(self, url: str) -> dict[str, str]:
         """Where each of the page's links leads, and how the page spells it."""
         reply = self.get(url)
-        hrefs = (str(link["href"]).strip() for link in BeautifulSoup(reply.content, "lxml").select("a[href]"))
+        hrefs = (str(link["href"]).strip() for link in _markup_of(reply).select("a[href]"))
         return {urljoin(reply.url, href): href for href in hrefs}
 
     def json(self, url: str, **options: Any) -> Any:
@@ -238,3 +240,9 @@ class Client:
 def _refuse_challenge(url: str, reply: requests.Response, opening: bytes) -> None:
     if reply.status_code not in (HTTPStatus.NOT_FOUND, HTTPStatus.GONE) and is_challenge(opening):
         raise ChallengeError.at(url, f"HTTP {reply.status_code} and {CHALLENGE}", reply.status_code)
+
+
+def _markup_of(reply: requests.Response) -> "BeautifulSoup":
+    from bs4 import BeautifulSoup
+
+    return BeautifulSoup(reply.content, "lxml")

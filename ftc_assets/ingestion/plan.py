@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from datetime import timedelta
 from enum import StrEnum
 
-from ftc_assets.ingestion.snapshots import is_due, snapshots_in
+from ftc_assets.ingestion.snapshots import is_due
 from ftc_assets.ingestion.source import Source
 from ftc_assets.ingestion.status import Status
+from ftc_assets.ingestion.stored_snapshots import snapshots_in
 from ftc_assets.pipeline.about import About
 from ftc_assets.pipeline.step import Options
 from ftc_assets.settings import Settings

@@ -13,6 +13,7 @@ from ftc_assets.ingestion.downloader import Downloader
 from ftc_assets.ingestion.load_state import LoadState
 from ftc_assets.ingestion.redating import set_dates_right
 from ftc_assets.ingestion.source import Source
+from ftc_assets.ingestion.stored_snapshots import snapshots_in
 from ftc_assets.pipeline.step import Options, Run
 from ftc_assets.settings import Settings
 from ftc_assets.storage.draft import Draft
@@ -21,11 +22,6 @@ from ftc_assets.storage.store import Store, sha256_of
 from ftc_assets.wording import counted
 
 log = logging.getLogger(__name__)
-
-
-def snapshots_in(dataset: Dataset) -> list[Snapshot]:
-    """Oldest first."""
-    return [Snapshot.model_validate(snapshot) for snapshot in dataset.state.get("snapshots", [])]
 
 
 def download(source: Source, run: Run) -> Draft | None:

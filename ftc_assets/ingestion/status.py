@@ -2,17 +2,27 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Protocol
 
 from ftc_assets import clock
-from ftc_assets.ingestion.snapshots import snapshots_in
-from ftc_assets.ingestion.source import Source
-from ftc_assets.pipeline.about import About
+from ftc_assets.ingestion.stored_snapshots import snapshots_in
+from ftc_assets.pipeline.about import Cadence
 from ftc_assets.storage.manifest import Failure, LoadSummary, Manifest
+
+
+class Scheduled(Protocol):
+    """A source, or its outline."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def cadence(self) -> Cadence: ...
 
 
 @dataclass(frozen=True)
 class Status:
-    about: About
+    about: Scheduled
     load: LoadSummary | None
     failure: Failure | None
     added_at: datetime | None
@@ -25,7 +35,7 @@ class Status:
     """A sentence on a file of its own that is damaged, if the files were looked at."""
 
     @classmethod
-    def of(cls, about: About, manifest: Manifest) -> "Status":
+    def of(cls, about: Scheduled, manifest: Manifest) -> "Status":
         datasets = manifest.datasets.values()
         loaded = next((dataset for dataset in datasets if dataset.load and dataset.load.source == about.name), None)
         failures = [failure for failure in manifest.failures.values() if failure.source == about.name]
@@ -33,7 +43,7 @@ class Status:
         tried_at = max((at for at in tries if not clock.is_ahead(at)), default=datetime.min)
         added = [d.published_at for d in datasets if d.added_for == about.name and d.published_at > tried_at]
         latest_failure = max(failures, key=lambda failure: failure.at, default=None)
-        newest = snapshots_in(manifest.dataset(about.download_step))[-1:] if isinstance(about, Source) else []
+        newest = snapshots_in(manifest.dataset(f"{about.name}/download"))[-1:]
         missed = [message for snapshot in newest for message in snapshot.missed]
         load, rolled_back = (loaded.load, bool(loaded.undone)) if loaded else (None, False)
         return cls(about, load, latest_failure, max(added, default=None), missed, rolled_back)

@@ -16,8 +16,8 @@ from ftc_assets.ingestion.load_state import LoadState
 from ftc_assets.ingestion.redating import set_dates_right
 from ftc_assets.ingestion.retention import Retention
 from ftc_assets.ingestion.selection import Selection, select
-from ftc_assets.ingestion.snapshots import snapshots_in
 from ftc_assets.ingestion.source import Source
+from ftc_assets.ingestion.stored_snapshots import snapshots_in
 from ftc_assets.pipeline.attempt import way_forward
 from ftc_assets.pipeline.provenance import provenance
 from ftc_assets.pipeline.step import Run

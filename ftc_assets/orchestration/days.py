@@ -7,7 +7,7 @@ from datetime import UTC, date, datetime, timedelta
 import dagster as dg
 
 from ftc_assets import clock
-from ftc_assets.ingestion.snapshots import snapshots_in
+from ftc_assets.ingestion.stored_snapshots import snapshots_in
 from ftc_assets.orchestration.options import PARTITION_TAG
 from ftc_assets.schema.table import Table
 from ftc_assets.storage.manifest import Dataset, Manifest

@@ -3,11 +3,14 @@
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
+from typing import TYPE_CHECKING
 
-from ftc_assets.fetching.client import Client
 from ftc_assets.fetching.findings import Finding
 from ftc_assets.settings import Settings
 from ftc_assets.storage.manifest import Manifest
+
+if TYPE_CHECKING:
+    from ftc_assets.fetching.client import Client
 
 
 @dataclass(frozen=True)
@@ -73,7 +76,7 @@ class About:
     """Its site is known to refuse some networks for good, so being blocked fails only a run that names it."""
     is_used: Callable[[Settings], bool] = lambda _: True
     """False if the settings choose something else in its place."""
-    probe: Callable[[Client, Settings], Iterable[Finding]] | None = None
+    probe: Callable[["Client", Settings], Iterable[Finding]] | None = None
     """What `ftc doctor --live` asks. A `Source` needs none: its `download` is tried on the start of each file."""
     known_as: str = ""
     """Its value in `source` columns, where that is not its name."""

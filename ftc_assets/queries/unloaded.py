@@ -13,11 +13,10 @@ def unloaded_registers(manifest: Manifest, found: bool, among: Collection[str] =
     """A sentence on those that failed to load or, if nothing was `found` or they were asked for, were never run."""
     if found and not among and not manifest.failures:
         return None
-    from ftc_assets.catalogue import SOURCES
     from ftc_assets.ingestion.status import Status
-    from ftc_assets.sources.registers.register import Register
+    from ftc_assets.queries.outlines import outlines
 
-    statuses = [Status.of(source, manifest) for source in SOURCES.values() if isinstance(source, Register)]
+    statuses = [Status.of(source, manifest) for source in outlines().values() if source.is_register]
     absent = [status for status in statuses if not status.load and (not among or status.about.name in among)]
     failed = [status.about.name for status in absent if status.failure]
     not_run = [status.about.name for status in absent if not status.failure and (among or not found)]

@@ -9,6 +9,7 @@ from duckdb import DuckDBPyConnection
 
 from ftc_assets import catalogue
 from ftc_assets.errors import FtcError
+from ftc_assets.queries.outlines import outlines
 from ftc_assets.queries.registers import slug_of
 from ftc_assets.schema.places import DISTRICT_PREFIXES, REGIONS
 from ftc_assets.schema.postcodes import AREA_KINDS
@@ -73,7 +74,9 @@ class Filters:
 
     @property
     def register_names(self) -> list[str]:
-        known_as = {source.identifier: name for name, source in catalogue.SOURCES.items()} if self.registers else {}
+        if not self.registers:
+            return []
+        known_as = {key: one.name for one in outlines().values() for key in (one.name, one.identifier)}
         return [known_as.get(typed.lower()) or catalogue.find_source(typed).name for typed in self.registers]
 
     @property

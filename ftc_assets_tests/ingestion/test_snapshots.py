@@ -2,7 +2,7 @@ from hashlib import sha256
 from unittest import mock
 
 from ftc_assets.ingestion.retention import Retention
-from ftc_assets.ingestion.snapshots import snapshots_in
+from ftc_assets.ingestion.stored_snapshots import snapshots_in
 from ftc_assets_tests.support.charities import URL, as_csv, charities, offer
 from ftc_assets_tests.support.publishers import Answer, main_reply
 

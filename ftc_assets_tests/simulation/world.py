@@ -7,7 +7,7 @@ from decimal import Decimal
 from ftc_assets.catalogue import SOURCES
 from ftc_assets.fetching.sample import zipped
 from ftc_assets.ingestion.rollback import roll_back
-from ftc_assets.ingestion.snapshots import snapshots_in
+from ftc_assets.ingestion.stored_snapshots import snapshots_in
 from ftc_assets.sources.foerderdatenbank.site import EXPORT_URL
 from ftc_assets_tests.sources.foerderdatenbank.invented import Programme, members
 from ftc_assets_tests.sources.spending import files

@@ -4,17 +4,19 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from pydantic import BaseModel, Field
 
-from ftc_assets.ingestion.collection.declaration import Collection
 from ftc_assets.ingestion.collection.files import HeldFile
 from ftc_assets.ingestion.collection.publishers import NamedPublisher, PublisherNames
 from ftc_assets.ingestion.collection.record import Record, appended
 from ftc_assets.storage.draft import Draft
 from ftc_assets.storage.manifest import Dataset, Manifest
 from ftc_assets.storage.store import Store
+
+if TYPE_CHECKING:
+    from ftc_assets.ingestion.collection.declaration import Collection
 
 
 class Address(BaseModel, frozen=True):
@@ -59,7 +61,7 @@ class Holdings:
 
     @classmethod
     def load(
-        cls, collection: Collection, store: Store, manifest: Manifest, configured: Iterable[NamedPublisher] = ()
+        cls, collection: "Collection", store: Store, manifest: Manifest, configured: Iterable[NamedPublisher] = ()
     ) -> Self:
         downloads = Downloads.load(store, manifest.dataset(collection.download_step))
         return cls(downloads, Additions.load(store, manifest.dataset(collection.additions_dataset)), configured)
@@ -100,13 +102,13 @@ def given_to(publisher: str, file: HeldFile) -> HeldFile:
     return file if file.publisher == publisher else file.model_copy(update={"publisher": publisher})
 
 
-def stored_files(store: Store, manifest: Manifest, collection: Collection) -> list[HeldFile]:
+def stored_files(store: Store, downloads: Dataset, additions: Dataset) -> list[HeldFile]:
     """Those whose bytes a build needs."""
-    holdings = Holdings.load(collection, store, manifest)
+    holdings = Holdings(Downloads.load(store, downloads), Additions.load(store, additions))
     return [file for file in holdings.files.values() if file.id not in holdings.removals]
 
 
-def change_additions(collection: Collection, store: Store, change: Callable[[Additions], None]) -> None:
+def change_additions(collection: "Collection", store: Store, change: Callable[[Additions], None]) -> None:
     with store.scratch() as scratch:
 
         def changed(previous: Dataset) -> Draft:

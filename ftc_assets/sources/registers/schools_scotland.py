@@ -8,7 +8,7 @@ from ftc_assets.errors import NotFoundError
 from ftc_assets.ingestion.downloader import Downloader
 from ftc_assets.ingestion.load import Load
 from ftc_assets.ingestion.parts import Part
-from ftc_assets.ingestion.snapshots import snapshots_in
+from ftc_assets.ingestion.stored_snapshots import snapshots_in
 from ftc_assets.pipeline.about import MONTHLY, OGL
 from ftc_assets.reading import lists, values
 from ftc_assets.reading.identifiers import digits, org_id
