@@ -71,3 +71,8 @@ def test_downloads_of_the_search_add_up_and_never_replace_the_bulk_files_compani
     assert books.json("show", "GB-COH-SC990705")[0]["active"] is False
     assert books.json("search", "gone away")[0]["id"] == "GB-COH-SC990705"
     assert books.verdict("KESTREL DIGITAL SERVICES LTD") == ("matched", "GB-COH-09900201", "matcher")
+
+
+def test_a_download_of_the_search_without_the_bulk_file_says_what_is_missing(ftc):
+    Path("a.csv").write_text(f"{HEADER}{LANTERNS},09900702,Dissolved,,,2026-09-01,2001-02-03,,,,\n")
+    assert "only adds to the bulk file" in ftc("parse", "companies", "a.csv").stderr

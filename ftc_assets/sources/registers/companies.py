@@ -115,6 +115,8 @@ def parse(load: Load) -> None:
         }
         load.emit(COMPANY, company | _filings(rows.spare()), rows)
         _emit_non_profits(load, rows, company)
+    if not load.files(COMPANIES) and (searches := load.files(SEARCH_RESULTS)):
+        raise searches[0].unreadable("only adds to the bulk file, so load that first and then add it again")
     emit_dissolved(load)
 
 
