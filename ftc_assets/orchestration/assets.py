@@ -1,6 +1,6 @@
 """Makes an asset of each step and of each public table. An asset that was not built has no materialisation."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import date
 from functools import partial
 from typing import Any
@@ -10,6 +10,8 @@ import dagster as dg
 from ftc_assets.catalogue import SOURCES
 from ftc_assets.errors import FtcError
 from ftc_assets.fetching.progress import activity
+from ftc_assets.ingestion.collection.declaration import Collection
+from ftc_assets.ingestion.collection.shards import clear_used_shards
 from ftc_assets.ingestion.source import Source
 from ftc_assets.orchestration.checks import check_results, check_specs
 from ftc_assets.orchestration.contents import DATA_VERSION_TAG, Contents, data_version, describe_table, table_of
@@ -27,8 +29,10 @@ from ftc_assets.storage.store import Store
 
 _CODE_VERSION_TAG = "dagster/code_version"
 
+Rows = Sequence[Mapping[str, str | int]]
 
-def step_asset(step: Step) -> dg.AssetsDefinition:
+
+def step_asset(step: Step, shards: Sequence[dg.AssetsDefinition] = ()) -> dg.AssetsDefinition:
     spec = _spec(
         step.name,
         description=step.description,
@@ -36,10 +40,10 @@ def step_asset(step: Step) -> dg.AssetsDefinition:
         group_name=f"{step.group}/{step.source}" if step.source and step.group == "registers" else step.group,
         code_version=_code_version(step),
         kinds={"python", "parquet"} if step.writes else {"python"},
-    )
+    ).merge_attributes(deps=shards)
     publisher = SOURCES[step.source].publisher if step.source and step.downloads else None
     tags = {WORK_TAG: WAITS, PUBLISHER_TAG: publisher} if publisher else {WORK_TAG: COMPUTES}
-    return _asset(spec, partial(_run_step, step), tags, check_specs(step))
+    return asset_of(spec, partial(_run_step, step), tags, check_specs(step))
 
 
 def table_asset(table: Table) -> dg.AssetsDefinition:
@@ -50,7 +54,7 @@ def table_asset(table: Table) -> dg.AssetsDefinition:
         code_version=fingerprint(table.query, table.arrow),
         kinds={"duckdb", "parquet"},
     )
-    return _asset(spec, partial(_describe, table), {WORK_TAG: COMPUTES}, [])
+    return asset_of(spec, partial(_describe, table), {WORK_TAG: COMPUTES}, [])
 
 
 def _spec(name: str, **details: Any) -> dg.AssetSpec:
@@ -64,7 +68,7 @@ def _spec(name: str, **details: Any) -> dg.AssetSpec:
     ).with_io_manager_key("parquet")
 
 
-def _asset(
+def asset_of(
     spec: dg.AssetSpec,
     work: Callable[[dg.AssetExecutionContext, Session], Iterator[Any]],
     tags: dict[str, str],
@@ -101,7 +105,7 @@ def _describe(table: Table, context: dg.AssetExecutionContext, session: Session)
         raise nothing_seen(table.name, day)
     version = data_version(table.name, manifest)
     if not session.has_data(table.name, manifest):
-        yield from _unused(context)
+        yield from unused(context)
     elif figures := _figures_shown(context, version):
         yield dg.MaterializeResult(metadata={**figures, "outcome": "unchanged"}, data_version=version)
     else:
@@ -132,17 +136,26 @@ def _run_step(step: Step, context: dg.AssetExecutionContext, session: Session) -
 
 def _build(context: dg.AssetExecutionContext, step: Step, run: Run, session: Session) -> Iterator[Any]:
     if step.source and not SOURCES[step.source].is_wanted(run.manifest, session.settings, run.options.named):
-        yield from _unused(context)
+        yield from unused(context)
         return
     outcome = _attempt(step, run)
+    if isinstance(source := SOURCES.get(step.source or ""), Collection) and step.name == source.load_step:
+        clear_used_shards(source, run.store)
     manifest = run.store.manifest()
     yield from check_results(step, manifest, context.selected_asset_check_keys)
     if error := outcome.error or (not outcome.summary and _why_idle(step, manifest, session)):
         raise FtcError(error)
     if manifest.dataset(step.name).version if step.downloads else session.has_data(step.name, manifest):
-        yield _built(step.name, run.store, manifest, outcome.summary or "nothing to do", bool(outcome.summary))
+        yield _built(
+            step.name,
+            run.store,
+            manifest,
+            outcome.summary or "nothing to do",
+            bool(outcome.summary),
+            outcome.publishers,
+        )
     else:
-        yield from _unused(context)
+        yield from unused(context)
 
 
 def _attempt(step: Step, run: Run) -> Outcome:
@@ -170,8 +183,10 @@ def _fetch_again(step: Step, session: Session) -> None:
                     _attempt(download, run)
 
 
-def _built(name: str, store: Store, manifest: Manifest, outcome: str, previewed: bool) -> dg.MaterializeResult[None]:
-    metadata: dict[str, Any] = {"outcome": outcome}
+def _built(
+    name: str, store: Store, manifest: Manifest, outcome: str, previewed: bool, publishers: Rows = ()
+) -> dg.MaterializeResult[None]:
+    metadata: dict[str, Any] = {"outcome": outcome, **publishers_shown(publishers)}
     if contents := Contents.of(name, store, manifest):
         load = manifest.dataset(name).load
         metadata["dagster/row_count"] = rows = load.records if load else contents.count()
@@ -180,7 +195,11 @@ def _built(name: str, store: Store, manifest: Manifest, outcome: str, previewed:
     return dg.MaterializeResult(metadata=metadata, data_version=data_version(name, manifest))
 
 
-def _unused(context: dg.AssetExecutionContext) -> Iterator[dg.MaterializeResult[None]]:
+def publishers_shown(rows: Rows) -> dict[str, dg.TableMetadataValue]:
+    return {"publishers": dg.MetadataValue.table([dg.TableRecord(row) for row in rows])} if rows else {}
+
+
+def unused(context: dg.AssetExecutionContext) -> Iterator[dg.MaterializeResult[None]]:
     """Any executor but ours would skip, in silence, all that follows an asset with no output."""
     if CLAIM_TAG in context.run.tags:
         context.log.info("Not built: its source is not in use.")

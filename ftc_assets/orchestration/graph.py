@@ -16,12 +16,20 @@ from ftc_assets.orchestration.parquet_io import ParquetIOManager
 from ftc_assets.orchestration.server_assets import server_assets
 from ftc_assets.orchestration.server_io import switched_on
 from ftc_assets.orchestration.session import session_resource
+from ftc_assets.orchestration.shard_assets import shard_assets
 from ftc_assets.settings import Settings
 
 
-def assets(settings: Settings, names: Iterable[str] = PARENTS, with_servers: bool = True) -> list[dg.AssetsDefinition]:
+def assets(
+    settings: Settings, names: Iterable[str] = PARENTS, with_servers: bool = True, with_shards: bool = True
+) -> list[dg.AssetsDefinition]:
+    shards = shard_assets(settings) if with_shards else {}
     return [
-        *(step_asset(STEPS[name]) if name in STEPS else table_asset(PUBLIC_TABLES[name]) for name in names),
+        *(
+            step_asset(STEPS[name], shards.get(name, ())) if name in STEPS else table_asset(PUBLIC_TABLES[name])
+            for name in names
+        ),
+        *(shard for own in shards.values() for shard in own),
         *(server_assets(manager) for manager in switched_on(settings) if with_servers),
     ]
 
@@ -45,7 +53,7 @@ def definitions(settings: Settings) -> dg.Definitions:
 def for_the_command(settings: Settings, names: Iterable[str], with_servers: bool, http: Client) -> dg.Definitions:
     """Only what one run of `ftc run` needs, which is far quicker to define."""
     return dg.Definitions(
-        assets=assets(settings, names, with_servers),
+        assets=assets(settings, names, with_servers, with_shards=False),
         resources=resources(settings, http),
         jobs=[jobs.COMMAND],
         executor=executor(settings),

@@ -8,6 +8,7 @@ from ftc_assets.catalogue import SOURCES
 from ftc_assets.orchestration.lineage import PARENTS, key_of, owner_of
 from ftc_assets.orchestration.runs import RUN_TAGS
 from ftc_assets.orchestration.server_assets import ON_SERVERS
+from ftc_assets.orchestration.shard_assets import SHARD_TAG
 
 FROM_THE_COMMAND = "ftc_run"
 
@@ -27,6 +28,10 @@ COMMAND = _job(
 )
 SHARED_TABLES = _job("shared_tables", _owned_by(None) | ON_SERVERS, description="What draws on several sources.")
 SOURCE_JOBS = {
-    name: _job(f"update_{name}", _owned_by(name), description=f"Update {source.title}.")
+    name: _job(
+        f"update_{name}",
+        _owned_by(name) | dg.AssetSelection.tag(SHARD_TAG, name),
+        description=f"Update {source.title}.",
+    )
     for name, source in SOURCES.items()
 }

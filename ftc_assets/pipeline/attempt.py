@@ -3,7 +3,7 @@
 import logging
 import signal
 import traceback
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 
@@ -39,6 +39,7 @@ class Outcome:
     summary: str | None = None
     """What was published, if anything was."""
     error: str | None = None
+    publishers: Sequence[Mapping[str, str | int]] = ()
 
 
 class Attempt:
@@ -85,7 +86,7 @@ class Attempt:
     def _publish(self) -> None:
         if self.draft:
             self.run.publish(self.draft)
-            self.outcome = Outcome(self.run.settings.redact(self.draft.summary))
+            self.outcome = Outcome(self.run.settings.redact(self.draft.summary), publishers=self.draft.publishers)
             log.info("%s: %s", self.step.name, self.outcome.summary)
 
     def _rebuild_and_publish(self) -> None:

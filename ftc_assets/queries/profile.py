@@ -12,11 +12,12 @@ from ftc_assets.queries.relations import relations
 from ftc_assets.queries.spending import Payee, PaymentFilter, totals
 from ftc_assets.schema.matching import SUPPLIER_MATCH
 from ftc_assets.schema.organisations import ORGANISATION_HISTORY
-from ftc_assets.schema.spending import PAYMENT_BY_SUPPLIER, SPENDING_PUBLISHER
+from ftc_assets.schema.payment_totals import SUPPLIER_MONTH_TOTAL
+from ftc_assets.schema.spending import SPENDING_PUBLISHER
 from ftc_assets.storage.database import literal_list, records
 
 PROFILE_TABLES = (
-    *(*BODY_TABLES, ORGANISATION_HISTORY, PAYMENT_BY_SUPPLIER, SUPPLIER_MATCH, SPENDING_PUBLISHER),
+    *(*BODY_TABLES, ORGANISATION_HISTORY, SUPPLIER_MONTH_TOTAL, SUPPLIER_MATCH, SPENDING_PUBLISHER),
     *(table for section in SECTIONS for table in section.reads),
 )
 """The tables that `profile` reads."""

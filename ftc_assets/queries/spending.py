@@ -1,4 +1,4 @@
-"""Who paid whom. Every total is a sum over `payment`, and has a row for each currency."""
+"""Who paid whom. Every total is a sum over `payment` or one of its roll-ups, and has a row for each currency."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -8,6 +8,7 @@ from typing import Any, Literal
 from duckdb import DuckDBPyConnection
 
 from ftc_assets.queries.listing import RowList
+from ftc_assets.schema import payment_totals
 from ftc_assets.schema.linkage import LINKED_ORGANISATION
 from ftc_assets.schema.matching import SUPPLIER_MATCH
 from ftc_assets.schema.spending import (
@@ -17,11 +18,13 @@ from ftc_assets.schema.spending import (
     SPENDING_FILE,
     SPENDING_PUBLISHER,
 )
+from ftc_assets.schema.table import Table
 from ftc_assets.storage.database import literal_list, records
 
 SPENDING_TABLES = (
     PAYMENT,
     PAYMENT_BY_SUPPLIER,
+    *payment_totals.TABLES,
     SPENDING_FILE,
     SPENDING_COVERAGE,
     SPENDING_PUBLISHER,
@@ -38,6 +41,8 @@ IS_UNREAD = "outcome IN ('missing', 'unreadable')"
 Grouping = Literal["publisher", "supplier", "year", "quarter", "month"]
 
 _PERIODS = {"year": "year(month)", "quarter": "date_trunc('quarter', month)::DATE", "month": "month"}
+_ROLLED_UP = {"publisher": "publisher", "supplier": "supplier", "payee": "supplier"} | dict.fromkeys(_PERIODS, "month")
+"""For each grouping or field of a filter that a roll-up can serve, the column that it needs."""
 _MATCHED = "(SELECT supplier, match_id, match_name FROM supplier_match WHERE match_status = 'matched')"
 _SOURCE = 'file, sheet, "row", url, file_id'
 _NAMES = {"publisher": "(SELECT publisher, name AS publisher_name FROM spending_publisher)", "supplier": _MATCHED}
@@ -79,13 +84,15 @@ def totals(database: DuckDBPyConnection, *by: Grouping, of: PaymentFilter = EVER
     A publisher comes with `publisher_name`, and a supplier with `match_id` and `match_name`. A period is null for
     payments with no date.
     """
-    chosen, parameters = _chosen(of)
+    roll_up = _smallest_roll_up([*by, *(name for name, value in vars(of).items() if value is not None)])
+    chosen, parameters = _chosen(of, roll_up)
+    lines = "sum(payments)::BIGINT" if roll_up else "count(*)"
     groups = "".join(f"{_PERIODS.get(name, name)} AS {name}, " for name in by)
     periods, parties = [name for name in by if name in _PERIODS], [name for name in by if name not in _PERIODS]
     return RowList(
         database,
         f"""
-        SELECT {groups} currency, sum(amount) AS amount, count(*) AS payments
+        SELECT {groups} currency, sum(amount) AS amount, {lines} AS payments
         {chosen} GROUP BY ALL
         """,
         ", ".join([*periods, "currency <> 'GBP'", "currency", "amount DESC", *parties]),
@@ -100,7 +107,7 @@ def sterling_by_body(database: DuckDBPyConnection, bodies: Iterable[Sequence[str
     owners = {org_id: ids[0] for ids in bodies for org_id in ids}
     answer = database.execute(
         f"""
-        SELECT match_id, sum(amount) FROM payment JOIN {_MATCHED} USING (supplier)
+        SELECT match_id, sum(amount) FROM payment_supplier_total JOIN {_MATCHED} USING (supplier)
         WHERE currency = 'GBP' AND match_id IN ({literal_list(owners)}) GROUP BY match_id
         """
     )
@@ -196,7 +203,12 @@ def files(database: DuckDBPyConnection, publisher: str | None = None, file_id: s
     )
 
 
-def _chosen(selection: PaymentFilter) -> tuple[str, dict[str, object]]:
+def _smallest_roll_up(fields: Iterable[str]) -> Table | None:
+    needed = {_ROLLED_UP.get(field) for field in fields}
+    return next((table for table in payment_totals.TABLES if needed <= set(table.names)), None)
+
+
+def _chosen(selection: PaymentFilter, roll_up: Table | None = None) -> tuple[str, dict[str, object]]:
     given = {name: value for name, value in vars(selection).items() if value is not None and name != "payee"}
     conditions = [f"{_PERIODS.get(name, name)} = ${name}" for name in given]
     if selection.payee:
@@ -204,5 +216,5 @@ def _chosen(selection: PaymentFilter) -> tuple[str, dict[str, object]]:
         names = {f"name{n}": row["supplier"] for n, row in enumerate(selection.payee.matched)}
         conditions.append(f"supplier IN ({', '.join(f'${key}' for key in names)})" if names else "false")
         given |= names
-    table = PAYMENT_BY_SUPPLIER if selection.payee or selection.supplier is not None else PAYMENT
+    table = roll_up or (PAYMENT_BY_SUPPLIER if selection.payee or selection.supplier is not None else PAYMENT)
     return f"FROM {table.name} WHERE {' AND '.join(conditions) or 'true'}", given

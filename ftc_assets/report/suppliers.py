@@ -60,8 +60,8 @@ def suppliers(ledger: Ledger) -> Chapter:
     groups = ledger.table(ranking(ledger.database))
     unnamed = ledger.row(
         """
-        SELECT count(*) AS lines, coalesce(sum(amount) FILTER (currency = 'GBP'), 0) AS pounds
-        FROM payment WHERE redacted OR supplier IS NULL
+        SELECT coalesce(sum(payments), 0)::BIGINT AS lines, coalesce(sum(amount) FILTER (currency = 'GBP'), 0) AS pounds
+        FROM payment_supplier_total WHERE redacted OR supplier IS NULL
         """
     )
     lead = f"The files name {counted(ledger.row('SELECT count(DISTINCT supplier) AS n FROM paid')['n'], 'supplier')}."

@@ -7,14 +7,12 @@ from ftc_assets.schema import (
     linkage,
     matching,
     organisations,
+    payment_totals,
     postcodes,
     provenance,
     search,
     spending,
 )
 
-SHARED_TABLES = tuple(
-    table
-    for module in (organisations, linkage, bodies, search, postcodes, groups, spending, matching, funding, provenance)
-    for table in module.TABLES
-)
+_MODULES = (organisations, linkage, bodies, search, postcodes, groups, spending, matching, funding, provenance)
+SHARED_TABLES = tuple(table for module in (*_MODULES, payment_totals) for table in module.TABLES)

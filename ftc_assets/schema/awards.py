@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 from ftc_assets.schema.linkage import LINKED_ORGANISATION
 from ftc_assets.schema.matching import PARTY_MATCH, SUPPLIER_MATCH
+from ftc_assets.schema.payment_totals import SUPPLIER_TOTAL
 from ftc_assets.schema.roles import Role
 from ftc_assets.schema.section import PageSection
-from ftc_assets.schema.spending import PAYMENT_BY_SUPPLIER, SPENDING_PUBLISHER
+from ftc_assets.schema.spending import SPENDING_PUBLISHER
 from ftc_assets.schema.table import Table
 
 _MOST_PARTIES_ON_A_PAGE = 20
@@ -69,7 +70,7 @@ class AwardKind:
 
     def sections(self, received: str, made: str) -> tuple[PageSection, PageSection]:
         """A body's awards by whom they are from, beside what each has paid it; and those that it made. Give titles."""
-        payments = (PAYMENT_BY_SUPPLIER, SUPPLIER_MATCH, SPENDING_PUBLISHER, LINKED_ORGANISATION)
+        payments = (SUPPLIER_TOTAL, SUPPLIER_MATCH, SPENDING_PUBLISHER, LINKED_ORGANISATION)
         beside = f"Paid is all that the same {self.giver.word} has published paying it, for anything and at any time."
         return (
             AwardSection(
@@ -120,7 +121,7 @@ _BESIDE_PAYMENTS = f"""
         FROM spending_publisher LEFT JOIN linked_organisation USING (org_id)
     ),
     paid AS (
-        SELECT publisher, currency, sum(amount) AS amount FROM {PAYMENT_BY_SUPPLIER.name}
+        SELECT publisher, currency, sum(amount) AS amount FROM {SUPPLIER_TOTAL.name}
         WHERE supplier IN (SELECT supplier FROM supplier_match WHERE match_status = 'matched' AND match_id IN $ids)
         GROUP BY ALL
     )

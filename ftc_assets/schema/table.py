@@ -96,6 +96,8 @@ class Table:
     """Rows in each group of its Parquet files. A look-up reads a whole group, and each group adds to every query."""
     indexes: tuple["Table", ...] = ()
     """The tables that this is an index of. Once one of them is rewritten, it reads as empty until it is rebuilt."""
+    split_by: str | None = None
+    """A column, such as `publisher`. The rows for one of its values follow from just the stored files that have it."""
     roles: tuple[Role, ...] = ()
     """The parties that its rows name, which are then matched to bodies."""
     withholds: tuple[Role, ...] = ()

@@ -1,10 +1,11 @@
 """A table as it stands in the store, ready to be copied."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
 from functools import cached_property
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 from duckdb import DuckDBPyConnection
 
 from ftc_assets.schema.table import Table
@@ -39,6 +40,18 @@ class TableState(ExitStack):
         if not self._manifest.rows(self.table):
             return True
         return not self.database.sql(f"SELECT true FROM {self.view} LIMIT 1").fetchall()
+
+    def split_files(self, known: Mapping[str, list[str]]) -> dict[str, list[str]]:
+        """For a version of each stored file, the values of `split_by` in it. Those that are known are not read."""
+        if not (column := self.table.split_by):
+            return {}
+        definition = _definition(self.table)
+        keys = {fingerprint(file.key, definition): file.key for file in self._manifest.files_of(self.table)}
+        return {version: known.get(version) or self._values_in(key, column) for version, key in keys.items()}
+
+    def _values_in(self, key: str, column: str) -> list[str]:
+        with pq.ParquetFile(self._store.local(key), read_dictionary=[column]) as file:
+            return list(file.read([column])[column].unique().to_pylist())
 
     def batches(self, query: str, rows: int = BATCH_ROWS) -> Iterator[pa.RecordBatch]:
         yield from self.database.sql(query).to_arrow_reader(rows)

@@ -8,6 +8,7 @@ import duckdb
 import pyarrow as pa
 
 from ftc_assets.engine import engine
+from ftc_assets.schema.roll_up import RollUp
 from ftc_assets.schema.table import SQL_TYPES, Excerpt, Table
 from ftc_assets.storage.manifest import Manifest
 from ftc_assets.storage.store import Store
@@ -42,6 +43,8 @@ def connect(
         return f"{'WITH ' * bool(behind)}{', '.join(behind)} {select(table, columns, within)}"
 
     def add(table: Table) -> None:
+        if isinstance(table, RollUp) and not manifest.files_of(table):
+            table = table.derived
         if table.name not in views:
             for needed in table.reads:
                 add(needed)

@@ -33,6 +33,8 @@ class Draft:
     added_for: str | None = None
     failure: str | None = None
     """What went wrong with a part of the work. The rest is published, and the step still counts as failed."""
+    publishers: Sequence[Mapping[str, str | int]] = ()
+    """A row for each publisher whose files it covers, for the Dagster UI."""
     readers_linger: bool = True
     """Keep the files that this version drops for two more versions, for readers who have them open."""
     new_load: bool = False

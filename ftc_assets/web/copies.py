@@ -5,6 +5,7 @@ the store's own files.
 """
 
 import getpass
+import math
 import tempfile
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
@@ -12,7 +13,7 @@ from typing import NamedTuple
 
 from duckdb import ConnectionException, DuckDBPyConnection
 
-from ftc_assets.schema import funding, groups, linkage, matching, organisations, search, spending
+from ftc_assets.schema import funding, groups, linkage, matching, organisations, payment_totals, search, spending
 from ftc_assets.schema.table import Table
 from ftc_assets.schema.withholding import naming_roles
 from ftc_assets.sources.classifications.tables import AREA_OF_OPERATION, CLASSIFICATION
@@ -25,12 +26,15 @@ from ftc_assets.storage.store import Store
 
 _MEMORY_LIMIT = "1GB"
 _GROUP_ROWS = 32_768
+_MOST_LINES = 10_000_000
 
 
 class CopyPlan(NamedTuple):
     indexed: tuple[str, ...] = ()
     order: str = ""
     """An index is not used for a value that has thousands of rows, so those should lie together."""
+    most_rows: float = math.inf
+    """A larger table is read from the store, as copying it after each change would cost more than that saves."""
 
 
 _OF_ONE_BODY = (BODY_WARNING, FINANCE_RETURN, CLASSIFICATION, AREA_OF_OPERATION, CHARITY_POLICY, CHARITY_EVENT)
@@ -48,8 +52,11 @@ LAYOUTS: dict[Table, CopyPlan] = {
     organisations.ORGANISATION_PLACE: CopyPlan(("id",)),
     matching.SUPPLIER_MATCH: CopyPlan(("match_id",)),
     spending.SPENDING_FILE: CopyPlan(),
-    spending.PAYMENT: CopyPlan(order="publisher, supplier"),
-    spending.PAYMENT_BY_SUPPLIER: CopyPlan(order="supplier"),
+    payment_totals.MONTH_TOTAL: CopyPlan(),
+    payment_totals.SUPPLIER_TOTAL: CopyPlan(),
+    payment_totals.SUPPLIER_MONTH_TOTAL: CopyPlan(order="supplier"),
+    spending.PAYMENT: CopyPlan(order="publisher, supplier", most_rows=_MOST_LINES),
+    spending.PAYMENT_BY_SUPPLIER: CopyPlan(order="supplier", most_rows=_MOST_LINES),
     funding.FUNDING_PROGRAMME: CopyPlan(),
     funding.FUNDING_PROGRAMME_HISTORY: CopyPlan(),
     funding.FUNDING_SEARCH: CopyPlan(),

@@ -51,7 +51,11 @@ class Edition:
             store, TABLES.values(), manifest, MEMORY_LIMIT, stale_indexes=is_large, include_personal=include_personal
         )
         self._withheld = None if include_personal else withheld_version(self._database)
-        self._uncopied = [table for table in LAYOUTS if manifest.files_of(table, stale_indexes=is_large)]
+        self._uncopied = [
+            table
+            for table, plan in LAYOUTS.items()
+            if manifest.files_of(table, stale_indexes=is_large) and manifest.rows(table) <= plan.most_rows
+        ]
         self._summaries: dict[Summary[Any], Any] = {
             summary: previous.summary(summary)
             if previous and previous.manifest.version_of(*summary.reads) == manifest.version_of(*summary.reads)

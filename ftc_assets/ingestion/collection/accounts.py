@@ -2,25 +2,28 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Mapping
 from datetime import datetime
-from pathlib import Path
+from uuid import uuid4
 
-import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from pydantic import BaseModel, Field
 from pydantic_core import to_json
 
+from ftc_assets.errors import FtcError
 from ftc_assets.ingestion.collection.declaration import Collection
 from ftc_assets.ingestion.collection.files import FileResult, HeldFile
 from ftc_assets.ingestion.collection.holdings import Holdings
 from ftc_assets.ingestion.collection.parsing import Batch, FileToParse, parse_files
 from ftc_assets.ingestion.collection.record import Record
+from ftc_assets.ingestion.collection.rewriting import Rewrite, RowFile
+from ftc_assets.ingestion.collection.workers import Worker, WorkerDiedError, side_by_side
 from ftc_assets.pipeline.code import code_version
 from ftc_assets.pipeline.step import Run
-from ftc_assets.schema.table import Table
 from ftc_assets.storage.manifest import TableFile, fingerprint
+
+_RECORDS_WORTH_A_WORKER = 100_000
+_LONGEST_REWRITE_SECONDS = 7200
 
 
 class Account(BaseModel, frozen=True):
@@ -52,25 +55,64 @@ class Accounts(Record):
     """For each file, the number of the load that brought it; 0 if that is not known."""
 
 
-def update_accounts(collection: Collection, run: Run, holdings: Holdings, accounts: Accounts) -> int:
-    """Bring every publisher's account up to date. Returns the number of files that had to be parsed."""
-    files: dict[str, list[list[HeldFile]]] = defaultdict(list)
-    for editions in _editions(collection, run, holdings):
-        if kept := [file for file in editions if file.id not in holdings.removals]:
-            files[kept[0].publisher].append(kept)
-    parser = fingerprint(code_version(collection.parse), code_version(parse_files))
-    usable = {name: one for name, one in accounts.publishers.items() if one.parser == parser and not run.options.fresh}
-    shares = {
-        name: _Share(collection, run, own, usable.get(name, Account(parser=parser))) for name, own in files.items()
-    }
-    parsed = 0
-    while unparsed := [FileToParse(f, run.store.local(f.key)) for one in shares.values() for f in one.next_to_parse()]:
-        parsed += len(unparsed)
-        for batch in parse_files(collection.parse, collection.tables, unparsed, run.scratch):
-            shares[batch.publisher].take(batch)
-    originals = _originals(holdings, (file for share in shares.values() for file in share.with_records))
-    accounts.publishers = {name: shares[name].settle(originals) for name in sorted(shares)}
-    return parsed
+class Bookkeeping:
+    """Brings publishers' accounts up to date, from their last ones and the files that are now held."""
+
+    def __init__(self, collection: Collection, run: Run, holdings: Holdings, last: Mapping[str, Account]) -> None:
+        self._collection, self._run, self._holdings = collection, run, holdings
+        files: dict[str, list[list[HeldFile]]] = defaultdict(list)
+        for editions in _editions(collection, run, holdings):
+            if kept := [file for file in editions if file.id not in holdings.removals]:
+                files[kept[0].publisher].append(kept)
+        blank = Account(parser=fingerprint(code_version(collection.parse), code_version(parse_files)))
+        usable = {name: account for name, account in last.items() if account.parser == blank.parser}
+        self._shares = {name: _Share(collection, run, files[name], usable.get(name, blank)) for name in sorted(files)}
+        self.parsed = 0
+        """The number of files that had to be parsed."""
+
+    def bytes_to_parse(self) -> dict[str, int]:
+        """For each publisher that has any files to parse."""
+        unparsed = {name: share.next_to_parse() for name, share in self._shares.items()}
+        return {name: sum(file.size for file in files) for name, files in unparsed.items() if files}
+
+    def update(self, publishers: Iterable[str] | None = None) -> dict[str, Account]:
+        """The accounts of these publishers, or else of all."""
+        chosen = self._shares if publishers is None else {name: self._shares[name] for name in publishers}
+        self._parse(list(chosen.values()))
+        # A file that another machine is parsing is taken to have records.
+        files = (file for share in self._shares.values() for file in (*share.with_records, *share.next_to_parse()))
+        originals = _originals(self._holdings, files)
+        changed = [share for share in chosen.values() if share.has_changed(originals)]
+        changed.sort(key=lambda share: -share.records)
+        worth = min(sum(share.records for share in changed) // _RECORDS_WORTH_A_WORKER, len(changed))
+        if worth > 1:
+            side_by_side([share.rewrite for share in changed], worth)
+        else:
+            for share in changed:
+                share.rewrite(None)
+        return {name: share.account for name, share in chosen.items()}
+
+    def _parse(self, shares: list["_Share"]) -> None:
+        collection, run = self._collection, self._run
+        while unparsed := [FileToParse(f, run.store.local(f.key)) for one in shares for f in one.next_to_parse()]:
+            self.parsed += len(unparsed)
+            for batch in parse_files(collection.parse, collection.tables, unparsed, run.scratch):
+                self._shares[batch.publisher].take(batch)
+
+
+def publisher_rows(accounts: Mapping[str, Account], last: Mapping[str, Account]) -> list[dict[str, str | int]]:
+    """What became of each publisher. Those that changed come first."""
+    rows: list[dict[str, str | int]] = [
+        {
+            "publisher": name,
+            "outcome": "unchanged" if name in last and last[name].pieces == account.pieces else "rebuilt",
+            "files": len(account.results),
+            "unreadable": sum(result.outcome == "unreadable" for result in account.results.values()),
+            "records": account.records,
+        }
+        for name, account in accounts.items()
+    ]
+    return sorted(rows, key=lambda row: row["outcome"] == "unchanged")
 
 
 def _editions(collection: Collection, run: Run, holdings: Holdings) -> list[list[HeldFile]]:
@@ -108,7 +150,9 @@ class _Share:
         self._run = run
         self._datasets = datasets
         self._files = files = _in_use(datasets, last.results)
-        self._last = last
+        self.account = last
+        self._stamp = ""
+        self._copies: dict[str, str] = {}
         self._results = {
             key: one for key, one in last.results.items() if key in files and one.hints == files[key].hints
         }
@@ -128,77 +172,54 @@ class _Share:
         self._results |= batch.results
         self._batches.append(batch)
 
-    def settle(self, originals: dict[str, HeldFile]) -> Account:
-        """Decide which of its records count, and write them all out with that verdict."""
-        repeats, (main, *others) = self._collection.repeats, self._collection.tables
-        copies = {
+    @property
+    def records(self) -> int:
+        return sum(result.records for result in self._results.values())
+
+    def has_changed(self, originals: dict[str, HeldFile]) -> bool:
+        """Once its files are parsed: whether its tables must be rewritten."""
+        repeats, roll_ups = self._collection.repeats, self._collection.roll_ups
+        self._copies = {
             file.id: original.id
             for file in self.with_records
             if (original := originals[file.sha256]).publisher != file.publisher
         }
-        code = code_version(update_accounts), repeats and code_version(repeats.find)
+        code = code_version(Bookkeeping), repeats and code_version(repeats.find), [one.definition for one in roll_ups]
         files = [self._files[key] for key in sorted(self._files)]
-        stamp = hashlib.sha256(to_json([files, sorted(copies.items()), code])).hexdigest()[:24]
-        if stamp == self._last.stamp:
-            return self._last
-        verdicts = self._verdicts(copies)
-        superseded = {
-            key: dict(sorted((row["values"], row["counts"]) for row in later.value_counts().to_pylist()))
-            for key, verdict in verdicts.items()
-            if len(later := verdict.drop_null())
-        }
-        pieces = {table.name: self._written(table, self._rows(table, table.names)) for table in others}
-        pieces[main.name] = self._written(main, _with_verdicts(self._rows(main, main.names[:-1]), verdicts.values()))
-        return Account(
-            parser=self._last.parser,
-            stamp=stamp,
-            results=self._results,
-            superseded=superseded,
-            copies=copies,
-            pieces={name: piece for name, piece in pieces.items() if piece},
+        self._stamp = hashlib.sha256(to_json([files, sorted(self._copies.items()), code])).hexdigest()[:24]
+        return self._stamp != self.account.stamp
+
+    def rewrite(self, worker: Worker | None) -> None:
+        collection, store, last = self._collection, self._run.store, self.account
+        kept = [
+            RowFile(table.name, store.local(last.pieces[table.name].key), list(self._outdated))
+            for table in collection.tables
+            if table.name in last.pieces
+        ]
+        rewrite = Rewrite(
+            collection.tables,
+            collection.roll_ups,
+            collection.repeats,
+            collection.looked_up_by,
+            read=[(file, self._results[file.id]) for file in self.with_records],
+            copies=self._copies,
+            rows=[*kept, *(RowFile(*rows) for batch in self._batches for rows in batch.rows.items())],
+            folder=self._run.scratch / uuid4().hex,
         )
-
-    def _verdicts(self, copies: dict[str, str]) -> dict[str, pa.Array]:
-        """Each file's `superseded_by`. A copy of another publisher's file has no say over this one's."""
-        read = [(file, self._results[file.id]) for file in self.with_records]
-        verdicts = {file.id: pa.repeat(pa.scalar(copies.get(file.id), pa.string()), one.records) for file, one in read}
-        own = [(file, result) for file, result in read if file.id not in copies]
-        if (repeats := self._collection.repeats) and own:
-            found = repeats.find(own, self._rows(self._collection.tables[0], repeats.columns, without=set(copies)))
-            for file, result in own:
-                verdicts[file.id], found = found[: result.records], found[result.records :]
-        return verdicts
-
-    def _rows(self, table: Table, columns: list[str], without: Iterable[str] = ()) -> Iterator[pa.Table]:
-        if piece := self._last.pieces.get(table.name):
-            yield from _stream(self._run.store.local(piece.key), table, columns, [*self._outdated, *without])
-        for batch in self._batches:
-            if table.name in batch.rows:
-                yield from _stream(batch.rows[table.name], table, columns, list(without))
-
-    def _written(self, table: Table, rows: Iterator[pa.Table]) -> TableFile | None:
-        target, count = self._run.scratch / f"{table.name}.parquet", 0
-        looked_up_by = [name for name in self._collection.looked_up_by if name in table.names]
-        filters = {name: {"ndv": table.group_rows, "fpp": 0.01} for name in looked_up_by}
-        with pq.ParquetWriter(target, table.arrow, bloom_filter_options=filters) as writer:
-            for group in rows:
-                writer.write_table(group)
-                count += len(group)
-        return TableFile(key=self._run.store.stage(self._run.name, target), rows=count) if count else None
-
-
-def _stream(source: Path, table: Table, columns: list[str], without: Sequence[str]) -> Iterator[pa.Table]:
-    with pq.ParquetFile(source) as file:
-        for batch in file.iter_batches(table.group_rows, columns=list(dict.fromkeys([*columns, "file_id"]))):
-            rows = pa.Table.from_batches([batch])
-            if without:
-                rows = rows.filter(pc.invert(pc.is_in(rows["file_id"], pa.array(without))))
-            if len(rows):
-                yield rows.select(columns)
-
-
-def _with_verdicts(groups: Iterator[pa.Table], verdicts: Iterable[pa.Array]) -> Iterator[pa.Table]:
-    superseded_by = pa.chunked_array(list(verdicts), pa.string())
-    for rows in groups:
-        yield rows.append_column("superseded_by", superseded_by[: len(rows)])
-        superseded_by = superseded_by[len(rows) :]
+        try:
+            rewritten = worker.call(rewrite, _LONGEST_REWRITE_SECONDS) if worker else rewrite()
+        except WorkerDiedError as death:
+            publisher = self._datasets[0][0].publisher
+            raise FtcError(f"the process that was writing the tables of {publisher} {death}.") from None
+        self.account = Account(
+            parser=last.parser,
+            stamp=self._stamp,
+            results=self._results,
+            superseded=rewritten.superseded,
+            copies=self._copies,
+            pieces={
+                name: TableFile(key=store.stage(self._run.name, file), rows=rows)
+                for name, file in rewritten.files.items()
+                if (rows := pq.read_metadata(file).num_rows)
+            },
+        )

@@ -13,6 +13,7 @@ from ftc_assets.ingestion.collection.parsing import Parser
 from ftc_assets.ingestion.collection.publishers import NamedPublisher
 from ftc_assets.pipeline.about import About
 from ftc_assets.pipeline.step import Run
+from ftc_assets.schema.roll_up import RollUp
 from ftc_assets.schema.table import Table
 from ftc_assets.settings import Settings
 from ftc_assets.storage.draft import Draft, Piece
@@ -31,7 +32,10 @@ class Repeats(NamedTuple):
 
     columns: list[str]
     find: Callable[[ReadFiles, Iterator[pa.Table]], pa.Array]
-    """Given its files and those columns of their records, in the same order: each record's `superseded_by`."""
+    """Given its files and those columns of their records, in the same order: each record's `superseded_by`.
+
+    It may run in another process, so it must be a module's function.
+    """
 
 
 class Inventory(NamedTuple):
@@ -76,6 +80,8 @@ class Collection(About):
     """For files that are added without `--publisher`. If it is empty, one must be given."""
     looked_up_by: tuple[str, ...] = ()
     """Columns that get a Bloom filter, so that a look-up of one value skips nearly all the rest."""
+    roll_ups: tuple[RollUp, ...] = ()
+    """Totals of its records, which are written whenever a publisher's records are."""
 
     def __post_init__(self) -> None:
         if self.tables[0].names[-1] != "superseded_by" or any("file_id" not in one.names for one in self.tables):

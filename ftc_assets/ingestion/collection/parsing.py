@@ -1,9 +1,6 @@
 """Parses stored files into Parquet, on all cores when there are enough of them. Each file fails alone."""
 
-import os
-from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -14,7 +11,7 @@ import pyarrow.parquet as pq
 
 from ftc_assets.errors import UnreadableFileError
 from ftc_assets.ingestion.collection.files import FileResult, HeldFile, ParsedFile
-from ftc_assets.ingestion.collection.workers import Worker, WorkerDiedError, workers
+from ftc_assets.ingestion.collection.workers import Worker, WorkerDiedError, side_by_side
 from ftc_assets.reading.files import InputFile
 from ftc_assets.schema.table import Table
 
@@ -53,28 +50,9 @@ def parse_alone(parse: Parser, file: InputFile, held: HeldFile | None = None) ->
 
 
 def parse_files(parse: Parser, tables: Sequence[Table], files: Sequence[FileToParse], scratch: Path) -> list[Batch]:
-    groups = list(_grouped(files))
-    parsed: list[list[Batch]] = [[] for _ in groups]
-    waiting = deque(enumerate(groups))
-
-    def work(worker: Worker) -> None:
-        while True:
-            try:
-                number, group = waiting.popleft()
-            except IndexError:
-                return
-            parsed[number] = _in_worker(worker, partial(_parse_batch, parse, tables, scratch), group)
-
-    worth = sum(file.held.size for file in files) // _BYTES_WORTH_A_WORKER
-    count = max(1, min(os.cpu_count() or 1, len(groups), worth))
-    with workers(count) as team, ThreadPoolExecutor(count) as threads:
-        try:
-            for task in as_completed([threads.submit(work, worker) for worker in team]):
-                task.result()
-        except BaseException:
-            for worker in team:
-                worker.dismiss()
-            raise
+    parse_batch = partial(_parse_batch, parse, tables, scratch)
+    tasks = [partial(_in_worker, parse=parse_batch, files=group) for group in _grouped(files)]
+    parsed = side_by_side(tasks, sum(file.held.size for file in files) // _BYTES_WORTH_A_WORKER)
     return [batch for batches in parsed for batch in batches]
 
 

@@ -4,11 +4,12 @@ from collections.abc import Iterable
 from functools import partial
 
 from ftc_assets.errors import FtcError
-from ftc_assets.ingestion.collection.accounts import Accounts, update_accounts
+from ftc_assets.ingestion.collection.accounts import Accounts, Bookkeeping, publisher_rows
 from ftc_assets.ingestion.collection.declaration import Collection
 from ftc_assets.ingestion.collection.downloads import Fetcher
 from ftc_assets.ingestion.collection.holdings import Holdings
 from ftc_assets.ingestion.collection.record import appended
+from ftc_assets.ingestion.collection.shards import prepared_for
 from ftc_assets.pipeline.code import code_version
 from ftc_assets.pipeline.provenance import provenance
 from ftc_assets.pipeline.step import Run, Step
@@ -39,7 +40,7 @@ def collection_steps(collection: Collection) -> tuple[Step, ...]:
             f"Every {collection.record_noun}, with those published twice set apart, and what became of each file.",
             partial(_load, collection),
             reads=(collection.listing_step, collection.download_step, collection.additions_dataset),
-            writes=(*collection.tables, *collection.inventory_tables, SOURCE, SCRAPE),
+            writes=(*collection.tables, *collection.roll_ups, *collection.inventory_tables, SOURCE, SCRAPE),
             settings=collection.settings,
             inputs=partial(_other_inputs, collection),
         ),
@@ -68,7 +69,10 @@ def _load(collection: Collection, run: Run) -> Draft | None:
     accounts = Accounts.load(run.store, run.previous)
     # The record that version 0.1 wrote here has nothing that is still used.
     record = run.previous if accounts.loads else Dataset()
-    parsed = update_accounts(collection, run, holdings, accounts)
+    last, prepared = accounts.publishers, prepared_for(collection, run)
+    books = Bookkeeping(collection, run, holdings, ({} if run.options.fresh else last) | prepared.accounts)
+    accounts.publishers = books.update()
+    parsed = prepared.parsed + books.parsed
     inventory = collection.inventory(run, holdings, accounts)
     if inventory is None:
         return None
@@ -93,16 +97,18 @@ def _load(collection: Collection, run: Run) -> Draft | None:
     if copies := sum(len(account.copies) for account in accounts.publishers.values()):
         summary += f"; {counted(copies, 'file')} not counted, as another publisher has the same bytes"
     shares = [account.pieces for account in accounts.publishers.values()]
+    by_publisher = (*collection.tables, *collection.roll_ups)
     is_changed = parsed or not run.previous.load or run.previous.load.records != load.records
     return Draft(
         summary,
         tables={
-            **{table: [share[table.name] for share in shares if table.name in share] for table in collection.tables},
+            **{table: [share[table.name] for share in shares if table.name in share] for table in by_publisher},
             **inventory.tables,
             **provenance(run, collection, load, [] if is_changed else None, unreadable),
         },
         files=appended(run.store, record, accounts.take_changes(), run.scratch),
         load=load,
+        publishers=publisher_rows(accounts.publishers, last),
     )
 
 

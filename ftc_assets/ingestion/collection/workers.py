@@ -10,7 +10,9 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import contextmanager, suppress
 from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
@@ -94,6 +96,31 @@ def workers(count: int) -> Iterator[list[Worker]]:
     finally:
         for worker in team:
             worker.close()
+
+
+def side_by_side(tasks: Sequence[Callable[[Worker], Result]], most_workers: int) -> list[Result]:
+    """Give each task, in turn, to the first worker that is free. There is at most one worker for each core."""
+    results: dict[int, Result] = {}
+    waiting = deque(enumerate(tasks))
+
+    def work(worker: Worker) -> None:
+        while True:
+            try:
+                number, task = waiting.popleft()
+            except IndexError:
+                return
+            results[number] = task(worker)
+
+    count = max(1, min(os.cpu_count() or 1, len(tasks), most_workers))
+    with workers(count) as team, ThreadPoolExecutor(count) as threads:
+        try:
+            for shift in as_completed([threads.submit(work, worker) for worker in team]):
+                shift.result()
+        except BaseException:
+            for worker in team:
+                worker.dismiss()
+            raise
+    return [results[number] for number in range(len(tasks))]
 
 
 def _take_spare() -> list[Worker]:

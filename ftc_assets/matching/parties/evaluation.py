@@ -2,10 +2,10 @@
 
 from ftc_assets.pipeline.step import Run
 from ftc_assets.schema.matching import MATCH_EVALUATION, SUPPLIER_MATCH
-from ftc_assets.schema.spending import PAYMENT
+from ftc_assets.schema.payment_totals import SUPPLIER_TOTAL
 from ftc_assets.storage.draft import Draft
 
-READS = (PAYMENT, SUPPLIER_MATCH)
+READS = (SUPPLIER_TOTAL, SUPPLIER_MATCH)
 
 _EVALUATION = """
     WITH paid AS MATERIALIZED (
@@ -13,8 +13,10 @@ _EVALUATION = """
             publisher, supplier, lines, pounds,
             if(match_status = 'matched', coalesce(match_type, 'Unknown'), NULL) AS type
         FROM (
-            SELECT publisher, supplier, count(*) AS lines, coalesce(sum(amount) FILTER (currency = 'GBP'), 0) AS pounds
-            FROM payment GROUP BY ALL
+            SELECT
+                publisher, supplier, sum(payments) AS lines,
+                coalesce(sum(amount) FILTER (currency = 'GBP'), 0) AS pounds
+            FROM payment_supplier_total GROUP BY ALL
         )
         LEFT JOIN supplier_match USING (supplier)
     ),

@@ -3,6 +3,7 @@
 from ftc_assets.pipeline.step import Run
 from ftc_assets.reading.values import POSTCODE
 from ftc_assets.schema.matching import PARTY, SUPPLIER, SUPPLIER_ROLE
+from ftc_assets.schema.payment_totals import SUPPLIER_TOTAL
 from ftc_assets.schema.roles import Role
 from ftc_assets.schema.table import Keeps, Table
 from ftc_assets.storage.database import quoted
@@ -21,25 +22,35 @@ def list_parties(table: Table, role: Role, run: Run) -> Draft | None:
     return Draft(counted(len(parties), role.name), tables=tables)
 
 
-def _parties(table: Table, role: Role) -> str:
-    date, month, amount = (quoted(column) if column else "NULL" for column in (role.date, role.month, role.amount))
-    date = f"if({quoted(role.stray_date)}, NULL, {date})" if role.stray_date else date
-    day = f"coalesce({date}::DATE, last_day({month}::DATE))"
+def _mentions(table: Table, role: Role) -> str:
+    """Totals for each party, name, postcode and set of ids."""
+    if table is SUPPLIER_TOTAL:
+        records, first, last = "sum(payments)", "first_paid", "last_paid"
+    else:
+        date, month = (quoted(column) if column else "NULL" for column in (role.date, role.month))
+        date = f"if({quoted(role.stray_date)}, NULL, {date})" if role.stray_date else date
+        first = last = f"coalesce({date}::DATE, last_day({month}::DATE))"
+        records = "count(*)"
+    amount = quoted(role.amount) if role.amount else "NULL"
     in_sterling = f"{quoted(role.currency)} = 'GBP'" if role.currency else "true"
     is_current = "valid_to IS NULL" if table.keeps is Keeps.VERSIONS else "true"
     return f"""
-        WITH mention AS (
-            SELECT
-                {role.party} AS party,
-                {quoted(role.name_column)} AS name,
-                {role.compact_postcode} AS compact,
-                [{", ".join(role.stated_ids)}]::VARCHAR[] AS ids,
-                count(*) AS records,
-                sum({amount}::DECIMAL(38, 2)) FILTER ({in_sterling}) AS value,
-                min({day}) AS first_date,
-                max({day}) AS last_date
-            FROM {quoted(table.name)} WHERE {is_current} GROUP BY 1, 2, 3, 4
-        )
+        SELECT
+            {role.party} AS party,
+            {quoted(role.name_column)} AS name,
+            {role.compact_postcode} AS compact,
+            [{", ".join(role.stated_ids)}]::VARCHAR[] AS ids,
+            {records} AS records,
+            sum({amount}::DECIMAL(38, 2)) FILTER ({in_sterling}) AS value,
+            min({first}) AS first_date,
+            max({last}) AS last_date
+        FROM {quoted(table.name)} WHERE {is_current} GROUP BY 1, 2, 3, 4
+    """
+
+
+def _parties(table: Table, role: Role) -> str:
+    return f"""
+        WITH mention AS ({_mentions(table, role)})
         SELECT
             '{role.name}' AS role,
             party,

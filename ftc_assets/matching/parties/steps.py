@@ -22,8 +22,8 @@ from ftc_assets.pipeline.step import Step
 from ftc_assets.schema import matching as tables
 from ftc_assets.schema.dissolved import DISSOLVED_COMPANY, DISSOLVED_DOWNLOAD, DISSOLVED_LOOKUP
 from ftc_assets.schema.organisations import COMPANY
+from ftc_assets.schema.payment_totals import SUPPLIER_TOTAL
 from ftc_assets.schema.roles import Role
-from ftc_assets.schema.spending import PAYMENT
 from ftc_assets.schema.table import Table
 
 _GROUP = "matching"
@@ -62,7 +62,7 @@ NAME_INDEX = Step(
     _GROUP,
     reads=bodies.READS,
 )
-SUPPLIERS = _listing(PAYMENT, tables.SUPPLIER_ROLE, tables.SUPPLIER)
+SUPPLIERS = _listing(SUPPLIER_TOTAL, tables.SUPPLIER_ROLE, tables.SUPPLIER)
 CANDIDATES = Step(
     "matching/candidates",
     "The bodies that each party may be, each with a probability and a reason.",

@@ -1,11 +1,15 @@
 """Finds what has changed since a table was last written, from digests kept beside it, without reading it back."""
 
+import json
+
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ftc_assets.servers.edition import TableState
 from ftc_assets.servers.sql.tables import unit_of
-from ftc_assets.storage.database import column_list, quoted
+from ftc_assets.storage.database import column_list, literal_list, quoted
+
+_FILES = b"files"
 
 
 class Changes:
@@ -20,7 +24,14 @@ class Changes:
         self.unit = unit_of(edition.table)
         self._database = edition.database
         self._unit = column_list(self.unit)
-        changed = self._compare() if digests and self._recall(digests, rows_held) else None
+        # Rows that are compared in groups keep their publisher, or the like, beside their digest.
+        self._groups = [*self.unit, *([split] if (split := self.table.split_by) and not self.table.key else [])]
+        old = pq.read_table(pa.BufferReader(digests)) if digests else None
+        self._known_files: dict[str, list[str]] = (
+            json.loads((old.schema.metadata or {}).get(_FILES, "{}")) if old is not None else {}
+        )
+        self._files = edition.split_files(self._known_files)
+        changed = self._compare() if old is not None and self._recall(old, rows_held) else None
         self.everything = changed is None
         self.rows = changed or edition.view
         if self.everything:
@@ -34,14 +45,14 @@ class Changes:
 
     def digests(self) -> bytes:
         file = pa.BufferOutputStream()
-        pq.write_table(self._database.table("_new").to_arrow_table(), file, compression="zstd", use_dictionary=False)
+        new = self._database.table("_new").to_arrow_table().replace_schema_metadata({_FILES: json.dumps(self._files)})
+        pq.write_table(new, file, compression="zstd", use_dictionary=False)
         return bytes(file.getvalue())
 
-    def _recall(self, digests: bytes, rows_held: int) -> bool:
+    def _recall(self, old: pa.Table, rows_held: int) -> bool:
         """False if they cannot be used: the key is another, or someone has added or deleted rows."""
-        old = pq.read_table(pa.BufferReader(digests))
         self._database.from_arrow(old).create("_old")
-        return bool(old.column_names == [*self.unit, "_digest", "_rows"]) and self._count("_old") == rows_held
+        return bool(old.column_names == [*self._groups, "_digest", "_rows"]) and self._count("_old") == rows_held
 
     def _compare(self) -> str | None:
         return self._compare_rows() if self.table.key else self._compare_groups()
@@ -58,19 +69,28 @@ class Changes:
         return "_changed"
 
     def _compare_groups(self) -> str | None:
-        self._create("_new", self._all_digests())
+        may_differ = self._may_differ()
+        self._create("_new", f"FROM _old WHERE ({may_differ}) IS NOT TRUE UNION ALL {self._all_digests(may_differ)}")
         self._create("_changed", "FROM _new EXCEPT FROM _old")
         self._create("_stale", "FROM _old EXCEPT FROM _new")
         # No join, here or on the server, would find the rows of a unit that is null.
         if self._count(f"(FROM _changed UNION ALL FROM _stale) WHERE {self._unit} IS NULL"):
             return None
-        return f"{self.edition.view} SEMI JOIN _changed USING ({self._unit})"
+        return f"(FROM {self.edition.view} WHERE {may_differ}) SEMI JOIN _changed USING ({self._unit})"
 
-    def _all_digests(self) -> str:
+    def _may_differ(self) -> str:
+        """A condition that leaves out the rows whose stored files are as they were, so that those are not read."""
+        if not (self.table.split_by and self._known_files):
+            return "true"
+        files = self._known_files | self._files
+        values = {value for file in self._known_files.keys() ^ self._files.keys() for value in files[file]}
+        return "true" if None in values else f"{quoted(self.table.split_by)} IN ({literal_list(sorted(values))})"
+
+    def _all_digests(self, condition: str = "true") -> str:
         if self.table.key:
             return f"SELECT {self._unit}, {self._row_digest()} AS _digest, 1 AS _rows FROM {self.edition.view}"
         totals = f"hash(sum({self._row_digest()})) AS _digest, count(*) AS _rows"
-        return f"SELECT {self._unit}, {totals} FROM {self.edition.view} GROUP BY ALL"
+        return f"SELECT {column_list(self._groups)}, {totals} FROM {self.edition.view} WHERE {condition} GROUP BY ALL"
 
     def _row_digest(self) -> str:
         # A list hashes alike whether it is empty or null.

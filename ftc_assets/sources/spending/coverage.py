@@ -31,7 +31,7 @@ _COVERAGE = """
             ) FILTER (outcome IN ('payments', 'duplicate')) AS least_share
         FROM file_months GROUP BY ALL
     ), paid AS (
-        SELECT publisher, month, count(*) AS payments FROM payment GROUP BY ALL
+        SELECT publisher, month, sum(payments)::BIGINT AS payments FROM payment_month_total GROUP BY ALL
     ), months AS (
         SELECT *, median(payments) FILTER (least_share IS NOT NULL) OVER nearby AS usual
         FROM every_month LEFT JOIN covered USING (publisher, month) LEFT JOIN paid USING (publisher, month)

@@ -5,9 +5,9 @@ from datetime import timedelta
 from ftc_assets.ingestion.collection.declaration import Collection, Repeats
 from ftc_assets.pipeline.about import OGL, Cadence
 from ftc_assets.pipeline.step import Step
+from ftc_assets.schema import payment_totals
 from ftc_assets.schema.spending import (
     LEFT_OUT_ROW,
-    PAYMENT,
     PAYMENT_LINE,
     SPENDING_COVERAGE,
     SPENDING_FILE,
@@ -46,6 +46,7 @@ SPENDING = Collection(
     arrange=place_files,
     parse=parse_return,
     tables=(PAYMENT_LINE, LEFT_OUT_ROW),
+    roll_ups=payment_totals.TABLES,
     record_noun="payment",
     repeats=Repeats(COMPARED, superseding_files),
     looked_up_by=("supplier",),
@@ -61,7 +62,7 @@ STEPS = (
         build_coverage,
         SPENDING.group,
         SPENDING.name,
-        reads=(PAYMENT, SPENDING_FILE, SPENDING_PUBLISHER),
+        reads=(payment_totals.MONTH_TOTAL, SPENDING_FILE, SPENDING_PUBLISHER),
         writes=(SPENDING_COVERAGE,),
     ),
 )
