@@ -14,6 +14,7 @@ from ftc_assets.queries.formats import money
 from ftc_assets.queries.groups import GROUP_TABLES, Group, find_group, group_notes
 from ftc_assets.queries.listing import RowList
 from ftc_assets.schema.awards import AwardKind, AwardSide
+from ftc_assets.schema.groups import BODY_GROUP
 from ftc_assets.schema.matching import PARTY_MATCH
 from ftc_assets.schema.table import Table
 from ftc_assets.storage.database import literal, literal_list
@@ -114,8 +115,15 @@ class Awards:
             if word in by:
                 parties[word] = f"coalesce({role.name}_match_name, {role.name_column})"
                 parties[f"{word}_id"] = f"{role.name}_match_id"
+        joins = " ".join(role.join for word, role in sides.items() if word in by or "group" in by)
+        if "group" in by:
+            # A body that is in no group counts alone.
+            role = kind.receiver.role
+            parties["group_name"] = f"coalesce(_top_name, {role.name}_match_name, {role.name_column})"
+            parties["group_id"] = f"coalesce(_top, {role.name}_match_id)"
+            tops = "SELECT id AS _member, group_id AS _top, group_name AS _top_name FROM body_group"
+            joins += f"LEFT JOIN ({tops}) ON _member = {role.name}_match_id"
         groups = "".join(f"{sql} AS {name}, " for name, sql in (periods | parties).items())
-        joins = " ".join(role.join for word, role in sides.items() if word in by)
         return RowList(
             self.database,
             f"SELECT {groups} {kind.sums} FROM ({self._chosen}) {joins} GROUP BY ALL",
@@ -185,11 +193,11 @@ class Awards:
 
 def award_tables(kind: AwardKind) -> tuple[Table, ...]:
     """The tables that these queries read."""
-    return (kind.lines, PARTY_MATCH, *GROUP_TABLES)
+    return (kind.lines, PARTY_MATCH, BODY_GROUP, *GROUP_TABLES)
 
 
 def groupings(kind: AwardKind) -> list[str]:
-    return [kind.giver.word, kind.receiver.word, *PERIODS]
+    return [kind.giver.word, kind.receiver.word, "group", *PERIODS]
 
 
 def _has_words(column: str, text: str) -> str:

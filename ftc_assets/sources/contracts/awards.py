@@ -87,6 +87,7 @@ _AWARD_ROWS = r"""
 """
 _DETAILS = "party.id, party.name, party.address.postalCode AS postcode, ids_of(party) AS ids"
 # The buyer is at place 0. In the layout of 2020 there are no `parties`, and each mention has its own details.
+# Where parties share an id, a mention takes the one with its name.
 _PARTY_ROWS = f"""
     WITH mention AS (
         SELECT process, place, position, {_DETAILS}
@@ -96,24 +97,23 @@ _PARTY_ROWS = f"""
             UNION ALL SELECT process, 0, 0, buyer FROM process
         )
     ),
-    listed AS (
-        SELECT process, turn, {_DETAILS}
-        FROM (SELECT process, unnest(parties) AS party, generate_subscripts(parties, 1) AS turn FROM process)
-    ),
-    by_id AS (SELECT process, id, any_value(listed) AS only_one FROM listed GROUP BY ALL HAVING count(*) = 1),
-    by_name AS (SELECT process, id, name, arg_min(listed, turn) AS namesake FROM listed GROUP BY ALL),
+    listed AS (SELECT process, {_DETAILS} FROM (SELECT process, unnest(parties) AS party FROM process)),
     described AS (
-        SELECT mention.*, coalesce(only_one, namesake) AS party, concat_ws('|', party['ids'], mention.ids) AS known
-        FROM mention LEFT JOIN by_id USING (process, id) LEFT JOIN by_name USING (process, id, name)
+        SELECT
+            process, place, position, id, coalesce(mention.name, listed.name) AS name,
+            coalesce(mention.postcode, listed.postcode) AS postcode, concat_ws('|', listed.ids, mention.ids) AS ids
+        FROM mention LEFT JOIN listed USING (process, id)
+        QUALIFY 1 = row_number() OVER (
+            PARTITION BY process, place, id, mention.name
+            ORDER BY position, listed.name IS DISTINCT FROM mention.name, listed.postcode, listed.ids
+        )
     )
     SELECT
-        process, place, position, id, coalesce(name, party.name) AS name,
-        coalesce(postcode, party.postcode) AS postcode,
-        nullif(regexp_extract(known, 'GB-COH-(?:GB-COH-)?([^|]+)', 1), '') AS company,
-        nullif(regexp_extract(known, 'GB-(?:{_OTHER_REGISTERS})-[^|]+'), '') AS other,
-        nullif(regexp_extract(known, 'GB-PPON-[A-Z0-9-]+'), '') AS ppon
+        * EXCLUDE (ids),
+        regexp_extract(ids, 'GB-COH-(?:GB-COH-)?([^|]+)', 1) AS company,
+        regexp_extract(ids, 'GB-(?:{_OTHER_REGISTERS})-[^|]+') AS other,
+        regexp_extract(ids, 'GB-PPON-[A-Z0-9-]+') AS ppon
     FROM described
-    QUALIFY position = min(position) OVER (PARTITION BY process, place, described.id, described.name)
 """
 
 
@@ -127,7 +127,7 @@ def flatten(database: DuckDBPyConnection, batches: Iterable[pa.Table], seen_on: 
         database.execute(_PROCESSES, {"before": done})
         database.execute(_AWARDS)
         awards, parties = (database.sql(query).to_arrow_table() for query in (_AWARD_ROWS, _PARTY_ROWS))
-        titles = sdk.values.one_line(_text(awards, "title"))
+        titles = _words(awards, "title")
         for name, rows in (("award", _with(awards, title=titles)), ("party", _cleaned(parties))):
             database.register("rows", rows)
             database.execute(f"CREATE TABLE IF NOT EXISTS {name} AS FROM rows LIMIT 0; INSERT INTO {name} FROM rows")
@@ -138,13 +138,19 @@ def _cleaned(parties: pa.Table) -> pa.Table:
     is_withheld = _text(parties, "ppon").isin(_PPONS_OF_ANY_WITHHELD_SUPPLIER)
     company = sdk.org_id("GB-COH", sdk.stated_company_number(_text(parties, "company")))
     other = sdk.values.each_distinct(_text(parties, "other"), lambda typed: next(iter(possible_ids(typed)), None))
+    org_id = company.fillna(other).mask(is_withheld)
     return _with(
         parties.drop_columns(["company", "other"]),
-        name=sdk.values.one_line(_text(parties, "name")),
+        name=_words(parties, "name").fillna(org_id),
         postcode=sdk.values.postcode(_text(parties, "postcode")).mask(is_withheld),
-        org_id=company.fillna(other).mask(is_withheld),
+        org_id=org_id,
         ppon=_text(parties, "ppon").mask(is_withheld),
     )
+
+
+def _words(table: pa.Table, column: str) -> sdk.values.Values:
+    """PostgreSQL cannot store a NUL."""
+    return sdk.values.one_line(_text(table, column).str.replace("\0", ""))
 
 
 def _text(table: pa.Table, column: str) -> sdk.values.Values:

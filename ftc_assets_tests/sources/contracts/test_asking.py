@@ -60,6 +60,8 @@ def test_a_group_has_its_members_awards(sample):
     own = [line for member in members for line in sample.json("contracts", member)]
     assert own
     assert sorted(map(str, sample.json("contracts", head, "--group"))) == sorted(map(str, own))
+    ranked = {row["group_id"]: row["amount"] for row in sample.json("contracts", "--by", "group")}
+    assert ranked[head] == sum(line["amount"] or 0 for line in own)
 
 
 def test_none_found_is_not_said_to_be_none(sample, site, ftc):
@@ -82,6 +84,7 @@ def test_the_page_the_downloads_and_the_api_give_the_commands_answer(sample, sit
     assert site.totals("/contracts", **wanted) == {"GBP": Decimal(310_000)}
     assert site.page("/contracts", **wanted).find("a", href=lines[0]["url"]).text == lines[0]["title"]
     assert site.result("/api/v1/contracts", by="buyer") == sample.json("contracts", "--by", "buyer")
+    assert "£4,800,000.00" in site.text("/contracts", by="group")
     assert COAST in site.text("/contracts", by="buyer")
     assert site.get("/contracts", params={"filetype": "xlsx"}).content.startswith(b"PK")
     assert site.get("/api/v1/contracts", params={"buyr": COAST}).status_code == 400
