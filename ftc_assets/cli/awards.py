@@ -12,14 +12,17 @@ from ftc_assets.errors import FtcError
 
 def award_command(name: str, giver: str, receiver: str, description: str) -> Callable[..., None]:
     """It takes the words of the `AwardKind` of that name, so that `ftc --help` need not import any table."""
-    periods = "year, financial-year, quarter or month"
+    others = "group, year, financial-year, quarter or month"
 
     def command(
         org_id: Annotated[
             list[str] | None,
             typer.Argument(metavar="ID", help=f"An id of the {receiver} or {giver}, or words of its published name."),
         ] = None,
-        group: Annotated[bool, typer.Option("--group", help="Add up the body and all that it owns today.")] = False,
+        group: Annotated[
+            bool,
+            typer.Option("--group", help="Add up the body and all that it owns today. With no ID, rank the groups."),
+        ] = False,
         given_by: Annotated[
             str | None, typer.Option(f"--{giver}", metavar="ID", help=f"Only this {giver}'s, by id or name.")
         ] = None,
@@ -29,7 +32,7 @@ def award_command(name: str, giver: str, receiver: str, description: str) -> Cal
         year: Annotated[int | None, typer.Option(min=1, max=9999, help="Only this calendar year's.")] = None,
         least: Annotated[str | None, typer.Option("--min", metavar="N", help="Only amounts of at least this.")] = None,
         by: Annotated[
-            list[str] | None, typer.Option(help=f"Give totals by {giver}, {receiver}, {periods}. May be repeated.")
+            list[str] | None, typer.Option(help=f"Give totals by {giver}, {receiver}, {others}. May be repeated.")
         ] = None,
         form: OutputFormat = Format.TABLE,
         include_personal: IncludePersonal = False,
@@ -41,7 +44,7 @@ def award_command(name: str, giver: str, receiver: str, description: str) -> Cal
         from ftc_assets.storage.database import connect
 
         if group and not (org_id or given_by):
-            raise typer.BadParameter("--group needs the ID of the group's head.")
+            by = ["group", *(by or ())]
         kind = next(kind for kind in declared("tables", "AWARD_KINDS") if kind.name == name)
         store = open_store(sample)
         manifest = store.manifest()

@@ -60,7 +60,7 @@ def test_a_group_has_its_members_awards(sample):
     own = [line for member in members for line in sample.json("contracts", member)]
     assert own
     assert sorted(map(str, sample.json("contracts", head, "--group"))) == sorted(map(str, own))
-    ranked = {row["group_id"]: row["amount"] for row in sample.json("contracts", "--by", "group")}
+    ranked = {row["group_id"]: row["amount"] for row in sample.json("contracts", "--group")}
     assert ranked[head] == sum(line["amount"] or 0 for line in own)
 
 
