@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import date
+from hashlib import sha256
 from itertools import repeat
 from typing import NamedTuple
 
@@ -42,16 +43,30 @@ def stated_ids(cells: Cells) -> tuple[str, ...]:
 
 def answer_rows(matcher: Matcher, rows: Iterable[Row], limit: int = 1, look_up_ids: bool = True) -> dict[Row, Answer]:
     """A repeated row is matched once, and one whose only id bears its name is not searched for."""
-    given = {row: _bodies(matcher, row.ids) for row in dict.fromkeys(rows)}
-    unsettled = [
-        row
-        for row, bodies in given.items()
-        if len(bodies) != 1 or _agreement(row.name, bodies[0], Answer()) < _SAME_NAME_FROM
-    ]
-    queries = [Query(row.name, row.postcode, row.day, paid_until=row.last_day) for row in unsettled]
+    given, unsettled = _questions(matcher, rows)
+    queries = list(unsettled.values())
     answers = match_on_every_core(matcher, queries, CANDIDATES_SHOWN if any(given.values()) else limit, look_up_ids)
     by_name = dict(zip(unsettled, answers, strict=True))
     return {row: _with_ids(row, bodies, by_name.get(row, Answer())) for row, bodies in given.items()}
+
+
+def evidence_for(matcher: Matcher, rows: Iterable[Row]) -> dict[Row, str]:
+    """A digest of all that each row's answer draws from the index, if names are not looked up as ids."""
+    given, unsettled = _questions(matcher, rows)
+    searched = dict(zip(unsettled, matcher.evidence(list(unsettled.values())), strict=True))
+    return {
+        row: sha256(repr(bodies).encode() + searched.get(row, b"")).hexdigest()[:24] for row, bodies in given.items()
+    }
+
+
+def _questions(matcher: Matcher, rows: Iterable[Row]) -> tuple[dict[Row, list[Candidate]], dict[Row, Query]]:
+    """The bodies that each row's ids give, and a query for each row that those do not settle."""
+    given = {row: _bodies(matcher, row.ids) for row in dict.fromkeys(rows)}
+    return given, {
+        row: Query(row.name, row.postcode, row.day, paid_until=row.last_day)
+        for row, bodies in given.items()
+        if len(bodies) != 1 or _agreement(row.name, bodies[0], Answer()) < _SAME_NAME_FROM
+    }
 
 
 def _bodies(matcher: Matcher, ids: Sequence[str]) -> list[Candidate]:

@@ -5,14 +5,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from enum import StrEnum
+from itertools import islice
 from pathlib import Path
 
 from ftc_assets.ids import is_only_an_id, possible_ids
-from ftc_assets.matching.matcher.candidates import Query, find_comparisons
+from ftc_assets.matching.matcher.candidates import Query, find_comparisons, searches_for
 from ftc_assets.matching.matcher.doubts import Sceptic
+from ftc_assets.matching.matcher.evidence import Evidence
 from ftc_assets.matching.matcher.features import Comparison
 from ftc_assets.matching.matcher.index import PUBLIC, TYPE_SEPARATOR, Entry, NameIndex
 from ftc_assets.matching.matcher.model import Model, shipped_model
+from ftc_assets.matching.matcher.readings import readings
 from ftc_assets.matching.matcher.reasons import explain
 from ftc_assets.matching.matcher.screening import refusal
 
@@ -106,6 +109,16 @@ class Matcher:
         """An answer for each query, with at most `limit` candidates. No answer depends on the other queries."""
         batches = (queries[start : start + _BATCH] for start in range(0, len(queries), _BATCH))
         return [answer for batch in batches for answer in self._match_batch(batch, limit, look_up_ids)]
+
+    def evidence(self, queries: Sequence[Query]) -> list[bytes]:
+        """For each query, a digest of all that `match` would read from the index if it looked up no ids."""
+        evidence, digests = Evidence(self._index), list[bytes]()
+        for start in range(0, len(queries), _BATCH):
+            batch = queries[start : start + _BATCH]
+            asked = [searches_for(query, readings(query.name)) for query in batch]
+            found = iter(evidence.of([search for searches in asked for search in searches]))
+            digests += [b"".join(islice(found, len(searches))) for searches in asked]
+        return digests
 
     def body(self, org_id: str) -> Candidate | None:
         """The body that has exactly this id."""

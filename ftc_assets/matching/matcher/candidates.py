@@ -24,8 +24,8 @@ class Query:
 
 
 def find_comparisons(index: NameIndex, lexicon: Lexicon, queries: Sequence[Query]) -> list[list[Comparison]]:
-    asked = [(query, readings(query.name), "".join((query.postcode or "").upper().split())) for query in queries]
-    searches = [Search(way.text, postcode, query.types) for query, ways, postcode in asked for way in ways]
+    asked = [(query, readings(query.name), _compact_postcode(query)) for query in queries]
+    searches = [search for query, ways, _ in asked for search in searches_for(query, ways)]
     results = iter(index.search(searches))
 
     def comparisons(query: Query, way: Reading, postcode: str) -> Iterator[Comparison]:
@@ -33,6 +33,14 @@ def find_comparisons(index: NameIndex, lexicon: Lexicon, queries: Sequence[Query
         return compare(way, shortlist(way, postcode, found), [entry for entry, _ in found], lexicon)
 
     return [[each for way in ways for each in comparisons(query, way, postcode)] for query, ways, postcode in asked]
+
+
+def searches_for(query: Query, ways: Sequence[Reading]) -> list[Search]:
+    return [Search(way.text, _compact_postcode(query), query.types) for way in ways]
+
+
+def _compact_postcode(query: Query) -> str:
+    return "".join((query.postcode or "").upper().split())
 
 
 def _as_they_stood(found: Found, query: Query) -> Found:

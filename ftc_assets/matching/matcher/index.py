@@ -37,6 +37,8 @@ _LEAST_SHARE = 0.25
 _SPAN_WORDS = 12
 _WHOLE_NAME_BONUS = 20.0
 _COST_OF_A_WORD = 1.5
+_SIZE_BITS = 6
+"""Keys are weighed by the number of names to this many bits, so that a few new names leave other searches alone."""
 
 
 class Entry(NamedTuple):
@@ -71,6 +73,17 @@ class Search(NamedTuple):
     types: Collection[str]
 
 
+class SearchPlan(NamedTuple):
+    """The keys of some searches. `starts`, `counts` and `weights` have a column for each list of postings."""
+
+    keys: Hashes
+    starts: Positions
+    counts: Positions
+    weights: NDArray[np.float64]
+    chosen: list[Positions]
+    """For each search, the places of the keys that it can afford to read, rarest first."""
+
+
 def id_label(record_id: str) -> str:
     return f"#{record_id.upper()}".replace("\n", " ")
 
@@ -103,6 +116,9 @@ class NameIndex:
         self._base = Segment(base) if base else None
         self._lists = [self.own.postings, *([self._base.postings, self.own.replaced] if self._base else [])]
         self._signs = np.array([1, 1, -1][: len(self._lists)])
+        self.first_own_row = len(self._base.sizes) if self._base else 0
+        ignored_bits = max(self.own.names.bit_length() - _SIZE_BITS, 0)
+        self._rough_size = self.own.names >> ignored_bits << ignored_bits
 
     def with_id(self, record_id: str) -> Entry | None:
         return next((entry for _, entry in self.with_ids([record_id])), None)
@@ -118,6 +134,14 @@ class NameIndex:
         """For each search, the entries that share most with it, each with its share of the best tally."""
         if not searches:
             return []
+        plan = self.plan(searches)
+        return [
+            self._best(search, plan.starts[part], plan.counts[part], plan.weights[part].ravel()) if len(part) else []
+            for search, part in zip(searches, plan.chosen, strict=True)
+        ]
+
+    def plan(self, searches: Sequence[Search]) -> SearchPlan:
+        """What one or more searches will read."""
         keys, owners = name_keys([search.text for search in searches])
         labels = [_labels(search) for search in searches]
         label_counts = np.array([len(found) for found in labels])
@@ -127,17 +151,14 @@ class NameIndex:
         owners = np.concatenate([owners, np.repeat(np.arange(len(searches)), label_counts)])
         starts, counts = self._ranges(keys)
         uses = counts @ self._signs
-        weights = np.log1p(self.own.names / np.maximum(uses, 1)) + bonuses
+        weights = np.log1p(self._rough_size / np.maximum(uses, 1)) + bonuses
         order = np.lexsort((-weights, owners))
         order = order[uses[order] > 0]
         costs, weights = np.minimum(uses, _ROWS_READ), np.outer(weights, self._signs)
         counts = np.minimum(counts, _ROWS_READ + counts[:, self._signs < 0].sum(axis=1, keepdims=True))
         parts = np.split(order, np.searchsorted(owners[order], np.arange(1, len(searches))))
-        affordable = (part[np.cumsum(costs[part]) <= _ROWS_READ] for part in parts)
-        return [
-            self._best(search, starts[part], counts[part], weights[part].ravel()) if len(part) else []
-            for search, part in zip(searches, affordable, strict=True)
-        ]
+        affordable = [part[np.cumsum(costs[part]) <= _ROWS_READ] for part in parts]
+        return SearchPlan(keys, starts, counts, weights, affordable)
 
     def _best(self, search: Search, starts: Positions, counts: Positions, weights: NDArray[np.float64]) -> Found:
         ranks = np.arange(counts.size).repeat(counts.ravel())

@@ -54,7 +54,7 @@ def name_keys(texts: Sequence[str]) -> tuple[Hashes, Positions]:
     letters = _Letters(texts)
     starts, ends, names = letters.word_starts, letters.word_ends, np.arange(len(texts))
     owner = np.repeat(names, letters.last_words - letters.first_words + 1)
-    words = _mix(letters.hash(starts, ends))
+    words = mix(letters.hash(starts, ends))
     stems = letters.hash(starts, np.minimum(starts + _STEM_LETTERS, ends))
     paired = np.flatnonzero(owner[1:] == owner[:-1])
     spaced = np.flatnonzero(owner[2:] == owner[:-2])
@@ -65,7 +65,7 @@ def name_keys(texts: Sequence[str]) -> tuple[Hashes, Positions]:
         (_WORD, letters.hash(starts[opening], ends[opening + 1]), owner[opening]),
         (_PAIR, words[paired] + words[paired + 1], owner[paired]),
         (_PAIR, words[spaced] + words[spaced + 2], owner[spaced]),
-        (_STEMS, _mix(stems[opening]) + stems[opening + 1], owner[opening]),
+        (_STEMS, mix(stems[opening]) + stems[opening + 1], owner[opening]),
         (_START, letters.hash(letters.starts, np.minimum(letters.starts + _END_LETTERS, letters.ends)), names),
         (_END, letters.hash(np.maximum(letters.ends - _END_LETTERS, letters.starts), letters.ends), names),
     ]
@@ -77,10 +77,10 @@ def _powers(base: int, count: int) -> Hashes:
     return np.cumprod(np.full(count, base, np.uint64), dtype=np.uint64)
 
 
-def _mix(hashes: Hashes) -> Hashes:
+def mix(hashes: Hashes) -> Hashes:
     mixed = (hashes ^ (hashes >> np.uint64(31))) * np.uint64(0xBF58476D1CE4E5B9)
     return (mixed ^ (mixed >> np.uint64(29))) * np.uint64(0x94D049BB133111EB)
 
 
 def _key(kind: int, hashes: Hashes) -> Hashes:
-    return _mix(_mix(hashes) + np.uint64(kind)) >> ROW_BITS << ROW_BITS
+    return mix(mix(hashes) + np.uint64(kind)) >> ROW_BITS << ROW_BITS

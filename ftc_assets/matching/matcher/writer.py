@@ -90,6 +90,12 @@ class _Writer:
         others = records["alternate_names"].chunk(0)
         owners = np.concatenate([np.arange(len(records)), pc.list_parent_indices(others).to_numpy()])
         spellings = pc.fill_null(pa.concat_arrays([records["name"].chunk(0), pc.list_flatten(others)]), "")
+        is_alternate = np.arange(len(owners)) >= len(records)
+        renamed = _plain(_renamings(records, owners[len(records) :]))
+        # Searches break ties by row, so the order of two entries must not depend on where a batch begins.
+        names = pa.table([owners, is_alternate, spellings, renamed], ["owner", "is_alternate", "spelling", "renamed"])
+        names = names.sort_by([(column, "ascending") for column in names.column_names])
+        owners, spellings = names["owner"].to_numpy(), names["spelling"]
         if self._rows + len(owners) > _MOST_NAMES:
             raise FtcError(f"The name index holds at most {_MOST_NAMES:,} names.")
         # Keeping a tuple for each name would set off the garbage collector again and again.
@@ -113,8 +119,8 @@ class _Writer:
             "text": pa.array(texts, TEXT),
             "form": pa.array(forms, TEXT),
             "spelling": _plain(spellings),
-            "is_alternate": pc.if_else(np.arange(len(owners)) >= len(records), "1", ""),
-            "renamed": _plain(_renamings(records, owners[len(records) :])),
+            "is_alternate": pc.if_else(names["is_alternate"], "1", ""),
+            "renamed": names["renamed"],
         }
         self._write_entries(fields, types.take(owners))
         self._write_keys(texts, fields["record_id"].to_pylist(), fields["postcode"].to_pylist())

@@ -3,9 +3,9 @@
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
-from ftc_assets.matching.matcher.answers import CANDIDATES_SHOWN, MATCHED_FROM, Answer
+from ftc_assets.matching.matcher.answers import CANDIDATES_SHOWN, MATCHED_FROM, Answer, Matcher
 from ftc_assets.matching.matcher.spellings import Spelling, cluster
-from ftc_assets.matching.rows import Row, answer_rows, stated_ids
+from ftc_assets.matching.rows import Row, answer_rows, evidence_for, stated_ids
 from ftc_assets.matching.stored import INDEX_STEP, failed_registers, open_matcher
 from ftc_assets.pipeline.code import code_version
 from ftc_assets.pipeline.step import Run
@@ -18,11 +18,19 @@ from ftc_assets.wording import counted
 # A party that is paid every month is searched for again only once a year.
 _ASKED = """
     CREATE TEMP TABLE asked AS
-    SELECT *, make_date(year(last_date), 12, 31) AS until,
-        md5(concat_ws('|', $judge, postcode, first_date, until)) AS basis
-    FROM party
+    FROM (
+        SELECT *, make_date(year(last_date), 12, 31) AS until,
+            md5(concat_ws('|', $judge, name, ids, postcode, first_date, until)) AS basis
+        FROM party
+    )
+    LEFT JOIN (SELECT role, party, basis, evidence FROM party_candidate WHERE rank = 1 AND NOT $fresh)
+    USING (role, party, basis)
 """
-_KEPT = "CREATE TEMP TABLE kept AS FROM party_candidate SEMI JOIN asked USING (role, party, basis) WHERE NOT $fresh"
+_IN_DOUBT = """
+    SELECT role, party, name, postcode, first_date, ids, until, basis, evidence FROM asked
+    WHERE evidence IS NULL OR $names_changed ORDER BY party
+"""
+_KEPT = "FROM party_candidate SEMI JOIN asked USING (role, party) ANTI JOIN answered USING (role, party)"
 _UNMATCHED = f"""
     SELECT party, coalesce(min(party.name), ''), coalesce(min(party.postcode), ''), array_to_string(min(ids), ' ')
     FROM party JOIN found USING (role, party) WHERE rank = 1 AND score < {MATCHED_FROM}
@@ -31,41 +39,48 @@ _UNMATCHED = f"""
 
 
 def build_candidates(run: Run) -> Draft | None:
-    """Asks the matcher only about parties that are new or changed, unless the index or the matcher has changed."""
+    """Asks the matcher only about parties that are new or changed, or whose searches would read a changed name."""
     if not run.manifest.files_of(PARTY):
         return None
-    # An index that was rebuilt with the same names need not be searched again.
-    names = [run.manifest.dataset(INDEX_STEP).state.get(checksum) for checksum in ("sha256", "companies_sha256")]
-    database = run.connect()
-    judge = fingerprint(names, failed_registers(run.manifest), code_version(build_candidates))
-    database.execute(_ASKED, {"judge": judge})
-    database.execute(_KEPT, {"fresh": run.options.fresh})
-    pending = records(database, "FROM asked ANTI JOIN kept USING (role, party) ORDER BY party")
+    index, database = run.manifest.dataset(INDEX_STEP), run.connect()
+    matcher = open_matcher(run.store, run.manifest) if index.files else None
+    judge = fingerprint(
+        index.state.get("companies_sha256"), failed_registers(run.manifest), code_version(build_candidates)
+    )
+    database.execute(_ASKED, {"judge": judge, "fresh": run.options.fresh})
+    # An index that was rebuilt with the same names has the same evidence.
+    state = {"names_sha256": index.state.get("sha256")}
+    in_doubt = records(database, _IN_DOUBT, names_changed=state != run.previous.state)
     questions = [
         Row(each["name"] or "", each["postcode"] or "", each["first_date"], stated_ids(each["ids"]), each["until"])
-        for each in pending
+        for each in in_doubt
     ]
+    evidence = evidence_for(matcher, questions) if matcher else dict.fromkeys(questions, "")
+    pending = [(each, row) for each, row in zip(in_doubt, questions, strict=True) if each["evidence"] != evidence[row]]
+    answers = _answers(matcher, [row for _, row in pending])
     rows = [
-        {"role": asked["role"], "party": asked["party"], "basis": asked["basis"], "rank": rank, **candidate}
-        for asked, answer in zip(pending, _answers(run, questions), strict=True)
-        for rank, candidate in enumerate(_rows(answer), 1)
+        {"role": each["role"], "party": each["party"], "basis": each["basis"], "evidence": evidence[row], "rank": rank}
+        | candidate
+        for each, row in pending
+        for rank, candidate in enumerate(_rows(answers[row]), 1)
     ]
-    kept = PARTY_CANDIDATE.conform(database.table("kept").to_arrow_table())
-    found = pa.concat_tables([kept, pa.Table.from_pylist(rows, PARTY_CANDIDATE.arrow)])
+    database.register("answered", answered := pa.Table.from_pylist(rows, PARTY_CANDIDATE.arrow))
+    kept = PARTY_CANDIDATE.conform(database.sql(_KEPT).to_arrow_table())
+    found = pa.concat_tables([kept, answered])
     found = found.sort_by([(column, "ascending") for column in PARTY_CANDIDATE.key])
     database.register("found", found)
     return Draft(
         f"searched for {counted(len(pending), 'name')}",
         tables={PARTY_CANDIDATE: [found], PARTY_CLUSTER: [_clusters(database)]},
+        state=state,
     )
 
 
-def _answers(run: Run, questions: list[Row]) -> list[Answer]:
-    if not run.manifest.dataset(INDEX_STEP).files:
-        return [Answer(refusal="No register has been loaded to match against.")] * len(questions)
+def _answers(matcher: Matcher | None, questions: list[Row]) -> dict[Row, Answer]:
+    if not matcher:
+        return dict.fromkeys(questions, Answer(refusal="No register has been loaded to match against."))
     # A bare number in a ledger is the payer's own code for the supplier.
-    answers = answer_rows(open_matcher(run.store, run.manifest), questions, CANDIDATES_SHOWN, look_up_ids=False)
-    return [answers[question] for question in questions]
+    return answer_rows(matcher, questions, CANDIDATES_SHOWN, look_up_ids=False)
 
 
 def _rows(answer: Answer) -> list[dict[str, object]]:
