@@ -6,13 +6,12 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 from functools import cached_property
 from pathlib import Path
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 from uuid import uuid4
 
 from duckdb import DuckDBPyConnection
 
 from ftc_assets import clock
-from ftc_assets.fetching.client import Client
 from ftc_assets.pipeline.declared import UndeclaredError, only_declared, require_settings
 from ftc_assets.schema.table import Excerpt, Table
 from ftc_assets.settings import Settings
@@ -20,6 +19,9 @@ from ftc_assets.storage.database import connect
 from ftc_assets.storage.draft import Draft
 from ftc_assets.storage.manifest import Dataset
 from ftc_assets.storage.store import Store
+
+if TYPE_CHECKING:
+    from ftc_assets.fetching.client import Client
 
 Read: TypeAlias = Table | Excerpt | str
 """A table, a part of one, or the name of a dataset whose other files or state are read."""
@@ -82,7 +84,9 @@ class Run:
         return self._exits.enter_context(self.store.scratch())
 
     @cached_property
-    def http(self) -> Client:
+    def http(self) -> "Client":
+        from ftc_assets.fetching.client import Client
+
         client = Client(self._all_settings, self.offline)
         self._exits.callback(client.close)
         return client
