@@ -31,6 +31,9 @@ class Timing:
     cpu: float
     peak_mb: float
 
+    def __add__(self, later: "Timing") -> "Timing":
+        return Timing(self.wall + later.wall, self.cpu + later.cpu, max(self.peak_mb, later.peak_mb))
+
     def __sub__(self, start_up: "Timing") -> "Timing":
         return Timing(self.wall - start_up.wall, self.cpu - start_up.cpu, self.peak_mb)
 

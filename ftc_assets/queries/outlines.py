@@ -41,7 +41,7 @@ def outlines() -> dict[str, SourceOutline]:
     """By name, in the catalogue's order."""
     if _are_imported():
         return _from_declarations()
-    code = fingerprint(catalogue.SUBJECTS, sorted(_code_files()))
+    code = installed_code()
     with suppress(OSError, ValidationError):
         if (kept := _Kept.model_validate_json(CACHE.read_bytes())).code == code:
             return kept.outlines
@@ -57,6 +57,11 @@ def source_named(name: str) -> About:
         return catalogue.find_source(name)
     declared = Subject(outline.subject).gives("steps", "SOURCES")
     return cast(About, next(source for source in declared if source.name == outline.name))
+
+
+def installed_code() -> str:
+    """Changes with any file of this package or of an installed subject."""
+    return fingerprint(catalogue.SUBJECTS, sorted(_code_files()))
 
 
 def _are_imported() -> bool:

@@ -1,18 +1,18 @@
 """Indexed copies of the tables that pages look rows up in, where a row is found several times faster than in Parquet.
 
-A copy is a DuckDB file in a temporary folder, and takes its table's name. Until it is ready, the same queries run on
-the store's own files.
+A copy is a DuckDB file that outlasts the server, and takes its table's name. Until it is ready, the same queries run
+on the store's own files.
 """
 
-import getpass
 import math
-import tempfile
-from contextlib import AbstractContextManager, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+import duckdb
 from duckdb import ConnectionException, DuckDBPyConnection
 
+from ftc_assets.queries.outlines import installed_code
 from ftc_assets.schema import funding, groups, linkage, matching, organisations, payment_totals, search, spending
 from ftc_assets.schema.table import Table
 from ftc_assets.schema.withholding import naming_roles
@@ -21,8 +21,8 @@ from ftc_assets.sources.finances.tables import CHARITY_EVENT, CHARITY_POLICY, FI
 from ftc_assets.sources.warnings.tables import BODY_WARNING
 from ftc_assets.storage.database import connect, literal
 from ftc_assets.storage.manifest import Manifest, fingerprint
-from ftc_assets.storage.scratch import clear_abandoned, scratch_folder
 from ftc_assets.storage.store import Store
+from ftc_assets.web.copy_folder import clear_all_but, seal, sound_copy, unfinished_copy
 
 _MEMORY_LIMIT = "1GB"
 _GROUP_ROWS = 32_768
@@ -69,14 +69,6 @@ LAYOUTS: dict[Table, CopyPlan] = {
 }
 
 
-def temporary_folder() -> AbstractContextManager[Path]:
-    """Also clears away what servers that were killed left behind."""
-    parent = Path(tempfile.gettempdir(), f"ftc-assets-site-{getpass.getuser()}")
-    parent.mkdir(mode=0o700, exist_ok=True)
-    clear_abandoned(parent)
-    return scratch_folder(parent)
-
-
 class Copies:
     """Keeps the latest copy of each table."""
 
@@ -84,15 +76,27 @@ class Copies:
         self._include_personal = include_personal
         self._store = store
         self._folder = folder
+        self._maker = (installed_code(), duckdb.__version__, include_personal)
         self._files: dict[Table, Path] = {}
         self._writer: DuckDBPyConnection | None = None
 
     def has(self, table: Table, manifest: Manifest, withheld: object) -> bool:
-        return self._files.get(table) == self._file(table, manifest, withheld)
+        return table in self._files and self._files[table].name.startswith(self._name(table, manifest, withheld))
 
     def make(self, table: Table, manifest: Manifest, withheld: object) -> None:
-        layout, file = LAYOUTS[table], self._file(table, manifest, withheld)
-        file.unlink(missing_ok=True)
+        """Takes up the one that an earlier server left, if it is current and sound."""
+        name = self._name(table, manifest, withheld)
+        if not (file := sound_copy(self._folder, name)):
+            self._write(table, manifest, unfinished_copy(self._folder, name))
+            file = seal(self._folder, name)
+        self._files[table] = file
+
+    def clear_outdated(self, manifest: Manifest, withheld: object) -> None:
+        self._files = {table: file for table, file in self._files.items() if self.has(table, manifest, withheld)}
+        clear_all_but(self._folder, {self._name(table, manifest, withheld) for table in LAYOUTS})
+
+    def _write(self, table: Table, manifest: Manifest, file: Path) -> None:
+        layout = LAYOUTS[table]
         with connect(
             self._store, [table], manifest, _MEMORY_LIMIT, stale_indexes=True, include_personal=self._include_personal
         ) as self._writer:
@@ -102,10 +106,6 @@ class Copies:
             self._writer.execute(f"CREATE TABLE copy.content AS FROM {table.name} {order}")
             for column in layout.indexed:
                 self._writer.execute(f"CREATE INDEX by_{column} ON copy.content ({column})")
-        if earlier := self._files.get(table):
-            with suppress(OSError):
-                earlier.unlink()
-        self._files[table] = file
 
     def interrupt(self) -> None:
         """Give up the copy that is being made."""
@@ -119,8 +119,8 @@ class Copies:
             CREATE OR REPLACE VIEW {table.name} AS FROM {table.name}_copy.content
         """)
 
-    def _file(self, table: Table, manifest: Manifest, withheld: object) -> Path:
+    def _name(self, table: Table, manifest: Manifest, withheld: object) -> str:
         """A copy of a table of names is also out of date once other names are withheld."""
         has_names = any(map(naming_roles, table.stored_as))
-        version = fingerprint(manifest.files_of(table, stale_indexes=True), has_names and withheld)
-        return self._folder / f"{table.name}-{version}.duckdb"
+        version = fingerprint(self._maker, manifest.files_of(table, stale_indexes=True), has_names and withheld)
+        return f"{table.name}-{version}"

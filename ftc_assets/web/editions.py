@@ -22,7 +22,8 @@ from ftc_assets.storage.database import connect
 from ftc_assets.storage.manifest import Manifest
 from ftc_assets.storage.screening import withheld_version
 from ftc_assets.storage.store import Store
-from ftc_assets.web.copies import LAYOUTS, Copies, temporary_folder
+from ftc_assets.web.copies import LAYOUTS, Copies
+from ftc_assets.web.copy_folder import copy_folder
 from ftc_assets.web.summaries import SUMMARIES, Summary
 
 SECONDS_BETWEEN_LOOKS = 1.0
@@ -51,6 +52,7 @@ class Edition:
             store, TABLES.values(), manifest, MEMORY_LIMIT, stale_indexes=is_large, include_personal=include_personal
         )
         self._withheld = None if include_personal else withheld_version(self._database)
+        self._has_cleared = False
         self._uncopied = [
             table
             for table, plan in LAYOUTS.items()
@@ -94,6 +96,9 @@ class Edition:
 
     def copy_a_table(self, copies: Copies) -> bool:
         """Returns whether there was one to copy. One that cannot be copied is left as it is."""
+        if not self._has_cleared:
+            copies.clear_outdated(self.manifest, self._withheld)
+            self._has_cleared = True
         if not self._uncopied:
             return False
         table = self._uncopied.pop(0)
@@ -124,7 +129,9 @@ class Editions:
 
     @contextmanager
     def watched(self) -> Iterator[None]:
-        with temporary_folder() as folder:
+        with copy_folder(
+            self.store, keep=bool(self.current.manifest.datasets) and not self._include_personal
+        ) as folder:
             stopped, copies = Event(), Copies(self.store, folder, self._include_personal)
             watcher = Thread(target=self._watch, args=(stopped, copies), daemon=True)
             watcher.start()

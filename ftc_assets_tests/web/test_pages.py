@@ -1,5 +1,4 @@
 import shutil
-import tempfile
 import time
 from datetime import UTC, datetime, timedelta
 from urllib.parse import urljoin, urlsplit
@@ -132,14 +131,12 @@ def test_the_manual_describes_every_route_of_the_api(site):
     assert described == set(site.get("/openapi.json").json()["paths"]) >= {"/reconcile", "/orgid/{org_id}.json"}
 
 
-def test_the_indexed_copies_give_the_same_pages_and_are_cleared_away(sample, site, tmp_path, monkeypatch):
-    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
-    with Site(sample) as faster:
+def test_the_indexed_copies_give_the_same_pages(sample_copy, site, tmp_path):
+    with Site(sample_copy) as faster:
         assert faster.app.state.editions.settled.wait(120)
         assert len(list(tmp_path.rglob("*.duckdb"))) > 10
         for url in ("/?q=kestrel", "/orgid/9000001", "/spending/heritage-standards-office", "/funding?q=foerder"):
             assert faster.text(url) == site.text(url)
-    assert not list(tmp_path.rglob("*.duckdb"))
 
 
 def test_a_programme_is_found_and_shown_with_its_credit_and_no_contact_details(sample, site):
