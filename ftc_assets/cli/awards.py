@@ -1,13 +1,12 @@
 """Makes the command for a kind of award, such as `ftc contracts`."""
 
 from collections.abc import Callable
-from decimal import Decimal
 from typing import Annotated
 
 import typer
 
-from ftc_assets.cli.common import Format, IncludePersonal, OutputFormat, Sample, day_of, open_store, tell
-from ftc_assets.errors import FtcError
+from ftc_assets.cli.common import Format, IncludePersonal, OutputFormat, Sample, open_store, tell
+from ftc_assets.cli.criteria import AtLeast, FromDate, InFinancialYear, InYear, ToDate, WithWords
 
 
 def award_command(name: str, giver: str, receiver: str, description: str) -> Callable[..., None]:
@@ -26,11 +25,12 @@ def award_command(name: str, giver: str, receiver: str, description: str) -> Cal
         given_by: Annotated[
             str | None, typer.Option(f"--{giver}", metavar="ID", help=f"Only this {giver}'s, by id or name.")
         ] = None,
-        text: Annotated[str | None, typer.Option(help="Only those with all these words.")] = None,
-        first: Annotated[str | None, typer.Option("--from", metavar="DATE", help="Only from this day on.")] = None,
-        last: Annotated[str | None, typer.Option("--to", metavar="DATE", help="Only up to this day.")] = None,
-        year: Annotated[int | None, typer.Option(min=1, max=9999, help="Only this calendar year's.")] = None,
-        least: Annotated[str | None, typer.Option("--min", metavar="N", help="Only amounts of at least this.")] = None,
+        text: WithWords = None,
+        first: FromDate = None,
+        last: ToDate = None,
+        year: InYear = None,
+        financial_year: InFinancialYear = None,
+        least: AtLeast = None,
         by: Annotated[
             list[str] | None, typer.Option(help=f"Give totals by {giver}, {receiver}, {others}. May be repeated.")
         ] = None,
@@ -41,6 +41,7 @@ def award_command(name: str, giver: str, receiver: str, description: str) -> Cal
         from ftc_assets.catalogue import declared
         from ftc_assets.cli.output import print_batches
         from ftc_assets.queries.awards import Awards, Sought, award_tables
+        from ftc_assets.queries.criteria import Criteria
         from ftc_assets.storage.database import connect
 
         if group and not (org_id or given_by):
@@ -54,11 +55,8 @@ def award_command(name: str, giver: str, receiver: str, description: str) -> Cal
                 kind,
                 receiver=Sought.of(database, " ".join(org_id), group) if org_id else None,
                 giver=Sought.of(database, given_by, group and not org_id) if given_by else None,
-                text=text,
-                first=day_of(first) if first else None,
-                last=day_of(last) if last else None,
+                criteria=Criteria.typed(text, first, last, least, financial_year),
                 year=year,
-                least=_amount_of(least) if least else None,
             ).of_either_side()
             listing = awards.totals(*by) if by else awards.lines(briefly=form is Format.TABLE)
             print_batches(listing.batches(), form)
@@ -66,11 +64,3 @@ def award_command(name: str, giver: str, receiver: str, description: str) -> Cal
 
     command.__name__, command.__doc__ = name, description
     return command
-
-
-def _amount_of(text: str) -> Decimal:
-    from ftc_assets.reading.money import parse_amount
-
-    if (amount := parse_amount(text)) is None:
-        raise FtcError(f"'{text}' is not an amount. Write it as 25000.")
-    return amount

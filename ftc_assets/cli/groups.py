@@ -1,18 +1,17 @@
 """`ftc group`, and what `ftc payments --group` prints."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from ftc_assets.cli.common import Format, OutputFormat, Sample, fail, open_store, printable, tell
-from ftc_assets.cli.gaps import tell_gaps
 from ftc_assets.wording import counted
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
-    from ftc_assets.queries.spending import PaymentFilter
+    from ftc_assets.queries.spending import Grouping, PaymentFilter
     from ftc_assets.storage.store import Store
 
 _MOST_LOOKALIKES = 20
@@ -67,24 +66,32 @@ def _print_tree(store: "Store", typed: str, form: Format) -> None:
     tell("\n".join(group_notes(store.manifest(), found)))
 
 
-def print_group_payments(store: "Store", typed: str, by: Sequence[Any], chosen: "PaymentFilter", form: Format) -> None:
+def print_group_payments(
+    store: "Store",
+    database: "DuckDBPyConnection",
+    typed: str,
+    by: Sequence["Grouping"],
+    chosen: "PaymentFilter",
+    form: Format,
+) -> None:
     """The group's totals by member, or as `by` says. With nothing typed, every group's total."""
     from ftc_assets.cli.output import print_batches
-    from ftc_assets.queries.group_spending import GROUP_SPENDING_TABLES, ranking
-    from ftc_assets.queries.groups import GROUP_TABLES, whose_owners
-    from ftc_assets.storage.database import connect
+    from ftc_assets.queries.group_spending import ranking
+    from ftc_assets.queries.groups import whose_owners
 
-    with connect(store, [*GROUP_TABLES, *GROUP_SPENDING_TABLES]) as database:
-        if typed:
-            return _print_one_group(store, database, typed, by, chosen, form)
-        if set(by) - {"supplier"}:
-            fail("With no ID, --group ranks the groups, so it takes no --by. Give an ID, or choose a year with --year.")
-        print_batches(ranking(database, chosen).batches(), form)
-        tell(f"{whose_owners(store.manifest())} Names that are matched to no body are left out.")
+    if typed:
+        return _print_one_group(store, database, typed, by, chosen, form)
+    print_batches(ranking(database, chosen, *by).batches(), form)
+    tell(f"{whose_owners(store.manifest())} Names that are matched to no body are left out.")
 
 
 def _print_one_group(
-    store: "Store", database: "DuckDBPyConnection", typed: str, by: Sequence[Any], chosen: "PaymentFilter", form: Format
+    store: "Store",
+    database: "DuckDBPyConnection",
+    typed: str,
+    by: Sequence["Grouping"],
+    chosen: "PaymentFilter",
+    form: Format,
 ) -> None:
     from dataclasses import replace
 
@@ -93,21 +100,19 @@ def _print_one_group(
     from ftc_assets.queries.formats import money
     from ftc_assets.queries.group_spending import lookalikes, paid_by_member
     from ftc_assets.queries.groups import find_group, group_notes
+    from ftc_assets.queries.payment_notes import in_all, payment_notes
 
     found = find_group(database, typed)
     chosen = replace(chosen, payee=spending.Payee.of(database, found.ids))
     if by:
-        print_batches(spending.totals(database, *dict.fromkeys(by), of=chosen).batches(), form)
+        print_batches(spending.totals(database, *by, of=chosen).batches(), form)
     else:
         print_records(paid_by_member(database, found, chosen), form)
     by_publisher = spending.totals(database, "publisher", of=chosen).all()
-    totals = spending.rolled_up(by_publisher)
-    paid = " and ".join(
-        f"{money(one['amount'], one['currency'])} in {counted(one['payments'], 'payment')}" for one in totals
-    )
-    tell(f"The group of {found.name}: {paid or 'no payment is matched to it'}.")
+    tell(f"The group of {found.name}: {in_all(by_publisher) or 'no payment is matched to it'}.")
     tell("\n".join(group_notes(store.manifest(), found)))
-    tell_gaps(database, chosen, by_publisher)
+    for note in payment_notes(database, chosen, by_publisher):
+        tell(note)
     if alike := lookalikes(database, found):
         tell("These unmatched names look like the group's. Each counts once `ftc review NAME` gives it a member:")
         tell("\n".join(f"  {one['supplier']} ({money(one['value'] or 0)} in all)" for one in alike[:_MOST_LOOKALIKES]))

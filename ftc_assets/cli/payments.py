@@ -2,95 +2,83 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from ftc_assets.cli.common import Format, IncludePersonal, OutputFormat, Sample, open_store, tell
-from ftc_assets.cli.gaps import tell_gaps
+from ftc_assets.cli.criteria import AtLeast, FromDate, InFinancialYear, InYear, ToDate, WithWords
 from ftc_assets.cli.groups import print_group_payments
+from ftc_assets.cli.paid import print_comparison, print_payments
 from ftc_assets.wording import counted
 
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
 
-    from ftc_assets.queries.bodies import Body
-    from ftc_assets.queries.spending import PaymentFilter
-
-_IN_A_TABLE = 'date, publisher, supplier, amount, currency, file_id, file, sheet, "row"'
-
-
-class By(StrEnum):
-    PUBLISHER = "publisher"
+class Without(StrEnum):
     SUPPLIER = "supplier"
-    YEAR = "year"
-    QUARTER = "quarter"
-    MONTH = "month"
+    DATE = "date"
 
 
 def payments(
     org_id: Annotated[
-        list[str] | None, typer.Argument(metavar="ID", help="Any of its ids or numbers, however spelt.")
+        list[str] | None, typer.Argument(metavar="ID", help="Any of its ids, or words of its published name.")
     ] = None,
     group: Annotated[
         bool, typer.Option("--group", help="Add up the body and all that it owns today. With no ID, rank the groups.")
     ] = False,
     by: Annotated[
-        list[By] | None, typer.Option(case_sensitive=False, help="Give totals by this. May be repeated.")
+        list[str] | None,
+        typer.Option(help="Totals by publisher, supplier, year, financial-year, quarter or month. May be repeated."),
     ] = None,
     publisher: Annotated[str | None, typer.Option(help="Only this publisher's, by id, name or abbreviation.")] = None,
-    year: Annotated[int | None, typer.Option(min=1, max=9999, help="Only this calendar year's.")] = None,
+    name: Annotated[str, typer.Option(help="Only suppliers whose published name has these words.")] = "",
+    text: WithWords = None,
+    first: FromDate = None,
+    last: ToDate = None,
+    year: InYear = None,
+    financial_year: InFinancialYear = None,
+    least: AtLeast = None,
+    without: Annotated[
+        list[Without] | None, typer.Option(case_sensitive=False, help="Only those that lack this. May be repeated.")
+    ] = None,
+    compare: Annotated[
+        str, typer.Option(metavar="YEAR", help="Show whose income changed in this year, such as 2026 or 2025-26.")
+    ] = "",
+    against: Annotated[str, typer.Option(metavar="YEAR", help="The other year. By default, the one before.")] = "",
     form: OutputFormat = Format.TABLE,
     include_personal: IncludePersonal = False,
     sample: Sample = False,
 ) -> None:
-    """List or add up what government paid a body under all its ids and names, with each payment's file and row."""
-    from dataclasses import replace
-
-    from ftc_assets.cli.output import print_batches
+    """List, add up or compare what government paid a body, a supplier or anyone, with each payment's file and row."""
     from ftc_assets.queries import spending
-    from ftc_assets.queries.bodies import BODY_TABLES, one_body
+    from ftc_assets.queries.bodies import BODY_TABLES
+    from ftc_assets.queries.comparison import COMPARISON_TABLES
+    from ftc_assets.queries.criteria import Criteria
+    from ftc_assets.queries.group_spending import GROUP_SPENDING_TABLES
+    from ftc_assets.queries.groups import GROUP_TABLES
     from ftc_assets.queries.originals import publisher_id
     from ftc_assets.settings import Settings
     from ftc_assets.storage.database import connect
 
-    if not (org_id or group):
-        raise typer.BadParameter("Give an ID, or --group to rank the groups.")
-    store, typed = open_store(sample), " ".join(org_id or ())
-    with connect(store, [*BODY_TABLES, *spending.SPENDING_TABLES], include_personal=include_personal) as database:
-        payer = publisher and publisher_id(database, Settings.load(sample), publisher)
-        chosen = spending.PaymentFilter(publisher=payer, year=year)
-        if group:
-            return print_group_payments(store, typed, [one.value for one in by or ()], chosen, form)
-        body = one_body(database, typed)
-        chosen = replace(chosen, payee=spending.Payee.of(database, body.ids))
-        if by:
-            listing = spending.totals(database, *dict.fromkeys(one.value for one in by), of=chosen)
+    if against and not compare:
+        raise typer.BadParameter("--against needs --compare, for the other year.")
+    criteria, groupings = Criteria.typed(text, first, last, least, financial_year), spending.typed_groupings(by or ())
+    store, typed = open_store(sample), " ".join(org_id or ()).strip()
+    tables = [*BODY_TABLES, *spending.SPENDING_TABLES, *(COMPARISON_TABLES if compare else ())]
+    tables += [*GROUP_TABLES, *GROUP_SPENDING_TABLES] if group else []
+    with connect(store, tables, include_personal=include_personal) as database:
+        chosen = spending.PaymentFilter(
+            publisher=publisher and publisher_id(database, Settings.load(sample), publisher),
+            year=year,
+            name=name.strip() or None,
+            criteria=criteria,
+            without=tuple(lack.value for lack in without or ()),
+        )
+        if compare:
+            print_comparison(database, typed, group, groupings, chosen, (compare, against), form)
+        elif group:
+            print_group_payments(store, database, typed, groupings, chosen, form)
         else:
-            listing = spending.payments(database, chosen)
-            listing = replace(listing, columns=_IN_A_TABLE) if form is Format.TABLE else listing
-        print_batches(listing.batches(), form)
-        _sum_up(database, body, chosen)
-
-
-def _sum_up(database: "DuckDBPyConnection", body: "Body", chosen: "PaymentFilter") -> None:
-    """The total, and what may be missing from it."""
-    from ftc_assets.queries import spending
-    from ftc_assets.queries.formats import money
-    from ftc_assets.queries.namesakes import paid_namesakes
-
-    groups = spending.totals(database, "publisher", of=chosen).all()
-    paid = " and ".join(
-        f"{money(total['amount'], total['currency'])} in {counted(total['payments'], 'payment')}"
-        for total in spending.rolled_up(groups)
-    )
-    tell(f"{body.name or 'Unknown name'} ({', '.join(body.ids)}): {paid or 'no payment is matched to it'}.")
-    if not groups and (namesakes := paid_namesakes(database, body)):
-        tell("Other bodies of that name were paid: " + "; ".join(f"{one['name']} ({one['id']})" for one in namesakes))
-    if chosen.payee and chosen.payee.doubtful:
-        names = "; ".join(match["supplier"] for match in chosen.payee.doubtful)
-        tell(f"Payments to these may be its too, and count once `ftc review NAME` accepts them: {names}")
-    tell_gaps(database, chosen, groups)
+            print_payments(database, typed, groupings, chosen, form)
 
 
 def file(

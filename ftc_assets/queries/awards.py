@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from datetime import date
-from decimal import Decimal
 
 from duckdb import DuckDBPyConnection
 
 from ftc_assets.errors import FtcError, UnknownIdError
 from ftc_assets.ids import is_only_an_id, possible_ids
 from ftc_assets.queries.bodies import one_body
+from ftc_assets.queries.criteria import NO_CRITERIA, PERIODS, Criteria, has_words
 from ftc_assets.queries.formats import money
 from ftc_assets.queries.groups import GROUP_TABLES, Group, find_group, group_notes
 from ftc_assets.queries.listing import RowList
@@ -17,16 +16,10 @@ from ftc_assets.schema.awards import AwardKind, AwardSide
 from ftc_assets.schema.groups import BODY_GROUP
 from ftc_assets.schema.matching import PARTY_MATCH
 from ftc_assets.schema.table import Table
-from ftc_assets.storage.database import literal, literal_list
+from ftc_assets.storage.database import literal_list
 from ftc_assets.storage.manifest import Manifest
 from ftc_assets.wording import counted
 
-PERIODS = {
-    "year": "year({0})",
-    "financial-year": "printf('%d-%02d', year({0} - INTERVAL 3 MONTH), (year({0} - INTERVAL 3 MONTH) + 1) % 100)",
-    "quarter": "date_trunc('quarter', {0})::DATE",
-    "month": "date_trunc('month', {0})::DATE",
-}
 _MOST_NAMES_TOLD = 10
 
 
@@ -54,7 +47,7 @@ class Sought:
         if self.ids:
             return side.matched_to(f"({literal_list(self.ids)})")
         if not is_only_an_id(self.name):
-            return _has_words(side.role.name_column, self.name)
+            return has_words([side.role.name_column], self.name, whole=True)
         stated = " OR ".join(f"{column} IN ({literal_list(possible_ids(self.name))})" for column in side.role.ids)
         return f"({stated or 'false'})"
 
@@ -67,15 +60,8 @@ class Awards:
     kind: AwardKind
     receiver: Sought | None = None
     giver: Sought | None = None
-    text: str | None = None
-    first: date | None = None
-    last: date | None = None
+    criteria: Criteria = NO_CRITERIA
     year: int | None = None
-    least: Decimal | None = None
-
-    def __post_init__(self) -> None:
-        if self.first and self.last and self.first > self.last:
-            raise FtcError(f"The first day, {self.first}, is after the last, {self.last}.")
 
     def of_either_side(self) -> "Awards":
         """Those that the receiver made, if it has made some and received none."""
@@ -178,15 +164,12 @@ class Awards:
     @property
     def _chosen(self) -> str:
         kind = self.kind
-        texts = ", ".join([kind.title, kind.giver.role.name_column, kind.receiver.role.name_column, *kind.texts])
+        texts = [kind.title, kind.giver.role.name_column, kind.receiver.role.name_column, *kind.texts]
         conditions = [
             self.receiver and self.receiver.condition(kind.receiver),
             self.giver and self.giver.condition(kind.giver),
-            self.text and _has_words(f"concat_ws(' ', {texts})", self.text),
-            self.first and f"{kind.date} >= DATE '{self.first}'",
-            self.last and f"{kind.date} <= DATE '{self.last}'",
+            *self.criteria.conditions(texts, kind.date, kind.amount),
             self.year and f"year({kind.date}) = {self.year:d}",
-            self.least is not None and f"{kind.amount} >= {float(self.least)!r}",
         ]
         return f"FROM {kind.lines.name} WHERE {' AND '.join(str(one) for one in conditions if one) or 'true'}"
 
@@ -198,8 +181,3 @@ def award_tables(kind: AwardKind) -> tuple[Table, ...]:
 
 def groupings(kind: AwardKind) -> list[str]:
     return [kind.giver.word, kind.receiver.word, "group", *PERIODS]
-
-
-def _has_words(column: str, text: str) -> str:
-    words = text.replace("\0", " ").split()
-    return " AND ".join(f"contains(lower({column}), lower({literal(word)}))" for word in words) or "true"

@@ -29,19 +29,27 @@ def paid_by_member(database: DuckDBPyConnection, group: Group, chosen: spending.
     return [{"id": row["id"], "name": names[row["id"]]} | row for row in totals]
 
 
-def ranking(database: DuckDBPyConnection, chosen: spending.PaymentFilter = spending.EVERYTHING) -> RowList:
-    """Each group's total, largest first. A body that is in no group counts alone, and unmatched names not at all."""
-    paid = spending.totals(database, "supplier", of=chosen)
+def ranking(
+    database: DuckDBPyConnection, chosen: spending.PaymentFilter = spending.EVERYTHING, *by: spending.Grouping
+) -> RowList:
+    """Each group's total, largest first within each period or publisher that `by` names.
+
+    A body that is in no group counts alone, and unmatched names not at all.
+    """
+    within: list[spending.Grouping] = [grouping for grouping in by if grouping != "supplier"]
+    paid = spending.totals(database, *within, "supplier", of=chosen)
+    columns = "".join(f"{grouping.replace('-', '_')}, " for grouping in within)
     return RowList(
         database,
         f"""
         SELECT
-            coalesce(body_group.group_id, match_id) AS group_id, min(coalesce(group_name, match_name)) AS group_name,
+            {columns} coalesce(body_group.group_id, match_id) AS group_id,
+            min(coalesce(group_name, match_name)) AS group_name,
             currency, sum(amount) AS amount, sum(payments)::BIGINT AS payments, count(DISTINCT match_id) AS members_paid
-        FROM (SELECT {paid.columns} FROM ({paid.query}) {paid.joins}) LEFT JOIN body_group ON id = match_id
+        FROM ({paid.unordered}) LEFT JOIN body_group ON id = match_id
         WHERE match_id IS NOT NULL GROUP BY ALL
         """,
-        "currency <> 'GBP', currency, amount DESC, group_id",
+        f"{columns} currency <> 'GBP', currency, amount DESC, group_id",
         paid.parameters,
     )
 

@@ -32,5 +32,13 @@ class RowList:
     def batches(self) -> pa.RecordBatchReader:
         return self.database.sql(self._sql(), params=self.parameters).to_arrow_reader(BATCH_ROWS)
 
+    @property
+    def unordered(self) -> str:
+        """SQL for another query to build on, with the same `parameters`."""
+        return self._joined("")
+
     def _sql(self, cut: str = "") -> str:
-        return f"SELECT {self.columns} FROM (FROM ({self.query}) {cut}) {self.joins} ORDER BY {self.order}"
+        return f"{self._joined(cut)} ORDER BY {self.order}"
+
+    def _joined(self, cut: str) -> str:
+        return f"SELECT {self.columns} FROM (FROM ({self.query}) {cut}) {self.joins}"

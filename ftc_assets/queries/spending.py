@@ -1,12 +1,14 @@
 """Who paid whom. Every total is a sum over `payment` or one of its roll-ups, and has a row for each currency."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from duckdb import DuckDBPyConnection
 
+from ftc_assets.errors import FtcError
+from ftc_assets.queries.criteria import NO_CRITERIA, PERIODS, Criteria, has_words
 from ftc_assets.queries.listing import RowList
 from ftc_assets.schema import payment_totals
 from ftc_assets.schema.linkage import LINKED_ORGANISATION
@@ -38,11 +40,18 @@ IS_GAP = "status IN ('missing', 'partial', 'unreadable')"
 IS_UNREAD = "outcome IN ('missing', 'unreadable')"
 """A condition on `spending_file`."""
 
-Grouping = Literal["publisher", "supplier", "year", "quarter", "month"]
+Grouping = Literal["publisher", "supplier", "year", "financial-year", "quarter", "month"]
+Lack = Literal["supplier", "date"]
 
-_PERIODS = {"year": "year(month)", "quarter": "date_trunc('quarter', month)::DATE", "month": "month"}
-_ROLLED_UP = {"publisher": "publisher", "supplier": "supplier", "payee": "supplier"} | dict.fromkeys(_PERIODS, "month")
-"""For each grouping or field of a filter that a roll-up can serve, the column that it needs."""
+_PERIODS = {name.replace("-", "_"): period.format("month") for name, period in PERIODS.items()}
+_EXACT = ("publisher", "supplier", "year", "file_id")
+_LACKING = {"supplier": "supplier", "date": "month"}
+_TEXTS = (
+    *("supplier", "description", "expense_type", "expense_area", "entity"),
+    *("transaction_number", "supplier_postcode", "supplier_type"),
+)
+_DAY = "if(stray_date, month, coalesce(date, month))"
+"""A payment that has only a month is put on its first day, so that spans which meet count it once."""
 _MATCHED = "(SELECT supplier, match_id, match_name FROM supplier_match WHERE match_status = 'matched')"
 _SOURCE = 'file, sheet, "row", url, file_id'
 _NAMES = {"publisher": "(SELECT publisher, name AS publisher_name FROM spending_publisher)", "supplier": _MATCHED}
@@ -73,9 +82,26 @@ class PaymentFilter:
     supplier: str | None = None
     year: int | None = None
     file_id: str | None = None
+    name: str | None = None
+    """Whole words of the supplier's name as published, where `supplier` is all of it."""
+    criteria: Criteria = NO_CRITERIA
+    without: tuple[Lack, ...] = ()
+
+    def phrases(self) -> Iterator[str]:
+        """Its `criteria` and `without`, in words that can follow "Payments"."""
+        yield from self.criteria.phrases()
+        yield from (f"with no {lack}" for lack in self.without)
 
 
 EVERYTHING = PaymentFilter()
+
+
+def typed_groupings(words: Iterable[str]) -> list[Grouping]:
+    known: dict[str, Grouping] = {grouping: grouping for grouping in get_args(Grouping)}
+    wanted = dict.fromkeys("-".join(word.lower().replace("_", " ").split()) for word in words if word.strip())
+    if unknown := [word for word in wanted if word not in known]:
+        raise FtcError(f"There are no totals by '{unknown[0]}'. Choose from: {', '.join(known)}.")
+    return [known[word] for word in wanted]
 
 
 def totals(database: DuckDBPyConnection, *by: Grouping, of: PaymentFilter = EVERYTHING) -> RowList:
@@ -84,11 +110,12 @@ def totals(database: DuckDBPyConnection, *by: Grouping, of: PaymentFilter = EVER
     A publisher comes with `publisher_name`, and a supplier with `match_id` and `match_name`. A period is null for
     payments with no date.
     """
-    roll_up = _smallest_roll_up([*by, *(name for name, value in vars(of).items() if value is not None)])
+    names = [grouping.replace("-", "_") for grouping in by]
+    roll_up = _smallest_roll_up(names, of)
     chosen, parameters = _chosen(of, roll_up)
     lines = "sum(payments)::BIGINT" if roll_up else "count(*)"
-    groups = "".join(f"{_PERIODS.get(name, name)} AS {name}, " for name in by)
-    periods, parties = [name for name in by if name in _PERIODS], [name for name in by if name not in _PERIODS]
+    groups = "".join(f"{_PERIODS.get(name, name)} AS {name}, " for name in names)
+    periods, parties = [name for name in names if name in _PERIODS], [name for name in names if name not in _PERIODS]
     return RowList(
         database,
         f"""
@@ -97,7 +124,7 @@ def totals(database: DuckDBPyConnection, *by: Grouping, of: PaymentFilter = EVER
         """,
         ", ".join([*periods, "currency <> 'GBP'", "currency", "amount DESC", *parties]),
         parameters,
-        ", ".join([*(_NAMED.get(name, name) for name in by), "currency, amount, payments"]),
+        ", ".join([*(_NAMED.get(name, name) for name in names), "currency, amount, payments"]),
         " ".join(f"LEFT JOIN {_NAMES[name]} USING ({name})" for name in parties),
     )
 
@@ -203,14 +230,27 @@ def files(database: DuckDBPyConnection, publisher: str | None = None, file_id: s
     )
 
 
-def _smallest_roll_up(fields: Iterable[str]) -> Table | None:
-    needed = {_ROLLED_UP.get(field) for field in fields}
+def _smallest_roll_up(groupings: Iterable[str], of: PaymentFilter) -> Table | None:
+    """None if only the lines can answer."""
+    if of.criteria.needs_lines:
+        return None
+    fields = [*groupings, *(name for name in _EXACT if getattr(of, name) is not None)]
+    needed = {"month" if name in _PERIODS else name for name in fields} | {_LACKING[lack] for lack in of.without}
+    if of.payee or of.name:
+        needed.add("supplier")
+    if of.criteria.first or of.criteria.last:
+        needed.add("month")
     return next((table for table in payment_totals.TABLES if needed <= set(table.names)), None)
 
 
 def _chosen(selection: PaymentFilter, roll_up: Table | None = None) -> tuple[str, dict[str, object]]:
-    given = {name: value for name, value in vars(selection).items() if value is not None and name != "payee"}
+    given = {name: value for name in _EXACT if (value := getattr(selection, name)) is not None}
     conditions = [f"{_PERIODS.get(name, name)} = ${name}" for name in given]
+    conditions += [f"{_LACKING[lack]} IS NULL" for lack in selection.without]
+    dated = _DAY if selection.criteria.splits_a_month else "month"
+    conditions += selection.criteria.conditions(_TEXTS, dated, "amount")
+    if selection.name:
+        conditions.append(has_words(["supplier"], selection.name, whole=True))
     if selection.payee:
         # With the names spelt out, DuckDB skips the row groups that have none of them.
         names = {f"name{n}": row["supplier"] for n, row in enumerate(selection.payee.matched)}

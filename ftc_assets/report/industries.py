@@ -37,13 +37,13 @@ SECTIONS = (
 """Each section's letter, first and last division, and short name. A division is a code's first two digits."""
 _NO_CODE, _NO_COMPANY = "A company with no current SIC code", "Matched, but not to a company"
 _KEY = (
-    "Each figure is the department's sterling spend with companies whose section is known. The letters are sections, "
+    "Each figure is the publisher's sterling spend with companies whose section is known. The letters are sections, "
     "and a darker cell is a larger share of that spend."
 )
 
 # Four-digit codes are from the 2003 classification. 99999 is dormant and 74990 is non-trading.
 # A company's pennies are dealt out evenly among its sections, and the first section takes those left over.
-_BY_DEPARTMENT = f"""
+_BY_PUBLISHER = f"""
     WITH company_section AS (
         SELECT *, count(*) OVER company AS parts, letter = min(letter) OVER company AS is_first
         FROM (
@@ -80,14 +80,14 @@ _BY_DEPARTMENT = f"""
 def industries(ledger: Ledger) -> Chapter:
     names = ["letter", "first_division", "last_division", "title"]
     ledger.database.register("sic_section", pa.table(list(map(list, zip(*SECTIONS, strict=True))), names))
-    ledger.database.register("by_industry", by_department := ledger.table(_BY_DEPARTMENT))
+    ledger.database.register("by_industry", by_publisher := ledger.table(_BY_PUBLISHER))
     overall = ledger.table(
         f"""
         FROM (SELECT sic_section, industry, currency, sum(amount) AS amount FROM by_industry GROUP BY ALL)
         ORDER BY {LARGEST_FIRST}, industry
         """
     )
-    chart = _department_chart(by_department)
+    chart = _publisher_chart(by_publisher)
     absent = "" if ledger.any_matched else HOW_TO_MATCH
     if not absent and not ledger.has("company"):
         absent = "SIC codes come from Companies House's register, which has not been fetched. Run `ftc run companies`."
@@ -110,8 +110,8 @@ def industries(ledger: Ledger) -> Chapter:
             ),
             Figure(
                 "spend-by-department-and-sic-section",
-                "Departments by SIC section",
-                by_department,
+                "Publishers by SIC section",
+                by_publisher,
                 chart,
                 _KEY if chart else "No sterling was paid to a company whose section is known.",
                 shown=("publisher_name", "industry", "currency", "amount"),
@@ -121,7 +121,7 @@ def industries(ledger: Ledger) -> Chapter:
     )
 
 
-def _department_chart(table: pa.Table) -> Markup | None:
+def _publisher_chart(table: pa.Table) -> Markup | None:
     amounts: dict[str, dict[str, Decimal]] = defaultdict(dict)
     names = {}
     for row in sterling(table):
@@ -138,4 +138,4 @@ def _department_chart(table: pa.Table) -> Markup | None:
         for publisher, total in sorted(totals.items(), key=lambda item: -item[1])[:MOST_BARS]
         if total > 0
     ]
-    return charts.shaded_rows("Departments by SIC section", letters, rows)
+    return charts.shaded_rows("Publishers by SIC section", letters, rows)

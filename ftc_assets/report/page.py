@@ -25,7 +25,7 @@ from ftc_assets.wording import counted
 
 _SECTIONS = (payers, suppliers, match_rates, kinds_and_regions, sizes_and_warnings, industries, people, shared_officers)
 _HEADINGS = {
-    "publisher_name": "Department",
+    "publisher_name": "Publisher",
     "match_name": "Body",
     "match_id": "Id",
     "sic_section": "Section",
@@ -36,7 +36,7 @@ _HEADINGS = {
 }
 _COVERAGE = f"""
     SELECT
-        (SELECT count(DISTINCT publisher) FROM paid) AS departments,
+        (SELECT count(DISTINCT publisher) FROM paid) AS publishers,
         (SELECT min(month) FROM spending_coverage) AS first_month,
         (SELECT max(month) FROM spending_coverage) AS last_month,
         (SELECT count(*) FROM spending_coverage) AS months,

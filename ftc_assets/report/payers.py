@@ -22,12 +22,12 @@ _LEGEND = {"No known gap": charts.TEAL, "Some months are missing, partial or unr
 
 
 def payers(ledger: Ledger) -> Chapter:
-    departments = _departments(ledger)
+    publishers = _publishers(ledger)
     return Chapter(
         "When, and by whom",
-        "A total is only as complete as the files behind it. A gap is a month, between a department's first file and "
+        "A total is only as complete as the files behind it. A gap is a month, between a publisher's first file and "
         "its last, for which no file could be found or read. It may still have a few lines from other months' files.",
-        [_by_quarter(ledger), _by_department(departments), _coverage(ledger)],
+        [_by_quarter(ledger), _by_publisher(publishers), _coverage(ledger)],
     )
 
 
@@ -105,7 +105,7 @@ def _colour(row: Row) -> str:
     return charts.AMBER if row["gaps"] else charts.TEAL
 
 
-def _departments(ledger: Ledger) -> pa.Table:
+def _publishers(ledger: Ledger) -> pa.Table:
     known = {row["publisher"]: row for row in spending.publishers(ledger.database)}
     table = ledger.table(spending.totals(ledger.database, "publisher"))
     for name, kind in (("first_month", pa.date32()), ("last_month", pa.date32()), ("gaps", pa.int64())):
@@ -115,7 +115,7 @@ def _departments(ledger: Ledger) -> pa.Table:
     return table
 
 
-def _by_department(table: pa.Table) -> Figure:
+def _by_publisher(table: pa.Table) -> Figure:
     rows = sterling(table)
     items = [
         charts.Bar(
@@ -129,9 +129,9 @@ def _by_department(table: pa.Table) -> Figure:
     largest = f"The largest {MOST_BARS} of {len(rows):,}" if len(rows) > MOST_BARS else "All that have payments"
     return Figure(
         "spend-by-department",
-        "Spend by department",
+        "Spend by publisher",
         table,
-        charts.bars("Spend by department", items),
+        charts.bars("Spend by publisher", items),
         f"{largest}, in sterling. Their files cover different periods, so this is no ranking of budgets.",
         shown=("publisher_name", "currency", "amount", "payments", "gaps"),
     )
@@ -161,7 +161,7 @@ def _coverage(ledger: Ledger) -> Figure:
         "coverage",
         "Coverage",
         table,
-        note="Every department whose files were looked for or added, with the most gaps first. The CSV lists each "
+        note="Every publisher whose files were looked for or added, with the most gaps first. The CSV lists each "
         "gap, and the table `spending_file` says why each file was not read.",
         shown=("publisher_name", "gaps", "unread_files", "first_month", "last_month", "pages_not_fetched"),
         wide=True,

@@ -106,7 +106,7 @@ def suppliers(ledger: Ledger) -> Chapter:
 
 def match_rates(ledger: Ledger) -> Chapter:
     overall = ledger.table("SELECT * EXCLUDE (scope, name) FROM match_evaluation WHERE scope = 'overall'")
-    by_department = ledger.table(
+    by_publisher = ledger.table(
         """
         SELECT rates.name AS publisher, spending_publisher.name AS publisher_name, rates.* EXCLUDE (scope, name)
         FROM match_evaluation AS rates LEFT JOIN spending_publisher ON publisher = rates.name
@@ -123,9 +123,9 @@ def match_rates(ledger: Ledger) -> Chapter:
             notes.append(
                 "The payments have changed since these rates were worked out. Run `ftc run spending --offline`."
             )
-    departments = [
+    publishers = [
         _share(row["publisher_name"] or row["publisher"], row["value_share"])
-        for row in by_department.slice(0, MOST_BARS).to_pylist()
+        for row in by_publisher.slice(0, MOST_BARS).to_pylist()
     ]
     return Chapter(
         "Match rates",
@@ -142,10 +142,10 @@ def match_rates(ledger: Ledger) -> Chapter:
             ),
             Figure(
                 "match-rates-by-department",
-                "Share of value matched, by department",
-                by_department,
-                charts.bars("Share of value matched, by department", departments, full=1),
-                "Of each department's sterling payments, with the largest spenders first.",
+                "Share of value matched, by publisher",
+                by_publisher,
+                charts.bars("Share of value matched, by publisher", publishers, full=1),
+                "Of each publisher's sterling payments, with the largest spenders first.",
                 shown=["publisher_name", *(f"{measure}_share" for measure in _MEASURES)],
             ),
         ],

@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 
 from ftc_assets.queries import spending
 from ftc_assets.queries.bodies import one_body
+from ftc_assets.queries.comparison import Compared, Comparison
 from ftc_assets.queries.funding import search_programmes
 from ftc_assets.queries.funding_changes import programme_changes
 from ftc_assets.queries.group_spending import lookalikes, paid_by_member, ranking
@@ -20,6 +21,7 @@ from ftc_assets.web.pages.funding import NOT_SERVED, served_programme
 from ftc_assets.web.pages.sources import statuses
 from ftc_assets.web.pages.spending import known_publisher
 from ftc_assets.web.parameters import (
+    Against,
     Current,
     Database,
     Filtered,
@@ -111,10 +113,28 @@ def totals(
     return paged(request, PageOfRows.of(spending.totals(database, *by, of=of).page, page, limit))
 
 
+@router.get("/comparison")
+def comparison(
+    request: Request,
+    database: Database,
+    of: Selected,
+    compare: Annotated[Text, Query(description="A calendar or financial year, such as `2026` or `2025-26`")],
+    against: Against = None,
+    by: Annotated[Compared, Query(description="A row for each `supplier`, `group` or `publisher`")] = "supplier",
+    page: PageNumber = 1,
+    limit: Limit = 100,
+) -> Response:
+    """Whose income changed most between two years, over the months that a publisher's files cover in both."""
+    years = Comparison.typed(database, of, compare, against)
+    return paged(request, PageOfRows.of(years.changes(by).page, page, limit), warning=" ".join(years.notes()))
+
+
 @router.get("/groups")
-def groups(request: Request, database: Database, of: Selected, page: PageNumber = 1, limit: Limit = 100) -> Response:
+def groups(
+    request: Request, database: Database, by: Groupings, of: Selected, page: PageNumber = 1, limit: Limit = 100
+) -> Response:
     """What each group was paid, by today's owners, largest first. A body that is in no group counts alone."""
-    return paged(request, PageOfRows.of(ranking(database, of).page, page, limit))
+    return paged(request, PageOfRows.of(ranking(database, of, *by).page, page, limit))
 
 
 @router.get("/groups/{head:path}")
@@ -130,7 +150,7 @@ def group(edition: Current, database: Database, head: Text, of: Selected) -> Res
 
 @router.get("/publishers")
 def publishers(edition: Current) -> Response:
-    """The departments, each with the months that its files span and how many of those are gaps."""
+    """The publishers, each with the months that its files span and how many of those are gaps."""
     return _reply(list(edition.summary(PUBLISHERS).values()))
 
 

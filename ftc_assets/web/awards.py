@@ -1,20 +1,26 @@
 """Makes the page, downloads and API route for a kind of award."""
 
-from datetime import date
-from decimal import Decimal
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Query, Request, Response
-from pydantic import Field
 
 from ftc_assets.queries.awards import Awards, Sought, groupings
 from ftc_assets.schema.awards import AwardKind
 from ftc_assets.web import api
 from ftc_assets.web.downloads import download
-from ftc_assets.web.parameters import Blankable, Current, Database, Download, PageNumber, PageOfRows, Text, Texts, Year
+from ftc_assets.web.parameters import (
+    Blankable,
+    Current,
+    Database,
+    Download,
+    Narrowed,
+    PageNumber,
+    PageOfRows,
+    Text,
+    Texts,
+    Year,
+)
 from ftc_assets.web.rendering import render
-
-_Amount = Annotated[Decimal, Field(ge=-(10**18), le=10**18)]
 
 
 def award_router(kind: AwardKind) -> APIRouter:
@@ -22,18 +28,15 @@ def award_router(kind: AwardKind) -> APIRouter:
 
     def chosen(
         database: Database,
+        criteria: Narrowed,
         body: Annotated[Blankable[Text], Query(description=f"An id of the {receiver}, or words of its name")] = None,
         given_by: Annotated[Blankable[Text], Query(alias=giver, description=f"The same for the {giver}")] = None,
         group: Annotated[Blankable[bool], Query(description="Include all that the body owns today")] = None,
-        text: Annotated[Blankable[Text], Query(description="Words that must all be found")] = None,
-        first: Annotated[Blankable[date], Query(alias="from", description="The first day")] = None,
-        last: Annotated[Blankable[date], Query(alias="to", description="The last day")] = None,
         year: Annotated[Blankable[Year], Query(description="The calendar year")] = None,
-        least: Annotated[Blankable[_Amount], Query(alias="min", description="The smallest amount")] = None,
     ) -> Awards:
         to = Sought.of(database, body, bool(group)) if body else None
         by = Sought.of(database, given_by, bool(group) and not body) if given_by else None
-        return Awards(database, kind, to, by, text, first, last, year, least).of_either_side()
+        return Awards(database, kind, to, by, criteria, year).of_either_side()
 
     router, in_json = APIRouter(), api.new_router()
 

@@ -45,7 +45,7 @@ def download_records(records: Sequence[Mapping[str, object]], name: str, filetyp
 
 
 def _saved_as(name: str, ending: str) -> dict[str, str]:
-    stem = re.sub(r"[^A-Za-z0-9]+", "-", name)[:100]
+    stem = re.sub(r"[^A-Za-z0-9]+", "-", name)[:150].strip("-")
     return {"Content-Disposition": f'attachment; filename="{stem}{ending}"'}
 
 

@@ -9,14 +9,20 @@ from duckdb import DuckDBPyConnection
 from fastapi import Depends, Query, Request
 from pydantic import BeforeValidator, Field, StringConstraints
 
-from ftc_assets.queries.bodies import Body, one_body
+from ftc_assets.errors import FtcError
+from ftc_assets.queries.awards import Sought
+from ftc_assets.queries.bodies import one_body
+from ftc_assets.queries.criteria import Criteria
 from ftc_assets.queries.funding import Wanted
 from ftc_assets.queries.funding_changes import recently
-from ftc_assets.queries.spending import Grouping, Payee, PaymentFilter
+from ftc_assets.queries.originals import publisher_id
+from ftc_assets.queries.spending import Grouping, Lack, Payee, PaymentFilter, typed_groupings
 from ftc_assets.search.finder import Filters
+from ftc_assets.settings import Settings
 from ftc_assets.web.downloads import FileType
 from ftc_assets.web.editions import Edition
 from ftc_assets.web.safety import MAX_TEXT
+from ftc_assets.web.summaries import PUBLISHERS
 
 PAGE_ROWS = 50
 MAX_PAGE = 200
@@ -48,29 +54,66 @@ Database = Annotated[DuckDBPyConnection, Depends(_database)]
 
 
 def _paid_body(
-    database: Database, body: Annotated[Blankable[Text], Query(description="Any id of the body that was paid")] = None
-) -> Body | None:
-    return one_body(database, body) if body else None
+    database: Database,
+    body: Annotated[Blankable[Text], Query(description="Any id of the body that was paid")] = None,
+    group: Annotated[Blankable[bool], Query(description="Include all that the body owns today")] = None,
+) -> Sought | None:
+    if not body:
+        if group:
+            raise FtcError("`group` needs the id of the group's head, as `body`.")
+        return None
+    if group:
+        return Sought.of(database, body, group=True)
+    found = one_body(database, body)
+    return Sought(found.name or found.id, found.ids)
 
 
-PaidBody = Annotated[Body | None, Depends(_paid_body)]
+PaidBody = Annotated[Sought | None, Depends(_paid_body)]
+
+
+async def _criteria(
+    text: Annotated[Blankable[Text], Query(description="Words that must all be found, in any text")] = None,
+    first: Annotated[Blankable[Text], Query(alias="from", description="The first day, month or year")] = None,
+    last: Annotated[Blankable[Text], Query(alias="to", description="The last day, month or year")] = None,
+    least: Annotated[Blankable[Text], Query(alias="min", description="The smallest amount, such as `25k`")] = None,
+    financial_year: Annotated[Blankable[Text], Query(description="A year from April, such as `2025-26`")] = None,
+) -> Criteria:
+    return Criteria.typed(text, first, last, least, financial_year)
+
+
+Narrowed = Annotated[Criteria, Depends(_criteria)]
+
+
+def _payer(
+    request: Request,
+    edition: Current,
+    database: Database,
+    publisher: Annotated[Blankable[Text], Query(description="The publisher that paid, by id or name")] = None,
+) -> str | None:
+    if publisher is None or publisher in edition.summary(PUBLISHERS):
+        return publisher
+    return publisher_id(database, Settings.load(request.app.state.editions.store.sample), publisher)
 
 
 def _selection(
     database: Database,
     body: PaidBody,
-    publisher: Annotated[Blankable[Text], Query(description="The id of the department that paid")] = None,
+    criteria: Narrowed,
+    publisher: Annotated[str | None, Depends(_payer)],
     supplier: Annotated[Blankable[Text], Query(description="The supplier, exactly as published")] = None,
     year: Annotated[Blankable[Year], Query(description="The calendar year")] = None,
     file_id: Annotated[Blankable[Text], Query(description="The file that lists the payments")] = None,
+    name: Annotated[Blankable[Text], Query(description="Words of the supplier's name, matched or not")] = None,
+    without: Annotated[tuple[Lack, ...], Query(description="Only those with no `supplier`, or no `date`")] = (),
 ) -> PaymentFilter:
-    return PaymentFilter(Payee.of(database, body.ids) if body else None, publisher, supplier, year, file_id)
+    payee, name = Payee.of(database, body.ids) if body else None, (name or "").strip() or None
+    return PaymentFilter(payee, publisher, supplier, year, file_id, name=name, criteria=criteria, without=without)
 
 
 async def _groupings(
-    by: Annotated[tuple[Grouping, ...], Query(description=f"Any of: {', '.join(get_args(Grouping))}")] = (),
+    by: Annotated[Texts, Query(description=f"Any of: {', '.join(get_args(Grouping))}")] = (),
 ) -> list[Grouping]:
-    return list(dict.fromkeys(by))
+    return typed_groupings(by)
 
 
 async def _filters(
@@ -108,6 +151,7 @@ Groupings = Annotated[list[Grouping], Depends(_groupings)]
 Filtered = Annotated[Filters, Depends(_filters)]
 FundingFilters = Annotated[Wanted, Depends(_wanted)]
 IncludeDeleted = Annotated[Blankable[bool], Query(description="Include those no longer listed")]
+Against = Annotated[Blankable[Text], Query(description="The other year. By default, the one before")]
 Since = Annotated[date, Depends(_since)]
 
 

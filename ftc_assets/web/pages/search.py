@@ -9,6 +9,7 @@ from fastapi.responses import RedirectResponse
 from ftc_assets.catalogue import SOURCES
 from ftc_assets.errors import FtcError
 from ftc_assets.queries.bodies import bodies_by_id
+from ftc_assets.queries.suppliers import unmatched_suppliers
 from ftc_assets.queries.unloaded import unloaded_registers
 from ftc_assets.schema.organisations import COMPANY
 from ftc_assets.schema.places import REGIONS as REGION_NAMES
@@ -21,6 +22,7 @@ from ftc_assets.web.rendering import render
 from ftc_assets.web.summaries import ACTIVITIES, LOADED_REGISTERS, SPENDING, TYPES
 
 HITS_ON_A_PAGE = 20
+SUPPLIERS_SHOWN = 5
 MAX_DOWNLOADED_HITS = 50_000
 TYPES_OFFERED = 40
 
@@ -56,6 +58,8 @@ def home(
         form["warning"] = unloaded_registers(edition.manifest, found.exact, filters.register_names)
     except FtcError as error:
         found, fault = Results(0, []), str(error)
+    is_by_name_alone = filters == NO_FILTERS and page == 1 and not found.exact
+    form["suppliers"] = unmatched_suppliers(database, q, SUPPLIERS_SHOWN) if q and is_by_name_alone else []
     form["approximate"] = found.approximate
     form["areas"] = REGIONS | _area_names(database, [code for code in filters.areas if code not in REGIONS], found)
     hits = PageOfRows(found.hits, page, found.total > page * HITS_ON_A_PAGE)
@@ -116,5 +120,5 @@ def _holdings(edition: Edition) -> dict[str, Any]:
         "records": sum(row["records"] for row in edition.summary(LOADED_REGISTERS)),
         "companies": edition.manifest.rows(COMPANY),
         "totals": edition.summary(SPENDING)["totals"],
-        "departments": len({row["publisher"] for row in edition.summary(SPENDING)["by_publisher"]}),
+        "payers": len({row["publisher"] for row in edition.summary(SPENDING)["by_publisher"]}),
     }

@@ -115,6 +115,17 @@ def test_a_group_is_totalled_by_year_and_at_any_level(built):
     assert f"give the id {TOP}" in built("payments", LEAF, "--group").stderr
 
 
+def test_a_group_takes_the_filters_and_years_of_any_other_question(built):
+    site, asked = Site(built), {"body": TOP, "group": "true"}
+    totals = built.json("payments", TOP, "--group", "--min", "40k", "--text", "halcyon", "--by", "financial-year")
+    assert pounds(totals, "financial_year") == {"2025-26": 60_000, "2026-27": 50_000}
+    assert site.result("/api/v1/totals", **asked, min="40k", text="halcyon", by="financial-year") == totals
+    ranked = built.json("payments", "--group", "--to", "3/4/26", "--by", "financial-year")
+    assert (pounds(ranked, "financial_year"), ranked[0]["group_id"]) == (pounds(totals, "financial_year"), TOP)
+    assert site.result("/api/v1/groups", to="3/4/26", by="financial-year") == ranked
+    assert site.totals("/payments", **asked, financial_year="2026-27") == {"GBP": 80_000, "USD": 700}
+
+
 def test_suppliers_are_ranked_by_group(built):
     ranked = pounds(built.json("payments", "--group"), "group_id")
     assert list(ranked.items()) == [(TOP, 140_000), (VENTURE, 120_000), (STRANGER, 26_000)]

@@ -1,0 +1,121 @@
+"""Whose income from government changed between two years."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from duckdb import DuckDBPyConnection
+
+from ftc_assets.errors import FtcError
+from ftc_assets.queries import spending
+from ftc_assets.queries.listing import RowList
+from ftc_assets.reading.typed_criteria import DaySpan, typed_year
+from ftc_assets.schema.groups import BODY_GROUP
+from ftc_assets.schema.matching import PARTY_MATCH
+from ftc_assets.storage.database import records
+from ftc_assets.wording import counted
+
+COMPARISON_TABLES = (*spending.SPENDING_TABLES, PARTY_MATCH, BODY_GROUP)
+"""The tables that these queries read."""
+
+Compared = Literal["supplier", "publisher", "group"]
+
+_SPELLINGS = "LEFT JOIN (SELECT party AS supplier, cluster FROM party_match WHERE role = 'supplier') USING (supplier)"
+_ID_NAME_AND_JOINS = {
+    "supplier": ("match_id", "coalesce(match_name, cluster, supplier)", _SPELLINGS),
+    "publisher": ("publisher", "publisher_name", ""),
+    "group": (
+        "coalesce(group_id, match_id)",
+        "coalesce(group_name, match_name, cluster, supplier)",
+        f"{_SPELLINGS} LEFT JOIN (SELECT id AS match_id, group_id, group_name FROM body_group) USING (match_id)",
+    ),
+}
+_MOST_NAMES_TOLD = 5
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Some payments in two years. A publisher's month counts only if it is whole, or a nil return, in both.
+
+    Otherwise a file that is missing, or not yet published, would pass for a fall in every supplier's income.
+    """
+
+    database: DuckDBPyConnection
+    chosen: spending.PaymentFilter
+    before: DaySpan
+    after: DaySpan
+
+    @classmethod
+    def typed(
+        cls, database: DuckDBPyConnection, chosen: spending.PaymentFilter, year: str, against: str | None = None
+    ) -> "Comparison":
+        """By default, against the year before."""
+        one = typed_year(year)
+        before, after = sorted([one, typed_year(against) if against else one.year_before()])
+        if before == after or before.first.month != after.first.month:
+            raise FtcError("Compare two different calendar years, or two different financial years.")
+        if chosen.year or chosen.criteria.first or chosen.criteria.last:
+            raise FtcError("A comparison covers its two years, so it takes no other year or dates.")
+        return cls(database, chosen, before, after)
+
+    def changes(self, by: Compared = "supplier") -> RowList:
+        """`before`, `after`, `change` and `percent` for each `name`: sterling first, then the largest rise or fall.
+
+        A body's names are taken together, under its `id`, and so are the spellings of a name that is not matched.
+        """
+        span = replace(self.chosen.criteria, first=self.before.first, last=self.after.last)
+        parties: list[spending.Grouping] = ["publisher"] if by == "publisher" else ["publisher", "supplier"]
+        paid = spending.totals(self.database, *parties, "month", of=replace(self.chosen, criteria=span))
+        org_id, name, joins = _ID_NAME_AND_JOINS[by]
+        return RowList(
+            self.database,
+            f"""
+            SELECT
+                *, after - before AS change,
+                if(before > 0, round(100 * (after - before) / before, 1), NULL) AS percent
+            FROM (
+                SELECT
+                    {org_id} AS id, min({name}) AS name, currency,
+                    coalesce(sum(amount) FILTER (month <= DATE '{self.before.last}'), 0) AS before,
+                    coalesce(sum(amount) FILTER (month > DATE '{self.before.last}'), 0) AS after
+                FROM ({paid.unordered})
+                SEMI JOIN (SELECT publisher, unnest(months) AS month FROM ({self._months}) WHERE in_both)
+                    USING (publisher, month)
+                {joins}
+                GROUP BY {org_id}, if({org_id} IS NULL, {name}, NULL), currency
+            )
+            """,
+            "currency <> 'GBP', currency, abs(change) DESC, name, id",
+            paid.parameters,
+        )
+
+    def notes(self) -> Iterator[str]:
+        """Sentences on what was compared, and what was left out."""
+        payers = records(
+            self.database,
+            f"""
+            SELECT min(name) AS name, count(*) FILTER (in_both) AS compared
+            FROM ({self._months}) JOIN spending_publisher USING (publisher)
+            WHERE $publisher IS NULL OR publisher = $publisher GROUP BY publisher ORDER BY compared, name
+            """,
+            publisher=self.chosen.publisher,
+        )
+        years = f"{self.before.as_year} and {self.after.as_year}"
+        if not (months := sum(payer["compared"] for payer in payers)):
+            yield f"Nothing can be compared: no publisher's files cover the same month in both {years}."
+            return
+        whose = counted(sum(payer["compared"] > 0 for payer in payers), "publisher")
+        yield f"Only months that a publisher covers in both {years} count: {counted(months, 'month')} of {whose}."
+        if short := [f"{payer['name']} ({payer['compared']})" for payer in payers if payer["compared"] < 12]:
+            more = f"; and {len(short) - _MOST_NAMES_TOLD:,} more" if len(short) > _MOST_NAMES_TOLD else ""
+            yield f"These have fewer than 12 such months: {'; '.join(short[:_MOST_NAMES_TOLD])}{more}."
+
+    @property
+    def _months(self) -> str:
+        """Each publisher and month of the year, with those of its two `months` that are covered."""
+        within = " OR ".join(f"month BETWEEN '{one.first}' AND '{one.last}'" for one in (self.before, self.after))
+        covered = f"FILTER (NOT {spending.IS_GAP})"
+        return f"""
+            SELECT publisher, list(month) {covered} AS months, count(*) {covered} = 2 AS in_both
+            FROM spending_coverage WHERE {within} GROUP BY publisher, month(month)
+        """
