@@ -11,7 +11,9 @@ MONTHS = 120
 PAYMENTS_A_SUPPLIER = 50
 
 
-def write_payments(database: DuckDBPyConnection, payments: int, folder: Path) -> dict[str, list[Path]]:
+def write_payments(
+    database: DuckDBPyConnection, payments: int, folder: Path, publishers: int = PUBLISHERS, months: int = MONTHS
+) -> dict[str, list[Path]]:
     """Each publisher's monthly files."""
     suppliers = max(payments // PAYMENTS_A_SUPPLIER, 2)
     database.execute(f"""
@@ -24,8 +26,8 @@ def write_payments(database: DuckDBPyConnection, payments: int, folder: Path) ->
                 )
             ), line AS (
                 SELECT
-                    line, floor({PUBLISHERS} * chance(line, 1) ** 2)::INTEGER AS publisher,
-                    floor({MONTHS} * chance(line, 2))::INTEGER AS file,
+                    line, floor({publishers} * chance(line, 1) ** 2)::INTEGER AS publisher,
+                    floor({months} * chance(line, 2))::INTEGER AS file,
                     floor((SELECT count(*) FROM payee) * chance(line, 3) ** 3)::INTEGER AS rank
                 FROM range({payments}) AS lines (line)
             )

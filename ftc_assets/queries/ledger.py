@@ -5,7 +5,8 @@ from typing import Any
 from duckdb import DuckDBPyConnection
 
 from ftc_assets.schema.spending import LEFT_OUT_ROW, PAYMENT, PAYMENT_LINE, SPENDING_FILE
-from ftc_assets.storage.database import records
+from ftc_assets.storage.database import literal, records
+from ftc_assets.storage.parts import rows_within
 
 LEDGER_TABLES = (PAYMENT, PAYMENT_LINE, LEFT_OUT_ROW, SPENDING_FILE)
 
@@ -13,12 +14,12 @@ LEDGER_TABLES = (PAYMENT, PAYMENT_LINE, LEFT_OUT_ROW, SPENDING_FILE)
 _OF_THE_FILE = "WHERE publisher = $publisher AND file_id = $file_id GROUP BY ALL"
 _LEDGER = f"""
     WITH counted AS (
-        SELECT currency, count(*) AS "rows", sum(amount) AS amount FROM payment {_OF_THE_FILE}
+        SELECT currency, count(*) AS "rows", sum(amount) AS amount FROM {{payment}} {_OF_THE_FILE}
     ), superseded AS (
         SELECT superseded_by, currency, count(*) AS "rows", sum(amount) AS amount
-        FROM (FROM payment_line WHERE superseded_by IS NOT NULL) {_OF_THE_FILE}
+        FROM (FROM {{payment_line}} WHERE superseded_by IS NOT NULL) {_OF_THE_FILE}
     ), left_out AS (
-        SELECT reason, count(*) AS "rows", sum(amount) AS amount FROM left_out_row {_OF_THE_FILE}
+        SELECT reason, count(*) AS "rows", sum(amount) AS amount FROM {{left_out_row}} {_OF_THE_FILE}
     ), only_currency AS (
         SELECT min(currency) AS currency FROM (FROM counted UNION BY NAME FROM superseded)
         HAVING count(DISTINCT currency) = 1
@@ -40,4 +41,6 @@ def ledger_of(database: DuckDBPyConnection, file: dict[str, Any]) -> list[dict[s
 
     Left-out amounts have a currency only where all the file's payments share one.
     """
-    return records(database, _LEDGER, publisher=file["publisher"], file_id=file["file_id"])
+    own = f"SELECT {literal(file['publisher'])}"
+    query = _LEDGER.format_map({one.name: rows_within(database, one, own) for one in LEDGER_TABLES if one.bulk})
+    return records(database, query, publisher=file["publisher"], file_id=file["file_id"])

@@ -1,11 +1,10 @@
 """A table as it stands in the store, ready to be copied."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import ExitStack
 from functools import cached_property
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 from duckdb import DuckDBPyConnection
 
 from ftc_assets.schema.table import Table
@@ -41,17 +40,12 @@ class TableState(ExitStack):
             return True
         return not self.database.sql(f"SELECT true FROM {self.view} LIMIT 1").fetchall()
 
-    def split_files(self, known: Mapping[str, list[str]]) -> dict[str, list[str]]:
-        """For a version of each stored file, the values of `split_by` in it. Those that are known are not read."""
-        if not (column := self.table.split_by):
-            return {}
+    @cached_property
+    def parts(self) -> dict[str, str | None]:
+        """For a version of each stored file of a table that is split, whose rows it holds, if that is known."""
+        files = self._manifest.files_of(self.table) if self.table.split_by else []
         definition = _definition(self.table)
-        keys = {fingerprint(file.key, definition): file.key for file in self._manifest.files_of(self.table)}
-        return {version: known.get(version) or self._values_in(key, column) for version, key in keys.items()}
-
-    def _values_in(self, key: str, column: str) -> list[str]:
-        with pq.ParquetFile(self._store.local(key), read_dictionary=[column]) as file:
-            return list(file.read([column])[column].unique().to_pylist())
+        return {fingerprint(file.key, definition): file.part for file in files}
 
     def batches(self, query: str, rows: int = BATCH_ROWS) -> Iterator[pa.RecordBatch]:
         yield from self.database.sql(query).to_arrow_reader(rows)

@@ -24,12 +24,14 @@ def connect(
     include_personal: bool = False,
 ) -> duckdb.DuckDBPyConnection:
     """The tables as they stand in one manifest (by default the current one), with private persons withheld."""
+    from ftc_assets.storage.parts import offer_parts
     from ftc_assets.storage.screening import Screen
 
     manifest = manifest or store.manifest()
     database = engine(memory_limit, scratch)
     screen = Screen(store, manifest, database)
     views: dict[str, str] = {}
+    whole: list[Table] = []
 
     def select(table: Table, columns: Iterable[str], within: Manifest) -> str:
         files = [] if table.query else within.files_of(table, stale_indexes)
@@ -49,6 +51,7 @@ def connect(
             for needed in table.reads:
                 add(needed)
             views[table.name] = select(table, (), manifest)
+            whole.append(table)
 
     for read in sorted(tables, key=lambda read: isinstance(read, Excerpt)):
         if isinstance(read, Excerpt):
@@ -58,6 +61,7 @@ def connect(
     screen.prepare()
     for name, query in views.items():
         database.execute(f"CREATE VIEW {quoted(name)} AS {query}")
+    offer_parts(database, store, manifest, whole, None if include_personal else screen)
     return database
 
 
@@ -93,7 +97,7 @@ def save_for_look_ups(database: duckdb.DuckDBPyConnection, table: Table, query: 
     return file
 
 
-def parquet_rows(table: Table, files: list[Path]) -> str:
+def parquet_rows(table: Table, files: list[Path] | str) -> str:
     """SQL for the files' rows. A column that was declared after a file was written is null."""
     nulls = ", ".join(f"NULL::{sql_type(column.type)} AS {quoted(column.name)}" for column in table.columns)
     no_rows = f"SELECT {nulls} WHERE false"
@@ -102,10 +106,13 @@ def parquet_rows(table: Table, files: list[Path]) -> str:
     return f"{no_rows} UNION ALL BY NAME FROM {parquet_scan(files, 'union_by_name')}"
 
 
-def parquet_scan(files: list[Path], option: str) -> str:
-    """SQL that reads the files with one option on. DuckDB would take a folder named `id=1` for a column's value."""
-    paths = ", ".join(literal(_unglobbed(file)) for file in files)
-    return f"read_parquet([{paths}], {option} = true, hive_partitioning = false)"
+def parquet_scan(files: list[Path] | str, option: str) -> str:
+    """SQL that reads the files, or those that an expression lists, with one option on.
+
+    DuckDB would take a folder named `id=1` for a column's value.
+    """
+    paths = files if isinstance(files, str) else f"[{', '.join(literal(unglobbed(file)) for file in files)}]"
+    return f"read_parquet({paths}, {option} = true, hive_partitioning = false)"
 
 
 def sql_type(arrow: pa.DataType) -> str:
@@ -135,5 +142,5 @@ def column_list(names: Iterable[str]) -> str:
     return ", ".join(map(quoted, names))
 
 
-def _unglobbed(file: Path) -> str:
+def unglobbed(file: Path) -> str:
     return "".join(f"[{character}]" if character in "*?[" else character for character in str(file))

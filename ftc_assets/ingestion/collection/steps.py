@@ -14,8 +14,9 @@ from ftc_assets.pipeline.code import code_version
 from ftc_assets.pipeline.provenance import provenance
 from ftc_assets.pipeline.step import Run, Step
 from ftc_assets.schema.provenance import SCRAPE, SOURCE
+from ftc_assets.schema.table import Table
 from ftc_assets.storage.draft import Draft
-from ftc_assets.storage.manifest import Dataset, LoadSummary
+from ftc_assets.storage.manifest import Dataset, LoadSummary, TableFile
 from ftc_assets.wording import counted
 
 
@@ -96,13 +97,11 @@ def _load(collection: Collection, run: Run) -> Draft | None:
     summary += f"parsed {parsed:,}; {unreadable:,} unreadable"
     if copies := sum(len(account.copies) for account in accounts.publishers.values()):
         summary += f"; {counted(copies, 'file')} not counted, as another publisher has the same bytes"
-    shares = [account.pieces for account in accounts.publishers.values()]
-    by_publisher = (*collection.tables, *collection.roll_ups)
     is_changed = parsed or not run.previous.load or run.previous.load.records != load.records
     return Draft(
         summary,
         tables={
-            **{table: [share[table.name] for share in shares if table.name in share] for table in by_publisher},
+            **{table: _parts(table, accounts) for table in (*collection.tables, *collection.roll_ups)},
             **inventory.tables,
             **provenance(run, collection, load, [] if is_changed else None, unreadable),
         },
@@ -110,6 +109,11 @@ def _load(collection: Collection, run: Run) -> Draft | None:
         load=load,
         publishers=publisher_rows(accounts.publishers, last),
     )
+
+
+def _parts(table: Table, accounts: Accounts) -> list[TableFile]:
+    pieces = ((name, account.pieces.get(table.name)) for name, account in accounts.publishers.items())
+    return [piece.model_copy(update={"part": name}) for name, piece in pieces if piece]
 
 
 def _load_numbers(run: Run, holdings: Holdings, known: dict[str, int], loaded: Iterable[str]) -> dict[str, int]:

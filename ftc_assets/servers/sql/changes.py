@@ -9,7 +9,7 @@ from ftc_assets.servers.edition import TableState
 from ftc_assets.servers.sql.tables import unit_of
 from ftc_assets.storage.database import column_list, literal_list, quoted
 
-_FILES = b"files"
+_PARTS = b"parts"
 
 
 class Changes:
@@ -27,10 +27,8 @@ class Changes:
         # Rows that are compared in groups keep their publisher, or the like, beside their digest.
         self._groups = [*self.unit, *([split] if (split := self.table.split_by) and not self.table.key else [])]
         old = pq.read_table(pa.BufferReader(digests)) if digests else None
-        self._known_files: dict[str, list[str]] = (
-            json.loads((old.schema.metadata or {}).get(_FILES, "{}")) if old is not None else {}
-        )
-        self._files = edition.split_files(self._known_files)
+        noted = (old.schema.metadata if old is not None else None) or {}
+        self._old_parts: dict[str, str | None] = json.loads(noted.get(_PARTS, "{}"))
         changed = self._compare() if old is not None and self._recall(old, rows_held) else None
         self.everything = changed is None
         self.rows = changed or edition.view
@@ -45,8 +43,13 @@ class Changes:
 
     def digests(self) -> bytes:
         file = pa.BufferOutputStream()
-        new = self._database.table("_new").to_arrow_table().replace_schema_metadata({_FILES: json.dumps(self._files)})
-        pq.write_table(new, file, compression="zstd", use_dictionary=False)
+        noted = {_PARTS: json.dumps(self.edition.parts)}
+        pq.write_table(
+            self._database.table("_new").to_arrow_table().replace_schema_metadata(noted),
+            file,
+            compression="zstd",
+            use_dictionary=False,
+        )
         return bytes(file.getvalue())
 
     def _recall(self, old: pa.Table, rows_held: int) -> bool:
@@ -80,11 +83,11 @@ class Changes:
 
     def _may_differ(self) -> str:
         """A condition that leaves out the rows whose stored files are as they were, so that those are not read."""
-        if not (self.table.split_by and self._known_files):
+        old, new = self._old_parts, self.edition.parts
+        if not (self.table.split_by and old and all([*old.values(), *new.values()])):
             return "true"
-        files = self._known_files | self._files
-        values = {value for file in self._known_files.keys() ^ self._files.keys() for value in files[file]}
-        return "true" if None in values else f"{quoted(self.table.split_by)} IN ({literal_list(sorted(values))})"
+        changed = sorted({str(part) for _, part in old.items() ^ new.items()})
+        return f"{quoted(self.table.split_by)} IN ({literal_list(changed)})"
 
     def _all_digests(self, condition: str = "true") -> str:
         if self.table.key:

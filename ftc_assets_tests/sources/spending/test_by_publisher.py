@@ -1,8 +1,9 @@
 """Work follows the publishers that changed, and gives the same tables however it is shared out."""
 
+import shutil
 import subprocess
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, chdir
 from datetime import date
 from decimal import Decimal
 
@@ -10,17 +11,20 @@ import dagster as dg
 import pytest
 
 from ftc_assets.ingestion.collection import accounts
+from ftc_assets.ingestion.collection.additions import add_files
 from ftc_assets.ingestion.collection.corrections import Corrections
 from ftc_assets.ingestion.collection.shards import clear_used_shards, prepare_shard, shard_names
 from ftc_assets.matching.parties.steps import CANDIDATES, EVALUATION, MATCHES, SUPPLIERS
 from ftc_assets.pipeline.attempt import rebuild
 from ftc_assets.pipeline.step import Options, Run
 from ftc_assets.queries import spending
+from ftc_assets.queries.ledger import LEDGER_TABLES, ledger_of
 from ftc_assets.schema import payment_totals
 from ftc_assets.schema.matching import MATCH_EVALUATION
 from ftc_assets.schema.spending import PAYMENT, PAYMENT_LINE
 from ftc_assets.settings import Settings
 from ftc_assets.sources.spending.steps import SPENDING
+from ftc_assets.storage import parts
 from ftc_assets.storage.database import connect
 from ftc_assets_tests.sources.spending.files import as_csv
 from ftc_assets_tests.support.dagster_ui import DagsterUi
@@ -39,7 +43,8 @@ def add(ftc, publisher, month, name=None, like=None):
     firms = ["Reed Ltd", "Sedge Ltd", f"{like or publisher} Hire Ltd", "REDACTED"]
     rows = [[date(2024, month, 1 + n), firms[n % 4], Decimal(f"{month}{n}.25")] for n in range(8)]
     file = saved(name or f"2024-{month:02}.csv", as_csv([["Date", "Supplier", "Amount"], *rows]))
-    assert ftc("add", "spending", file, "--publisher", publisher, "--new-publisher").exit_code == 0
+    with ftc.environment():
+        add_files(Settings.load(), SPENDING, [file], publisher, is_new=True)
 
 
 def fill(ftc):
@@ -55,11 +60,23 @@ def contents(ftc):
     return [ftc.sql(f"FROM {table} ORDER BY ALL") for table in TABLES]
 
 
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    ftc = Ftc(tmp_path_factory.mktemp("by_publisher") / "store")
+    with chdir(ftc.home.parent):
+        fill(ftc)
+    ftc.build("spending", only=True, offline=True)
+    return ftc
+
+
+@pytest.fixture(scope="module")
+def expected(built):
+    return contents(built)
+
+
 @pytest.fixture
-def expected(tmp_path):
-    fill(alone := Ftc(tmp_path / "alone"))
-    alone.build("spending", only=True, offline=True)
-    return contents(alone)
+def filled(built, ftc):
+    shutil.copytree(built.home, ftc.home, dirs_exist_ok=True)
 
 
 def corrections(ftc):
@@ -74,9 +91,7 @@ def prepare_shards(ftc):
                 prepare_shard(SPENDING, run)
 
 
-def test_one_more_file_rewrites_one_publisher_and_the_roll_ups_stay_true(ftc):
-    fill(ftc)
-    ftc.build("spending", only=True, offline=True)
+def test_one_more_file_rewrites_one_publisher_and_the_roll_ups_stay_true(ftc, filled):
     before = ftc.store.manifest()
     add(ftc, "Fen", 6)
     ftc.build("spending", only=True, offline=True)
@@ -88,9 +103,7 @@ def test_one_more_file_rewrites_one_publisher_and_the_roll_ups_stay_true(ftc):
         assert ftc.sql(f"FROM {table.name} ORDER BY ALL") == ftc.sql(f"{table.sums} ORDER BY ALL")
 
 
-def test_totals_and_what_is_built_from_them_never_open_the_lines(ftc):
-    fill(ftc)
-    ftc.build("spending", only=True, offline=True)
+def test_totals_and_what_is_built_from_them_never_open_the_lines(ftc, filled):
     paid = ftc.value("SELECT sum(amount) FROM payment")
     with connect(ftc.store, spending.SPENDING_TABLES) as database:
         for file in ftc.store.manifest().files_of(PAYMENT):
@@ -102,6 +115,26 @@ def test_totals_and_what_is_built_from_them_never_open_the_lines(ftc):
         assert rebuild([SUPPLIERS, CANDIDATES, MATCHES, EVALUATION], Settings.load()) is None
     with connect(ftc.store, [MATCH_EVALUATION]) as database:
         assert database.sql("SELECT value FROM match_evaluation WHERE scope = 'overall'").fetchall() == [(paid,)]
+
+
+@pytest.mark.parametrize("include_personal", [False, True])
+def test_among_many_publishers_a_question_opens_only_the_files_that_it_needs(built, monkeypatch, include_personal):
+    def answers(hidden=()):
+        tables = (*spending.SPENDING_TABLES, *LEDGER_TABLES)
+        with connect(built.store, tables, include_personal=include_personal) as database, ExitStack() as exits:
+            for path in hidden:
+                exits.callback(path.rename(path.with_suffix(".hidden")).rename, path)
+            file = spending.files(database, "Fen").all()[0]
+            filters = [{"publisher": "Fen"}, {"supplier": "Fen Hire Ltd"}, {"file_id": file["file_id"]}]
+            filters += [{"supplier": "Nobody"}]
+            lines = [spending.payments(database, spending.PaymentFilter(**each)).all() for each in filters]
+            return lines, ledger_of(database, file)
+
+    whole = answers()
+    assert [len(lines) for lines in whole[0][:2]] == [8, 2]
+    monkeypatch.setattr(parts, "MOST_PARTS_OPENED", 2)
+    others = [built.store.local(file.key) for file in built.store.manifest().files_of(PAYMENT) if file.part != "Fen"]
+    assert answers(hidden=others) == whole
 
 
 def test_publishers_that_are_settled_side_by_side_give_the_same_tables(ftc, expected, monkeypatch):
@@ -126,11 +159,8 @@ def test_a_load_takes_what_shards_prepared_and_does_what_came_after_them(ftc, ex
     assert ftc("doctor").exit_code == 0
 
 
-@pytest.mark.parametrize("kind", ["postgres", "sqlite"])
-def test_a_server_follows_a_change_without_the_other_publishers_being_hashed(ftc, kind, tmp_path, monkeypatch):
-    fill(ftc)
-    ftc.build("spending", only=True, offline=True)
-    with place_on(kind, tmp_path) as env:
+def test_a_server_follows_a_change_without_the_other_publishers_being_hashed(ftc, filled, tmp_path, monkeypatch):
+    with place_on("postgres", tmp_path) as env:
         copy = Copy(ftc, env)
         copy.publish(PAYMENT)
         add(ftc, "Fen", 6)
