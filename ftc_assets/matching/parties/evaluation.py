@@ -2,47 +2,52 @@
 
 from ftc_assets.pipeline.step import Run
 from ftc_assets.schema.matching import MATCH_EVALUATION, SUPPLIER_MATCH
+from ftc_assets.schema.payees import CLASS_OF_A_LINE, flow_of
 from ftc_assets.schema.payment_totals import SUPPLIER_TOTAL
 from ftc_assets.storage.draft import Draft
 
 READS = (SUPPLIER_TOTAL, SUPPLIER_MATCH)
 
-_EVALUATION = """
+_MATCHED = """
+    coalesce(sum(lines) FILTER (type IS NOT NULL), 0)::BIGINT AS payments_matched,
+    coalesce(sum(pounds) FILTER (type IS NOT NULL), 0) AS value_matched,
+    count(DISTINCT supplier) FILTER (type IS NOT NULL) AS suppliers_matched
+"""
+_EVALUATION = f"""
     WITH paid AS MATERIALIZED (
         SELECT
-            publisher, supplier, lines, pounds,
+            publisher, supplier, lines, pounds, {CLASS_OF_A_LINE} AS class, {flow_of("class")} AS flow,
             if(match_status = 'matched', coalesce(match_type, 'Unknown'), NULL) AS type
         FROM (
             SELECT
-                publisher, supplier, sum(payments) AS lines,
+                publisher, supplier, redacted, sum(payments) AS lines,
                 coalesce(sum(amount) FILTER (currency = 'GBP'), 0) AS pounds
             FROM payment_supplier_total GROUP BY ALL
         )
         LEFT JOIN supplier_match USING (supplier)
     ),
-    whole AS (
+    whole AS MATERIALIZED (
         SELECT
-            publisher, sum(lines)::BIGINT AS payments, sum(pounds) AS value, count(DISTINCT supplier) AS suppliers
-        FROM paid GROUP BY ROLLUP (publisher) HAVING count(*) > 0
-    ),
-    part AS (
-        SELECT publisher, type, sum(lines)::BIGINT AS lines, sum(pounds) AS pounds, count(DISTINCT supplier) AS names
-        FROM paid WHERE type IS NOT NULL GROUP BY GROUPING SETS ((), (publisher), (type))
+            CASE
+                WHEN publisher IS NOT NULL THEN 'publisher' WHEN class IS NOT NULL THEN 'class'
+                WHEN flow IS NOT NULL THEN 'purchases' ELSE 'overall'
+            END AS scope,
+            coalesce(publisher, class) AS name,
+            sum(lines)::BIGINT AS payments, sum(pounds) AS value, count(DISTINCT supplier) AS suppliers,
+            {_MATCHED}
+        FROM paid GROUP BY GROUPING SETS ((), (flow), (class), (publisher))
+        HAVING count(*) > 0 AND coalesce(flow, '') <> 'transfer'
     )
     SELECT
-        CASE WHEN type IS NOT NULL THEN 'type' WHEN whole.publisher IS NULL THEN 'overall' ELSE 'publisher' END
-            AS scope,
-        coalesce(type, whole.publisher) AS name,
-        payments,
-        coalesce(lines, 0) AS payments_matched,
+        *,
         payments_matched / payments AS payments_share,
-        value,
-        coalesce(pounds, 0) AS value_matched,
         value_matched / nullif(value, 0) AS value_share,
-        suppliers,
-        coalesce(names, 0) AS suppliers_matched,
         suppliers_matched / nullif(suppliers, 0) AS suppliers_share
-    FROM whole LEFT JOIN part ON part.publisher IS NOT DISTINCT FROM whole.publisher
+    FROM (
+        FROM whole UNION ALL BY NAME
+        FROM (SELECT 'type' AS scope, type AS name, {_MATCHED} FROM paid WHERE type IS NOT NULL GROUP BY type),
+            (SELECT payments, value, suppliers FROM whole WHERE scope = 'overall')
+    )
     ORDER BY scope, value_matched DESC, name
 """
 
@@ -52,8 +57,9 @@ def build_evaluation(run: Run) -> Draft | None:
         return None
     table = run.connect().sql(_EVALUATION).to_arrow_table()
     shares = [
-        f"{overall[f'{measure}_share'] or 0:.1%} of {measure}"
-        for overall in table.slice(0, 1).to_pylist()
+        f"{rates[f'{measure}_share'] or 0:.1%} of {measure}"
+        for rates in table.to_pylist()
+        if rates["scope"] == "purchases"
         for measure in ("payments", "value", "suppliers")
     ]
-    return Draft(f"matched {', '.join(shares) or 'nothing'}", tables={MATCH_EVALUATION: [table]})
+    return Draft(f"matched {', '.join(shares) or 'nothing'}, leaving out transfers", tables={MATCH_EVALUATION: [table]})

@@ -11,18 +11,22 @@ from ftc_assets.matching.columns import Match
 from ftc_assets.matching.decisions import Decision
 from ftc_assets.matching.matcher.answers import MATCHED_FROM, REVIEW_FROM, Candidate, MatchStatus
 from ftc_assets.matching.parties import opencorporates
+from ftc_assets.matching.parties.classes import with_classes
 from ftc_assets.matching.stored import INDEX_STEP, open_matcher
+from ftc_assets.persons.names import rules_version
 from ftc_assets.pipeline.step import Run
 from ftc_assets.schema import matching as tables
 from ftc_assets.storage.database import column_list, records
 from ftc_assets.storage.decisions import decision_keys
 from ftc_assets.storage.draft import Draft
+from ftc_assets.storage.screening import Screen
 
 READS = (tables.PARTY, tables.PARTY_CANDIDATE, tables.PARTY_CLUSTER, tables.SECOND_OPINION, INDEX_STEP)
 
 BodyOf = Callable[[str], Candidate | None]
 
-_OVERRULING = pa.schema(map(tables.PARTY_MATCH.arrow.field, ["role", "party", *tables.SUPPLIER_MATCH.names[1:]]))
+_VERDICT = [name for name in tables.SUPPLIER_MATCH.names if name.startswith("match_")]
+_OVERRULING = pa.schema(map(tables.PARTY_MATCH.arrow.field, ["role", "party", *_VERDICT]))
 _AUTOMATIC = f"""
     CREATE TEMP TABLE automatic AS
     SELECT
@@ -63,13 +67,13 @@ _VERDICTS = f"""
     ORDER BY role, party
 """
 _SUPPLIERS = f"""
-    SELECT party AS supplier, {column_list(tables.SUPPLIER_MATCH.names[1:])}
-    FROM verdicts WHERE role = '{tables.SUPPLIER_ROLE.name}' ORDER BY party
+    SELECT party AS supplier, {column_list(_VERDICT)}
+    FROM verdicts WHERE role = '{tables.SUPPLIER_ROLE.name}'
 """
 
 
 def match_inputs(run: Run) -> object:
-    return decision_keys(run.store, decisions.PARTIES)
+    return decision_keys(run.store, decisions.PARTIES), rules_version()
 
 
 def build_matches(run: Run) -> Draft | None:
@@ -86,11 +90,13 @@ def build_matches(run: Run) -> Draft | None:
     database.register("verdicts", verdicts := database.sql(_VERDICTS).to_arrow_table())
     counts = dict(database.execute("SELECT match_status, count(*) FROM verdicts GROUP BY ALL").fetchall())
     decided = [{"supplier": each.subject, **each.model_dump()} for each in history]
+    persons = Screen(run.store, run.manifest, database).verdicts({tables.PARTY: run.manifest.files_of(tables.PARTY)})
+    suppliers = database.sql(f"{with_classes(_SUPPLIERS, persons)} ORDER BY supplier").to_arrow_table()
     return Draft(
         ", ".join(f"{counts.get(status, 0):,} {status}" for status in MatchStatus),
         tables={
             tables.PARTY_MATCH: [verdicts],
-            tables.SUPPLIER_MATCH: [database.sql(_SUPPLIERS).to_arrow_table()],
+            tables.SUPPLIER_MATCH: [suppliers],
             tables.MATCH_DECISION: [pa.Table.from_pylist(decided, tables.MATCH_DECISION.arrow)],
         },
     )

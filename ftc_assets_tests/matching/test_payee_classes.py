@@ -1,0 +1,55 @@
+"""Every payment has a class of payee, and transfers are kept apart from purchases."""
+
+from pathlib import Path
+
+import pytest
+
+from ftc_assets_tests.support.charities import charities, charity, offer
+from ftc_assets_tests.support.website import Site
+
+CLASSES = {
+    "Fenshire County Council": "public_body",
+    "MARSH VALE PCT": "public_body",
+    "Fenshire Police": "public_body",
+    "CONSOLIDATED FUND ACCOUNT 6622": "exchequer",
+    "Lagan Rowers": "charity",
+    "Marsh Vale NHS Trust Charity": "charity",
+    "Exchequer Funds Management Ltd": "company",
+    "NHS Printing Supplies Ltd": "company",
+    "Mrs H Ashgrove": "person",
+    "REDACTED": "withheld",
+    "Fenshire Youth Council": "unknown",
+    "": "unknown",
+}
+
+
+@pytest.fixture
+def paid(ftc, publishers):
+    offer(publishers, [charity(0, Charity_name="Lagan Rowers"), *charities(3)[1:]])
+    lines = "".join(f"{day}/4/2024,{name},100.00,{9000 + day}\n" for day, name in enumerate(CLASSES, 1))
+    Path("april.csv").write_text(f"Date,Supplier,Amount,Transaction number\n{lines}")
+    ftc("add", "spending", "april.csv", "--publisher", "Fen Agency")
+    ftc.build("ccni", only=True)
+    ftc.build("spending", offline=True, only=True)
+    ftc.build(shared=True, offline=True)
+    return ftc
+
+
+def test_each_payment_has_a_class_and_the_headline_rate_leaves_transfers_out(paid):
+    assert [row["payee_class"] for row in Site(paid).result("/api/v1/payments")[::-1]] == list(CLASSES.values())
+    rates = paid.sql("SELECT coalesce(name, scope) AS name, value_share FROM match_evaluation")
+    expected = {"overall": 1 / 12, "purchases": 1 / 8, "charity": 1 / 2, "public_body": 0}
+    assert {row["name"]: row["value_share"] for row in rates}.items() >= expected.items()
+
+
+def test_transfers_are_apart_from_purchases_in_every_answer(paid):
+    site = Site(paid)
+    flows = site.result("/api/v1/totals", by="flow")
+    assert {row["flow"]: float(row["amount"]) for row in flows} == {"purchase": 800, "transfer": 400}
+    assert site.get("/api/v1/totals").json()["flows"] == flows == paid.json("payments", "--by", "flow")
+    assert sum(row["payments"] for row in site.result("/api/v1/totals?by=class&by=month")) == len(CLASSES)
+    assert "Purchases£800.00 Transfers£400.00" in site.text("/spending")
+    assert "£400.00 in 4 payments" in paid("payments", "--by", "publisher").stderr
+    assert paid("report", "-o", "out").exit_code == 0
+    assert "£800 of purchases" in Path("out/report.html").read_text("utf-8")
+    assert "transfer,exchequer,GBP,100.00,1" in Path("out/spend-by-class.csv").read_text("utf-8")
