@@ -65,6 +65,9 @@ def _of_part(typed: list[str]) -> Likeness:
     lists = _lists()
     words = [word for word in typed if (word.isalpha() or word in _JOINERS) and word not in lists.padding]
     titles = [place for place, word in enumerate(words) if word in lists.private_titles]
+    # MS is also multiple sclerosis, as in MS Society.
+    if "MS" in words and not lists.of_bodies.isdisjoint(words[words.index("MS") :][:2]):
+        return Likeness.NONE
     if titles and _follows_a_title(words[titles[-1] + 1 :]):
         return Likeness.POSSIBLE if titles[0] else Likeness.LIKELY
     if len(words) < 2:

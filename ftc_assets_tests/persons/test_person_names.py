@@ -10,11 +10,12 @@ PERSONS = """
     Siobhán O'Brien
     Li Wei|Mohammed Al-Rashid|Zorawar Quendlish|John Church|Emma Hall|Jane Smith 004512
     Jane Smith T/A Sparkle Cleaning|Fenside Chambers T/A Mr David Orme|Jane Smith - REDACTED
-    Foster payment (Ann Orme)"""
+    Foster payment (Ann Orme)|Ms Orme|Ms Jo Green"""
 BODIES = """
     John Smith Ltd|J Smith & Sons|John Lewis Partnership|Marks & Spencer|Balfour Beatty|Grant Thornton|B & Q|Kent CC
     LB Sutton|Jane Ashgrove Photography|Dr Orme and Partners|Miss Daisy's Nursery|Sir John Leman High School
-    St Mary Magdalene|HMRC PAYE|Thornbury Rail|Sense|REDACTED PERSONAL DATA|Payment to Individual|Mrs J****"""
+    St Mary Magdalene|HMRC PAYE|Thornbury Rail|Sense|REDACTED PERSONAL DATA|Payment to Individual|Mrs J****
+    MS Society|MS Therapy Bedford|LONDON SHA"""
 
 
 def each(names):
