@@ -3,6 +3,7 @@
 import pyarrow as pa
 
 from ftc_assets.schema import dissolved
+from ftc_assets.schema.payees import PAYEE_CLASSES
 from ftc_assets.schema.roles import Role
 from ftc_assets.schema.table import BOOLEAN, DATE, FLOAT, INTEGER, TEXT, TEXTS, TIMESTAMP, Column, Table
 
@@ -136,7 +137,7 @@ PARTY_TOTAL = Table(
 SUPPLIER_MATCH = Table(
     "supplier_match",
     "One row for each distinct supplier, with the body that it was matched to",
-    (_SUPPLIER, *_VERDICT),
+    (_SUPPLIER, *_VERDICT, Column("payee_class", TEXT, ", ".join(f"`{name}`" for name in PAYEE_CLASSES))),
     key=("supplier",),
 )
 
@@ -195,11 +196,11 @@ MATCH_DECISION = Table(
 
 MATCH_EVALUATION = Table(
     "match_evaluation",
-    "How much was matched: overall, for each publisher, and to each type of body",
+    "How much was matched: of purchases, overall, for each class of payee and publisher, and to each type of body",
     (
-        Column("scope", TEXT, "`overall`, `publisher` or `type`"),
-        Column("name", TEXT, "The publisher or the type; null for `overall`"),
-        Column("payments", INTEGER, "Payment lines: the publisher's, or else all"),
+        Column("scope", TEXT, "`purchases`, which leaves out transfers; `overall`, `class`, `publisher` or `type`"),
+        Column("name", TEXT, "The class, publisher or type"),
+        Column("payments", INTEGER, "Payment lines in the scope; for `type`, all"),
         Column("payments_matched", INTEGER, "Of those, lines matched (for `type`, to a body of that type)"),
         Column("payments_share", FLOAT, "The share matched, from 0 to 1"),
         Column("value", _POUNDS, "Their total in sterling"),
