@@ -27,7 +27,10 @@ def payments(
     ] = False,
     by: Annotated[
         list[str] | None,
-        typer.Option(help="Totals by publisher, supplier, year, financial-year, quarter or month. May be repeated."),
+        typer.Option(
+            help="Totals by publisher, supplier, year, financial-year, quarter, month, class of payee, or flow "
+            "(purchase or transfer). May be repeated."
+        ),
     ] = None,
     publisher: Annotated[str | None, typer.Option(help="Only this publisher's, by id, name or abbreviation.")] = None,
     name: Annotated[str, typer.Option(help="Only suppliers whose published name has these words.")] = "",

@@ -27,12 +27,21 @@ def payment_notes(
 ) -> Iterator[str]:
     if chosen.name and by_publisher:
         yield from _names_found(database, chosen)
+    if len({total["publisher"] for total in by_publisher}) > 1 and not chosen.payee:
+        yield from _transfers(database, chosen)
     if gaps := _gaps(database, chosen, [total["publisher"] for total in by_publisher]):
         yield f"The payers' files lack {counted(gaps, 'month')} in all, whole or in part. spending_coverage lists them."
     if chosen.criteria.first or chosen.criteria.last:
         undated = replace(chosen, criteria=replace(chosen.criteria, first=None, last=None), without=("date",))
         if left_out := in_all(spending.totals(database, of=undated).all()):
             yield f"Left out for having no date: {left_out}."
+
+
+def _transfers(database: DuckDBPyConnection, chosen: spending.PaymentFilter) -> Iterator[str]:
+    flows = spending.totals(database, "flow", of=chosen).all()
+    purchases, transfers = (in_all([row for row in flows if row["flow"] == one]) for one in ("purchase", "transfer"))
+    if transfers:
+        yield f"Purchases: {purchases or 'none'}. Transfers, which a public payee may publish again: {transfers}."
 
 
 def _names_found(database: DuckDBPyConnection, chosen: spending.PaymentFilter) -> Iterator[str]:

@@ -13,6 +13,7 @@ from ftc_assets.queries.listing import RowList
 from ftc_assets.schema import payment_totals
 from ftc_assets.schema.linkage import LINKED_ORGANISATION
 from ftc_assets.schema.matching import SUPPLIER_MATCH
+from ftc_assets.schema.payees import CLASS_OF_A_LINE, JOIN_CLASSES, flow_of
 from ftc_assets.schema.spending import (
     PAYMENT,
     PAYMENT_BY_SUPPLIER,
@@ -40,10 +41,11 @@ IS_GAP = "status IN ('missing', 'partial', 'unreadable')"
 IS_UNREAD = "outcome IN ('missing', 'unreadable')"
 """A condition on `spending_file`."""
 
-Grouping = Literal["publisher", "supplier", "year", "financial-year", "quarter", "month"]
+Grouping = Literal["publisher", "supplier", "year", "financial-year", "quarter", "month", "class", "flow"]
 Lack = Literal["supplier", "date"]
 
 _PERIODS = {name.replace("-", "_"): period.format("month") for name, period in PERIODS.items()}
+_CLASSES = {"class": CLASS_OF_A_LINE, "flow": flow_of(CLASS_OF_A_LINE)}
 _EXACT = ("publisher", "supplier", "year", "file_id")
 _LACKING = {"supplier": "supplier", "date": "month"}
 _TEXTS = (
@@ -114,7 +116,8 @@ def totals(database: DuckDBPyConnection, *by: Grouping, of: PaymentFilter = EVER
     roll_up = _smallest_roll_up(names, of)
     chosen, parameters = _chosen(of, roll_up)
     lines = "sum(payments)::BIGINT" if roll_up else "count(*)"
-    groups = "".join(f"{_PERIODS.get(name, name)} AS {name}, " for name in names)
+    chosen = f"FROM ({chosen}) {JOIN_CLASSES}" if _CLASSES.keys() & set(by) else chosen
+    groups = "".join(f"{(_PERIODS | _CLASSES).get(name, name)} AS {name}, " for name in names)
     periods, parties = [name for name in names if name in _PERIODS], [name for name in names if name not in _PERIODS]
     return RowList(
         database,
@@ -125,7 +128,7 @@ def totals(database: DuckDBPyConnection, *by: Grouping, of: PaymentFilter = EVER
         ", ".join([*periods, "currency <> 'GBP'", "currency", "amount DESC", *parties]),
         parameters,
         ", ".join([*(_NAMED.get(name, name) for name in names), "currency, amount, payments"]),
-        " ".join(f"LEFT JOIN {_NAMES[name]} USING ({name})" for name in parties),
+        " ".join(f"LEFT JOIN {_NAMES[name]} USING ({name})" for name in parties if name in _NAMES),
     )
 
 
@@ -152,8 +155,9 @@ def payments(database: DuckDBPyConnection, of: PaymentFilter = EVERYTHING) -> Ro
         chosen,
         'month DESC, date DESC, file_id, sheet, "row"',
         parameters,
-        f"date, month, publisher, supplier, amount, currency, expense_type, description, {_SOURCE}",
-        "LEFT JOIN (SELECT file_id, url FROM spending_file) USING (file_id)",
+        f"date, month, publisher, supplier, amount, currency, expense_type, description, {_SOURCE}, "
+        f"{CLASS_OF_A_LINE} AS payee_class",
+        f"LEFT JOIN (SELECT file_id, url FROM spending_file) USING (file_id) {JOIN_CLASSES}",
     )
 
 
@@ -234,7 +238,8 @@ def _smallest_roll_up(groupings: Iterable[str], of: PaymentFilter) -> Table | No
     """None if only the lines can answer."""
     if of.criteria.needs_lines:
         return None
-    fields = [*groupings, *(name for name in _EXACT if getattr(of, name) is not None)]
+    fields = ["supplier" if name in _CLASSES else name for name in groupings]
+    fields += [name for name in _EXACT if getattr(of, name) is not None]
     needed = {"month" if name in _PERIODS else name for name in fields} | {_LACKING[lack] for lack in of.without}
     if of.payee or of.name:
         needed.add("supplier")

@@ -10,12 +10,12 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from ftc_assets import clock
 from ftc_assets.catalogue import SOURCES
 from ftc_assets.exports.files import export
-from ftc_assets.queries import formats
+from ftc_assets.queries import formats, spending
 from ftc_assets.queries.spending import IS_GAP, IS_UNREAD
 from ftc_assets.report.charts import percentage
 from ftc_assets.report.content import PAGE, Figure, Row
 from ftc_assets.report.industries import industries
-from ftc_assets.report.ledger import Ledger
+from ftc_assets.report.ledger import Ledger, sterling
 from ftc_assets.report.payers import payers
 from ftc_assets.report.people import people, shared_officers
 from ftc_assets.report.standing import sizes_and_warnings
@@ -62,6 +62,7 @@ def write_report(database: DuckDBPyConnection, manifest: Manifest, folder: Path)
     html = page.render(
         totals=totals,
         payments=ledger.payments,
+        flows={row["flow"]: row["amount"] for row in sterling(ledger.table(spending.totals(database, "flow")))},
         coverage=ledger.row(_COVERAGE),
         sections=sections,
         sources=[(about, loads[name]) for name, about in SOURCES.items() if name in loads and about.group != "funding"],

@@ -8,6 +8,7 @@ from ftc_assets.queries.group_spending import ranking
 from ftc_assets.report import charts
 from ftc_assets.report.content import HOW_TO_MATCH, NOT_MATCHED, Chapter, Figure
 from ftc_assets.report.ledger import LARGEST_FIRST, MOST_BARS, Ledger, breakdown, largest
+from ftc_assets.schema.payees import PAYEE_CLASSES
 from ftc_assets.schema.postcodes import NORTHERN_IRISH
 from ftc_assets.wording import counted
 
@@ -57,6 +58,7 @@ def suppliers(ledger: Ledger) -> Chapter:
         ORDER BY {LARGEST_FIRST}, match_id
         """
     )
+    classes = ledger.table(spending.totals(ledger.database, "flow", "class"))
     groups = ledger.table(ranking(ledger.database))
     unnamed = ledger.row(
         """
@@ -73,6 +75,14 @@ def suppliers(ledger: Ledger) -> Chapter:
         "Who was paid",
         lead,
         [
+            Figure(
+                "spend-by-class",
+                "Purchases and transfers, by class of payee",
+                classes,
+                breakdown("Spend by class of payee", classes, lambda row: PAYEE_CLASSES[row["class"]], []),
+                "In sterling. What goes to public bodies and Exchequer accounts is a transfer, and may be counted "
+                "again where the payee spends it.",
+            ),
             Figure(
                 "spend-by-supplier",
                 "Largest suppliers, as published",
@@ -105,7 +115,13 @@ def suppliers(ledger: Ledger) -> Chapter:
 
 
 def match_rates(ledger: Ledger) -> Chapter:
-    overall = ledger.table("SELECT * EXCLUDE (scope, name) FROM match_evaluation WHERE scope = 'overall'")
+    overall, purchases = (
+        ledger.table(f"SELECT * EXCLUDE (scope, name) FROM match_evaluation WHERE scope = '{scope}'")
+        for scope in ("overall", "purchases")
+    )
+    by_class = ledger.table(
+        "SELECT name AS class, * EXCLUDE (scope, name) FROM match_evaluation WHERE scope = 'class' ORDER BY value DESC"
+    )
     by_publisher = ledger.table(
         """
         SELECT rates.name AS publisher, spending_publisher.name AS publisher_name, rates.* EXCLUDE (scope, name)
@@ -114,11 +130,12 @@ def match_rates(ledger: Ledger) -> Chapter:
         """
     )
     shares, notes = [], []
-    for rates in overall.to_pylist():
+    for rates in purchases.to_pylist():
         for measure, label in _MEASURES.items():
             show = rough_money if measure == "value" else "{:,}".format
             counts = f"{show(rates[f'{measure}_matched'])} of {show(rates[measure])}"
             shares.append(_share(f"{label}: {counts}", rates[f"{measure}_share"]))
+    for rates in overall.to_pylist():
         if (rates["payments"], rates["value"]) != (ledger.payments, ledger.pounds):
             notes.append(
                 "The payments have changed since these rates were worked out. Run `ftc run spending --offline`."
@@ -127,26 +144,37 @@ def match_rates(ledger: Ledger) -> Chapter:
         _share(row["publisher_name"] or row["publisher"], row["value_share"])
         for row in by_publisher.slice(0, MOST_BARS).to_pylist()
     ]
+    classes = [_share(PAYEE_CLASSES[row["class"]], row["value_share"]) for row in by_class.to_pylist()]
+    measures = [f"{measure}_share" for measure in _MEASURES]
     return Chapter(
         "Match rates",
         "A supplier is matched when its name was tied to one registered body, by the matcher or by a person. Those "
         "awaiting review count as not matched. The sections below can describe matched suppliers only.",
         [
             Figure(
-                "match-rates",
-                "Share matched",
-                overall,
-                charts.bars("Share matched", shares, full=1),
-                "Of all payments, including those to individuals and to withheld names, which no register lists.",
-                shown=[f"{measure}_share" for measure in _MEASURES],
+                "match-rates-of-purchases",
+                "Share of purchases matched",
+                purchases,
+                charts.bars("Share of purchases matched", shares, full=1),
+                "Transfers are left out. Payments to individuals and withheld names, which no register lists, are in.",
+                shown=measures,
             ),
+            Figure(
+                "match-rates-by-class",
+                "Share of value matched, by class of payee",
+                by_class,
+                charts.bars("Share of value matched, by class of payee", classes, full=1),
+                "An unmatched supplier is classed by its name.",
+                shown=["class", *measures],
+            ),
+            Figure("match-rates", "Share matched, with transfers", overall, shown=measures, wide=True),
             Figure(
                 "match-rates-by-department",
                 "Share of value matched, by publisher",
                 by_publisher,
                 charts.bars("Share of value matched, by publisher", publishers, full=1),
                 "Of each publisher's sterling payments, with the largest spenders first.",
-                shown=["publisher_name", *(f"{measure}_share" for measure in _MEASURES)],
+                shown=["publisher_name", *measures],
             ),
         ],
         notes,

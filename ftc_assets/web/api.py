@@ -35,7 +35,7 @@ from ftc_assets.web.parameters import (
     Text,
 )
 from ftc_assets.web.rendering import Json
-from ftc_assets.web.summaries import PUBLISHERS
+from ftc_assets.web.summaries import PUBLISHERS, SPENDING
 
 MAX_LIMIT = 1000
 
@@ -50,6 +50,7 @@ class Reply(BaseModel):
     count: int | None = Field(None, description="For a search, how many bodies fit")
     approximate: bool | None = Field(None, description="For a search, that no name fits and these are the nearest")
     warning: str | None = Field(None, description="What the answer may lack, such as registers that are not loaded")
+    flows: list[dict[str, Any]] | None = Field(None, description="For unfiltered totals, purchases and transfers apart")
     next: str | None = Field(None, description="For a list, the address of the next page")
     previous: str | None = None
 
@@ -107,10 +108,17 @@ def payments(request: Request, database: Database, of: Selected, page: PageNumbe
 
 @router.get("/totals")
 def totals(
-    request: Request, database: Database, by: Groupings, of: Selected, page: PageNumber = 1, limit: Limit = 100
+    request: Request,
+    edition: Current,
+    database: Database,
+    by: Groupings,
+    of: Selected,
+    page: PageNumber = 1,
+    limit: Limit = 100,
 ) -> Response:
     """The sum and number of payments in each group, with a row for each currency."""
-    return paged(request, PageOfRows.of(spending.totals(database, *by, of=of).page, page, limit))
+    flows = edition.summary(SPENDING)["flows"] if of == spending.EVERYTHING else None
+    return paged(request, PageOfRows.of(spending.totals(database, *by, of=of).page, page, limit), flows=flows)
 
 
 @router.get("/comparison")

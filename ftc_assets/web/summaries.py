@@ -9,6 +9,7 @@ from duckdb import DuckDBPyConnection
 from ftc_assets.queries import registers, spending
 from ftc_assets.schema.matching import SUPPLIER_MATCH
 from ftc_assets.schema.organisations import COMPANY, REGISTER_RECORD
+from ftc_assets.schema.payees import PAYEE_CLASSES
 from ftc_assets.schema.spending import PAYMENT, SPENDING_COVERAGE, SPENDING_PUBLISHER
 from ftc_assets.schema.table import Table
 from ftc_assets.sources.classifications.tables import AREA_OF_OPERATION, CLASSIFICATION_CODE
@@ -28,7 +29,10 @@ class Summary(Generic[Answer]):
 
 def _spending(database: DuckDBPyConnection) -> dict[str, Any]:
     groups = spending.totals(database, "year", "publisher").all()
+    classes = spending.totals(database, "flow", "class").all()
     return {
+        "flows": spending.rolled_up(classes, "flow"),
+        "classes": [row | {"label": PAYEE_CLASSES[row["class"]]} for row in classes],
         "totals": spending.rolled_up(groups),
         "chart": over_time(spending.rolled_up(groups, "year"), spending.totals(database, "month").all),
         "by_publisher": spending.rolled_up(groups, "publisher"),

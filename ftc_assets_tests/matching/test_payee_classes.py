@@ -49,7 +49,11 @@ def test_transfers_are_apart_from_purchases_in_every_answer(paid):
     assert site.get("/api/v1/totals").json()["flows"] == flows == paid.json("payments", "--by", "flow")
     assert sum(row["payments"] for row in site.result("/api/v1/totals?by=class&by=month")) == len(CLASSES)
     assert "Purchases£800.00 Transfers£400.00" in site.text("/spending")
-    assert "£400.00 in 4 payments" in paid("payments", "--by", "publisher").stderr
     assert paid("report", "-o", "out").exit_code == 0
     assert "£800 of purchases" in Path("out/report.html").read_text("utf-8")
     assert "transfer,exchequer,GBP,100.00,1" in Path("out/spend-by-class.csv").read_text("utf-8")
+
+    Path("may.csv").write_text("Date,Supplier,Amount\n3/5/2024,Elm Ltd,5.00\n")
+    paid("add", "spending", "may.csv", "--publisher", "Marsh Board")
+    paid.build("spending", offline=True, only=True)
+    assert "Purchases: £805.00 in 9 payments. Transfers" in paid("payments", "--by", "publisher").stderr

@@ -30,7 +30,9 @@ def test_the_evaluation_counts_only_matches_and_only_sterling(books):
     assert (overall["payments"], overall["payments_matched"]) == (9, 3)
     assert (overall["value"], overall["value_matched"]) == (Decimal(276_000), Decimal(100_000))
     assert overall["suppliers_share"] == 2 / 8
-    assert books.column("SELECT value_matched FROM match_evaluation WHERE scope IN ('publisher', 'type')") == [100_000] * 2
+    assert (
+        books.column("SELECT value_matched FROM match_evaluation WHERE scope IN ('publisher', 'type')") == [100_000] * 2
+    )
 
 
 def test_company_details_need_no_key(books):

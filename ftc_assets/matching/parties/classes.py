@@ -9,7 +9,13 @@ _UNIVERSITY = "Higher Education"
 """Most are charities, and none is counted in the public sector."""
 _PUBLIC_SCHEMES = ("GB-GOR", "GB-GOVUK", "GB-LAE", "GB-PLA", "GB-LAS", "GB-LANI")
 _COMPANY_SCHEMES = (COMPANY, "GB-MPR")
-_STATE_SCHOOLS = ("Academies", "Academy Trust", "Free Schools", "Local authority maintained schools", "Local Authority School")
+_STATE_SCHOOLS = (
+    "Academies",
+    "Academy Trust",
+    "Free Schools",
+    "Local authority maintained schools",
+    "Local Authority School",
+)
 
 # Patterns of whole words, for a name in capitals and without punctuation.
 _LEGAL_FORM = "LTD|LIMITED|LIMITE|PLC|LLP|CIC|CYF|INC|LLC|GMBH|SARL"
