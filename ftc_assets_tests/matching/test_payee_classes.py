@@ -35,20 +35,19 @@ def paid(ftc, publishers):
     return ftc
 
 
-def test_each_payment_has_a_class_and_the_headline_rate_leaves_transfers_out(paid):
-    assert [row["payee_class"] for row in Site(paid).result("/api/v1/payments")[::-1]] == list(CLASSES.values())
+def test_transfers_are_apart_from_purchases_in_every_answer(paid):
+    site = Site(paid)
+    assert [row["payee_class"] for row in site.result("/api/v1/payments")[::-1]] == list(CLASSES.values())
     rates = paid.sql("SELECT coalesce(name, scope) AS name, value_share FROM match_evaluation")
     expected = {"overall": 1 / 12, "purchases": 1 / 8, "charity": 1 / 2, "public_body": 0}
     assert {row["name"]: row["value_share"] for row in rates}.items() >= expected.items()
 
-
-def test_transfers_are_apart_from_purchases_in_every_answer(paid):
-    site = Site(paid)
     flows = site.result("/api/v1/totals", by="flow")
     assert {row["flow"]: float(row["amount"]) for row in flows} == {"purchase": 800, "transfer": 400}
     assert site.get("/api/v1/totals").json()["flows"] == flows == paid.json("payments", "--by", "flow")
     assert sum(row["payments"] for row in site.result("/api/v1/totals?by=class&by=month")) == len(CLASSES)
     assert "Purchases£800.00 Transfers£400.00" in site.text("/spending")
+    assert "Exchequer 1 £100.00" in site.text("/payments", by="class")
     assert paid("report", "-o", "out").exit_code == 0
     assert "£800 of purchases" in Path("out/report.html").read_text("utf-8")
     assert "transfer,exchequer,GBP,100.00,1" in Path("out/spend-by-class.csv").read_text("utf-8")

@@ -114,14 +114,14 @@ def _file_name(chosen: PaymentFilter, body: Sought | None, by: Sequence[str]) ->
 
 
 def _narrowed(chosen: PaymentFilter, by: Sequence[Grouping], total: dict[str, Any]) -> dict[str, object] | None:
-    """The parameters that lead from a total to its payments, unless it is of a quarter or a month."""
+    """The parameters that lead from a total to its payments, unless no filter chooses its group."""
     parameters: dict[str, object] = {"by": None, "page": None}
     without = set(chosen.without)
     for grouping in by:
         column = grouping.replace("-", "_")
         if total[column] is None:
             without.add("supplier" if grouping == "supplier" else "date")
-        elif grouping in ("quarter", "month"):
+        elif grouping in ("quarter", "month", "class", "flow"):
             return None
         else:
             parameters[column] = total[column]

@@ -388,9 +388,11 @@ def upgrade() -> None:
     op.add_column("spending_publisher", sa.Column("moved_to", sa.Text(), nullable=True))
     op.add_column("spending_publisher", sa.Column("latest_month", sa.Date(), nullable=True))
     op.add_column("superseded_payment", sa.Column("stray_date", sa.Boolean(), nullable=True))
+    op.add_column("supplier_match", sa.Column("payee_class", sa.Text(), nullable=True))
 
 
 def downgrade() -> None:
+    op.drop_column("supplier_match", "payee_class")
     op.drop_column("superseded_payment", "stray_date")
     op.drop_column("spending_publisher", "latest_month")
     op.drop_column("spending_publisher", "moved_to")
