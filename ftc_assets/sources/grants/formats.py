@@ -3,7 +3,9 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import compress
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import pyarrow as pa
@@ -150,12 +152,13 @@ def _blocks(rows: list[Cells], common: dict[str, int], only_organisations: bool 
     own = _commands(rows)
     commands = common | own
     start = bool(own) + commands.get("skiprows", 0)
-    headers = [(at, _places(row)) for at, row in enumerate(rows[start : start + _TITLES_WITHIN_ROWS], start)]
-    at, places = max(headers, key=lambda header: ("id" in header[1], len(header[1])), default=(0, {}))
-    if "ignore" in own or "id" not in places or len(places) < 2:
+    headers = enumerate(map(_places, rows[start : start + _TITLES_WITHIN_ROWS]), start)
+    at, places = next(((at, places) for at, places in headers if "id" in places and len(places) > 1), (0, {}))
+    if "ignore" in own or not places:
         return
     titles, body = list(map(_plain, rows[at])), rows[at + max(commands.get("headerrows", 1), 1) :]
-    body = [row if len(row) >= len(titles) else [*row, *[""] * (len(titles) - len(row))] for row in body]
+    if min(map(len, body), default=len(titles)) < len(titles):
+        body = [[*row, *[""] * (len(titles) - len(row))] for row in body]
     if only_organisations and (kind := places.get("award_type")) is not None:
         body = [row for row in body if _plain(row[kind]) == "organisation"]
     compared = [not title.startswith(("#", *_LISTS)) for title in titles]
@@ -164,13 +167,13 @@ def _blocks(rows: list[Cells], common: dict[str, int], only_organisations: bool 
         cells = compress(zip(titles, body[row], strict=False), compared)
         return repr(sorted((title, text) for title, cell in cells if (text := cell_text(cell).strip())))
 
-    cells = {name: [row[place] for row in body] for name, place in places.items()}
+    cells = {name: list(map(itemgetter(place), body)) for name, place in places.items()}
     yield Block(_columns(cells, len(body)), content, only_adds="amount" not in places)
 
 
 def _places(titles: Cells) -> dict[str, int]:
     """Where each field is. Of two columns with one title, the first is read."""
-    fields = reversed([*enumerate(_FIELD_OF.get(_plain(title)) if len(str(title)) < 80 else None for title in titles)])
+    fields = reversed([*enumerate(_FIELD_OF.get(_plain(title)) for title in titles)])
     return {field: place for place, field in fields if field}
 
 
@@ -182,4 +185,14 @@ def _texts(cells: list[Any]) -> pa.Array:
     try:
         return trimmed(pa.array(cells, pa.large_string(), from_pandas=True))
     except pa.ArrowTypeError:
-        return _texts([cell if cell is None or type(cell) is str else cell_text(cell) for cell in cells])
+        return _texts(list(map(_text_of, cells)) if {list, dict}.isdisjoint(map(type, cells)) else _flat(cells))
+
+
+def _flat(cells: list[Any]) -> list[Any]:
+    """JSON may have a list or an object where the standard has one value."""
+    return [None if isinstance(cell, list | dict) else cell for cell in cells]
+
+
+@lru_cache(maxsize=2**16)
+def _text_of(cell: object) -> str | None:
+    return None if cell is None or cell != cell else cell_text(cell)

@@ -4,7 +4,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 _INDIVIDUAL = r"^(?:an? )?(?:private |named |anonymous )?individuals?(?: (?:recipient|grant|applicant)s?)?\W*\d*$"
-_TITLED = r"^(?:mr|mrs|ms|miss|mx)\.? (?:[\pL'’.-]+ ?){1,3}$"
+_TITLED = r"^(?:mr|mrs|ms|miss|mx)\.? [^\d ]+(?: [^\d ]+){0,2}$"
 _OF_A_BODY = r"\b(?:ltd|limited|cic|plc|trust|charity|fund|foundation|club|school|society|project|group|centre)\b"
 _CARE_OF = r"(?i)[\s,;(-]*\bc/o\b.*"
 _EMAIL = r"[\pL\d._%+-]+@[\pL\d-]+(?:\.[\pL\d-]+)+"
@@ -16,11 +16,12 @@ def without_people(grants: dict[str, pa.Array], stated: dict[str, pa.Array]) -> 
     """A grant to an individual keeps its money, dates and funder. No grant keeps an email address or a `c/o` line."""
     grants = dict(grants)
     name = pc.utf8_lower(grants["recipient_name"])
-    is_titled = pc.and_not(_has(name, _TITLED), _has(name, _OF_A_BODY))
-    is_person = pc.and_(pc.or_(_has(name, _INDIVIDUAL), is_titled), grants["recipient_org_id"].is_null())
+    is_person = pc.and_(_has(name, f"{_INDIVIDUAL}|{_TITLED}"), grants["recipient_org_id"].is_null())
+    if is_person.true_count:
+        is_person = pc.and_not(is_person, _has(name, _OF_A_BODY))
     is_person = pc.or_(is_person, _has(stated["award_type"], "(?i)^individual"))
     is_person = pc.or_(is_person, pc.coalesce(stated["individual_id"], stated["individual_name"]).is_valid())
-    if pc.any(is_person).as_py():
+    if is_person.true_count:
         grants |= {column: pc.if_else(is_person, None, grants[column]) for column in _OF_A_PERSON}
     for column in _FREE_TEXT:
         if b"@" in _bytes_of(grants[column]):

@@ -18,7 +18,7 @@ def register_id(stated: str) -> str | None:
     """None for a funder's own `360G-` id, a bare number, and an id that its register could not have given."""
     if _WELL_FORMED.fullmatch(stated):
         return None if stated in _FILLERS else stated
-    if not _ORG_ID.fullmatch(compact := "".join(stated.upper().split())):
+    if stated[:1].isdigit() or "-" not in stated or not _ORG_ID.fullmatch(compact := "".join(stated.upper().split())):
         return None
     if scheme_of(compact) not in _REGULATORS:
         return spelt(compact)
