@@ -16,7 +16,7 @@ _CURRENCY = Column("currency", TEXT, "ISO code")
 _AWARDED = Column("awarded", DATE, "The award's date, or else its contract's signing, or else its notice's")
 _role = partial(Role, date="awarded", amount="counted_value", currency="currency")
 BUYER = _role("buyer", "buyer_name", "buyer_postcode", ("buyer_org_id",))
-CONTRACTOR = _role("contractor", "supplier_name", "supplier_postcode", ("supplier_org_id",))
+CONTRACTOR = _role("contractor", "supplier_name", "supplier_postcode", ("supplier_org_id",), stated_by=("buyer_name",))
 """`supplier` is the role of those who were paid."""
 
 

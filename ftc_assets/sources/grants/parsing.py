@@ -1,6 +1,7 @@
 """Reads one file of grants for the collection."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from datetime import date
@@ -15,6 +16,7 @@ from ftc_assets.ingestion.collection.files import FileResult, HeldFile, ParsedFi
 from ftc_assets.reading import values
 from ftc_assets.reading.dates import count_orders, parse_date
 from ftc_assets.reading.files import InputFile
+from ftc_assets.reading.grids import Mask
 from ftc_assets.reading.money import count_decimal_marks, named_currency, parse_amount
 from ftc_assets.sources.grants.formats import Block, NotGrantsError, read_package
 from ftc_assets.sources.grants.people import without_people
@@ -25,6 +27,7 @@ from ftc_assets.wording import counted
 GOVERNMENT_PREFIX = "360g-cabinetoffice"
 
 _TWO_YEARS = re.compile(r"(?<!\d)(?=(20\d\d)\D{1,4}(?:20)?(\d\d)(?![-/]?\d))")
+_SIGNS_OF_A_GRANT = ["title", "awarded", "recipient_name", "recipient_id", "individual_id", "funder_name"]
 _PENNY, _TOO_LARGE = Decimal("0.01"), 10**15
 
 Columns = dict[str, pa.Array]
@@ -55,7 +58,7 @@ def _one_row_a_grant(blocks: list[Block]) -> tuple[Columns, list[str]]:
     rows = pa.concat_tables(pa.table(block.columns) for block in blocks).combine_chunks()
     heights = [len(block.columns["id"]) for block in blocks]
     ids, unpriced = rows["id"], np.asarray(rows["amount"].is_null())
-    has_id = np.asarray(pc.fill_null(pc.not_equal(pc.ascii_lower(ids), "identifier"), False))
+    has_id = _has_own_id(rows)
     is_later = np.asarray(pc.index_in(ids, ids)) < np.arange(len(rows))
     adds = has_id & (np.repeat([block.only_adds for block in blocks], heights) | (unpriced & is_later))
     kept = np.flatnonzero(has_id & ~adds)
@@ -68,8 +71,8 @@ def _one_row_a_grant(blocks: list[Block]) -> tuple[Columns, list[str]]:
         )
 
     is_copy, notes = np.zeros(len(kept), bool), []
-    if nameless := int(np.count_nonzero(np.asarray(ids.is_null()) & ~unpriced)):
-        notes.append(f"Left out, with an amount but no `Identifier`: {counted(nameless, 'row')}.")
+    if nameless := int(np.count_nonzero(~has_id & ~unpriced)):
+        notes.append(f"Left out, with an amount but no grant's `Identifier`: {counted(nameless, 'row')}.")
     if repeats := np.count_nonzero(is_later[kept]):
         contents = [partial(block.content, row) for block, n in zip(blocks, heights, strict=True) for row in range(n)]
         seen: Counter[str] = Counter()
@@ -79,6 +82,19 @@ def _one_row_a_grant(blocks: list[Block]) -> tuple[Columns, list[str]]:
         copies = np.count_nonzero(is_copy)
         notes.append(f"Rows that repeat an id: {repeats - copies:,} that differ and count, and {copies:,} copies.")
     return grants | {"is_copy": pa.array(is_copy)}, notes
+
+
+def _has_own_id(rows: pa.Table) -> Mask:
+    """Titles that are repeated further down have none, nor has a total or a remark in the first column."""
+    ids = pc.ascii_lower(rows["id"])
+    is_label = pc.equal(ids, "identifier")
+    if (is_bare := pc.coalesce(*rows.select(_SIGNS_OF_A_GRANT).columns).is_null().combine_chunks()).true_count:
+        is_label = pc.or_(is_label, pc.and_(is_bare, pc.match_substring_regex(ids, r"total|^\D*$|\s\S+\s")))
+    return np.asarray(pc.fill_null(pc.invert(is_label), False))
+
+
+def _currency(text: str) -> str:
+    return named_currency(code := unicodedata.normalize("NFKC", text).upper()) or code
 
 
 def _cleaned(stated: Columns, year: str | None) -> Columns:
@@ -92,7 +108,7 @@ def _cleaned(stated: Columns, year: str | None) -> Columns:
         **{name: stated[name] for name in ("id", "title", "description", "programme", "funder_name", "is_copy")},
         "position": pa.array(np.arange(1, len(org_id) + 1)),
         "amount": each(stated["amount"], partial(_amount, decimal_comma=with_comma > with_point), MONEY),
-        "currency": pc.fill_null(each(stated["currency"], lambda text: named_currency(text) or text.upper()), "GBP"),
+        "currency": pc.fill_null(each(stated["currency"], _currency), "GBP"),
         "awarded": each(stated["awarded"], partial(_day, month_first=month_first > day_first), pa.date32()),
         **{
             name: each(stated[name], partial(_time, month_first=month_first > day_first)) for name in ("starts", "ends")

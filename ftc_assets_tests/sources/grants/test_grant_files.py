@@ -116,11 +116,12 @@ def test_dates_keep_their_day_and_a_grant_outlives_an_unreadable_one(read):
 
 
 def test_what_cannot_be_read_or_repeats_is_reported(ftc):
-    content = as_csv(grant(1, 0), grant(1, 5), grant(1, 5), grant(2, "tbc"), grant(3, more={"Identifier": ""}))
+    others = grant(3, more={"Identifier": ""}), {"Identifier": "Total", "Amount Awarded": 110}, {"Identifier": "End"}
+    content = as_csv(grant(1, 0), grant(1, 5), grant(1, 5), grant(2, "tbc"), *others)
     result = ftc("parse", "grants", saved("a.csv", content))
     told = " ".join(result.stderr.split())
     assert [json.loads(line)["amount"] for line in result.stdout.splitlines()] == [0, 5, 5, None]
-    assert all(words in told for words in ("1 that differ and count, and 1 copies", "'tbc'", "no `Identifier`: 1 row"))
+    assert all(words in told for words in ("1 that differ and count, and 1 copies", "'tbc'", "`Identifier`: 2 rows"))
 
 
 def test_nothing_personal_is_read(ftc):
