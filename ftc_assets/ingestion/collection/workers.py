@@ -4,6 +4,7 @@
 """
 
 import atexit
+import gc
 import os
 import pickle
 import signal
@@ -150,6 +151,9 @@ def _serve() -> None:
         while True:
             sys.path[:], request = pickle.load(sys.stdin.buffer)
             function = pickle.loads(request)
+            # Parsers make many small objects, and each full collection would walk all the libraries' too.
+            if not gc.get_freeze_count():
+                gc.freeze()
             reply(True)
             try:
                 result = function()

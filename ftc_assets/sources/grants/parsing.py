@@ -100,7 +100,7 @@ def _currency(text: str) -> str:
 def _cleaned(stated: Columns, year: str | None) -> Columns:
     each, dates, sums = values.map_distinct, _distinct(stated["awarded"]), _distinct(stated["amount"])
     day_first, month_first = count_orders((text for text in dates if text[4:5] != "-"), short_years=True)
-    with_point, with_comma = count_decimal_marks(text for text in sums if not text.isdecimal())
+    with_point, with_comma = count_decimal_marks(sums if "," in "".join(sums) else ())
     company = each(stated["company_number"], company_id)
     org_id = pc.coalesce(each(stated["recipient_id"], register_id), each(stated["charity_number"], charity_id), company)
     is_instalment = pc.starts_with(pc.ascii_lower(stated["id"]), GOVERNMENT_PREFIX)

@@ -133,11 +133,12 @@ def test_nothing_personal_is_read(ftc):
         grant(3, 30, name="Individual", more=private),
         grant(4, 40, name="Fen Choir c/o J Bloggs", more=contact | {"Recipient Org:Street Address": "1 Bloggs Row"}),
         grant(5, 50, name="Mrs Smith Trust"),
+        grant(6, 60, name="MS Therapy Bedford"),
     )
     grants = ftc.parse("grants", saved("a.csv", content))
     assert not any(word in json.dumps(grants).lower() for word in ("bloggs", "sw1h"))
-    names = [None, None, None, "Fen Choir", "Mrs Smith Trust"]
-    assert [(one["amount"], one["recipient_name"]) for one in grants] == [*zip(range(10, 60, 10), names, strict=True)]
+    names = [None, None, None, "Fen Choir", "Mrs Smith Trust", "MS Therapy Bedford"]
+    assert [(one["amount"], one["recipient_name"]) for one in grants] == [*zip(range(10, 70, 10), names, strict=True)]
 
 
 def test_json_is_read_from_a_package_or_a_page_of_the_api(read):
