@@ -23,6 +23,7 @@ SCREENING_STEP = "matching/persons"
 VERDICTS_FILE = "verdicts.parquet"
 
 _VERDICTS = pa.schema([("_party", TEXT), ("_shown_as", TEXT)])
+_NO_VERDICTS = "SELECT NULL::VARCHAR AS _party, NULL::VARCHAR AS _shown_as WHERE false"
 _QUOTATION = re.compile(r"""(?<!\w)(?:'(?:[^'\\]|\\.)*'|"[^"]*")(?!\w)""")
 _REMARKS = ("reason", "cause", "notes")
 """The columns of a collection's table of files that may quote a cell."""
@@ -68,7 +69,7 @@ class Screen:
     def verdicts(self, files: Mapping[Table, Iterable[TableFile]]) -> str:
         """SQL for at least every `_party` in the files, with a `_shown_as` if it is a person or a redaction."""
         saved, screened = self._saved()
-        known = f"FROM {parquet_scan([saved], 'union_by_name')}" if saved else "FROM _new_verdicts WHERE false"
+        known = f"FROM {parquet_scan([saved], 'union_by_name')}" if saved else _NO_VERDICTS
         parties = [
             f"SELECT DISTINCT {role.party} AS _party FROM ({self._rows(table, new)})"
             for table, own in files.items()
@@ -77,6 +78,9 @@ class Screen:
         ]
         unknown = f"FROM ({' UNION '.join(parties)}) {f'ANTI JOIN ({known}) USING (_party)' * bool(saved)}"
         names = self._database.sql(unknown).to_arrow_table()["_party"].drop_null().to_pylist() if parties else []
+        if not names:
+            # Making a table from lists imports pandas, which takes longer than most commands.
+            return known
         self._database.register("_new_verdicts", pa.table([names, list(map(_shown_as, names))], schema=_VERDICTS))
         return f"{known} UNION ALL FROM _new_verdicts"
 

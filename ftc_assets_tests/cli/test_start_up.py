@@ -9,7 +9,7 @@ import contextlib, pathlib, sys
 from ftc_assets.cli import app
 from ftc_assets.queries import outlines
 outlines.CACHE = pathlib.Path(sys.argv[1])
-for command in ["show 1234", "search harbour --source ccew", "status"]:
+for command in ["show 1234", "show 900001", "search harbour --source ccew", "status"]:
     with contextlib.suppress(SystemExit):
         app(command.split())
 print([name for name in ("pandas", "xlsxwriter", "ftc_assets.sources.registers.ccew") if name in sys.modules])
