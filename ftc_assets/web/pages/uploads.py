@@ -1,17 +1,22 @@
 """Matches the names in an uploaded spreadsheet. Nothing of it outlives the request."""
 
+import hashlib
 import re
+import secrets
 import shutil
+from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from threading import BoundedSemaphore
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Form, HTTPException, Request, Response, UploadFile
+import pyarrow as pa
+from fastapi import APIRouter, Form, Request, Response, UploadFile
 
 from ftc_assets.errors import FtcError
-from ftc_assets.matching.columns import match_cells
+from ftc_assets.matching.columns import Match, match_cells
+from ftc_assets.matching.matcher.answers import Matcher
+from ftc_assets.matching.rows import Cells
 from ftc_assets.matching.spreadsheets.returning import save
 from ftc_assets.matching.spreadsheets.spreadsheet import Spreadsheet, read_spreadsheet
 from ftc_assets.matching.stored import INDEX_STEP
@@ -22,17 +27,19 @@ from ftc_assets.schema.bodies import BODY
 from ftc_assets.web.downloads import download_file
 from ftc_assets.web.editions import Edition
 from ftc_assets.web.parameters import Current, Text
-from ftc_assets.web.rendering import render
+from ftc_assets.web.rendering import Json, render
 from ftc_assets.web.safety import MAX_BODY_MB
+from ftc_assets.web.upload_jobs import UploadJob, UploadJobs
+from ftc_assets.wording import counted
 
 MAX_ROWS = 20_000
 MAX_UNPACKED_MB = 100
-MAX_AT_ONCE = 4
+ROWS_TOGETHER = 1000
 
 _LIMITS = {"max_rows": MAX_ROWS, "max_mb": MAX_BODY_MB}
 _USE_THE_COMMAND = "`ftc match` takes such files"
 _OWN_FORMAT = {".xlsx": "xlsx", ".xlsm": "xlsx", ".xls": "xlsx", ".ods": "ods"}
-_places = BoundedSemaphore(MAX_AT_ONCE)
+_jobs = UploadJobs()
 
 router = APIRouter(include_in_schema=False)
 
@@ -40,6 +47,12 @@ router = APIRouter(include_in_schema=False)
 @router.get("/match")
 def form(request: Request, edition: Current) -> Response:
     return _form(request, edition, dict.fromkeys(["column", "postcode_column", "sheet", "filetype", "add"], ""))
+
+
+@router.get("/match/progress/{ticket}")
+async def progress(ticket: Text) -> Response:
+    job = _jobs.with_ticket(ticket) or UploadJob(ticket)
+    return Json({"rows": job.rows, "done": job.done})
 
 
 @router.post("/match")
@@ -52,11 +65,18 @@ def match(
     sheet: Annotated[Text, Form()] = "",
     add: Annotated[list[Text] | None, Form()] = None,
     filetype: Annotated[Literal["", "csv", "xlsx", "ods"], Form()] = "",
+    ticket: Annotated[Text, Form()] = "",
 ) -> Response:
     matcher, name = edition.matcher, re.sub(r"[^\w .()-]", "_", file.filename or "")[-60:].lstrip(".") or "upload"
-    if not _places.acquire(blocking=False):
-        raise HTTPException(503, "Other spreadsheets are being matched. Try again shortly.", {"Retry-After": "10"})
-    try:
+    typed = {
+        "column": column,
+        "postcode_column": postcode_column,
+        "sheet": sheet,
+        "filetype": filetype,
+        "add": tuple(add or ()),
+    }
+
+    def work(job: UploadJob) -> Response:
         details = details_named(add or ())
         with TemporaryDirectory() as folder, edition.cursor() as database:
             given = InputFile(Path(folder, name), name)
@@ -65,26 +85,40 @@ def match(
             postcodes = spreadsheet.column(postcode_column).to_pylist() if postcode_column.strip() else None
             ending = filetype or _OWN_FORMAT.get(given.path.suffix.lower(), "csv")
             matched = Path(folder, f"{given.path.stem}-matched.{ending}")
-            matches = match_cells(matcher, names, postcodes, decided=edition.decided)
+            matches = _matches(job, matcher, edition.decided, names, postcodes)
             save(spreadsheet, with_details(matches, details, database), matched)
-            return download_file(matched)
+            reply = download_file(matched)
+        reply.headers["X-Match-Summary"] = _summary(matches)
+        return reply
+
+    try:
+        return _jobs.run(ticket, (name, hashlib.sha256(file.file.read()).digest(), *typed.values()), work)
     except FtcError as error:
-        typed = {
-            "column": column,
-            "postcode_column": postcode_column,
-            "sheet": sheet,
-            "filetype": filetype,
-            "add": add or (),
-        }
         return _form(request, edition, typed, str(error).replace("with --sheet", "under Sheet"))
-    finally:
-        _places.release()
+
+
+def _matches(
+    job: UploadJob, matcher: Matcher, decided: Mapping[str, Match], names: Cells, postcodes: Cells | None
+) -> pa.Table:
+    job.rows, parts = len(names), []
+    for start in range(0, len(names) or 1, ROWS_TOGETHER):
+        chosen = slice(start, start + ROWS_TOGETHER)
+        parts.append(match_cells(matcher, names[chosen], postcodes and postcodes[chosen], decided))
+        job.done += len(parts[-1])
+    return pa.concat_tables(parts)
+
+
+def _summary(matches: pa.Table) -> str:
+    counts = Counter(matches["match_status"].to_pylist())
+    outcomes = f"{counts['matched']:,} matched, {counts['review']:,} to review, {counts['none']:,} not found"
+    return f"{counted(len(matches), 'row')}: {outcomes}."
 
 
 def _form(request: Request, edition: Edition, typed: Mapping[str, object], fault: str = "") -> Response:
     is_ready = bool(edition.manifest.dataset(INDEX_STEP).files)
     about = {
         "is_ready": is_ready,
+        "ticket": secrets.token_urlsafe(),
         "caveat": unloaded_registers(edition.manifest, found=True),
         "details": BODY.columns[2:],
     }
@@ -93,6 +127,7 @@ def _form(request: Request, edition: Edition, typed: Mapping[str, object], fault
 
 def _read(upload: UploadFile, file: InputFile, headings: tuple[str, ...], sheet: str | None) -> Spreadsheet:
     with file.path.open("wb") as copy:
+        upload.file.seek(0)
         shutil.copyfileobj(upload.file, copy)
     # A few kilobytes of Parquet or zip can stand for gigabytes.
     if file.unpacked()[0].is_parquet:
