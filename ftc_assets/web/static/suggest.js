@@ -55,6 +55,8 @@ async function suggest() {
 
 input.addEventListener("input", () => {
   cancel();
+  // What was highlighted answered the text as it was.
+  choose(-1);
   if (input.value.trim().length < 2) show([]);
   else waiting = setTimeout(suggest, 120);
 });
