@@ -20,7 +20,6 @@ app = typer.Typer(
 )
 
 _TABLE_COLUMNS = ("id_url", "title", "funding_type", "funding_location", "status_note")
-_LONGEST_PASSAGE = 1000
 
 Region = Annotated[str | None, typer.Option(help="A state, such as Bayern.")]
 FundingType = Annotated[str | None, typer.Option("--type", help="Such as Zuschuss or Darlehen.")]
@@ -142,9 +141,12 @@ def import_(
 
 
 def _print_differences(event: Mapping[str, Any]) -> None:
+    from ftc_assets.queries.passages import LONG_PASSAGE, abridged
+
     for item in event["differences"]:
-        sides = [f"{sign} {item[side]}" for sign, side in (("-", "before"), ("+", "after")) if item[side]]
-        _print_field(f"  {item['field']}", "\n".join(textwrap.shorten(side, _LONGEST_PASSAGE) for side in sides))
+        texts = abridged(item["before"], item["after"])
+        sides = [f"{sign} {text}" for sign, text in zip("-+", texts, strict=True) if text]
+        _print_field(f"  {item['field']}", "\n".join(textwrap.shorten(side, LONG_PASSAGE) for side in sides))
 
 
 def _print_field(name: str, value: object) -> None:

@@ -18,6 +18,7 @@ _SAID_ELSEWHERE = {
     "organisationTypePrimary",
     "alternateName",
 }
+_LEADING_TOPICS = ("warnings", "money", "group")
 _RELATIVES = ("parents", "children", "successors", "predecessors")
 
 
@@ -51,7 +52,9 @@ def _print_profile(profile: Mapping[str, Any]) -> None:
         if kind in profile["unlisted"]:
             print(f"The table organisation_links has {profile['unlisted'][kind]:,} more.")
     _section("Areas", [area for area in profile["areas"] if area["geoCode"]], "geoCodeType", "geoCode", "name")
-    _section("Changes", profile["changes"], "at", "id", "change", "fields")
+    unaltered = [dict.fromkeys(("field", "before", "after"))]
+    changes = [change | item for change in profile["changes"] for item in change["differences"] or unaltered]
+    _section("Changes", changes, "at", "id", "change", "field", "before", "after")
     paid = [{**row, "publisher": row["publisher_name"] or row["publisher"]} for row in profile["paid"]]
     _section("Paid by government", paid, "year", "publisher", "currency", "amount", "payments")
     _subjects_sections(profile, leading=False)
@@ -59,7 +62,7 @@ def _print_profile(profile: Mapping[str, Any]) -> None:
 
 def _subjects_sections(profile: Mapping[str, Any], leading: bool) -> None:
     for section in SECTIONS:
-        if section.leads == leading and (rows := profile["sections"][section.name]):
+        if (section.topic in _LEADING_TOPICS) == leading and (rows := profile["sections"][section.name]):
             if section.as_text:
                 print(f"\n{section.title}", *map(printable, section.as_text(rows)), sep="\n")
             else:

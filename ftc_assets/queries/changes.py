@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import date, datetime, time
+from itertools import pairwise
 from typing import Any
 
 from duckdb import DuckDBPyConnection
@@ -75,6 +76,26 @@ def changes(
         f'"at", {column_list(key)}, change',
         {"since": datetime.combine(since, time.min)},
     )
+
+
+def record_changes(database: DuckDBPyConnection, ids: list[str]) -> list[dict[str, Any]]:
+    """`changes` of these register records, each with `differences`: every `field`, its value `before` and `after`.
+
+    Both are None for contact details, and for areas, which follow from the postcode.
+    """
+    events: list[dict[str, Any]] = [event | {"differences": []} for event in changes(database, ids=ids).all()]
+    if changed := [event for event in events if event["fields"]]:
+        shown = column_list(name for name in ORGANISATION_HISTORY.shareable_names() if name != "location")
+        versions = records(
+            database, f"SELECT {shown} FROM ({_versions_of(ORGANISATION_HISTORY, ids)}) ORDER BY id, valid_from"
+        )
+        pairs = {(new["id"], new["valid_from"]): (old, new) for old, new in pairwise(versions)}
+        for event in changed:
+            old, new = pairs[event["id"], event["at"]]
+            event["differences"] = [
+                {"field": name, "before": old.get(name), "after": new.get(name)} for name in event["fields"]
+            ]
+    return events
 
 
 def _versions_of(history: Table, ids: list[str]) -> str:

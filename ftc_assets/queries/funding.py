@@ -1,6 +1,7 @@
 """Finds funding programmes."""
 
-from collections.abc import Collection, Mapping
+import re
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,6 +9,7 @@ from duckdb import DuckDBPyConnection
 
 from ftc_assets.errors import FtcError
 from ftc_assets.queries.funding_changes import PERSONAL, programme_history
+from ftc_assets.queries.passages import with_rows_as_paragraphs
 from ftc_assets.schema.funding import FUNDING_PROGRAMME, LONG_TEXTS
 from ftc_assets.sources.foerderdatenbank.categories import (
     APPLICANTS,
@@ -24,7 +26,14 @@ from ftc_assets.storage.database import column_list, literal_list, records
 
 MOST_WORDS = 30
 FILTERS = {"region": LOCATION, "funding_type": TYPE, "applicant": APPLICANTS, "area": AREA}
-_SUMMARY = "id_url, title, funding_type, funding_location, eligible_applicants, status_note, deleted, url, id_hash"
+SUMMARY_COLUMNS = (
+    *("id_url", "title", "funding_type", "funding_location", "eligible_applicants"),
+    *("status_note", "deleted", "url", "id_hash"),
+)
+
+_QUOTES = '"„“”»«'
+_PHRASE = re.compile(f"[{_QUOTES}]([^{_QUOTES}]+)[{_QUOTES}]")
+_PUNCTUATION = f"{_QUOTES}'‚‘’,;"
 
 
 @dataclass(frozen=True)
@@ -57,8 +66,12 @@ def search_programmes(
     limit: int | None = None,
     offset: int = 0,
 ) -> list[dict[str, Any]]:
-    """Programmes that hold every word, best first. A region's own come before the nationwide ones."""
-    words = list(dict.fromkeys(without_umlauts(one_line(text) or "").split()))
+    """Programmes that hold every word, best first.
+
+    Those that have a quoted phrase as it stands lead, and a region's own come before the nationwide ones.
+    """
+    text = without_umlauts(one_line(text) or "")
+    words = list(dict.fromkeys(filter(None, (word.strip(_PUNCTUATION) for word in text.split()))))
     if len(words) > MOST_WORDS:
         raise FtcError(f"A search can have at most {MOST_WORDS} words.")
     conditions = [wanted.condition, "true" if include_deleted else "NOT deleted"]
@@ -66,25 +79,34 @@ def search_programmes(
     return records(
         database,
         f"""
-        SELECT {_SUMMARY}
+        SELECT {column_list(SUMMARY_COLUMNS)}
         FROM funding_search
         WHERE {" AND ".join(conditions)}
         ORDER BY
+            len([phrase FOR phrase IN $phrases::VARCHAR[] IF contains(everything, phrase)]) DESC,
             len([word FOR word IN $words::VARCHAR[] IF contains(heading, word)]) DESC,
             list_contains(funding_location, $region::VARCHAR) DESC, heading, id_url
         LIMIT $limit OFFSET $offset
         """,
         words=words,
+        phrases=_PHRASE.findall(text),
         region=wanted.labels.get("region"),
         limit=limit,
         offset=offset,
     )
 
 
+def as_outline(html: str) -> str:
+    return outline(with_rows_as_paragraphs(html))
+
+
 def find_programme(
-    database: DuckDBPyConnection, identifier: str, withheld: Collection[str] = PERSONAL
+    database: DuckDBPyConnection,
+    identifier: str,
+    withheld: Collection[str] = PERSONAL,
+    convert: Callable[[str], str] = as_outline,
 ) -> dict[str, Any] | None:
-    """By `id_hash`, `id_url` or URL. Its long texts are plain text here, and `history` lists its changes."""
+    """By `id_hash`, `id_url` or URL. Its long texts' HTML goes through `convert`; `history` lists its changes."""
     shown = column_list(name for name in FUNDING_PROGRAMME.names if name not in withheld)
     found = records(
         database,
@@ -93,7 +115,7 @@ def find_programme(
     )
     if not found:
         return None
-    texts = {name: found[0][name] and outline(found[0][name]) for name in LONG_TEXTS}
+    texts = {name: found[0][name] and convert(found[0][name]) for name in LONG_TEXTS}
     return {**found[0], **texts, "history": programme_history(database, found[0]["id_hash"], withheld)}
 
 

@@ -1,6 +1,5 @@
 """What has happened to funding programmes: which came and went, and what changed from what to what."""
 
-import re
 from collections.abc import Collection, Iterable, Mapping
 from datetime import date, datetime, time, timedelta
 from typing import Any
@@ -8,18 +7,17 @@ from typing import Any
 from duckdb import DuckDBPyConnection
 
 from ftc_assets import clock
+from ftc_assets.queries.passages import differing_passages
 from ftc_assets.schema.funding import COMPARABLE, CONTENT, LONG_TEXTS, gist_of
-from ftc_assets.sources.foerderdatenbank.markup import plain_text
 from ftc_assets.storage.database import column_list, literal_list, records
 
 Event = dict[str, Any]
 
 RECENT = timedelta(days=30)
 PERSONAL = frozenset(column.name for column in CONTENT if column.personal)
+CHANGE_COLUMNS = ("at", "change", "id_url", "title", "field", "before", "after")
 
 _FIELDS = [column.name for column in CONTENT]
-_SENTENCE_END = re.compile(r"\n|(?<=[a-zäöüß]{4}[.!?]) (?=[A-ZÄÖÜ])")
-_LINK = re.compile(r'<a href="(http[^"]*)"')
 
 
 def recently() -> date:
@@ -44,12 +42,17 @@ def programme_changes(
     A programme counts until it last met the condition, so the change that ends its eligibility is listed. What the
     first run found was there already, and is not new.
     """
-    start = max(datetime.combine(since, time.min), (first_run(database) or datetime.min) + timedelta.resolution)
-    return _events(database, condition, start, withheld, limit, offset)
+    start = _start(database, since)
+    return _with_differences(database, _events(database, condition, start, limit, offset), start, withheld)
+
+
+def count_changes(database: DuckDBPyConnection, condition: str, since: date) -> int:
+    return len(_events(database, condition, _start(database, since)))
 
 
 def programme_history(database: DuckDBPyConnection, id_hash: str, withheld: Collection[str]) -> list[Event]:
-    return oldest_first(_events(database, f"id_hash = {literal_list([id_hash])}", datetime.min, withheld))
+    events = _events(database, f"id_hash = {literal_list([id_hash])}", datetime.min)
+    return oldest_first(_with_differences(database, events, datetime.min, withheld))
 
 
 def oldest_first(events: Iterable[Event]) -> list[Event]:
@@ -58,21 +61,20 @@ def oldest_first(events: Iterable[Event]) -> list[Event]:
 
 def one_row_for_each_field(events: Iterable[Event]) -> list[dict[str, Any]]:
     return [
-        {name: event[name] for name in ("at", "change", "id_url", "title")} | difference
+        {name: event[name] for name in CHANGE_COLUMNS[:4]} | difference
         for event in events
-        for difference in event["differences"] or [dict.fromkeys(("field", "before", "after"))]
+        for difference in event["differences"] or [dict.fromkeys(CHANGE_COLUMNS[4:])]
     ]
 
 
+def _start(database: DuckDBPyConnection, since: date) -> datetime:
+    return max(datetime.combine(since, time.min), (first_run(database) or datetime.min) + timedelta.resolution)
+
+
 def _events(
-    database: DuckDBPyConnection,
-    condition: str,
-    start: datetime,
-    withheld: Collection[str],
-    limit: int | None = None,
-    offset: int = 0,
+    database: DuckDBPyConnection, condition: str, start: datetime, limit: int | None = None, offset: int = 0
 ) -> list[Event]:
-    events = records(
+    return records(
         database,
         f"""
         WITH programme AS (
@@ -103,6 +105,11 @@ def _events(
         limit=limit,
         offset=offset,
     )
+
+
+def _with_differences(
+    database: DuckDBPyConnection, events: list[Event], start: datetime, withheld: Collection[str]
+) -> list[Event]:
     updates = _updates(database, {event["id_hash"] for event in events if event["change"] == "changed"}, start)
     for event in events:
         update = updates.get((event["id_hash"], event["at"])) if event["change"] == "changed" else None
@@ -136,22 +143,16 @@ def _differences(update: Mapping[str, Any], withheld: Collection[str]) -> Iterab
         old, new = update["old"][name], update["new"][name]
         if old == new or not (update["same_route"] or update["plainly_differs"].get(name)):
             continue
-        before, after = _pieces(name, old), _pieces(name, new)
+        before, after = differing_passages(old or "", new or "") if name in LONG_TEXTS else (_items(old), _items(new))
         if isinstance(new, list) and sorted(before) == sorted(after) and name != "further_links":
             continue
-        if name in LONG_TEXTS:
-            common = set(before) & set(after)
-            before, after = ([piece for piece in side if piece not in common] for side in (before, after))
         if name in withheld:
             before = after = []
         joint = " … " if name in LONG_TEXTS else "; "
         yield {"field": name, "before": joint.join(before) or None, "after": joint.join(after) or None}
 
 
-def _pieces(name: str, value: Any) -> list[str]:
-    """A long text's sentences and links, a list's items, or else the value."""
+def _items(value: object) -> list[str]:
     if value is None:
         return []
-    if name in LONG_TEXTS:
-        return [*_SENTENCE_END.split(plain_text(value)), *map(plain_text, _LINK.findall(value))]
     return value if isinstance(value, list) else [str(value)]

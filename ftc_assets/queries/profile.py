@@ -7,7 +7,7 @@ from duckdb import DuckDBPyConnection
 
 from ftc_assets.catalogue import SECTIONS
 from ftc_assets.queries.bodies import BODY_TABLES, Body, Record
-from ftc_assets.queries.changes import changes, version_on
+from ftc_assets.queries.changes import record_changes, version_on
 from ftc_assets.queries.relations import relations
 from ftc_assets.queries.spending import Payee, PaymentFilter, totals
 from ftc_assets.schema.matching import SUPPLIER_MATCH
@@ -30,7 +30,7 @@ def profile(
 
     A caller that already has the body's `payee` gives it, to spare the query.
     """
-    history = changes(database, ids=[record["id"] for record in body.records]).all()
+    history = record_changes(database, [record["id"] for record in body.records])
     if on:
         versions = [old for record in body.records if (old := _as_it_was(database, record, on))]
         body = Body(body.ids, versions, [row for row in body.known_as if (row["first_seen"] or on) <= on])

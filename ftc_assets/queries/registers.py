@@ -4,11 +4,17 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from ftc_assets.linkage.search_tables import slug
 from ftc_assets.queries.listing import RowList
-from ftc_assets.storage.database import records
+from ftc_assets.queries.tables import BATCH_ROWS
+from ftc_assets.schema.organisations import COMPANY, ORGANISATION, REGISTER_RECORD
+from ftc_assets.schema.table import Table
+from ftc_assets.storage.database import literal, quoted, records
+
+_NOT_LISTED = ("location", "spider", "scrape_id")
 
 
 def slug_of(title: str) -> str:
@@ -62,6 +68,30 @@ def register_records(database: DuckDBPyConnection, slugs: Sequence[str] = (), sp
         "id",
         {"slugs": list(slugs), "spider": spider},
     )
+
+
+def listed_records(database: DuckDBPyConnection, register: str) -> pa.RecordBatchReader:
+    """The records that a register lists now, without contact details."""
+    names = [
+        name for name in ORGANISATION.shareable_names() if name in REGISTER_RECORD.names and name not in _NOT_LISTED
+    ]
+    return _with_plain_cells(database, REGISTER_RECORD, names, f"spider = {literal(register)} AND valid_to IS NULL")
+
+
+def every_company(database: DuckDBPyConnection) -> pa.RecordBatchReader:
+    return _with_plain_cells(database, COMPANY, COMPANY.shareable_names(), "true")
+
+
+def _with_plain_cells(
+    database: DuckDBPyConnection, table: Table, names: Sequence[str], condition: str
+) -> pa.RecordBatchReader:
+    cells = (
+        f"array_to_string({quoted(name)}, '; ') AS {quoted(name)}"
+        if pa.types.is_list(table.arrow.field(name).type)
+        else quoted(name)
+        for name in names
+    )
+    return database.sql(f"SELECT {', '.join(cells)} FROM {table.name} WHERE {condition}").to_arrow_reader(BATCH_ROWS)
 
 
 def _as_python(texts: str) -> str:

@@ -6,7 +6,7 @@ from ftc_assets.schema.linkage import LINKED_ORGANISATION
 from ftc_assets.schema.matching import PARTY_MATCH, SUPPLIER_MATCH
 from ftc_assets.schema.payment_totals import SUPPLIER_TOTAL
 from ftc_assets.schema.roles import Role
-from ftc_assets.schema.section import PageSection
+from ftc_assets.schema.section import PageSection, Topic
 from ftc_assets.schema.spending import SPENDING_PUBLISHER
 from ftc_assets.schema.table import Table
 
@@ -108,6 +108,7 @@ class AwardKind:
 
 @dataclass(frozen=True, kw_only=True)
 class AwardSection(PageSection):
+    topic: Topic = "money"
     kind: AwardKind
     side: AwardSide
     """The body's."""

@@ -194,7 +194,8 @@ def _folded(expression: str) -> str:
 
 
 _PROSE = f"replace(regexp_replace(concat_ws(' ', {', '.join(LONG_TEXTS)}), '<[^>]*>', '', 'g'), '&amp;', '&')"
-_EVERYTHING = f"concat_ws(' ', title, funding_body, keywords, array_to_string(funding_area, ' '), {_PROSE})"
+_LABELS = "array_to_string(list_concat(funding_area, funding_location, funding_type, eligible_applicants), ' ')"
+_EVERYTHING = f"concat_ws(' ', title, funding_body, keywords, {_LABELS}, {_PROSE})"
 FUNDING_SEARCH = Table(
     "funding_search",
     "Each programme with its text as search compares it: in lower case, with umlauts spelt out",

@@ -2,9 +2,12 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from ftc_assets.schema.table import Table
+
+Topic = Literal["warnings", "money", "group", "other"]
+"""The parts of a body's page, in their order."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,8 +22,7 @@ class PageSection:
     """SQL in which `$ids` stands for all the body's ids, as in `WHERE org_id IN $ids`. Its columns are the headings."""
     note: str = ""
     """What a reader needs to know of the rows, such as their source."""
-    leads: bool = False
-    """It comes before the body's records, and not after them."""
+    topic: Topic = "other"
     template: str = "section.html"
     """Draws `section` and `rows` on the page. A subject's own is in its `templates` folder."""
     as_text: Callable[[Sequence[Mapping[str, Any]]], Iterable[str]] | None = None

@@ -9,8 +9,8 @@ from ftc_assets.queries.bodies import Body
 from ftc_assets.storage.database import records
 
 Hit = dict[str, Any]
-"""`id`, `name`, `matched_name` (if not the present one), `active`, `type`, `types`, `register`, `town`, `postcode`
-and `income`."""
+HIT_COLUMNS = ("id", "name", "matched_name", "active", "type", "types", "register", "town", "postcode", "income")
+"""The keys of a `Hit`. It has a `matched_name` only if it was not found by its present one."""
 
 
 @dataclass(frozen=True)

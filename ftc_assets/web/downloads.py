@@ -1,7 +1,7 @@
 """Sends a list as a file, through the writers that `ftc export` uses."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from enum import StrEnum
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -40,8 +40,16 @@ def download_file(file: Path, name: str = "") -> Response:
     return Response(file.read_bytes(), headers=headers, media_type=_MEDIA_TYPES[file.suffix])
 
 
-def download_records(records: Sequence[Mapping[str, object]], name: str, filetype: FileType) -> Response:
-    return download(pa.Table.from_pylist(records).to_reader(), name, filetype)
+def download_records(
+    records: Sequence[Mapping[str, object]], columns: Iterable[str], name: str, filetype: FileType
+) -> Response:
+    """With no records, the file has its headings alone."""
+    table = pa.table({column: [_cell(record[column]) for record in records] for column in columns})
+    return download(table.to_reader(), name, filetype)
+
+
+def _cell(value: object) -> object:
+    return "; ".join(filter(None, value)) if isinstance(value, list) else value
 
 
 def _saved_as(name: str, ending: str) -> dict[str, str]:

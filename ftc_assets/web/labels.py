@@ -1,7 +1,46 @@
 """Links and labels for pages."""
 
 import re
+from datetime import date
 from urllib.parse import quote, urlencode
+
+from ftc_assets.queries.formats import day, money
+
+_FIELDS = {
+    "addressLocality": "Town",
+    "addressRegion": "County or region",
+    "addressCountry": "Country",
+    "postalCode": "Postcode",
+    "url": "Website",
+    "latestIncome": "Income",
+    "latestIncomeDate": "Year end",
+    "location": "Areas",
+    "orgIDs": "Ids",
+    "alternateName": "Other names",
+    "organisationType": "Types",
+    "organisationTypePrimary": "Main type",
+}
+
+
+def field(column: str) -> str:
+    """A column of `organisation`, as a reader would call it."""
+    return _FIELDS.get(column) or words(column).capitalize()
+
+
+def value(stored: object) -> str:
+    """A value of such a column. Its only number is an income."""
+    match stored:
+        case None | []:
+            return "(none)"
+        case bool():
+            return "Yes" if stored else "No"
+        case int():
+            return money(stored)
+        case date():
+            return day(stored)
+        case list():
+            return "; ".join(map(str, stored))
+    return str(stored)
 
 
 def words(column: str) -> str:

@@ -1,5 +1,6 @@
 """What routes ask of a request."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
@@ -166,6 +167,11 @@ class PageOfRows:
         """`fetch` takes a limit and an offset."""
         rows = fetch(size + 1, (number - 1) * size)
         return cls(rows[:size], number, len(rows) > size)
+
+    @staticmethod
+    def last(total: int, size: int) -> int:
+        """The number of the last page."""
+        return max(1, math.ceil(total / size))
 
     @property
     def next(self) -> int | None:

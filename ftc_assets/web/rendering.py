@@ -8,7 +8,7 @@ from jinja2 import ChoiceLoader, Environment, FileSystemLoader, PackageLoader, S
 
 from ftc_assets.catalogue import SUBJECTS
 from ftc_assets.exports.plain_values import as_text, to_json
-from ftc_assets.queries import formats
+from ftc_assets.queries import formats, passages
 from ftc_assets.queries.registers import slug_of
 from ftc_assets.web import labels
 from ftc_assets.web.safety import may_be_indexed
@@ -23,7 +23,7 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_TEMPLATES.globals["address"] = labels.address
+_TEMPLATES.globals |= {"address": labels.address, "abridged": passages.abridged, "long_passage": passages.LONG_PASSAGE}
 _TEMPLATES.filters |= {
     "number": "{:,}".format,
     "money": formats.money,
@@ -35,6 +35,8 @@ _TEMPLATES.filters |= {
     "web_address": labels.web_address,
     "domain": labels.domain_of,
     "words": labels.words,
+    "field": labels.field,
+    "value": labels.value,
     "slug": slug_of,
     "zip": zip,
     "with_code": formats.with_code,

@@ -50,7 +50,7 @@ def visit(browser, address):
     yield opened
     for page in pages:
         page.close()
-    assert complaints == []
+    assert [text for text in map(str, complaints) if "status of 400" not in text] == []
 
 
 def test_without_script_a_search_leads_to_a_body_and_a_payment_to_its_source(visit):
@@ -74,6 +74,40 @@ def test_a_suggestion_can_be_chosen_from_the_keyboard(visit):
     box.press("ArrowDown")
     box.press("Enter")
     expect(page.get_by_role("heading", level=1)).to_have_text("TŶ GOBAITH MÔN")
+
+
+def test_typing_on_after_a_suggestion_searches_for_what_was_typed(visit):
+    page = visit("/")
+    box = page.get_by_role("combobox", name="Name, number or id")
+    box.fill("harbour")
+    expect(page.get_by_role("listbox")).to_be_visible()
+    box.press("ArrowDown")
+    page.route("**/suggest/**", lambda _: None)
+    box.press_sequentially(" singers")
+    box.press("Enter")
+    expect(page).to_have_title("harbour singers · ftc-assets")
+
+
+def test_an_upload_keeps_its_file_after_a_mistake_and_ends_with_a_count(visit):
+    page = visit("/match")
+    content = b"Our grants\nRef,Grantee\n1,St Aldhelms Hospice\n2,Zzyzx\n"
+    page.locator("[type=file]").set_input_files({"name": "ours.csv", "mimeType": "text/csv", "buffer": content})
+    heading, button = page.get_by_label("Heading of the names"), page.get_by_role("button", name="Match and download")
+    heading.fill("Who")
+    button.click()
+    expect(page.get_by_role("alert")).to_contain_text("its columns are Ref, Grantee")
+    heading.fill("Grantee")
+    with page.expect_download() as download:
+        button.click()
+    assert "GB-CHC-9000006" in download.value.path().read_text("utf-8")
+    expect(page.get_by_role("status")).to_contain_text("2 rows: 1 matched, 0 to review, 1 not found")
+    expect(page.get_by_role("alert")).to_be_hidden()
+
+
+def test_a_bodys_ids_and_what_its_total_covers_are_on_a_phones_first_screen(visit):
+    page = visit("/orgid/9000001", viewport={"width": 390, "height": 844})
+    expect(page.locator(".ids")).to_be_in_viewport()
+    expect(page.locator("#coverage")).to_be_in_viewport()
 
 
 def test_a_workbook_goes_up_and_comes_down_matched(visit, tmp_path):

@@ -149,13 +149,14 @@ SECTIONS = (
             FROM period WINDOW time AS (ORDER BY year_end) ORDER BY year_end
         """,
         note="As the charity reported to its regulator. Government's share is of income, in grants and contracts.",
-        leads=True,
+        topic="money",
         template="finances.html",
         as_text=text_chart,
     ),
     PageSection(
         name="company_accounts",
         title="Company accounts",
+        topic="money",
         reads=(COMPANY,),
         query="""
             SELECT
@@ -168,6 +169,7 @@ SECTIONS = (
     PageSection(
         name="asset_transfers",
         title="Transfers of assets",
+        topic="money",
         reads=(CHARITY_EVENT,),
         query="""
             SELECT date, event, other_name AS other_charity, other_id AS its_id FROM charity_event

@@ -61,13 +61,14 @@ SECTIONS = (
         reads=(GROUP_MEMBER,),
         query=_TREE,
         note="By today's owners, as companies filed them at Companies House.",
-        leads=True,
+        topic="group",
         template="group.html",
         as_text=tree_lines,
     ),
     PageSection(
         name="owners",
         title="Owners",
+        topic="group",
         reads=(OWNERSHIP,),
         query="""
             SELECT owner_name AS owner, owner_id AS id, relationship, control, country, found_by, notified
@@ -78,6 +79,7 @@ SECTIONS = (
     PageSection(
         name="stakes",
         title="Stakes in other companies",
+        topic="group",
         reads=(OWNERSHIP,),
         query=f"""
             SELECT child_id AS id, control, notified, count(*) OVER () AS stakes_in_all FROM ownership

@@ -48,7 +48,7 @@ SECTIONS = (
             FROM body_warning WHERE org_id IN $ids ORDER BY date DESC, kind, detail
         """,
         note="A warning is a fact to check, not an accusation.",
-        leads=True,
+        topic="warnings",
         template="warnings.html",
         as_text=_as_text,
     ),

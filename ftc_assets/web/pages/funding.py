@@ -1,5 +1,6 @@
 """Germany's funding programmes."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -7,8 +8,15 @@ from duckdb import DuckDBPyConnection
 from fastapi import APIRouter, Request, Response
 
 from ftc_assets.errors import UnknownIdError
-from ftc_assets.queries.funding import FILTERS, find_programme, search_programmes
-from ftc_assets.queries.funding_changes import PERSONAL, first_run, one_row_for_each_field, programme_changes
+from ftc_assets.queries.funding import FILTERS, SUMMARY_COLUMNS, as_outline, find_programme, search_programmes
+from ftc_assets.queries.funding_changes import (
+    CHANGE_COLUMNS,
+    PERSONAL,
+    count_changes,
+    first_run,
+    one_row_for_each_field,
+    programme_changes,
+)
 from ftc_assets.schema.funding import FUNDING_PROGRAMME
 from ftc_assets.web.downloads import download_records
 from ftc_assets.web.parameters import (
@@ -23,6 +31,7 @@ from ftc_assets.web.parameters import (
     Text,
 )
 from ftc_assets.web.rendering import render
+from ftc_assets.web.rich_text import rich_text
 
 PROGRAMMES_ON_A_PAGE = 20
 NOT_SERVED = PERSONAL | {"contact_info_street", "contact_info_fax"}
@@ -41,9 +50,9 @@ def programmes(
     page: PageNumber = 1,
     filetype: Download = None,
 ) -> Response:
-    fetch = partial(search_programmes, database, q, wanted, bool(include_deleted))
+    found = search_programmes(database, q, wanted, bool(include_deleted))
     if filetype:
-        return download_records(fetch(), "funding-programmes", filetype)
+        return download_records(found, SUMMARY_COLUMNS, "funding-programmes", filetype)
     return render(
         request,
         "programmes.html",
@@ -51,7 +60,8 @@ def programmes(
         filters=wanted.labels,
         include_deleted=include_deleted,
         categories=FILTERS,
-        programmes=PageOfRows.of(fetch, page, PROGRAMMES_ON_A_PAGE),
+        total=len(found),
+        programmes=_page(lambda limit, offset: found[offset : offset + limit], page, len(found)),
         is_loaded=edition.has(FUNDING_PROGRAMME),
     )
 
@@ -67,24 +77,32 @@ def changes(
 ) -> Response:
     fetch = partial(programme_changes, database, wanted.condition, since, NOT_SERVED)
     if filetype:
-        return download_records(one_row_for_each_field(fetch()), "funding-changes", filetype)
+        return download_records(one_row_for_each_field(fetch()), CHANGE_COLUMNS, "funding-changes", filetype)
+    total = count_changes(database, wanted.condition, since)
     return render(
         request,
         "programme_changes.html",
         since=since,
         filters=wanted.labels,
         categories=FILTERS,
-        changes=PageOfRows.of(fetch, page, PROGRAMMES_ON_A_PAGE),
+        total=total,
+        changes=_page(fetch, page, total),
         first_run=first_run(database),
     )
 
 
 @router.get("/funding/{programme_id}")
 def programme(request: Request, database: Database, programme_id: Text) -> Response:
-    return render(request, "programme.html", programme=served_programme(database, programme_id))
+    return render(request, "programme.html", programme=served_programme(database, programme_id, rich_text))
 
 
-def served_programme(database: DuckDBPyConnection, programme_id: str) -> dict[str, Any]:
-    if found := find_programme(database, programme_id, NOT_SERVED):
+def _page(fetch: Callable[[int, int], list[dict[str, Any]]], number: int, total: int) -> PageOfRows:
+    return PageOfRows.of(fetch, min(number, PageOfRows.last(total, PROGRAMMES_ON_A_PAGE)), PROGRAMMES_ON_A_PAGE)
+
+
+def served_programme(
+    database: DuckDBPyConnection, programme_id: str, convert: Callable[[str], str] = as_outline
+) -> dict[str, Any]:
+    if found := find_programme(database, programme_id, NOT_SERVED, convert):
         return found
     raise UnknownIdError(f"No funding programme has the id '{programme_id}'.")

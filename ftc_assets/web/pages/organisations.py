@@ -11,12 +11,13 @@ from ftc_assets.queries.bodies import Body, find_bodies, one_body
 from ftc_assets.queries.profile import profile
 from ftc_assets.queries.spending import Payee, PaymentFilter
 from ftc_assets.schema.matching import SUPPLIER_MATCH
+from ftc_assets.search.hits import hit_for
 from ftc_assets.web.charts import over_time
 from ftc_assets.web.parameters import Current, Database, Text
 from ftc_assets.web.rendering import render
 from ftc_assets.web.summaries import PUBLISHERS
 
-LATEST_PAYMENTS = 10
+LATEST_PAYMENTS = 5
 
 _AREAS_SHOWN = {
     "Country": {"ctry"},
@@ -41,10 +42,10 @@ def organisation(request: Request, edition: Current, database: Database, org_id:
     if not bodies:
         raise UnknownIdError(f"No organisation has the id '{org_id}'.")
     if len(bodies) > 1:
-        return render(request, "namesakes.html", typed=org_id, bodies=bodies)
+        return render(request, "namesakes.html", typed=org_id, bodies=bodies, hit_for=hit_for)
     payee = Payee.of(database, bodies[0].ids)
     known, chosen = profile(database, bodies[0], payee=payee), PaymentFilter(payee)
-    paid = known["paid"]
+    paid, publishers = known["paid"], edition.summary(PUBLISHERS)
     return render(
         request,
         "organisation.html",
@@ -57,9 +58,10 @@ def organisation(request: Request, edition: Current, database: Database, org_id:
         suppliers=payee.matched,
         doubtful=payee.doubtful,
         has_matches=edition.has(SUPPLIER_MATCH),
-        publishers=edition.summary(PUBLISHERS),
+        publishers=publishers,
+        gaps=sum(publishers[one]["gaps"] or 0 for one in {row["publisher"] for row in paid} & publishers.keys()),
         sources=SOURCES,
-        sections=SECTIONS,
+        sections=[section for section in SECTIONS if known["sections"][section.name]],
     )
 
 

@@ -14,6 +14,7 @@ from ftc_assets.queries.unloaded import unloaded_registers
 from ftc_assets.schema.organisations import COMPANY
 from ftc_assets.schema.places import REGIONS as REGION_NAMES
 from ftc_assets.search.finder import NO_FILTERS, Filters, Results, search
+from ftc_assets.search.hits import HIT_COLUMNS
 from ftc_assets.web.downloads import FileType, download_records
 from ftc_assets.web.editions import Edition
 from ftc_assets.web.labels import address
@@ -24,7 +25,6 @@ from ftc_assets.web.summaries import ACTIVITIES, LOADED_REGISTERS, SPENDING, TYP
 HITS_ON_A_PAGE = 20
 SUPPLIERS_SHOWN = 5
 MAX_DOWNLOADED_HITS = 50_000
-TYPES_OFFERED = 40
 
 _OUTSIDE_THE_UK = ("Channel Islands", "Isle of Man")
 REGIONS = {
@@ -58,6 +58,8 @@ def home(
         form["warning"] = unloaded_registers(edition.manifest, found.exact, filters.register_names)
     except FtcError as error:
         found, fault = Results(0, []), str(error)
+    if page > (last := PageOfRows.last(found.total, HITS_ON_A_PAGE)) and not fault:
+        return RedirectResponse(f"/?{request.url.include_query_params(page=last).query}")
     is_by_name_alone = filters == NO_FILTERS and page == 1 and not found.exact
     form["suppliers"] = unmatched_suppliers(database, q, SUPPLIERS_SHOWN) if q and is_by_name_alone else []
     form["approximate"] = found.approximate
@@ -90,13 +92,13 @@ def _download(
             "or download whole registers from the Sources page.",
         )
     found = search(database, text, filters, MAX_DOWNLOADED_HITS, matcher=lambda: edition.matcher)
-    return download_records(found.hits, "organisations", filetype)
+    return download_records(found.hits, HIT_COLUMNS, "organisations", filetype)
 
 
 def _choices(edition: Edition, filters: Filters) -> dict[str, Any]:
     """What the filters offer. That includes whatever the address has chosen, so that the form tells the truth."""
     types = {slug: titles[0] for slug, titles in edition.summary(TYPES).items()}
-    offered = {slug: types.get(slug, slug) for slug in [*list(types)[:TYPES_OFFERED], *filters.types]}
+    offered = {slug: types.get(slug, slug) for slug in [*types, *filters.types]}
     loaded = {row["spider"] for row in edition.summary(LOADED_REGISTERS)}
     registers = {name: SOURCES[name].title if name in SOURCES else name for name in [*loaded, *filters.registers]}
     return {

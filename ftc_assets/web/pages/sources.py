@@ -1,15 +1,19 @@
 """Where the data came from, on what terms, and how fresh it is."""
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, HTTPException, Request, Response
 
 from ftc_assets.catalogue import SOURCES
 from ftc_assets.ingestion.status import Status
+from ftc_assets.queries.registers import every_company, listed_records
+from ftc_assets.schema.organisations import COMPANY
 from ftc_assets.sources.spending.coverage import coverage_summary
-from ftc_assets.web.downloads import download_records
+from ftc_assets.web.downloads import FileType, download, download_records
 from ftc_assets.web.editions import Edition
-from ftc_assets.web.parameters import Current, Download
+from ftc_assets.web.parameters import Current, Database, Download, Text
 from ftc_assets.web.rendering import render
 from ftc_assets.web.summaries import LOADED_REGISTERS
+
+EXCEL_ROWS = 2**20 - 1
 
 router = APIRouter(include_in_schema=False)
 
@@ -21,12 +25,31 @@ def statuses(edition: Edition) -> list[Status]:
 @router.get("/sources")
 def sources(request: Request, edition: Current, filetype: Download = None) -> Response:
     if filetype:
-        return download_records([status.as_record() for status in statuses(edition)], "sources", filetype)
+        rows = [status.as_record() for status in statuses(edition)]
+        return download_records(rows, rows[0], "sources", filetype)
     return render(
         request,
         "sources.html",
         statuses=statuses(edition),
         other_failures=[failure for failure in edition.manifest.failures.values() if failure.source is None],
-        registers={row["spider"] for row in edition.summary(LOADED_REGISTERS)},
+        registers=_registers(edition),
+        companies=edition.manifest.rows(COMPANY),
+        excel_rows=EXCEL_ROWS,
         coverage=coverage_summary(edition.manifest),
     )
+
+
+@router.get("/sources/all-companies.csv")
+def companies_csv(database: Database) -> Response:
+    return download(every_company(database), "all-companies", FileType.CSV)
+
+
+@router.get("/sources/{register}.csv")
+def register_csv(edition: Current, database: Database, register: Text) -> Response:
+    if register not in _registers(edition):
+        raise HTTPException(404, f"No loaded register is called '{register}'.")
+    return download(listed_records(database, register), register, FileType.CSV)
+
+
+def _registers(edition: Edition) -> set[str]:
+    return {row["spider"] for row in edition.summary(LOADED_REGISTERS)}
