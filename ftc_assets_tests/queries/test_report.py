@@ -118,7 +118,7 @@ def test_every_division_adds_up_to_what_ftc_sql_gives(sample, of_sample, awkward
 def test_the_samples_report_has_every_section_and_says_that_it_is_invented(of_sample):
     (notice,) = of_sample.page.select(".absent")
     assert "invented" in notice.text
-    assert len(of_sample.page.select("svg")) == 17
+    assert len(of_sample.page.select("svg")) == 19
 
 
 def test_the_page_loads_nothing_and_links_only_to_its_own_tables(of_sample):
