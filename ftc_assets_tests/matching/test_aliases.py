@@ -1,6 +1,7 @@
 """Names that publishers give for an id, as evidence for the matcher."""
 
 from ftc_assets_tests.support.grants import grant, publish
+from ftc_assets_tests.support.notices import FINDER, award, page, release
 
 KESTREL, CALDER = "GB-COH-09900201", "GB-COH-09900202"
 
@@ -27,3 +28,11 @@ def test_only_a_name_that_independent_publishers_agree_on_becomes_an_alias(books
     publish(publishers, Ant=by("Ant", trading))
     books.build("grants")
     assert books.verdict(trading[0])[0] == "none"
+
+
+def test_buyers_of_contracts_give_aliases_too(books):
+    won = award(suppliers=[{"id": KESTREL, "name": "Ormskirk Lantern Hire"}])
+    notices = [release(f"{FINDER}{buyer}", won, title=buyer, buyer=buyer) for buyer in ("Fenshire", "Wolds")]
+    assert books("add", "contracts", page(*notices)).exit_code == 0
+    books.build("contracts", offline=True)
+    assert books.verdict("Ormskirk Lantern Hire")[:2] == ("matched", KESTREL)
