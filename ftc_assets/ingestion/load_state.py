@@ -6,6 +6,7 @@ from pydantic import BaseModel
 
 from ftc_assets.ingestion.checks import Profile
 from ftc_assets.ingestion.selection import Content, Selection
+from ftc_assets.ingestion.status import SideLoad
 from ftc_assets.ingestion.turnover import Turnover
 from ftc_assets.storage.manifest import Dataset
 
@@ -32,6 +33,7 @@ class LoadState(BaseModel):
     last_stated_date: date | None = None
     """That of the last files that gave one."""
     rolled_back: list[RolledBack] = []
+    side_load: SideLoad | None = None
 
     @classmethod
     def of(cls, dataset: Dataset) -> "LoadState":

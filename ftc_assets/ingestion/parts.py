@@ -26,6 +26,8 @@ class Part:
     """The name of a part that holds the same records in another form. Only the later of the two is used."""
     accumulates: bool = False
     """Its files join those of earlier loads. One replaces only a file with the same address, or the same bytes."""
+    by_hand_only: bool = False
+    """No download has it. Its files add to the publisher's, and never stand for them."""
 
 
 def sort_into_parts(

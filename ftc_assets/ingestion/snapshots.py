@@ -11,10 +11,13 @@ from ftc_assets.errors import FtcError
 from ftc_assets.fetching.snapshot import Origin, Snapshot, SnapshotFile
 from ftc_assets.ingestion.downloader import Downloader
 from ftc_assets.ingestion.load_state import LoadState
+from ftc_assets.ingestion.parts import sort_into_parts
 from ftc_assets.ingestion.redating import set_dates_right
 from ftc_assets.ingestion.source import Source
+from ftc_assets.ingestion.status import Status
 from ftc_assets.ingestion.stored_snapshots import snapshots_in
 from ftc_assets.pipeline.step import Options, Run
+from ftc_assets.reading.files import InputFile
 from ftc_assets.settings import Settings
 from ftc_assets.storage.draft import Draft
 from ftc_assets.storage.manifest import Dataset, Failure, Manifest
@@ -40,7 +43,8 @@ def download(source: Source, run: Run) -> Draft | None:
     # A copy that failed its checks may be damaged, though the publisher's file has not changed.
     trusted = not run.options.fresh and source.load_step not in run.manifest.failures
     downloader = Downloader(run, source, snapshots, _just_fetched_by_others(run), conditional=trusted)
-    taken = _taken(downloader.collect(), "download", source, run.manifest)
+    waiting = snapshots[-1].files if snapshots and _awaits_main_file(source, snapshots[-1], run.manifest) else []
+    taken = _taken([*downloader.collect(), *waiting], "download", source, run.manifest)
     taken = taken.model_copy(update={"missed": downloader.missed})
     if snapshots and snapshots[-1].origin == "download" and snapshots[-1].content == taken.content:
         taken = taken.model_copy(update={"taken_at": snapshots.pop().taken_at})
@@ -56,7 +60,10 @@ def add_files(store: Store, source: Source, paths: Sequence[Path]) -> None:
     """Make the files the source's newest snapshot, together with any added since it was last run."""
     set_dates_right(source, store, store.prepare())
     added_at = clock.now()
-    files = [keep_copy(store, source.name, path, added_at) for path in paths]
+    files = [
+        keep_copy(store, source.name, path, added_at).model_copy(update={"part": _dependent_part(source, path)})
+        for path in paths
+    ]
 
     def extend(previous: Dataset) -> Draft:
         snapshots, manifest = snapshots_in(previous), store.manifest()
@@ -85,14 +92,16 @@ def _stands(source: Source, newest: Snapshot, manifest: Manifest, settings: Sett
     failure = manifest.failures.get(source.load_step)
     starting_again = options.fresh and failure and failure.at > newest.taken_at
     if _awaits_run(source, newest, manifest) and not starting_again:
-        return True
+        return not _awaits_main_file(source, newest, manifest)
     accepting = options.force and newest.origin == "added"
     undone = newest.origin == "added" and _was_rolled_back(source, newest, manifest)
     if options.fresh or ((undone or _refusal(source, manifest)) and not accepting):
         return False
     age = clock.age(newest.confirmed_at)
     if newest.origin == "added":
-        return age < source.cadence.interval
+        status = Status.of(source, manifest)
+        is_loaded = status.load is not None and status.load.fetched_at >= newest.taken_at
+        return not status.due if is_loaded else age < source.cadence.interval
     cached_for = timedelta(hours=settings.cache_hours)
     if cached_for and source.large and source.name not in options.named:
         # Gigabytes are not fetched again unasked until they are nearly due; a schedule may come a few days early.
@@ -106,6 +115,19 @@ def _awaits_run(source: Source, snapshot: Snapshot, manifest: Manifest) -> bool:
     loaded = load is not None and load.fetched_at >= snapshot.taken_at
     refused = refusal is not None and refusal.at >= snapshot.taken_at and not clock.is_ahead(refusal.at)
     return snapshot.origin == "added" and not (loaded or refused or _was_rolled_back(source, snapshot, manifest))
+
+
+def _awaits_main_file(source: Source, snapshot: Snapshot, manifest: Manifest) -> bool:
+    """Whether its files can be loaded only together with the source's first download."""
+    all_dependent = all(file.part in source.dependent_parts for file in snapshot.files)
+    return all_dependent and not manifest.dataset(source.load_step).load and _awaits_run(source, snapshot, manifest)
+
+
+def _dependent_part(source: Source, path: Path) -> str | None:
+    if not source.dependent_parts:
+        return None
+    found, _ = sort_into_parts(source.parts, [(InputFile.at(path), None)])
+    return min(found) if found and found.keys() <= source.dependent_parts else None
 
 
 def _was_rolled_back(source: Source, snapshot: Snapshot, manifest: Manifest) -> bool:

@@ -43,6 +43,17 @@ class Source(About):
         return fingerprint(code_version(self.parse), chosen, self.parts, [table.definition for table in self.tables])
 
     @property
+    def main_download(self) -> set[str]:
+        """The names of the parts that the publisher's main file can be. Its age is the source's."""
+        first = next((part for part in self.parts if not part.by_hand_only), self.parts[0])
+        return {part.name for part in self.parts if first.name in (part.name, part.replaces)}
+
+    @property
+    def dependent_parts(self) -> set[str]:
+        """The names of the parts that only users bring, and that cannot be loaded without the main file."""
+        return set() if self.parts[0].by_hand_only else {part.name for part in self.parts if part.by_hand_only}
+
+    @property
     def download_step(self) -> str:
         return f"{self.name}/download"
 

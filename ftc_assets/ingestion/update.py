@@ -17,6 +17,7 @@ from ftc_assets.ingestion.redating import set_dates_right
 from ftc_assets.ingestion.retention import Retention
 from ftc_assets.ingestion.selection import Selection, select
 from ftc_assets.ingestion.source import Source
+from ftc_assets.ingestion.status import SideLoad, renewed_at
 from ftc_assets.ingestion.stored_snapshots import snapshots_in
 from ftc_assets.pipeline.attempt import way_forward
 from ftc_assets.pipeline.provenance import provenance
@@ -168,6 +169,7 @@ def _load(source: Source, run: Run, snapshot: Snapshot, selection: Selection, ch
         scrape_id=run.id,
         last_stated_date=load.data_date or last.last_stated_date,
         rolled_back=[undone for undone in last.rolled_back if not undone.is_repeated_by(selection)],
+        side_load=_side_load(source, run.previous, snapshot, selection),
     )
     return Draft(
         "; ".join([*words, *notes[:3]]),
@@ -184,13 +186,21 @@ def _confirmation(source: Source, run: Run, loaded: LoadSummary, snapshot: Snaps
     summary = loaded.model_copy(update={"fetched_at": snapshot.confirmed_at, "origin": snapshot.origin})
     stored = [*source.tables, *(table.earlier for table in source.tables), REJECTED_ROW]
     kept = {table: run.previous.tables[table.name] for table in stored if table.name in run.previous.tables}
+    news = {"selection": selection, "side_load": _side_load(source, run.previous, snapshot, selection)}
     return Draft(
         f"{counted(loaded.records, 'record')}, unchanged",
         tables={**kept, **provenance(run, source, summary)},
         files={file.key: file.key for file in selection.files},
-        state={**run.previous.state, "selection": selection.model_dump(mode="json", exclude_defaults=True)},
+        state=LoadState.of(run.previous).model_copy(update=news).model_dump(mode="json", exclude_defaults=True),
         load=summary,
     )
+
+
+def _side_load(source: Source, previous: Dataset, snapshot: Snapshot, selection: Selection) -> SideLoad | None:
+    held = LoadState.of(previous).selection.files
+    main = [chosen.file for part in source.main_download for chosen in selection.parts.get(part, [])]
+    renews = snapshot.origin == "download" or any(file not in held for file in main)
+    return None if renews else SideLoad(main_fetched_at=renewed_at(previous))
 
 
 def _reread(source: Source, run: Run, last: LoadState, load: Load, same_files: bool) -> Load | None:

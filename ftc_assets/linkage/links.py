@@ -45,7 +45,7 @@ SAME_LISTS = tuple(
         *("rsp-charity-number", "university-charity-number", "university-royal-charters"),
     )
 )
-OWN_LISTS = Part("other links", layout=RELATIONSHIPS)
+OWN_LISTS = Part("other links", layout=RELATIONSHIPS, by_hand_only=True)
 SCHOOLS = _list("independent-schools-ew", Layout(("URN", "charity_number", "company_number")))
 NAMES = _list("charity-names", Layout(("org_id", "alternative_name")))
 

@@ -46,9 +46,9 @@ def _failures(manifest: Manifest) -> list[Problem]:
 
 def _stale_sources(manifest: Manifest) -> list[Problem]:
     return [
-        _problem(name, "stale", f"{name} is stale: its last good fetch was on {status.load.fetched_at:%Y-%m-%d}.")
+        _problem(name, "stale", f"{name} is stale: its last good fetch was on {status.fetched_at:%Y-%m-%d}.")
         for name, source in SOURCES.items()
-        if (status := Status.of(source, manifest)).stale and status.load
+        if (status := Status.of(source, manifest)).stale
     ]
 
 

@@ -37,7 +37,7 @@ def check_results(step: Step, manifest: Manifest, selected: Set[dg.AssetCheckKey
 
 
 def _freshness(status: Status) -> dg.AssetCheckResult:
-    fetched = f"Last good fetch: {status.load.fetched_at:%Y-%m-%d %H:%M} UTC." if status.load else "Never loaded."
+    fetched = f"Last good fetch: {status.fetched_at:%Y-%m-%d %H:%M} UTC." if status.load else "Never loaded."
     return dg.AssetCheckResult(
         check_name="fresh",
         passed=status.load is not None and not status.stale,

@@ -1,7 +1,9 @@
 from hashlib import sha256
 from unittest import mock
 
+from ftc_assets.catalogue import SOURCES
 from ftc_assets.ingestion.retention import Retention
+from ftc_assets.ingestion.status import Status
 from ftc_assets.ingestion.stored_snapshots import snapshots_in
 from ftc_assets_tests.support.charities import URL, as_csv, charities, offer
 from ftc_assets_tests.support.publishers import Answer, main_reply
@@ -81,6 +83,43 @@ def test_added_files_stand_until_the_source_is_due_and_a_download_succeeds(ftc, 
     ftc.build("ccni", only=True)
     assert count(ftc) == 4
     assert [snapshot.origin for snapshot in snapshots(ftc)] == ["added", "download"]
+
+
+def test_a_side_file_neither_puts_off_the_next_download_nor_hides_stale_data(ftc, publishers, later):
+    def add_side_file():
+        side_file = main_reply("ccew").file.with_name("publicextract.charity_other_names.json")
+        assert ftc("add", "ccew", side_file).exit_code == 0
+        ftc.build("ccew", only=True)
+
+    def status():
+        return Status.of(SOURCES["ccew"], ftc.store.manifest())
+
+    interval = SOURCES["ccew"].cadence.interval.total_seconds()
+    publishers.serve_sample("ccew")
+    ftc.build("ccew", only=True)
+    asked, fetched = len(publishers.requests), status().as_record()["last_fetched"]
+    later(seconds=0.9 * interval)
+    add_side_file()
+    ftc.build("ccew", only=True)
+    assert (len(publishers.requests), status().due) == (asked, False)
+
+    later(seconds=0.2 * interval)
+    assert status().due
+    later(days=400)
+    add_side_file()
+    assert status().as_record().items() >= {"stale": True, "last_fetched": fetched}.items()
+    ftc.build("ccew", only=True)
+    assert (len(publishers.requests), status().due, status().stale) == (2 * asked, False, False)
+
+
+def test_ones_own_list_does_not_put_off_a_sources_first_download(ftc, publishers, tmp_path):
+    (file := tmp_path / "ours.csv").write_text("org_id_a,org_id_b,relationship\nGB-CHC-9000001,GB-CHC-9000002,parent\n")
+    assert ftc("add", "links", file).exit_code == 0
+    publishers.serve_sample("links")
+    ftc.build("links", only=True)
+    assert publishers.requests == []
+    ftc.build("links", only=True)
+    assert {"other links"} < set(ftc.column("SELECT source FROM register_link"))
 
 
 def test_an_added_file_that_is_refused_does_not_block_the_download(ftc, publishers, tmp_path):

@@ -73,6 +73,15 @@ def test_downloads_of_the_search_add_up_and_never_replace_the_bulk_files_compani
     assert books.verdict("KESTREL DIGITAL SERVICES LTD") == ("matched", "GB-COH-09900201", "matcher")
 
 
+def test_a_download_of_the_search_that_is_added_first_is_loaded_with_the_first_bulk_file(ftc, publishers):
+    Path("a.csv").write_text(f"{HEADER}{LANTERNS},09900702,Dissolved,,,2026-09-01,2001-02-03,,,,\n")
+    assert ftc("add", "companies", "a.csv").exit_code == 0
+    publishers.serve_sample("companies")
+    ftc.build("companies", only=True)
+    assert ftc.column("SELECT number FROM dissolved_download") == ["09900702"]
+    assert "09900201" in ftc.column("SELECT number FROM company")
+
+
 def test_a_download_of_the_search_without_the_bulk_file_says_what_is_missing(ftc):
     Path("a.csv").write_text(f"{HEADER}{LANTERNS},09900702,Dissolved,,,2026-09-01,2001-02-03,,,,\n")
     assert "only adds to the bulk file" in ftc("parse", "companies", "a.csv").stderr

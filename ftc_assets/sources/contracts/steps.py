@@ -22,7 +22,7 @@ from ftc_assets.sources.contracts.tables import CONTRACT_AWARD, CONTRACT_SUPPLIE
 from ftc_assets.storage.bulk import MEMORY_LIMIT
 
 REGISTRY = "https://data.open-contracting.org/en"
-ADDED = sdk.Part("added", ".", accumulates=True)
+ADDED = sdk.Part("added", ".", accumulates=True, by_hand_only=True)
 WHOLE = {128: sdk.Part("contracts-finder"), 41: sdk.Part("find-a-tender")}
 """By the registry's number for the service."""
 YEARS = sdk.Part("years", accumulates=True)

@@ -16,6 +16,7 @@ SEARCH_RESULTS = Part(
         ("company_type", "nature_of_business", "registered_office_address"),
     ),
     accumulates=True,
+    by_hand_only=True,
 )
 _POSTCODE = r"(?i)\b(?P<postcode>[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]{2})\b"
 
