@@ -7,6 +7,7 @@ _LISTED = f"""
     SELECT
         id, name, {name_key("name")} AS key, regexp_extract(id, '^[^-]+-[^-]+') AS scheme,
         active AND valid_to IS NULL AS live,
+        regexp_matches(name, '(?i) NHS (foundation )?trust$') AS is_nhs_trust,
         list_has_any(organisationType, {list(PUBLIC_KINDS)}) AS is_public
     FROM (
         FROM id_holder
@@ -29,7 +30,12 @@ _COMPANY_NAMES = r"""
 LINKS_BY_NAME = f"""
     WITH
     listed AS MATERIALIZED ({_LISTED}),
-    sole AS MATERIALIZED (FROM listed WHERE live QUALIFY count(DISTINCT id) OVER (PARTITION BY key, scheme) = 1)
+    -- An NHS trust's name is given by law, and other lists keep a trust for long after it is dissolved.
+    sole AS MATERIALIZED (
+        FROM listed WHERE live OR is_nhs_trust
+        QUALIFY count(DISTINCT id) OVER (PARTITION BY key, scheme, live) = 1
+            AND live = bool_or(live) OVER (PARTITION BY key, scheme)
+    )
     SELECT DISTINCT *, 'same name' AS source FROM (
         SELECT x.id AS a, y.id AS b, 'same_as' AS relationship FROM sole AS x JOIN sole AS y USING (key)
         WHERE x.id < y.id AND (x.is_public OR y.is_public)

@@ -21,14 +21,14 @@ class Clusters:
         """The same for all the ids of a cluster, until the next join."""
         return self.members(org_id)[0]
 
-    def join(self, a: str, b: str, by_decision: bool = False) -> str | None:
-        """Join the ids' clusters, or say why not. A person's decision may put two ids of one register together."""
+    def join(self, a: str, b: str, despite_register: bool = False) -> str | None:
+        """Join the ids' clusters, or say why not. A decision or a renaming may join two ids of one register."""
         larger, smaller = self.members(a), self.members(b)
         if larger[0] == smaller[0]:
             return None
         if len(larger) < len(smaller):
             larger, smaller = smaller, larger
-        if objection := self._decided_apart(larger, smaller) or (not by_decision and _rivals(larger, smaller)):
+        if objection := self._decided_apart(larger, smaller) or (not despite_register and _rivals(larger, smaller)):
             return objection
         self._members[larger[0]] = larger
         self._members.update(dict.fromkeys(smaller, larger))

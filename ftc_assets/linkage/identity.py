@@ -18,7 +18,13 @@ from ftc_assets.schema.linkage import (
     OTHER_NAME,
     scheme_rank,
 )
-from ftc_assets.schema.organisations import ORGANISATION_HISTORY, REGISTER_LINK, REGISTER_RECORD, SAME_IF_LISTED
+from ftc_assets.schema.organisations import (
+    ORGANISATION_HISTORY,
+    REGISTER_LINK,
+    REGISTER_RECORD,
+    RENAMED,
+    SAME_IF_LISTED,
+)
 from ftc_assets.schema.table import BOOLEAN, TEXT
 from ftc_assets.storage.database import save_for_look_ups
 from ftc_assets.storage.decisions import decision_keys
@@ -41,6 +47,10 @@ _STATED = f"""
         FROM (FROM register_link WHERE relationship = '{SAME_IF_LISTED}')
         SEMI JOIN register_record ON id = organisation_id_b
         UNION ALL BY NAME
+        SELECT organisation_id_a AS a, organisation_id_b AS b, 'same_as' AS relationship, description, source, spider,
+            scrape_id, true AS own
+        FROM register_link WHERE description = '{RENAMED}'
+        UNION ALL BY NAME
         SELECT *, false AS own FROM ({LINKS_BY_NAME})
         UNION ALL BY NAME
         SELECT id AS a, unnest(orgIDs) AS b, 'same_as' AS relationship, source, spider, scrape_id, true AS own
@@ -60,8 +70,9 @@ _OVERRULED = """
         AND least(stated.a, stated.b) = least(known.a, known.b)
         AND greatest(stated.a, stated.b) = greatest(known.a, known.b)
 """
-_CLAIMS = """
-    SELECT a, b, bool_or(own) AS own FROM stated WHERE relationship = 'same_as' AND source <> 'decision'
+_CLAIMS = f"""
+    SELECT a, b, bool_or(own) AS own, bool_or(description IS NOT DISTINCT FROM '{RENAMED}')
+    FROM stated WHERE relationship = 'same_as' AND source <> 'decision'
     GROUP BY a, b ORDER BY own DESC, a, b
 """
 # A refused claim stands after all if others have made one body of its two ids.
@@ -99,7 +110,9 @@ _BODIES = f"""
         ) USING (id)
     ),
     ranked AS (
-        SELECT *, coalesce(leader, id) AS body, {scheme_rank("id")} AS rank FROM known LEFT JOIN cluster USING (id)
+        SELECT *, coalesce(leader, id) AS body,
+            ({scheme_rank("id")}, id IN (SELECT a FROM stated WHERE own AND description = '{RENAMED}')) AS rank
+        FROM known LEFT JOIN cluster USING (id)
     )
     SELECT
         list_transform(list_sort(list((rank, id))), lambda pair: pair[2]) AS linked_ids,

@@ -21,6 +21,8 @@ class Claim(NamedTuple):
     b: str
     own: bool = False
     """The register record of `a` says so itself."""
+    renamed: bool = False
+    """Their register gave the body a new id with its new name."""
 
     @property
     def ids(self) -> tuple[str, str]:
@@ -50,8 +52,9 @@ def resolve(
     """Where claims conflict in a way that the facts do not settle, the earlier wins."""
     result = Resolution(Clusters((one.a, one.b) for one in decisions if one.verdict is LinkVerdict.DIFFERENT))
     for one in decisions:
-        if one.verdict is LinkVerdict.SAME and (objection := result.clusters.join(one.a, one.b, by_decision=True)):
+        if one.verdict is LinkVerdict.SAME and (objection := result.clusters.join(one.a, one.b, despite_register=True)):
             result.refused[Claim(one.a, one.b)] = objection
+    _join(result, [claim for claim in claims if claim.renamed])
 
     of_sites = {claim: ends for claim in claims if (ends := _site_and_owner(claim))}
     of_bodies = [claim for claim in claims if claim not in of_sites]
@@ -77,7 +80,7 @@ def resolve(
 def _join(result: Resolution, claims: Iterable[Claim]) -> None:
     for claim in claims:
         undecided = claim not in result.refused and claim not in result.parents
-        if undecided and (objection := result.clusters.join(claim.a, claim.b)):
+        if undecided and (objection := result.clusters.join(claim.a, claim.b, despite_register=claim.renamed)):
             result.refused[claim] = objection
 
 

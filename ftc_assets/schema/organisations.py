@@ -72,6 +72,8 @@ SHIPPED_RECORD = Table(
     internal=True,
 )
 
+RENAMED = "Renamed"
+"""The description of a succession in which one body only took a new name, and with it a new id."""
 SAME_IF_LISTED = "same_if_listed"
 """A relationship: `same_as`, provided that a register has a record with the second id."""
 

@@ -11,7 +11,7 @@ from ftc_assets.matching.matcher.answers import Query
 from ftc_assets.matching.stored import open_matcher
 from ftc_assets.queries.bodies import body_columns
 from ftc_assets.schema.matching import SUPPLIER_MATCH
-from ftc_assets.schema.organisations import REGISTER_RECORD, SAME_IF_LISTED
+from ftc_assets.schema.organisations import REGISTER_RECORD, RENAMED, SAME_IF_LISTED
 from ftc_assets.schema.postcodes import LISTED_POSTCODE
 from ftc_assets.storage.draft import Draft
 from ftc_assets_tests.support.driver import Ftc
@@ -38,10 +38,15 @@ RECORDS = [
     record("GB-CHC-9000002", "Bridge Aid", latestIncome=70, postalCode="ZE1 9ZA", valid_from=RENAMED_AT),
     *(record(f"GB-CHC-900000{n}", f"Old Hall {n}", active=n == 5) for n in (3, 4, 5, 6)),
     record("GB-SC-SC990001", "Glen Hall"),
+    record("GB-GOR-OT9903", "Towpath Litigation Authority", active=False, **GOVERNMENT),
+    record("GB-GOR-PB9904", "Towpath Resolution", **GOVERNMENT),
+    record("GB-NHS-R99", "QUAYSIDE AND FENBY NHS FOUNDATION TRUST", active=False, organisationType=["NHS Trust"]),
+    record("GB-HESA-9903", "Quayside and Fenby NHS Foundation Trust", **UNIVERSITY),
 ]
 LINKS = [
     link("GB-LAE-FEN", "GB-SHPE-99UB", SAME_IF_LISTED),
     link("GB-LAE-MAR", "GB-SHPE-99UC", SAME_IF_LISTED),
+    link("GB-GOR-OT9903", "GB-GOR-PB9904", "successor") | {"description": RENAMED},
     *(link(f"GB-CHC-900000{a}", f"GB-CHC-900000{b}", "successor") for a, b in ((3, 4), (4, 5), (5, 2), (6, 5), (6, 2))),
 ]
 COMPANIES = [
@@ -81,6 +86,8 @@ def body(ftc, org_id, columns):
         ["GB-LAE-MAR", "GB-SHPE-9901"],
         ["GB-GOR-PB9901", "GB-COH-09900301"],
         ["GB-HESA-9901", "GB-UKPRN-19900001", "XI-ROR-099wessex"],
+        ["GB-GOR-PB9904", "GB-GOR-OT9903"],
+        ["GB-NHS-R99", "GB-HESA-9903"],
     ],
 )
 def test_a_public_body_is_one_with_its_other_records(store, ids):
@@ -152,6 +159,47 @@ def test_chosen_columns_are_given_for_any_id_of_a_body(store):
 )
 def test_filters_cover_countries_and_companies(store, filters, found):
     assert [hit["id"] for hit in store.json("search", *filters)] == found
+
+
+def test_payments_are_found_under_any_id_of_a_body_whichever_of_its_names_was_paid(tmp_path):
+    paid = {
+        "GB-LAE-FEN": ["Borough of Fenby", "Fenby Council"],
+        "GB-GOR-PB9901": ["CANAL LOANS COMPANY LIMITED"],
+        "GB-HESA-9901": ["THE UNIVERSITY OF WESSEX"],
+        "GB-GOR-PB9904": ["Towpath Litigation Authority", "Towpath Resolution"],
+    }
+    ftc = Ftc(tmp_path / "paid")
+    publish(ftc, [one for one in RECORDS if one["id"] != "GB-CHC-9000001"], LINKS, COMPANIES)
+    relink(ftc, index=True)
+    lines = [f"01/04/2026,{name},30000\n" for names in paid.values() for name in names]
+    (file := tmp_path / "april.csv").write_text("".join(["Date,Supplier,Amount\n", *lines]))
+    assert ftc("add", "spending", file, "--publisher", "hm-treasury").exit_code == 0
+    index_names(ftc)
+    ftc.build("spending", offline=True)
+    for body_id, names in paid.items():
+        for org_id in ids_of(ftc, body_id):
+            assert sorted(line["supplier"] for line in ftc.json("payments", org_id)) == names, org_id
+
+
+def test_a_name_that_passed_between_non_profit_companies_is_matched_by_the_day_of_payment(ftc):
+    names = {"09900401": ("LOCKSIDE ARTS CIC", "WEIR WATCHERS CIC"), "09900402": ("WEIR WATCHERS CIC", "SHELF 12 CIC")}
+    publish(
+        ftc,
+        [record(f"GB-COH-{number}", now, alternateName=[before]) for number, (now, before) in names.items()],
+        companies=[
+            company(number, now, previous_names=[before], previous_names_until=[date(2018, 6, 1)])
+            for number, (now, before) in names.items()
+        ],
+    )
+    relink(ftc)
+    index_names(ftc)
+    payees = [matched(ftc, "WEIR WATCHERS CIC", paid_on=date(year, 4, 1)) for year in (2015, 2022)]
+    assert payees == ["GB-COH-09900401", "GB-COH-09900402"]
+
+
+def test_a_renamed_body_goes_by_its_new_name_and_is_not_its_own_successor(store):
+    assert body(store, "GB-GOR-PB9904", "name, active, successor_id") == ("Towpath Resolution", True, None)
+    assert [hit["id"] for hit in store.json("search", "towpath litigation")] == ["GB-GOR-PB9904"]
 
 
 def test_a_body_that_was_not_paid_points_to_its_namesake_that_was(ftc):

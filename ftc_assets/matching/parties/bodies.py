@@ -80,7 +80,8 @@ _RECORDS = rf"""
             OR (spider = 'rsl' AND regexp_matches(organisation.name, '(?i)\b(council|borough)\b'))
             OR (spider = 'gor' AND regexp_matches(organisation.name, '(?i) (ltd|limited|plc)$')) AS secondary,
         [one.name FOR one IN names] AS alternate_names,
-        [one.until FOR one IN names] AS alternate_until,
+        [coalesce(one.until, previous_names_until[list_position(previous_names, one.name)]) FOR one IN names]
+            AS alternate_until,
         list_has_any(organisationType, {list(PUBLIC_KINDS)}) AND NOT is_cost_centre AS public,
         list_has_any(organisationType, {list(_SITE_KINDS)}) AS site,
         postalCode AS postcode,

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from typing import Any
 from urllib.parse import urljoin
 
@@ -22,7 +22,7 @@ from ftc_assets.reading.json_rows import read_json, shaped
 from ftc_assets.reading.layout import Layout
 from ftc_assets.reading.rows import Rows
 from ftc_assets.schema.linkage import OTHER_NAME
-from ftc_assets.schema.organisations import REGISTER_LINK, REGISTER_RECORD
+from ftc_assets.schema.organisations import REGISTER_LINK, REGISTER_RECORD, RENAMED
 from ftc_assets.sources.registers.register import (
     CLOSED_REGISTERS,
     Register,
@@ -177,7 +177,23 @@ def _emit_live(load: Load, file: str, bodies: list[GovukOrganisation], frozen: R
     successions += [(earlier.id, b.id) for b in bodies for earlier in b.superseded_organisations]
     # GOV.UK also calls a body superseded when it has only been handed to another government.
     ended = {body.id for body in bodies if body.details.govuk_status == "closed"}
-    emit_pairs(load, [(ids.get(a), ids.get(b)) for a, b in successions if a in ended], "successor")
+    renamings = _renamings(bodies)
+    others = [(a, b) for a, b in successions if a in ended and (a, b) not in renamings]
+    emit_pairs(load, [(ids.get(a), ids.get(b)) for a, b in others], "successor")
+    emit_pairs(load, [(ids.get(a), ids.get(b)) for a, b in renamings], "successor", description=RENAMED)
+
+
+def _renamings(bodies: list[GovukOrganisation]) -> list[tuple[str, str]]:
+    """The old and new pages of bodies that only changed name. A ministry's new title comes with other duties."""
+    ministries = {body.id for body in bodies if body.format == "Ministerial department"}
+    pairs = [
+        (body.id, body.superseding_organisations[0].id)
+        for body in bodies
+        if (body.details.govuk_status, body.details.govuk_closed_status) == ("closed", "changed_name")
+        and len(body.superseding_organisations) == 1
+    ]
+    heirs = Counter(later for _, later in pairs)
+    return [pair for pair in pairs if ministries.isdisjoint(pair) and heirs[pair[1]] == 1]
 
 
 def _record(pages: list[GovukOrganisation], ids: dict[str, str]) -> dict[str, str | None]:

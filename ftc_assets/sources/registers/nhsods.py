@@ -14,10 +14,11 @@ from ftc_assets.reading.layout import Layout
 from ftc_assets.reading.rows import Rows
 from ftc_assets.reading.tables import count_columns
 from ftc_assets.reading.values import Values
+from ftc_assets.schema.linkage import OTHER_NAME
 from ftc_assets.schema.organisations import REGISTER_LINK, REGISTER_RECORD, SHIPPED_RECORD
 from ftc_assets.sources.registers.addresses import with_leading_zero
 from ftc_assets.sources.registers.health_bodies import emit_health_bodies
-from ftc_assets.sources.registers.register import Register, emit_links, emit_organisations
+from ftc_assets.sources.registers.register import Register, emit_links, emit_organisations, emit_shipped_names
 
 REPORT_URL = "https://www.odsdatasearchandexport.nhs.uk/api/getReport?report={}"
 CODE, SUBTYPE, SETTING = "Organisation Code", "Organisation Sub-Type Code", "Prescribing Setting"
@@ -87,6 +88,7 @@ def parse(load: Load) -> None:
     codes = [code for report in reports for code in _emit(load, load.read(report), report)]
     if not load.settings.sample:
         emit_health_bodies(load)
+    emit_shipped_names(load, "trust_names")
     rows = load.read(SUCCESSIONS)
     # Most rows are sites. A code of three characters is a body's, even if no report still names it.
     rows = rows.where(rows["Earlier"].isin(codes) | rows["Later"].isin(codes) | (rows["Earlier"].str.len() == 3))
@@ -158,5 +160,5 @@ REGISTER = Register(
     parts=(*REPORTS, SUCCESSIONS),
     download=download,
     parse=parse,
-    tables=(REGISTER_RECORD, REGISTER_LINK, SHIPPED_RECORD),
+    tables=(REGISTER_RECORD, REGISTER_LINK, SHIPPED_RECORD, OTHER_NAME),
 )

@@ -25,6 +25,22 @@ def test_pages_are_followed_and_references_resolved_across_them(ftc, publishers)
     assert links(ftc) == {"GB-GOR-D9901 parent GB-GOR-PB9906", "GB-GOR-D9903 successor GB-GOR-D9901"}
 
 
+@pytest.mark.parametrize(
+    ("reason", "kind", "renamed"),
+    [
+        ("changed_name", "Executive agency", True),
+        ("changed_name", "Ministerial department", False),
+        ("merged", "Executive agency", False),
+    ],
+)
+def test_only_a_change_of_name_outside_the_ministries_is_a_renaming(ftc, publishers, reason, kind, renamed):
+    bodies = json.loads(json.dumps(BODIES).replace('"merged"', f'"{reason}"'))
+    serve_pages(publishers, [body | {"format": kind} for body in bodies])
+    ftc.build("gor", only=True)
+    described = ftc.column("SELECT description FROM register_link WHERE relationship = 'successor'")
+    assert described == ["Renamed" if renamed else None]
+
+
 @pytest.mark.parametrize("pages", [(BODIES[:8],), (BODIES[:5], BODIES[4:8]), (BODIES[:8], [])])
 def test_pages_that_fall_short_of_the_total_are_refused(ftc, publishers, pages):
     serve_pages(publishers, *pages)
