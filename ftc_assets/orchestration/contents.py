@@ -66,7 +66,7 @@ class Contents:
 
     def frame(self) -> pd.DataFrame:
         with self._connect(include_personal=True) as database:
-            rows = self.table.conform(database.execute(f"FROM {quoted(self.table.name)}").to_arrow_table())
+            rows = self.table.conform(database.sql(f"FROM {quoted(self.table.name)}").to_arrow_table())
         frame: pd.DataFrame = rows.to_pandas(types_mapper=pd.ArrowDtype)
         return frame
 

@@ -20,11 +20,14 @@ class AwardSide:
     word: str
     """What users call one, in options, parameters and headings."""
     role: Role
+    always_named: bool = False
+    """No party has an id without a name, so lines can be passed over by name, which is far quicker."""
 
     def matched_to(self, ids: str) -> str:
         """A condition on the lines: their party on this side is matched to a body in that SQL list."""
         matched = f"FROM party_match WHERE role = '{self.role.name}' AND match_status = 'matched' AND match_id IN {ids}"
-        return f"{self.role.party} IN (SELECT party {matched})"
+        by_name = f"{self.role.name_column} IN (SELECT name {matched}) AND " * self.always_named
+        return f"({by_name}{self.role.party} IN (SELECT party {matched}))"
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -49,11 +49,11 @@ def test_a_dry_run_catches_a_mistake(ftc, option):
 
 
 def test_too_little_disk_is_refused_before_anything_is_asked(ftc, publishers, monkeypatch):
-    usage = shutil.disk_usage(".")._replace(free=300_000_000)
+    usage = shutil.disk_usage(".")._replace(free=1_500_000_000)
     monkeypatch.setattr(shutil, "disk_usage", lambda _: usage)
     result = ftc("run")
     assert result.exit_code == 1
-    assert "has 300 MB, and this run needs about" in result.stderr
+    assert "has 1.5 GB, and this run needs about" in result.stderr
     assert publishers.requests == []
     assert ftc("run", "charities", "--dry-run").exit_code == 0
 

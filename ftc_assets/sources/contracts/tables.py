@@ -90,9 +90,10 @@ CONTRACT_LINE = Table(
     "`contract_supplier` with its awards' columns, and without reissues and twins",
     (*CONTRACT_SUPPLIER.columns, *_OF_THE_AWARD),
     reads=(CONTRACT_SUPPLIER, CONTRACT_AWARD),
+    # Every supplier has its award. An outer join lets DuckDB narrow the suppliers before it reads the awards.
     query=f"""
         SELECT contract_supplier.*, {", ".join(column.name for column in _OF_THE_AWARD)}
-        FROM contract_supplier JOIN contract_award USING (ocid, award_id) WHERE counted_ocid IS NULL
+        FROM contract_supplier LEFT JOIN contract_award USING (ocid, award_id) WHERE counted_ocid IS NULL
     """,
     internal=True,
 )
@@ -101,8 +102,8 @@ CONTRACTS = AwardKind(
     name="contracts",
     noun="award",
     lines=CONTRACT_LINE,
-    giver=AwardSide("buyer", BUYER),
-    receiver=AwardSide("supplier", CONTRACTOR),
+    giver=AwardSide("buyer", BUYER, always_named=True),
+    receiver=AwardSide("supplier", CONTRACTOR, always_named=True),
     key=CONTRACT_AWARD.key,
     date="awarded",
     amount="counted_value",
