@@ -9,6 +9,7 @@ from duckdb import DuckDBPyConnection
 
 from ftc_assets.errors import FtcError
 from ftc_assets.queries.criteria import NO_CRITERIA, PERIODS, Criteria, has_words
+from ftc_assets.queries.lines import lines_to_search
 from ftc_assets.queries.listing import RowList
 from ftc_assets.schema import payment_totals
 from ftc_assets.schema.linkage import LINKED_ORGANISATION
@@ -114,7 +115,7 @@ def totals(database: DuckDBPyConnection, *by: Grouping, of: PaymentFilter = EVER
     """
     names = [grouping.replace("-", "_") for grouping in by]
     roll_up = _smallest_roll_up(names, of)
-    chosen, parameters = _chosen(of, roll_up)
+    chosen, parameters = _chosen(database, of, roll_up)
     lines = "sum(payments)::BIGINT" if roll_up else "count(*)"
     chosen = f"FROM ({chosen}) {JOIN_CLASSES}" if _CLASSES.keys() & set(by) else chosen
     groups = "".join(f"{(_PERIODS | _CLASSES).get(name, name)} AS {name}, " for name in names)
@@ -149,7 +150,7 @@ def sterling_by_body(database: DuckDBPyConnection, bodies: Iterable[Sequence[str
 
 def payments(database: DuckDBPyConnection, of: PaymentFilter = EVERYTHING) -> RowList:
     """Payment lines, latest month first, each with the file, sheet and row that it came from and the file's URL."""
-    chosen, parameters = _chosen(of)
+    chosen, parameters = _chosen(database, of)
     return RowList(
         database,
         chosen,
@@ -165,7 +166,7 @@ def lines_around(
     database: DuckDBPyConnection, file: PaymentFilter, sheet: str | None, row: int, reach: int
 ) -> list[dict[str, Any]]:
     """The payments within `reach` rows of one, in the file's own order."""
-    chosen, parameters = _chosen(file)
+    chosen, parameters = _chosen(database, file)
     return records(
         database,
         f"""
@@ -248,7 +249,9 @@ def _smallest_roll_up(groupings: Iterable[str], of: PaymentFilter) -> Table | No
     return next((table for table in payment_totals.TABLES if needed <= set(table.names)), None)
 
 
-def _chosen(selection: PaymentFilter, roll_up: Table | None = None) -> tuple[str, dict[str, object]]:
+def _chosen(
+    database: DuckDBPyConnection, selection: PaymentFilter, roll_up: Table | None = None
+) -> tuple[str, dict[str, object]]:
     given = {name: value for name in _EXACT if (value := getattr(selection, name)) is not None}
     conditions = [f"{_PERIODS.get(name, name)} = ${name}" for name in given]
     conditions += [f"{_LACKING[lack]} IS NULL" for lack in selection.without]
@@ -261,5 +264,7 @@ def _chosen(selection: PaymentFilter, roll_up: Table | None = None) -> tuple[str
         names = {f"name{n}": row["supplier"] for n, row in enumerate(selection.payee.matched)}
         conditions.append(f"supplier IN ({', '.join(f'${key}' for key in names)})" if names else "false")
         given |= names
-    table = roll_up or (PAYMENT_BY_SUPPLIER if selection.payee or selection.supplier is not None else PAYMENT)
-    return f"FROM {table.name} WHERE {' AND '.join(conditions) or 'true'}", given
+    named = None if selection.supplier is None else [selection.supplier]
+    named = [row["supplier"] for row in selection.payee.matched] if selection.payee else named
+    table = roll_up.name if roll_up else lines_to_search(database, selection.publisher, selection.file_id, named)
+    return f"FROM {table} WHERE {' AND '.join(conditions) or 'true'}", given
