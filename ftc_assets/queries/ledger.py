@@ -5,8 +5,8 @@ from typing import Any
 from duckdb import DuckDBPyConnection
 
 from ftc_assets.schema.spending import LEFT_OUT_ROW, PAYMENT, PAYMENT_LINE, SPENDING_FILE
+from ftc_assets.storage.by_publisher import rows_within
 from ftc_assets.storage.database import literal, records
-from ftc_assets.storage.parts import rows_within
 
 LEDGER_TABLES = (PAYMENT, PAYMENT_LINE, LEFT_OUT_ROW, SPENDING_FILE)
 

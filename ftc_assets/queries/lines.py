@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from duckdb import DuckDBPyConnection
 
 from ftc_assets.schema.spending import PAYMENT, PAYMENT_BY_SUPPLIER
+from ftc_assets.storage.by_publisher import rows_within
 from ftc_assets.storage.database import literal, literal_list
-from ftc_assets.storage.parts import rows_within
 
 
 def lines_to_search(

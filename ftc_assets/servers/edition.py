@@ -41,11 +41,11 @@ class TableState(ExitStack):
         return not self.database.sql(f"SELECT true FROM {self.view} LIMIT 1").fetchall()
 
     @cached_property
-    def parts(self) -> dict[str, str | None]:
+    def publishers(self) -> dict[str, str | None]:
         """For a version of each stored file of a table that is split, whose rows it holds, if that is known."""
         files = self._manifest.files_of(self.table) if self.table.split_by else []
         definition = _definition(self.table)
-        return {fingerprint(file.key, definition): file.part for file in files}
+        return {fingerprint(file.key, definition): file.publisher for file in files}
 
     def batches(self, query: str, rows: int = BATCH_ROWS) -> Iterator[pa.RecordBatch]:
         yield from self.database.sql(query).to_arrow_reader(rows)

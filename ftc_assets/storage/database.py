@@ -24,7 +24,7 @@ def connect(
     include_personal: bool = False,
 ) -> duckdb.DuckDBPyConnection:
     """The tables as they stand in one manifest (by default the current one), with private persons withheld."""
-    from ftc_assets.storage.parts import offer_parts
+    from ftc_assets.storage.by_publisher import offer_by_publisher
     from ftc_assets.storage.screening import Screen
 
     manifest = manifest or store.manifest()
@@ -61,7 +61,7 @@ def connect(
     screen.prepare()
     for name, query in views.items():
         database.execute(f"CREATE VIEW {quoted(name)} AS {query}")
-    offer_parts(database, store, manifest, whole, None if include_personal else screen)
+    offer_by_publisher(database, store, manifest, whole, None if include_personal else screen)
     return database
 
 

@@ -36,8 +36,8 @@ def remembers(table: Table) -> bool:
 class TableFile(BaseModel, frozen=True):
     key: str
     rows: int
-    part: str | None = None
-    """In a collection's table, the publisher whose rows it holds."""
+    publisher: str | None = None
+    """In a collection's table, whose rows it holds."""
 
 
 class LoadSummary(BaseModel, frozen=True):

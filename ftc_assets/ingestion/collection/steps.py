@@ -101,7 +101,7 @@ def _load(collection: Collection, run: Run) -> Draft | None:
     return Draft(
         summary,
         tables={
-            **{table: _parts(table, accounts) for table in (*collection.tables, *collection.roll_ups)},
+            **{table: _files_of(table, accounts) for table in (*collection.tables, *collection.roll_ups)},
             **inventory.tables,
             **provenance(run, collection, load, [] if is_changed else None, unreadable),
         },
@@ -111,9 +111,9 @@ def _load(collection: Collection, run: Run) -> Draft | None:
     )
 
 
-def _parts(table: Table, accounts: Accounts) -> list[TableFile]:
+def _files_of(table: Table, accounts: Accounts) -> list[TableFile]:
     pieces = ((name, account.pieces.get(table.name)) for name, account in accounts.publishers.items())
-    return [piece.model_copy(update={"part": name}) for name, piece in pieces if piece]
+    return [piece.model_copy(update={"publisher": name}) for name, piece in pieces if piece]
 
 
 def _load_numbers(run: Run, holdings: Holdings, known: dict[str, int], loaded: Iterable[str]) -> dict[str, int]:

@@ -9,7 +9,7 @@ from ftc_assets.servers.edition import TableState
 from ftc_assets.servers.sql.tables import unit_of
 from ftc_assets.storage.database import column_list, literal_list, quoted
 
-_PARTS = b"parts"
+_PUBLISHERS = b"publishers"
 
 
 class Changes:
@@ -24,11 +24,11 @@ class Changes:
         self.unit = unit_of(edition.table)
         self._database = edition.database
         self._unit = column_list(self.unit)
-        # Rows that are compared in groups keep their publisher, or the like, beside their digest.
+        # Rows that are compared in groups keep their publisher beside their digest.
         self._groups = [*self.unit, *([split] if (split := self.table.split_by) and not self.table.key else [])]
         old = pq.read_table(pa.BufferReader(digests)) if digests else None
         noted = (old.schema.metadata if old is not None else None) or {}
-        self._old_parts: dict[str, str | None] = json.loads(noted.get(_PARTS, "{}"))
+        self._old_publishers: dict[str, str | None] = json.loads(noted.get(_PUBLISHERS, "{}"))
         changed = self._compare() if old is not None and self._recall(old, rows_held) else None
         self.everything = changed is None
         self.rows = changed or edition.view
@@ -43,7 +43,7 @@ class Changes:
 
     def digests(self) -> bytes:
         file = pa.BufferOutputStream()
-        noted = {_PARTS: json.dumps(self.edition.parts)}
+        noted = {_PUBLISHERS: json.dumps(self.edition.publishers)}
         pq.write_table(
             self._database.table("_new").to_arrow_table().replace_schema_metadata(noted),
             file,
@@ -83,10 +83,10 @@ class Changes:
 
     def _may_differ(self) -> str:
         """A condition that leaves out the rows whose stored files are as they were, so that those are not read."""
-        old, new = self._old_parts, self.edition.parts
+        old, new = self._old_publishers, self.edition.publishers
         if not (self.table.split_by and old and all([*old.values(), *new.values()])):
             return "true"
-        changed = sorted({str(part) for _, part in old.items() ^ new.items()})
+        changed = sorted({str(name) for _, name in old.items() ^ new.items()})
         return f"{quoted(self.table.split_by)} IN ({literal_list(changed)})"
 
     def _all_digests(self, condition: str = "true") -> str:

@@ -24,7 +24,7 @@ from ftc_assets.schema.matching import MATCH_EVALUATION
 from ftc_assets.schema.spending import PAYMENT, PAYMENT_LINE
 from ftc_assets.settings import Settings
 from ftc_assets.sources.spending.steps import SPENDING
-from ftc_assets.storage import parts
+from ftc_assets.storage import by_publisher
 from ftc_assets.storage.database import connect
 from ftc_assets_tests.sources.spending.files import as_csv
 from ftc_assets_tests.support.dagster_ui import DagsterUi
@@ -132,8 +132,10 @@ def test_among_many_publishers_a_question_opens_only_the_files_that_it_needs(bui
 
     whole = answers()
     assert [len(lines) for lines in whole[0][:2]] == [8, 2]
-    monkeypatch.setattr(parts, "MOST_PARTS_OPENED", 2)
-    others = [built.store.local(file.key) for file in built.store.manifest().files_of(PAYMENT) if file.part != "Fen"]
+    monkeypatch.setattr(by_publisher, "MOST_FILES_OPENED", 2)
+    others = [
+        built.store.local(file.key) for file in built.store.manifest().files_of(PAYMENT) if file.publisher != "Fen"
+    ]
     assert answers(hidden=others) == whole
 
 

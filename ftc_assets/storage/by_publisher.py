@@ -11,31 +11,31 @@ from ftc_assets.storage.manifest import Manifest
 from ftc_assets.storage.screening import Screen
 from ftc_assets.storage.store import Store
 
-MOST_PARTS_OPENED = 100
+MOST_FILES_OPENED = 100
 
 
-def offer_parts(
+def offer_by_publisher(
     database: DuckDBPyConnection, store: Store, manifest: Manifest, tables: Iterable[Table], screen: Screen | None
 ) -> None:
-    """For each bulk table that has many parts: a list of them, and a macro that shows any as its view would."""
+    """For each bulk table of many publishers: a list of its files, and a macro that shows any as its view would."""
     for table in tables:
         files = manifest.files_of(table) if table.bulk and not table.query else []
-        if len(files) > MOST_PARTS_OPENED and all(file.part for file in files):
-            parts = [{"part": file.part, "path": unglobbed(store.local(file.key))} for file in files]
-            database.from_arrow(pa.Table.from_pylist(parts)).create(f"_{table.name}_parts")
+        if len(files) > MOST_FILES_OPENED and all(file.publisher for file in files):
+            listed = [{"publisher": file.publisher, "path": unglobbed(store.local(file.key))} for file in files]
+            database.from_arrow(pa.Table.from_pylist(listed)).create(f"_{table.name}_files")
             rows = parquet_rows(table, "paths")
             shown = screen.shown(table, rows, files) if screen else rows
             database.execute(f"CREATE MACRO _{table.name}_in(paths) AS TABLE {shown}")
 
 
-def rows_within(database: DuckDBPyConnection, table: Table, parts: str) -> str:
-    """SQL to follow FROM, for at least the rows of the parts that a query selects.
+def rows_within(database: DuckDBPyConnection, table: Table, publishers: str) -> str:
+    """SQL to follow FROM, for at least the rows of the publishers that a query selects.
 
     The table is a stored one, or is derived from just one that is.
     """
     (stored,) = table.stored_as
-    if not database.execute("FROM duckdb_tables() WHERE table_name = ?", [f"_{stored.name}_parts"]).fetchall():
+    if not database.execute("FROM duckdb_tables() WHERE table_name = ?", [f"_{stored.name}_files"]).fetchall():
         return table.name
-    found = database.sql(f"SELECT path FROM _{stored.name}_parts WHERE part IN ({parts})").fetchall()
+    found = database.sql(f"SELECT path FROM _{stored.name}_files WHERE publisher IN ({publishers})").fetchall()
     rows = f"FROM _{stored.name}_in([{literal_list(path for (path,) in found)}])" if found else parquet_rows(stored, [])
     return f"(WITH {stored.name} AS NOT MATERIALIZED ({rows}) {table.query})" if table.query else f"({rows})"
