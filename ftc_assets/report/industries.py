@@ -56,7 +56,7 @@ _BY_PUBLISHER = f"""
     ),
     dealt AS (
         SELECT
-            publisher, publisher_name, letter AS sic_section, currency,
+            publisher, letter AS sic_section, currency,
             CASE
                 WHEN match_id IS NULL THEN '{NOT_MATCHED}'
                 WHEN match_id NOT IN (SELECT match_id FROM supplier_company) THEN '{_NO_COMPANY}'
@@ -64,14 +64,16 @@ _BY_PUBLISHER = f"""
             END AS industry,
             coalesce(pennies // parts + if(is_first, pennies % parts, 0), pennies) AS share
         FROM (
-            SELECT publisher, publisher_name, match_id, currency, (sum(amount) * 100)::HUGEINT AS pennies
-            FROM paid GROUP BY ALL
+            SELECT publisher, match_id, currency, (sum(amount) * 100)::HUGEINT AS pennies
+            FROM payment_supplier_total LEFT JOIN (SELECT DISTINCT supplier, match_id FROM paid) USING (supplier)
+            GROUP BY ALL
         )
         LEFT JOIN company_section USING (match_id)
     )
     FROM (
         SELECT publisher, publisher_name, sic_section, industry, currency, sum(share)::DECIMAL(36, 0) * 0.01 AS amount
-        FROM dealt GROUP BY ALL
+        FROM dealt LEFT JOIN (SELECT publisher, name AS publisher_name FROM spending_publisher) USING (publisher)
+        GROUP BY ALL
     )
     ORDER BY publisher, {LARGEST_FIRST}, industry
 """

@@ -21,11 +21,12 @@ LARGEST_FIRST = "currency <> 'GBP', currency, amount DESC"
 
 
 class Ledger:
-    """Its database has the table `paid`: what each publisher paid each supplier in each currency."""
+    """Its database has the table `paid`: what each supplier was paid in each currency."""
 
     def __init__(self, database: DuckDBPyConnection) -> None:
         self.database = database
-        database.register("paid", self.table(spending.totals(database, "publisher", "supplier")))
+        self.paid = self.table(spending.totals(database, "supplier"))
+        database.register("paid", self.paid)
         self.totals = self.table(spending.totals(database))
         self.pounds: Decimal = next((row["amount"] for row in sterling(self.totals)), Decimal(0))
         self.payments: int = sum(self.totals["payments"].to_pylist())

@@ -36,7 +36,7 @@ _HEADINGS = {
 }
 _COVERAGE = f"""
     SELECT
-        (SELECT count(DISTINCT publisher) FROM paid) AS publishers,
+        (SELECT count(DISTINCT publisher) FROM payment_month_total) AS publishers,
         (SELECT min(month) FROM spending_coverage) AS first_month,
         (SELECT max(month) FROM spending_coverage) AS last_month,
         (SELECT count(*) FROM spending_coverage) AS months,

@@ -46,7 +46,7 @@ _BODY_REGIONS = f"""
 
 
 def suppliers(ledger: Ledger) -> Chapter:
-    names = ledger.table(spending.totals(ledger.database, "supplier"))
+    names = ledger.paid
     bodies = ledger.table(
         f"""
         FROM (

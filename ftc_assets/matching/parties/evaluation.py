@@ -13,30 +13,36 @@ _MATCHED = """
     coalesce(sum(pounds) FILTER (type IS NOT NULL), 0) AS value_matched,
     count(DISTINCT supplier) FILTER (type IS NOT NULL) AS suppliers_matched
 """
+_SUMS = "sum(payments) AS lines, coalesce(sum(amount) FILTER (currency = 'GBP'), 0) AS pounds"
+# There are many times more pairs of publisher and supplier than names, so pairs serve only the publishers' rates.
 _EVALUATION = f"""
     WITH paid AS MATERIALIZED (
         SELECT
-            publisher, supplier, lines, pounds, {CLASS_OF_A_LINE} AS class, {flow_of("class")} AS flow,
+            supplier, lines, pounds, {CLASS_OF_A_LINE} AS class, {flow_of("class")} AS flow,
             if(match_status = 'matched', coalesce(match_type, 'Unknown'), NULL) AS type
-        FROM (
-            SELECT
-                publisher, supplier, redacted, sum(payments) AS lines,
-                coalesce(sum(amount) FILTER (currency = 'GBP'), 0) AS pounds
-            FROM payment_supplier_total GROUP BY ALL
-        )
+        FROM (SELECT supplier, redacted, {_SUMS} FROM payment_supplier_total GROUP BY ALL)
         LEFT JOIN supplier_match USING (supplier)
     ),
     whole AS MATERIALIZED (
         SELECT
-            CASE
-                WHEN publisher IS NOT NULL THEN 'publisher' WHEN class IS NOT NULL THEN 'class'
-                WHEN flow IS NOT NULL THEN 'purchases' ELSE 'overall'
-            END AS scope,
-            coalesce(publisher, class) AS name,
-            sum(lines)::BIGINT AS payments, sum(pounds) AS value, count(DISTINCT supplier) AS suppliers,
+            CASE WHEN class IS NOT NULL THEN 'class' WHEN flow IS NOT NULL THEN 'purchases' ELSE 'overall' END AS scope,
+            class AS name, sum(lines)::BIGINT AS payments, sum(pounds) AS value, count(DISTINCT supplier) AS suppliers,
             {_MATCHED}
-        FROM paid GROUP BY GROUPING SETS ((), (flow), (class), (publisher))
+        FROM paid GROUP BY GROUPING SETS ((), (flow), (class))
         HAVING count(*) > 0 AND coalesce(flow, '') <> 'transfer'
+    ),
+    pair AS (
+        SELECT *, supplier IN (SELECT supplier FROM paid WHERE type IS NOT NULL) AS is_matched
+        FROM (SELECT publisher, supplier, {_SUMS} FROM payment_supplier_total GROUP BY ALL)
+    ),
+    by_publisher AS (
+        SELECT
+            'publisher' AS scope, publisher AS name,
+            sum(lines)::BIGINT AS payments, sum(pounds) AS value, count(supplier) AS suppliers,
+            coalesce(sum(lines) FILTER (is_matched), 0)::BIGINT AS payments_matched,
+            coalesce(sum(pounds) FILTER (is_matched), 0) AS value_matched,
+            count(*) FILTER (is_matched) AS suppliers_matched
+        FROM pair GROUP BY publisher
     )
     SELECT
         *,
@@ -44,7 +50,7 @@ _EVALUATION = f"""
         value_matched / nullif(value, 0) AS value_share,
         suppliers_matched / nullif(suppliers, 0) AS suppliers_share
     FROM (
-        FROM whole UNION ALL BY NAME
+        FROM whole UNION ALL BY NAME FROM by_publisher UNION ALL BY NAME
         FROM (SELECT 'type' AS scope, type AS name, {_MATCHED} FROM paid WHERE type IS NOT NULL GROUP BY type),
             (SELECT payments, value, suppliers FROM whole WHERE scope = 'overall')
     )
