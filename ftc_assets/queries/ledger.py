@@ -5,8 +5,8 @@ from typing import Any
 from duckdb import DuckDBPyConnection
 
 from ftc_assets.schema.spending import LEFT_OUT_ROW, PAYMENT, PAYMENT_LINE, SPENDING_FILE
-from ftc_assets.storage.by_publisher import rows_within
-from ftc_assets.storage.database import literal, records
+from ftc_assets.storage.by_publisher import rows_of_publisher
+from ftc_assets.storage.database import records
 
 LEDGER_TABLES = (PAYMENT, PAYMENT_LINE, LEFT_OUT_ROW, SPENDING_FILE)
 
@@ -41,6 +41,6 @@ def ledger_of(database: DuckDBPyConnection, file: dict[str, Any]) -> list[dict[s
 
     Left-out amounts have a currency only where all the file's payments share one.
     """
-    own = f"SELECT {literal(file['publisher'])}"
-    query = _LEDGER.format_map({one.name: rows_within(database, one, own) for one in LEDGER_TABLES if one.bulk})
+    rows = {table.name: rows_of_publisher(database, table, file["publisher"]) for table in LEDGER_TABLES if table.bulk}
+    query = _LEDGER.format_map(rows)
     return records(database, query, publisher=file["publisher"], file_id=file["file_id"])

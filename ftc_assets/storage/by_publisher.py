@@ -6,7 +6,7 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from ftc_assets.schema.table import Table
-from ftc_assets.storage.database import literal_list, parquet_rows, unglobbed
+from ftc_assets.storage.database import literal, literal_list, parquet_rows, unglobbed
 from ftc_assets.storage.manifest import Manifest
 from ftc_assets.storage.screening import Screen
 from ftc_assets.storage.store import Store
@@ -26,6 +26,10 @@ def offer_by_publisher(
             rows = parquet_rows(table, "paths")
             shown = screen.shown(table, rows, files) if screen else rows
             database.execute(f"CREATE MACRO _{table.name}_in(paths) AS TABLE {shown}")
+
+
+def rows_of_publisher(database: DuckDBPyConnection, table: Table, publisher: str) -> str:
+    return rows_within(database, table, f"SELECT {literal(publisher)}")
 
 
 def rows_within(database: DuckDBPyConnection, table: Table, publishers: str) -> str:
