@@ -18,7 +18,7 @@ _SAID_ELSEWHERE = {
     "organisationTypePrimary",
     "alternateName",
 }
-_LEADING_TOPICS = ("warnings", "money", "group")
+_LEADING_TOPICS = ("warnings", "finances", "group")
 _RELATIVES = ("parents", "children", "successors", "predecessors")
 
 

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from ftc_assets.schema.table import Table
 
-Topic = Literal["warnings", "money", "group", "other"]
+Topic = Literal["warnings", "finances", "money", "group", "other"]
 """The parts of a body's page, in their order."""
 
 

@@ -14,6 +14,7 @@ from fastapi import HTTPException, Response
 from ftc_assets.queries.bodies import bodies_by_id
 from ftc_assets.web import upload_jobs
 from ftc_assets.web.pages import uploads
+from ftc_assets_tests.support.identity import publish, record
 from ftc_assets_tests.support.registers import edited
 from ftc_assets_tests.support.website import Site, csv_rows
 
@@ -79,6 +80,15 @@ def test_every_name_that_search_knows_is_among_the_bodys_names(site):
         bodies = bodies_by_id(database, known)
     shown = {(org_id, row["name"].casefold()) for org_id, body in bodies.items() for row in body.names}
     assert {(org_id, name.casefold()) for org_id, names in known.items() for name in names} - shown == set()
+
+
+def test_bodies_that_share_a_number_are_told_apart_by_type_town_and_status(ftc):
+    charity = record("GB-CHC-990004", "Meadow", organisationTypePrimary="Charity", addressLocality="Deal")
+    school = record("GB-EDU-990004", "Meadow", organisationTypePrimary="School", addressLocality="Ely", active=False)
+    publish(ftc, [charity, school])
+    text = Site(ftc).text("/orgid/990004")
+    assert "Meadow GB-CHC-990004 · Charity · Deal" in text
+    assert "Meadow Closed GB-EDU-990004 · School · Ely" in text
 
 
 def test_every_type_is_on_the_menu(sample, site):

@@ -149,7 +149,7 @@ SECTIONS = (
             FROM period WINDOW time AS (ORDER BY year_end) ORDER BY year_end
         """,
         note="As the charity reported to its regulator. Government's share is of income, in grants and contracts.",
-        topic="money",
+        topic="finances",
         template="finances.html",
         as_text=text_chart,
     ),
