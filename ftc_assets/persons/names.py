@@ -7,6 +7,7 @@ import unicodedata
 from enum import IntEnum
 from functools import cache
 from importlib.resources import files
+from itertools import groupby
 from types import SimpleNamespace
 
 from ftc_assets.reading.redactions import REDACTED
@@ -40,6 +41,8 @@ def likeness(name: str) -> Likeness:
     if not lists.legal_forms.isdisjoint(words[1:]) or " ".join(words) in lists.firms:
         return Likeness.NONE
     first, *asides = (_of_part(_WORD.findall(part)) for part in _ASIDE.split(text))
+    if first is Likeness.LIKELY and _is_a_bodys_with_initials(words):
+        return Likeness.POSSIBLE
     return max(first, Likeness.POSSIBLE if Likeness.LIKELY in asides else Likeness.NONE)
 
 
@@ -59,6 +62,18 @@ def rules_version() -> str:
     """Changes with anything that could change a verdict."""
     own = sorted(file.read_bytes() for file in files(__package__).iterdir() if file.is_file())
     return hashlib.sha256(b"".join([REDACTED.encode(), *own])).hexdigest()[:24]
+
+
+def _is_a_bodys_with_initials(words: list[str]) -> bool:
+    """Such as N H S Devon, Cornwall C C (Chief Cashier) and Rya T : West Midlands Ambulance Service."""
+    lists = _lists()
+    if words[0] in lists.titles | lists.private_titles or words[0] in lists.forenames:
+        return False
+    joined = ["".join(run) for is_letter, run in groupby(words, lambda word: len(word) == 1) if is_letter]
+    if len(words[0]) == 1:
+        return len(joined[0]) > 2 and joined[0] in lists.trades
+    long_words = [word for word in (*words, *joined) if len(word) > 2]
+    return not (lists.of_bodies.isdisjoint(long_words) and lists.endings.isdisjoint(joined))
 
 
 def _of_part(typed: list[str]) -> Likeness:

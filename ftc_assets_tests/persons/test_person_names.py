@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ftc_assets.persons.names import is_redaction, likeness
+from ftc_assets.persons.names import Likeness, is_redaction, likeness
 
 PERSONS = """
     Jane Ashgrove|ASHGROVE, Jane|ASHGROVE J|Ashgrove JA|J.A. Ashgrove|Mrs H Ashgrove|Dr A Lodge|Cllr T Brown
@@ -37,3 +37,17 @@ def test_a_legal_form_makes_any_name_a_bodys(text):
     assert likeness(text) in (0, 1, 2)
     assert not likeness(f"Fen {text[:50]} Ltd")
     assert not is_redaction(f"Fen {text[:50]} Ltd")
+
+
+@pytest.mark.parametrize(
+    ("name", "is_likely"),
+    [
+        ("N H S FENLAND (FENLAND PCT)", False),
+        ("FENLAND C C (CHIEF CASHIER)", False),
+        ("Rza T : Fenland Ambulance Service", False),
+        ("J Smith (Fenland District Council)", True),
+        ("John Smith (Fenland District Council)", True),
+    ],
+)
+def test_a_bodys_initials_do_not_make_it_a_person_so_its_match_is_not_doubted(name, is_likely):
+    assert (likeness(name) is Likeness.LIKELY) == is_likely
