@@ -6,11 +6,12 @@ from contextlib import ExitStack
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from ftc_assets.errors import FtcError
 from ftc_assets.matching.matcher import index
@@ -62,6 +63,28 @@ def build_index(records: Iterable[pa.Table | pa.RecordBatch], path: Path, base: 
         for batch in _in_batches(records):
             writer.add(batch)
         return writer.finish()
+
+
+def write_sections(
+    target: IO[bytes], sections: Iterable[Iterable[NDArray[Any]]], names: int, type_sets: list[str]
+) -> None:
+    """What follows the entries: each of `SECTIONS`, given in parts, and the summary."""
+    summary: dict[str, object] = {"format": index.FORMAT, "names": names, "type_sets": type_sets}
+    for (section, kind), parts in zip(index.SECTIONS.items(), sections, strict=True):
+        target.write(bytes(-target.tell() % _ALIGNMENT))
+        place = summary[section] = {"offset": target.tell(), "count": 0}
+        for values in parts:
+            target.write(values.astype(kind, copy=False).data)
+            place["count"] += len(values)
+    target.write(f"\n{json.dumps(summary)}".encode())
+
+
+def _read_back(spools: Iterable[IO[bytes]], kind: type) -> Iterator[NDArray[Any]]:
+    for spool in spools:
+        with spool:
+            spool.seek(0)
+            content = spool.read()
+        yield np.frombuffer(content, kind)
 
 
 def _in_batches(records: Iterable[pa.Table | pa.RecordBatch]) -> Iterator[pa.Table]:
@@ -133,19 +156,14 @@ class _Writer:
             for postings in np.array_split(self._base.own.postings, _SHARDS):
                 self._replaced.write(postings[self._is_replaced[index.rows_of(postings)]].data)
         names = self._rows - int(self._is_replaced.sum())
-        summary: dict[str, object] = {"format": index.FORMAT, "names": names, "type_sets": list(self._type_sets)}
-        spools = ([self._offsets], [self._sizes], [self._types], self._shards, [self._replaced])
-        for (section, kind), parts in zip(index.SECTIONS.items(), spools, strict=True):
-            self._target.write(bytes(-self._target.tell() % _ALIGNMENT))
-            place = summary[section] = {"offset": self._target.tell(), "count": 0}
-            for part in parts:
-                part.seek(0)
-                values = np.frombuffer(part.read(), kind)
-                part.close()
-                values = _sorted_set(values) if parts is self._shards else values
-                self._target.write(values.data)
-                place["count"] += len(values)
-        self._target.write(f"\n{json.dumps(summary)}".encode())
+        sections = (
+            _read_back([self._offsets], np.int64),
+            _read_back([self._sizes], np.uint8),
+            _read_back([self._types], np.uint32),
+            map(_sorted_set, _read_back(self._shards, np.uint64)),
+            _read_back([self._replaced], np.uint64),
+        )
+        write_sections(self._target, sections, names, list(self._type_sets))
         return names
 
     def _write_entries(self, fields: dict[str, pa.Array], types: pa.ChunkedArray) -> None:

@@ -6,11 +6,9 @@ registers. The organisations and the companies that are linked, dissolved or hav
 
 from pathlib import Path
 
-from duckdb import DuckDBPyConnection
-
 from ftc_assets.linkage.words import name_key
 from ftc_assets.matching.aliases.tables import BODY_ALIAS
-from ftc_assets.matching.matcher.writer import RECORD, build_index
+from ftc_assets.matching.parties.filing import Filed, file_over, file_records
 from ftc_assets.matching.stored import COMPANIES_FILE, INDEX_FILE
 from ftc_assets.pipeline.code import code_version
 from ftc_assets.pipeline.step import Run
@@ -18,8 +16,9 @@ from ftc_assets.schema.bodies import PUBLIC_KINDS, RECORD_NAME
 from ftc_assets.schema.dissolved import DISSOLVED_COMPANY
 from ftc_assets.schema.linkage import COMPANY_STANDING, LINKED_ORGANISATION
 from ftc_assets.schema.organisations import COMPANY, ORGANISATION
-from ftc_assets.storage.database import parquet_rows
 from ftc_assets.storage.draft import Draft
+from ftc_assets.storage.flaws import any_flaw
+from ftc_assets.storage.keys import checksum_in
 from ftc_assets.storage.manifest import fingerprint
 from ftc_assets.storage.store import sha256_of
 
@@ -144,7 +143,7 @@ _INDEXED = """
     FROM record FULL JOIN member USING (id)
     LEFT JOIN (SELECT org_id AS id, list_sort(list(name)) AS aliases FROM body_alias GROUP BY id) USING (id)
 """
-_BATCH_ROWS = 50_000
+_CONTENTS_FILE = "contents.parquet"
 
 
 def build_name_index(run: Run) -> Draft | None:
@@ -153,21 +152,26 @@ def build_name_index(run: Run) -> Draft | None:
     database = run.connect(memory_limit="1GB")
     state = {"companies": fingerprint(run.manifest.version_of(COMPANY), code_version(build_name_index))}
     companies: Path | str
+    last = None
     if run.previous.state.get("companies") == state["companies"] and not run.options.fresh:
         companies = run.previous.files[COMPANIES_FILE]
         base, state["companies_sha256"] = run.store.local(companies), run.previous.state["companies_sha256"]
+        last = _last_filed(run)
     else:
         companies = base = run.scratch / COMPANIES_FILE
-        _index(database, f"{_COMPANIES} ANTI JOIN dissolved_company USING (id)", base)
+        file_records(database, f"{_COMPANIES} ANTI JOIN dissolved_company USING (id)", base)
         state["companies_sha256"] = sha256_of(base)
     database.execute(f"{_RECORDS}; {_MEMBERS}")
-    names = _index(database, _INDEXED, path := run.scratch / INDEX_FILE, base)
-    state["sha256"] = sha256_of(path)
-    return Draft(f"{names:,} names", files={INDEX_FILE: path, COMPANIES_FILE: companies}, state=state)
+    filed = Filed(run.scratch / INDEX_FILE, run.scratch / _CONTENTS_FILE)
+    names = file_over(base, database, _INDEXED, filed, last)
+    state["sha256"] = sha256_of(filed.index)
+    files = {INDEX_FILE: filed.index, _CONTENTS_FILE: filed.contents, COMPANIES_FILE: companies}
+    return Draft(f"{names:,} names", files=files, state=state)
 
 
-def _index(database: DuckDBPyConnection, query: str, path: Path, base: Path | None = None) -> int:
-    # At full size, the joins and the sort do not fit in the memory limit together.
-    database.sql(query).write_parquet(str(unsorted := path.with_suffix(".parquet")))
-    records = database.sql(f"FROM ({parquet_rows(RECORD, [unsorted])}) ORDER BY id")
-    return build_index(records.to_arrow_reader(_BATCH_ROWS), path, base)
+def _last_filed(run: Run) -> Filed | None:
+    """The last index, unless damage to it would be handed on."""
+    keys = [run.previous.files.get(name, "") for name in (INDEX_FILE, _CONTENTS_FILE)]
+    if not all(keys) or any(any_flaw(key, run.store.folder.local(key), checksum_in(key)) for key in keys):
+        return None
+    return Filed(*map(run.store.local, keys))
