@@ -147,6 +147,6 @@ def test_an_index_made_from_the_last_is_the_file_that_a_rebuild_writes(base, bef
 
     last, after = filed(before), before | changes
     with mock.patch.multiple(filing, _MOST_CHANGED_SHARE=1):
-        spliced = filed(after, last).index
+        spliced = filed(after, last).names
     assert spliced.with_suffix(".changes").exists() == any(after.values())
-    assert spliced.read_bytes() == filed(after).index.read_bytes()
+    assert spliced.read_bytes() == filed(after).names.read_bytes()

@@ -164,8 +164,8 @@ def build_name_index(run: Run) -> Draft | None:
     database.execute(f"{_RECORDS}; {_MEMBERS}")
     filed = Filed(run.scratch / INDEX_FILE, run.scratch / _CONTENTS_FILE)
     names = file_over(base, database, _INDEXED, filed, last)
-    state["sha256"] = sha256_of(filed.index)
-    files = {INDEX_FILE: filed.index, _CONTENTS_FILE: filed.contents, COMPANIES_FILE: companies}
+    state["sha256"] = sha256_of(filed.names)
+    files = {INDEX_FILE: filed.names, _CONTENTS_FILE: filed.contents, COMPANIES_FILE: companies}
     return Draft(f"{names:,} names", files=files, state=state)
 
 

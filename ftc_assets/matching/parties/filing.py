@@ -30,7 +30,7 @@ _GONE = "SELECT id FROM last_contents ANTI JOIN contents USING (id)"
 
 
 class Filed(NamedTuple):
-    index: Path
+    names: Path
     contents: Path
     """For each of its records: the id, how many names it has, and a digest."""
 
@@ -43,15 +43,15 @@ def file_records(database: DuckDBPyConnection, query: str, path: Path) -> int:
 
 def file_over(base: Path, database: DuckDBPyConnection, query: str, target: Filed, last: Filed | None) -> int:
     """Writes an index that extends the base, as `last` does. Returns the number of names in it and the base."""
-    _set_aside(database, query, target.index)
+    _set_aside(database, query, target.names)
     database.sql(_CONTENTS).write_parquet(str(target.contents))
     if last:
         for view, file in (("contents", target.contents), ("last_contents", last.contents)):
             database.execute(f"CREATE TEMP VIEW {view} AS FROM {parquet_scan([file], 'union_by_name')}")
         ((changed_share,),) = database.execute(f"{_PLACES}; SELECT avg(is_changed::INTEGER) FROM place").fetchall()
         if changed_share is not None and changed_share <= _MOST_CHANGED_SHARE:
-            return _splice(base, database, target.index, last.index)
-    return _build(database, "filed", target.index, base)
+            return _splice(base, database, target.names, last.names)
+    return _build(database, "filed", target.names, base)
 
 
 def _set_aside(database: DuckDBPyConnection, query: str, path: Path) -> None:
