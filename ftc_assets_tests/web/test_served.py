@@ -10,6 +10,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 from reconciler import reconcile
 
+from ftc_assets_tests.support.driver import Ftc
 from ftc_assets_tests.support.website import served
 
 CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
@@ -22,8 +23,11 @@ expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="module")
-def address(sample):
-    with served(sample) as url:
+def address(sample, tmp_path_factory):
+    """A server writes its copies into the store, so it gets one of its own."""
+    own = Ftc(shutil.copytree(sample.home, tmp_path_factory.mktemp("served") / "store"))
+    own.env["FTC_SAMPLE"] = "1"
+    with served(own) as url:
         yield url
 
 

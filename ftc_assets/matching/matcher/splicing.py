@@ -79,7 +79,7 @@ def _postings(old: Hashes, places: Positions, new: Hashes, first: int) -> Iterat
 def _moved(postings: Hashes, places: Positions, first: int) -> Hashes:
     """With their rows renumbered, less those of rows that have no place. Rows keep their order, so postings do too."""
     rows = places[rows_of(postings) - first]
-    moved: Hashes = postings >> ROW_BITS << ROW_BITS | rows.view(np.uint64)
+    moved: Hashes = (postings >> ROW_BITS << ROW_BITS) + rows.astype(np.uint64)
     return moved[rows >= 0]
 
 
