@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from ftc_assets.ingestion.collection.files import FileResult, HeldFile
 from ftc_assets.sources.spending.reader import LINE_SCHEMA
 from ftc_assets.sources.spending.repeats.ordering import superseding_files
+from ftc_assets.storage.store import sha256_of
 from ftc_assets_tests.support.corpus import CORPUS, needs_corpus
 
 SEEDS = st.integers(0, 2**32)
@@ -110,7 +111,10 @@ def test_each_real_publishers_files_add_up_together(ftc):
         assert ftc("add", "spending", *(CORPUS / "councils" / name).iterdir(), "--publisher", name).exit_code == 0
     ftc.build("spending", offline=True, only=True)
     found = ftc.sql("SELECT publisher, count(*) AS payments, sum(amount) AS total FROM payment GROUP BY ALL")
-    totals = {row["publisher"]: (row["payments"], row["total"]) for row in found}
-    assert {row["publisher"]: totals.get(row["publisher"], (0, 0)) for row in wanted} == {
-        row["publisher"]: (int(row["payments"]), Decimal(row["total_amount"])) for row in wanted
-    }
+    by_id = {row["publisher"]: (row["payments"], row["total"]) for row in found}
+    # A listed council is stored under its id, however its name was typed.
+    files = ftc.sql("SELECT sha256, publisher FROM spending_file")
+    owners = {file["sha256"]: file["publisher"] for file in files}
+    folders = (CORPUS / "councils" / row["publisher"] for row in wanted)
+    totals = {folder.name: by_id.get(owners[sha256_of(min(folder.iterdir()))], (0, 0)) for folder in folders}
+    assert totals == {row["publisher"]: (int(row["payments"]), Decimal(row["total_amount"])) for row in wanted}
