@@ -6,7 +6,6 @@ corpus's real files. Start-up is included throughout.
 
 import argparse
 import tempfile
-from itertools import pairwise
 from pathlib import Path
 
 from benchmarks import commands, web
@@ -14,8 +13,8 @@ from benchmarks.funding import write_export
 from benchmarks.inputs import SIZES, Size, add, corpus_files, generated_files
 from benchmarks.scaled_payments import write_payments
 from benchmarks.timing import Timing, ftc, opened, report, timed
-from ftc_assets import clock
 from ftc_assets.ingestion.collection.additions import add_files
+from ftc_assets.orchestration.instance import open_instance
 from ftc_assets.settings import Settings
 from ftc_assets.sources.spending.steps import SPENDING
 from ftc_assets.storage.store import Store
@@ -24,12 +23,11 @@ LISTED_FROM_SECONDS = 1
 
 
 def time_run(home: Path, group: str, floor: Timing | None = None) -> None:
-    """Steps run one at a time, so each took about as long as its dataset followed the one before."""
-    started = clock.now()
+    """Steps run side by side, so their times add up to more than the run's."""
     report(f"ftc run {group}", ftc(home, "run", "--offline", group), floor)
-    datasets = Store.open(Settings(FTC_HOME=str(home))).manifest().datasets
-    published = sorted((data.published_at, name) for name, data in datasets.items() if data.published_at > started)
-    steps = [((end - start).total_seconds(), name) for (start, _), (end, name) in pairwise([(started, ""), *published])]
+    with open_instance(Store.open(Settings(FTC_HOME=str(home)))) as instance:
+        stats = instance.get_run_step_stats(instance.get_runs(limit=1)[0].run_id)
+    steps = [(step.end_time - step.start_time, step.step_key.replace("__", "/")) for step in stats if step.end_time]
     slow = sorted((step for step in steps if step[0] >= LISTED_FROM_SECONDS), reverse=True)
     for seconds, name in slow:
         print(f"  {name:<42}{seconds:7.2f} s")
