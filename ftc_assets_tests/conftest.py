@@ -33,6 +33,28 @@ def pytest_ignore_collect(collection_path):
     return None
 
 
+SLOW = re.compile(
+    r"/(deployment|orchestration|outside|simulation)/"
+    r"|/test_(all_registers_together|bad_downloads|by_publisher|closed_bodies|corrections|daily_runs|doctor)\.py"
+    r"|/test_(each_file_damaged|other_registers_on_real_files|real_\w+|rollback|store_stays_whole)\.py"
+    r"|/test_docs\.py::test_every_|::test_the_sample_runs_through_dagster"
+)
+"""Tests that start Dagster or servers, load many real files, or build a store many times over."""
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if SLOW.search(item.nodeid):
+            item.add_marker("slow")
+
+
+def pytest_configure(config):
+    """Slow tests are left out of a plain `pytest`, but not when a file or marker is asked for."""
+    if config.args_source is pytest.Config.ArgsSource.TESTPATHS and not config.option.markexpr:
+        config.option.markexpr = "not slow"
+
+
 @pytest.fixture(autouse=True)
 def _in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

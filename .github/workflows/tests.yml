@@ -35,6 +35,7 @@ jobs:
         env:
           FTC_HOME: ${{ runner.temp }}/a folder with spaces
       - run: pytest -n auto
+      - run: pytest -n auto -m slow
         env:
           PYTHONUTF8: "1"
 

@@ -29,16 +29,17 @@ def test_the_daemon_launches_a_scheduled_run_and_a_sensor_run(deployment, sample
     deployment.wait_for(lambda: deployment.healthy("webserver"))
 
     with mock.patch.dict("os.environ", deployment.env), dg.DagsterInstance.get() as instance:
-        orphan = instance.add_run(dg.DagsterRun("update_oscr", status=dg.DagsterRunStatus.STARTING, tags=OUR_RUNS))
+        # Of another source than the schedule's, since the sensor runs it again, and a schedule skips what is running.
+        orphan = instance.add_run(dg.DagsterRun("update_casc", status=dg.DagsterRunStatus.STARTING, tags=OUR_RUNS))
         make_overdue("oscr_schedule", deployment, instance)
         deployment.start("daemon")
 
-        def succeeded(tags):
+        def succeeded(tags, job=None):
             assert "daemon caught an error" not in deployment.logs(whole=True), deployment.logs()
-            return instance.get_runs(dg.RunsFilter(statuses=[dg.DagsterRunStatus.SUCCESS], tags=tags))
+            return instance.get_runs(dg.RunsFilter(statuses=[dg.DagsterRunStatus.SUCCESS], tags=tags, job_name=job))
 
         deployment.wait_for(lambda: succeeded({"dagster/schedule_name": "oscr_schedule"}))
-        deployment.wait_for(lambda: succeeded({"dagster/sensor_name": "daily_sources"}))
+        deployment.wait_for(lambda: succeeded({"dagster/sensor_name": "daily_sources"}, "update_ccni"))
         assert all("ftc/claim" in run.tags for run in succeeded({})), "a kill of these runs would go unnoticed"
         assert instance.get_run_by_id(orphan.run_id).status == dg.DagsterRunStatus.FAILURE
 

@@ -20,7 +20,7 @@ class _Fields(Struct, rename="camel", gc=False):
     pass
 
 
-class _Address(_Fields):
+class _PartyAddress(_Fields):
     postal_code: Text = UNSET
     street_address: Text = UNSET
 
@@ -41,7 +41,7 @@ class _Party(_Fields):
     name: Copied = UNSET
     identifier: _Identifier | UnsetType | None = UNSET
     additional_identifiers: list[_Identifier] | UnsetType | None = UNSET
-    address: _Address | UnsetType | None = UNSET
+    address: _PartyAddress | UnsetType | None = UNSET
 
 
 class _Document(_Fields):

@@ -1,4 +1,4 @@
-"""Add the tables and columns of version 0.2."""
+"""Add the tables of the second release."""
 
 import sqlalchemy as sa
 from alembic import op
