@@ -34,9 +34,9 @@ def pytest_ignore_collect(collection_path):
 
 
 SLOW = re.compile(
-    r"/(deployment|orchestration|outside|simulation)/"
+    r"/(deployment|orchestration|outside|servers|simulation)/"
     r"|/test_(all_registers_together|bad_downloads|by_publisher|closed_bodies|corrections|daily_runs|doctor)\.py"
-    r"|/test_(each_file_damaged|other_registers_on_real_files|real_\w+|rollback|store_stays_whole)\.py"
+    r"|/test_(each_file_damaged|other_registers_on_real_files|real_\w+|rollback|served|store_stays_whole)\.py"
     r"|/test_docs\.py::test_every_|::test_the_sample_runs_through_dagster"
 )
 """Tests that start Dagster or servers, load many real files, or build a store many times over."""
