@@ -37,11 +37,6 @@ class RefusedError(FetchError):
     """The API will answer no further question in this run."""
 
 
-def stale_before(run: Run) -> datetime:
-    """Answers older than this are asked for again."""
-    return run.options.started_at if run.options.fresh else run.started_at - _GOOD_FOR
-
-
 @dataclass(frozen=True)
 class LookUp:
     """One kind of question, and the table of its answers."""

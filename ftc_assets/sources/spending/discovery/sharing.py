@@ -12,7 +12,6 @@ _SHAREPOINT = re.compile(r"(?P<host>https://[\w-]+\.sharepoint\.com)/:(?P<form>\
 _SHAREPOINT_AREAS = {"s": "/sites", "t": "/teams", "g": ""}
 _SHAREPOINT_FORMS: dict[str, Form] = {"x": "spreadsheet", "u": "unknown"}
 _DRIVE = re.compile(r"https://drive\.google\.com/(?:file/d/|open\?id=)([\w-]+)")
-_OFFICE_VIEWER = "https://view.officeapps.live.com/"
 _SHEETS = re.compile(r"https://docs\.google\.com/spreadsheets/d/([\w-]{3,})")
 
 
