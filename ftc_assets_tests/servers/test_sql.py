@@ -41,7 +41,7 @@ def ask(copy, *statements):
 
 @both
 def test_the_migrations_make_exactly_the_declared_tables(copy):
-    """If this fails, add a migration: docs/stores.md has the command."""
+    """If this fails, add a migration: docs/reference/servers.md has the command."""
     ask(copy, "CREATE TABLE their_own (id integer)")
     with copy.ftc.environment():
         command.upgrade(Config(ALEMBIC_INI), "head")

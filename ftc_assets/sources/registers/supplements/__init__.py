@@ -1,4 +1,4 @@
-"""Small tables of facts that no publisher offers in a form that can be fetched. docs/identity.md credits them."""
+"""Small tables of facts that no publisher offers for download. docs/reference/linking.md credits them."""
 
 import csv
 from pathlib import Path
