@@ -155,7 +155,7 @@ def _to_build_again(dataset: Dataset, damaged: Collection[str]) -> Dataset:
     kept = {
         name: files
         for name, files in dataset.tables.items()
-        if is_irreplaceable(name) or not any(file.key in damaged for file in files)
+        if is_irreplaceable(name) or not any(key in damaged for file in files for key in file.keys)
     }
     return Dataset(tables=kept, published_at=dataset.published_at, load=dataset.load)
 

@@ -20,7 +20,7 @@ from ftc_assets.errors import (
     UnreadableFileError,
 )
 from ftc_assets.pipeline.provenance import record_failed_scrape
-from ftc_assets.pipeline.staleness import stamp_of
+from ftc_assets.pipeline.staleness import basis_of, stamp_for
 from ftc_assets.pipeline.step import Options, Run, Step
 from ftc_assets.settings import Settings
 from ftc_assets.storage.draft import Draft
@@ -75,11 +75,12 @@ class Attempt:
 
     def _build(self) -> None:
         step, run = self.step, self.run
-        stamp = stamp_of(step, run)
+        run.basis = None if step.never_skipped else basis_of(step, run)
+        stamp = run.basis and stamp_for(run.basis)
         current = stamp == run.previous.fingerprint and not run.options.fresh and step.name not in run.manifest.failures
         self.draft = None
         if not current and (draft := step.build(run)):
-            self.draft = replace(draft, fingerprint=stamp) if stamp else draft
+            self.draft = replace(draft, fingerprint=stamp, basis=run.basis if step.traces else None) if stamp else draft
         elif step.name in run.manifest.failures and not step.downloads:
             run.store.set_failure(step.name, None)
 

@@ -4,31 +4,42 @@ from ftc_assets.pipeline.code import code_version
 from ftc_assets.pipeline.step import Read, Run, Step
 from ftc_assets.schema.table import Excerpt
 from ftc_assets.storage.database import column_list, connect, quoted, share_of
-from ftc_assets.storage.manifest import fingerprint
+from ftc_assets.storage.manifest import Basis, fingerprint
 
 _MEMORY_LIMIT = "800MB"
 
 
 def stamp_of(step: Step, run: Run) -> str | None:
     """Changes with the step's code and with anything that it declares. None for a step that is never skipped."""
-    if step.never_skipped:
-        return None
-    return fingerprint(
+    return None if step.never_skipped else stamp_for(basis_of(step, run))
+
+
+def stamp_for(basis: Basis) -> str:
+    return fingerprint(basis.rest, sorted(basis.keys))
+
+
+def basis_of(step: Step, run: Run) -> Basis:
+    traced = list(map(Excerpt.of, step.traces))
+    rest = fingerprint(
         code_version(step.build),
-        [_version(read, step, run) for read in step.reads],
+        [_version(read, step, run, traced) for read in step.reads],
         [table.definition for table in step.writes],
         [getattr(run.settings, name) for name in step.settings],
         step.inputs(run) if step.inputs else None,
+        [(one.table.name, one.columns) for one in traced],
     )
+    return Basis(traced={one.table.name: share_of(run.manifest, one).files_of(one.table) for one in traced}, rest=rest)
 
 
-def _version(read: Read, step: Step, run: Run) -> object:
+def _version(read: Read, step: Step, run: Run, traced: list[Excerpt]) -> object:
     if isinstance(read, str):
         return run.manifest.dataset(read).model_dump(include={"tables", "files", "state", "load"})
     excerpt = Excerpt.of(read)
     others = [table for table in excerpt.table.stored_as if table not in step.stores]
-    files = fingerprint(excerpt.table.definition, share_of(run.manifest, excerpt).version_of(*others))
-    return _content(excerpt, files, run) if excerpt.columns and others else files
+    covered = {one.table for one in traced if one.dataset in (None, excerpt.dataset)}
+    untraced = [table for table in others if table not in covered]
+    files = fingerprint(excerpt.table.definition, share_of(run.manifest, excerpt).version_of(*untraced))
+    return _content(excerpt, files, run) if excerpt.columns and others and untraced == others else files
 
 
 def _content(excerpt: Excerpt, files: str, run: Run) -> str:

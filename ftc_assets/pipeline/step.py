@@ -1,6 +1,6 @@
 """A step of the pipeline, as plain Python. The orchestration layer makes an asset of each."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from datetime import date, datetime
@@ -17,7 +17,7 @@ from ftc_assets.schema.table import Excerpt, Table
 from ftc_assets.settings import Settings
 from ftc_assets.storage.database import connect
 from ftc_assets.storage.draft import Draft
-from ftc_assets.storage.manifest import Dataset
+from ftc_assets.storage.manifest import Basis, Dataset
 from ftc_assets.storage.store import Store
 
 if TYPE_CHECKING:
@@ -55,7 +55,8 @@ class Run:
         self.manifest = self.store.prepare()
         self._exits = exits
         self._all_settings = settings
-        self._step: Step | None = None
+        self.step: Step | None = None
+        self.basis: Basis | None = None
 
     @classmethod
     @contextmanager
@@ -65,7 +66,7 @@ class Run:
 
     def confine_to(self, step: "Step") -> None:
         """From now on it reads and writes only what the step declares."""
-        self._step = step
+        self.step = step
         if not step.never_skipped:
             self.settings = only_declared(self._all_settings, step.settings, step.name)
 
@@ -93,7 +94,7 @@ class Run:
 
     def connect(self, *, memory_limit: str = "1500MB") -> DuckDBPyConnection:
         """A database with a view of each table, or part of one, that the step reads or recalls. Nothing is withheld."""
-        reads = (*self._step.reads, *self._step.recalls) if self._step else ()
+        reads = (*self.step.reads, *self.step.recalls) if self.step else ()
         tables = [read for read in reads if not isinstance(read, str)]
         database = connect(self.store, tables, self.manifest, memory_limit, scratch=self.scratch, include_personal=True)
         return self._exits.enter_context(database)
@@ -104,7 +105,7 @@ class Run:
         self.manifest.datasets[self.name] = self.store.publish(self.name, draft, self.previous)
 
     def require_declared(self, *written: Table) -> None:
-        if self._step and (undeclared := sorted(table.name for table in set(written) - self._step.stores)):
+        if self.step and (undeclared := sorted(table.name for table in set(written) - self.step.stores)):
             raise UndeclaredError(f"{self.name} writes {', '.join(undeclared)}, which is not in its `writes`")
 
 
@@ -126,6 +127,11 @@ class Step:
     A table that it writes too is its own memory, which it neither waits for nor is rebuilt by.
     """
     writes: tuple[Table, ...] = ()
+    traces: Mapping[Table | Excerpt, tuple[str, ...]] = field(default_factory=dict, hash=False)
+    """Stored tables behind `reads` whose changed rows a `Revision` lists, each with the columns to list.
+
+    Given an excerpt, a row counts as changed only if those columns have.
+    """
     settings: tuple[str, ...] = ()
     """The fields of `Settings` that its result depends on."""
     inputs: Callable[[Run], object] | None = None
@@ -147,6 +153,9 @@ class Step:
         require_settings(self.settings, self.name)
         if derived := [table.name for table in self.writes if table.query]:
             raise ValueError(f"{self.name} cannot write {', '.join(derived)}, which a query derives")
+        read = {table for one in self.reads if not isinstance(one, str) for table in Excerpt.of(one).table.stored_as}
+        if unfit := {Excerpt.of(one).table for one in self.traces} - (read - self.stores):
+            raise ValueError(f"{self.name} cannot trace {unfit.pop().name}: it is no stored table behind its `reads`")
 
     @property
     def never_skipped(self) -> bool:

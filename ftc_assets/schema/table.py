@@ -96,6 +96,8 @@ class Table:
     """Rows in each group of its Parquet files. A look-up reads a whole group, and each group adds to every query."""
     indexes: tuple["Table", ...] = ()
     """The tables that this is an index of. Once one of them is rewritten, it reads as empty until it is rebuilt."""
+    patched_by: str = ""
+    """A column that is never null. A step can replace the rows for some of its values without rewriting the rest."""
     split_by: str | None = None
     """A column, such as `publisher`. The rows for one of its values follow from just the stored files that have it."""
     roles: tuple[Role, ...] = ()
@@ -183,7 +185,7 @@ def _faults(table: Table) -> Iterator[str]:
         yield "needs columns, each with a name of its own"
     if odd := [name for name in names if not _is_supported(types[name])]:
         yield f"gives {odd[0]} the type {types[odd[0]]}, which cannot be stored"
-    if unknown := [name for name in (*table.key, table.digest) if name and name not in types]:
+    if unknown := [name for name in (*table.key, table.digest, table.patched_by) if name and name not in types]:
         yield f"has no column {unknown[0]}"
     if nested := [name for name in table.key if pa.types.is_nested(types[name])]:
         yield f"cannot have {nested[0]}, a list or struct, in its key"

@@ -1,6 +1,6 @@
 """The store as a DuckDB database: a view for each table, over the Parquet files that the manifest names."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +10,11 @@ import pyarrow as pa
 from ftc_assets.engine import engine
 from ftc_assets.schema.roll_up import RollUp
 from ftc_assets.schema.table import SQL_TYPES, Excerpt, Table
-from ftc_assets.storage.manifest import Manifest
+from ftc_assets.storage.manifest import Manifest, TableFile
 from ftc_assets.storage.store import Store
+
+GONE = "_gone"
+"""The column of a patch that marks a key as having no rows left."""
 
 
 def connect(
@@ -35,7 +38,7 @@ def connect(
 
     def select(table: Table, columns: Iterable[str], within: Manifest) -> str:
         files = [] if table.query else within.files_of(table, stale_indexes)
-        rows = table.query or parquet_rows(table, [store.local(file.key) for file in files])
+        rows = table.query or stored_rows(store, table, files)
         rows = rows if include_personal else screen.shown(table, rows, files)
         return f"SELECT {column_list(columns or table.names)} FROM ({rows})"
 
@@ -91,10 +94,23 @@ def narrowed(table: Table, condition: str) -> str:
 def save_for_look_ups(database: duckdb.DuckDBPyConnection, table: Table, query: str, folder: Path) -> Path:
     """Write the query's rows in small groups, so that a look-up by the column that they are sorted on reads few."""
     file = folder / f"{table.name}.parquet"
-    columns = ", ".join(f"{quoted(c.name)}::{sql_type(c.type)} AS {quoted(c.name)}" for c in table.columns)
     options = f"FORMAT parquet, ROW_GROUP_SIZE {table.group_rows}, WRITE_BLOOM_FILTER false"
-    database.execute(f"COPY (SELECT {columns} FROM ({query})) TO {literal(str(file))} ({options})")
+    database.execute(f"COPY (SELECT {typed_columns(table)} FROM ({query})) TO {literal(str(file))} ({options})")
     return file
+
+
+def typed_columns(table: Table) -> str:
+    return ", ".join(f"{quoted(c.name)}::{sql_type(c.type)} AS {quoted(c.name)}" for c in table.columns)
+
+
+def stored_rows(store: Store, table: Table, files: Sequence[TableFile]) -> str:
+    """SQL for the rows of files in the store, with their patches applied."""
+    parts = [parquet_rows(table, [store.local(file.key) for file in files if not file.patch])]
+    for file in (file for file in files if file.patch):
+        whole, patch = (parquet_scan([store.local(key)], "union_by_name") for key in file.keys)
+        parts.append(f"FROM {whole} ANTI JOIN {patch} AS _patch USING ({quoted(table.patched_by)})")
+        parts.append(f"SELECT * EXCLUDE ({GONE}) FROM {patch} WHERE NOT {GONE}")
+    return " UNION ALL BY NAME ".join(parts)
 
 
 def parquet_rows(table: Table, files: list[Path] | str) -> str:

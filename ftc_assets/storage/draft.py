@@ -8,12 +8,22 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import pyarrow as pa
 
 from ftc_assets.schema.table import Table
-from ftc_assets.storage.manifest import LoadSummary, TableFile
+from ftc_assets.storage.manifest import Basis, LoadSummary, TableFile
 
 if TYPE_CHECKING:
     import pandas as pd
 
-Piece: TypeAlias = "pa.Table | pd.DataFrame | Path | TableFile"
+
+@dataclass(frozen=True)
+class Patched:
+    """A file that is in the store, with a patch in scratch space in place of any that it has."""
+
+    file: TableFile
+    patch: Path
+    rows: int
+
+
+Piece: TypeAlias = "pa.Table | pd.DataFrame | Path | TableFile | Patched"
 """Rows in memory, a Parquet file in scratch space, or a file that is in the store already."""
 
 
@@ -24,6 +34,7 @@ class Draft:
     summary: str
     """A few words on what was done, for the log and the Dagster UI."""
     fingerprint: str = ""
+    basis: Basis | None = None
     tables: Mapping[Table, Sequence[Piece]] = field(default_factory=dict)
     files: Mapping[str, Path | str] = field(default_factory=dict)
     """By name: a file in scratch space, or the key of one that is in the store already."""

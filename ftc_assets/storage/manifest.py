@@ -33,11 +33,37 @@ def remembers(table: Table) -> bool:
     return table.keeps is not Keeps.NOTHING or bool(table.accumulates_by) or is_irreplaceable(table.name)
 
 
+class Patch(BaseModel, frozen=True):
+    """A small file that replaces some of a larger one's rows."""
+
+    key: str
+    rows: int
+
+
 class TableFile(BaseModel, frozen=True):
     key: str
     rows: int
+    """As it reads with its patch."""
+    patch: Patch | None = None
     publisher: str | None = None
     """In a collection's table, whose rows it holds."""
+
+    @property
+    def keys(self) -> list[str]:
+        return [self.key, self.patch.key] if self.patch else [self.key]
+
+
+class Basis(BaseModel, frozen=True):
+    """What a step built a dataset from."""
+
+    traced: dict[str, list[TableFile]]
+    """The files of each table that it traces. They are kept until it has run again."""
+    rest: str
+    """A digest of everything else."""
+
+    @property
+    def keys(self) -> set[str]:
+        return {key for files in self.traced.values() for file in files for key in file.keys}
 
 
 class LoadSummary(BaseModel, frozen=True):
@@ -64,6 +90,7 @@ class Dataset(BaseModel, frozen=True):
     version: str = ""
     published_at: datetime = datetime.min
     fingerprint: str = ""
+    basis: Basis | None = None
     tables: dict[str, list[TableFile]] = {}
     """Its share of each table. A table is the union of all datasets' shares."""
     files: dict[str, str] = {}
@@ -81,7 +108,7 @@ class Dataset(BaseModel, frozen=True):
 
     @property
     def table_keys(self) -> set[str]:
-        return {file.key for files in self.tables.values() for file in files}
+        return {key for files in self.tables.values() for file in files for key in file.keys}
 
     @property
     def in_use(self) -> set[str]:
@@ -89,8 +116,9 @@ class Dataset(BaseModel, frozen=True):
 
     @property
     def needed(self) -> set[str]:
-        """The keys in use, and those kept for readers and for rollbacks."""
-        return self.in_use.union(*self.replaced, *(version.in_use for version in [*self.earlier, *self.undone]))
+        """The keys in use, and those kept for readers, for rollbacks and for its step to compare with."""
+        others = (version.in_use for version in [*self.earlier, *self.undone])
+        return self.in_use.union(*self.replaced, *others, self.basis.keys if self.basis else ())
 
     @property
     def alone(self) -> "Dataset":
@@ -151,7 +179,7 @@ class Manifest(BaseModel):
 
     def version_of(self, *tables: Table) -> str:
         """Changes whenever any of the tables is rewritten."""
-        return fingerprint([file.key for table in tables for file in self.files_of(table)])
+        return fingerprint([key for table in tables for file in self.files_of(table) for key in file.keys])
 
     def needed_keys(self) -> set[str]:
         return {key for dataset in self.datasets.values() for key in dataset.needed}

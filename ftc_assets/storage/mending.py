@@ -9,7 +9,7 @@ from ftc_assets.storage import keys
 from ftc_assets.storage.examination import Examination, copies_in
 from ftc_assets.storage.flaws import any_flaw
 from ftc_assets.storage.keys import sha256_of
-from ftc_assets.storage.manifest import Dataset
+from ftc_assets.storage.manifest import Dataset, TableFile
 from ftc_assets.storage.manifest_file import MANIFEST
 from ftc_assets.storage.store import Store
 
@@ -73,12 +73,16 @@ def without(dataset: Dataset, lost: Collection[str]) -> Dataset:
         spoilt = [at for at, version in enumerate(versions) if not version.table_keys.isdisjoint(lost)]
         return [without(version, lost) for version in versions[max(spoilt, default=-1) + 1 :]]
 
+    def is_sound(file: TableFile) -> bool:
+        return not any(key in lost for key in file.keys)
+
     state = dict(dataset.state)
     if "snapshots" in state:
         state["snapshots"] = [s for s in state["snapshots"] if not any(file["key"] in lost for file in s["files"])]
     return dataset.model_copy(
         update={
-            "tables": {name: [f for f in files if f.key not in lost] for name, files in dataset.tables.items()},
+            "tables": {name: list(filter(is_sound, files)) for name, files in dataset.tables.items()},
+            "basis": dataset.basis if dataset.basis and dataset.basis.keys.isdisjoint(lost) else None,
             "files": {name: key for name, key in dataset.files.items() if key not in lost},
             "state": state,
             "replaced": [[key for key in dropped if key not in lost] for dropped in dataset.replaced],

@@ -16,7 +16,7 @@ from ftc_assets.errors import SEE_DOCTOR, DamageError, StoreError
 from ftc_assets.schema.table import Table
 from ftc_assets.settings import Settings
 from ftc_assets.storage import keys
-from ftc_assets.storage.draft import Draft, Piece
+from ftc_assets.storage.draft import Draft, Patched, Piece
 from ftc_assets.storage.flaws import MISSING, plain_flaw
 from ftc_assets.storage.folder import Folder, LocalFolder
 from ftc_assets.storage.keys import sha256_of as sha256_of
@@ -25,6 +25,7 @@ from ftc_assets.storage.manifest import (
     Dataset,
     Failure,
     Manifest,
+    Patch,
     TableFile,
     is_irreplaceable,
     remembers,
@@ -95,6 +96,8 @@ class Store:
         return DamageError(f"The store is damaged: {self.url}/{key} {flaw}. {SEE_DOCTOR}")
 
     def read(self, table: Table, files: Iterable[TableFile], columns: list[str] | None = None) -> pa.Table:
+        if table.patched_by:
+            raise ValueError(f"{table.name} may have patches, so it must be read through a connection")
         pieces = [pq.read_table(self.local(file.key), columns=columns, schema=table.arrow) for file in files]
         return pa.concat_tables(pieces) if pieces else table.arrow.empty_table().select(columns or table.names)
 
@@ -193,6 +196,7 @@ class Store:
         dataset = Dataset(
             published_at=clock.now(),
             fingerprint=draft.fingerprint,
+            basis=draft.basis,
             tables=tables,
             files={name: stage(file, None) if isinstance(file, Path) else file for name, file in draft.files.items()},
             state=dict(draft.state),
@@ -211,12 +215,15 @@ class Store:
         """A file that came out the same as before keeps its key, so nothing that depends on it is rebuilt."""
         if isinstance(piece, TableFile):
             return piece
+        if isinstance(piece, Patched):
+            patch = Patch(rows=pq.read_metadata(piece.patch).num_rows, key=stage(piece.patch, table))
+            return piece.file.model_copy(update={"rows": piece.rows, "patch": patch})
         file = piece if isinstance(piece, Path) else write_parquet(table, piece, scratch)
         rows = pq.read_metadata(file).num_rows
         for stored in previous.files_of(table):
             with suppress(DamageError, FileNotFoundError):
-                if stored.rows == rows and filecmp.cmp(file, self.local(stored.key), shallow=False):
-                    return stored
+                if (stored.patch or stored.rows == rows) and filecmp.cmp(file, self.local(stored.key), shallow=False):
+                    return stored.model_copy(update={"rows": rows, "patch": None})
         return TableFile(rows=rows, key=stage(file, table))
 
 
