@@ -80,7 +80,11 @@ class Attempt:
         current = stamp == run.previous.fingerprint and not run.options.fresh and step.name not in run.manifest.failures
         self.draft = None
         if not current and (draft := step.build(run)):
-            self.draft = replace(draft, fingerprint=stamp, basis=run.basis if step.traces else None) if stamp else draft
+            self.draft = (
+                replace(draft, fingerprint=stamp, basis=run.basis if step.traces or step.watches else None)
+                if stamp
+                else draft
+            )
         elif step.name in run.manifest.failures and not step.downloads:
             run.store.set_failure(step.name, None)
 

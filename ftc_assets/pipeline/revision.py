@@ -1,7 +1,8 @@
 """Lets a step work out again only what its inputs' changes touch, with the SQL that it uses for everything."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from pathlib import Path
 
 import duckdb
 import pyarrow as pa
@@ -9,8 +10,8 @@ import pyarrow as pa
 from ftc_assets.errors import DamageError
 from ftc_assets.pipeline.step import Run
 from ftc_assets.schema.table import Excerpt, Table
-from ftc_assets.storage.database import quoted, save_for_look_ups, stored_rows
-from ftc_assets.storage.draft import Piece
+from ftc_assets.storage.database import parquet_rows, patched_rows, quoted, save_for_look_ups, stored_rows
+from ftc_assets.storage.draft import Draft, Patched, Piece
 from ftc_assets.storage.manifest import TableFile
 from ftc_assets.storage.patches import MOST_CHANGES, changed_rows, patched, with_keys
 
@@ -25,39 +26,47 @@ class Revision:
     """One build by a step that has `traces`: either whole, or partial and published as patches.
 
     If it is partial, the connection has `changed_NAME` for each traced table. That holds the traced columns of at
-    least the rows that came or went since the step last published; a row that was altered did both.
+    least the rows that came or went since the step last published; a row that was altered did both. A step that
+    traces `NET` too gets, for each set of values, how many more rows have them now.
     """
 
     def __init__(self, run: Run, database: duckdb.DuckDBPyConnection, whole: bool = False) -> None:
         self._run = run
         self._database = database
-        self.changes = None if whole else _changes(run)
-        self.is_partial = self.changes is not None
-        for table, rows in (self.changes or {}).items():
+        self._narrowed: set[Table] = set()
+        self._saved: dict[Table, Path | TableFile | Patched] = {}
+        changes = None if whole else _changes(run)
+        self.is_partial = changes is not None
+        self.changes = changes or {}
+        for table, rows in self.changes.items():
             database.register(f"changed_{table.name}", rows)
+
+    def has_changed(self, read: Table | str) -> bool:
+        """Whether a traced table, or something that the step watches, may have."""
+        before, now = self._run.previous.basis, self._run.basis
+        if not (self.is_partial and before and now):
+            return True
+        return before.watched[read] != now.watched[read] if isinstance(read, str) else len(self.changes[read]) > 0
 
     def touch(self, keys: str) -> int:
         """Add the query's keys to `touched(key)`, which lists those to work out again. Returns how many are new."""
         found = f"SELECT DISTINCT key FROM ({keys}) AS _(key) WHERE key IS NOT NULL"
-        if not self._database.execute("FROM duckdb_tables() WHERE table_name = 'touched'").fetchall():
-            return self._count(f"CREATE TEMP TABLE touched AS {found}")
-        return self._count(f"INSERT INTO touched {found} EXCEPT {TOUCHED}")
-
-    def narrow(self, columns: "Mapping[Table | Excerpt, str]", keys: str = TOUCHED) -> None:
-        """Leave in each table only the rows whose column has one of the keys, and in an excerpt only its columns.
-
-        Tables that are derived from these shrink with them. The rows are read at once, so name only what is needed.
+        statements = f"""
+            CREATE TEMP TABLE IF NOT EXISTS touched AS {found} LIMIT 0; INSERT INTO touched {found} EXCEPT {TOUCHED}
         """
-        for read, column in columns.items():
-            excerpt = Excerpt.of(read)
-            name, kept = excerpt.table.name, excerpt.columns or excerpt.table.names
-            values = ", ".join(map(quoted, kept))
-            rows = with_keys(f"FROM {quoted(name)}", quoted(column), keys)
-            self._database.execute(f"""
-                CREATE OR REPLACE TABLE narrowed_{name} AS SELECT {values} FROM ({rows});
-                CREATE OR REPLACE VIEW {quoted(name)} AS
-                {stored_rows(self._run.store, excerpt.table, [])} UNION ALL BY NAME FROM narrowed_{name}
-            """)
+        return int(self._database.execute(statements).fetchall()[0][0])
+
+    def narrow(self, columns: Mapping[Table, str], keys: str = TOUCHED) -> None:
+        """Leave in each table only the rows whose column has one of the keys. `whole_NAME` still has them all.
+
+        Tables that are derived from these shrink with them. The rows are read at once, except those of a bulk table.
+        """
+        for table, column in columns.items():
+            name, rows = table.name, with_keys(f"FROM whole_{table.name}", quoted(column), keys)
+            if table not in self._narrowed:
+                self._database.execute(f"ALTER VIEW {quoted(name)} RENAME TO whole_{name}")
+                self._narrowed.add(table)
+            self._database.execute(f"CREATE OR REPLACE {'VIEW' if table.bulk else 'TABLE'} {quoted(name)} AS {rows}")
 
     def last(self, table: Table) -> str:
         """SQL for the rows of a table that the step last published."""
@@ -66,15 +75,27 @@ class Revision:
     def save(self, table: Table, query: str, keys: str = TOUCHED) -> Piece:
         """The query's rows: all of them, or else as a patch for the keys, which are values of its `patched_by`."""
         run, database = self._run, self._database
-        if not self.is_partial:
-            return save_for_look_ups(database, table, query, run.scratch)
-        (file,) = run.previous.files_of(table)
-        if not database.execute(f"FROM ({keys}) LIMIT 1").fetchall():
-            return file
-        return patched(database, run.store, table, file, query, keys, run.scratch)
+        if self.is_partial and table.patched_by:
+            (file,) = run.previous.files_of(table)
+            self._saved[table] = patched(database, run.store, table, file, query, keys, run.scratch)
+        else:
+            self._saved[table] = save_for_look_ups(database, table, query, run.scratch)
+        return self._saved[table]
 
-    def _count(self, statement: str) -> int:
-        return int(self._database.execute(statement).fetchall()[0][0])
+    def saved(self, table: Table) -> str:
+        """SQL for all the table's rows, as `save` has left them."""
+        store, piece = self._run.store, self._saved[table]
+        if isinstance(piece, Patched):
+            return " UNION ALL BY NAME ".join(
+                [parquet_rows(table, []), patched_rows(table, store.local(piece.file.key), piece.patch)]
+            )
+        return parquet_rows(table, [piece]) if isinstance(piece, Path) else stored_rows(store, table, [piece])
+
+    def draft(self, summary: str, state: Mapping[str, object] | None = None) -> Draft:
+        """What has been saved, with the step's other tables as they were."""
+        last, step = self._run.previous, self._run.step
+        tables: dict[Table, Sequence[Piece]] = {one: last.files_of(one) for one in (step.writes if step else ())}
+        return Draft(summary, tables=tables | {one: [piece] for one, piece in self._saved.items()}, state=state or {})
 
 
 def _changes(run: Run) -> dict[Table, pa.Table] | None:

@@ -15,20 +15,24 @@ def stamp_of(step: Step, run: Run) -> str | None:
 
 
 def stamp_for(basis: Basis) -> str:
-    return fingerprint(basis.rest, sorted(basis.keys))
+    return fingerprint(basis.rest, basis.watched, sorted(basis.keys))
 
 
 def basis_of(step: Step, run: Run) -> Basis:
     traced = list(map(Excerpt.of, step.traces))
+    named = {read: _version(read, step, run, traced) for read in step.reads if isinstance(read, str)}
+    named["inputs"] = step.inputs(run) if step.inputs else None
+    watched = {name: fingerprint(named.pop(name)) for name in step.watches}
     rest = fingerprint(
         code_version(step.build),
-        [_version(read, step, run, traced) for read in step.reads],
+        [_version(read, step, run, traced) for read in step.reads if not isinstance(read, str)],
         [table.definition for table in step.writes],
         [getattr(run.settings, name) for name in step.settings],
-        step.inputs(run) if step.inputs else None,
+        named,
         [(one.table.name, one.columns) for one in traced],
     )
-    return Basis(traced={one.table.name: share_of(run.manifest, one).files_of(one.table) for one in traced}, rest=rest)
+    files = {one.table.name: share_of(run.manifest, one).files_of(one.table) for one in traced}
+    return Basis(traced=files, watched=watched, rest=rest)
 
 
 def _version(read: Read, step: Step, run: Run, traced: list[Excerpt]) -> object:

@@ -127,6 +127,8 @@ class Step:
     A table that it writes too is its own memory, which it neither waits for nor is rebuilt by.
     """
     writes: tuple[Table, ...] = ()
+    watches: tuple[str, ...] = ()
+    """Datasets among `reads`, or `inputs`, whose changes leave a `Revision` partial. It says which have changed."""
     traces: Mapping[Table | Excerpt, tuple[str, ...]] = field(default_factory=dict, hash=False)
     """Stored tables behind `reads` whose changed rows a `Revision` lists, each with the columns to list.
 

@@ -108,7 +108,7 @@ ORGANISATION_PLACE = Table(
     internal=True,
 )
 
-_ID_HOLDER = Table(
+ID_HOLDER = Table(
     "id_holder",
     "For each id, the record of the register that issues it, or else a stand-in from another",
     REGISTER_RECORD.columns,
@@ -133,7 +133,7 @@ ORGANISATION = Table(
         ORGANISATION_PLACE.columns[-1],
     ),
     key=("id",),
-    reads=(_ID_HOLDER, ORGANISATION_PLACE),
+    reads=(ID_HOLDER, ORGANISATION_PLACE),
     query="""
         SELECT
             record.* REPLACE (
@@ -157,7 +157,7 @@ ORGANISATION_HISTORY = Table(
     "One row for each version of a record, as its register published it",
     (*_FIELDS, *VALIDITY),
     key=("id", "valid_from"),
-    reads=(_ID_HOLDER, REGISTER_RECORD.earlier),
+    reads=(ID_HOLDER, REGISTER_RECORD.earlier),
     query="""
         FROM id_holder
         UNION ALL

@@ -105,12 +105,17 @@ def typed_columns(table: Table) -> str:
 
 def stored_rows(store: Store, table: Table, files: Sequence[TableFile]) -> str:
     """SQL for the rows of files in the store, with their patches applied."""
-    parts = [parquet_rows(table, [store.local(file.key) for file in files if not file.patch])]
-    for file in (file for file in files if file.patch):
-        whole, patch = (parquet_scan([store.local(key)], "union_by_name") for key in file.keys)
-        parts.append(f"FROM {whole} ANTI JOIN {patch} AS _patch USING ({quoted(table.patched_by)})")
-        parts.append(f"SELECT * EXCLUDE ({GONE}) FROM {patch} WHERE NOT {GONE}")
-    return " UNION ALL BY NAME ".join(parts)
+    plain = parquet_rows(table, [store.local(file.key) for file in files if not file.patch])
+    others = (patched_rows(table, *map(store.local, file.keys)) for file in files if file.patch)
+    return " UNION ALL BY NAME ".join([plain, *others])
+
+
+def patched_rows(table: Table, file: Path, patch: Path) -> str:
+    whole, changed = (parquet_scan([path], "union_by_name") for path in (file, patch))
+    return f"""
+        FROM {whole} ANTI JOIN {changed} AS _patch USING ({quoted(table.patched_by)})
+        UNION ALL BY NAME SELECT * EXCLUDE ({GONE}) FROM {changed} WHERE NOT {GONE}
+    """
 
 
 def parquet_rows(table: Table, files: list[Path] | str) -> str:

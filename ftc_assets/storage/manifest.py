@@ -58,6 +58,8 @@ class Basis(BaseModel, frozen=True):
 
     traced: dict[str, list[TableFile]]
     """The files of each table that it traces. They are kept until it has run again."""
+    watched: dict[str, str] = {}
+    """A digest of each thing that it watches."""
     rest: str
     """A digest of everything else."""
 

@@ -12,12 +12,13 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from ftc_assets.engine import engine
-from ftc_assets.schema.table import Table
+from ftc_assets.schema.table import INTEGER, Table
 from ftc_assets.storage.database import GONE, column_list, parquet_scan, quoted, stored_rows, typed_columns
 from ftc_assets.storage.draft import Patched
 from ftc_assets.storage.manifest import TableFile
 from ftc_assets.storage.store import Store
 
+NET = "_net"
 MOST_CHANGES = 200_000
 """No more changed rows than this are listed."""
 _MEMORY_LIMIT = "800MB"
@@ -27,6 +28,8 @@ def patched(
     database: DuckDBPyConnection, store: Store, table: Table, file: TableFile, query: str, keys: str, folder: Path
 ) -> TableFile | Patched:
     """The file, with the query's rows in place of its own for the keys that `keys` selects. Unchanged keys stay out."""
+    if not database.execute(f"FROM ({keys}) LIMIT 1").fetchall():
+        return file
     key = quoted(table.patched_by)
     database.execute(f"""
         CREATE OR REPLACE TEMP TABLE _before AS {with_keys(stored_rows(store, table, [file]), key, keys)};
@@ -67,30 +70,39 @@ def changed_rows(
     A file that both versions have is not read, and one that they patch differently is read only where they do.
     """
     old, new = ({file.key: file for file in files} for files in versions)
-    columns, key, queries = column_list(wanted), quoted(table.patched_by), []
+    columns, key = column_list(name for name in wanted if name != NET), quoted(table.patched_by)
+    queries = []
     if old.keys() != new.keys():
         sides = ([file for name, file in one.items() if name not in other] for one, other in ((old, new), (new, old)))
         before, after = (stored_rows(store, table, files) for files in sides)
-        queries.append(differing(before, after, compared, columns))
+        queries.append(_differences(before, after, compared, columns))
     for pair in [(file, new[name]) for name, file in old.items() if new.get(name, file).patch != file.patch]:
         before, after = (patch_rows(store, table, file) for file in pair)
         keys = differing(before, after, [*compared, GONE], key)
-        sides_of_keys = (with_keys(stored_rows(store, table, [file]), key, keys) for file in pair)
-        queries += [keys] if columns == key else [f"SELECT {columns} FROM ({side})" for side in sides_of_keys]
+        before, after = (with_keys(stored_rows(store, table, [file]), key, keys) for file in pair)
+        is_key = tuple(wanted) == (table.patched_by,)
+        queries.append(f"SELECT *, 0 FROM ({keys})" if is_key else _differences(before, after, compared, columns))
     if not queries:
-        return pa.Table.from_batches([], pa.schema(map(table.arrow.field, wanted)))
-    return _answer(f"FROM ({') UNION FROM ('.join(queries)}) LIMIT {MOST_CHANGES}")
+        types = {NET: INTEGER} | {column.name: column.type for column in table.columns}
+        return pa.Table.from_batches([], pa.schema({name: types[name] for name in wanted}))
+    every = f"((FROM ({')) UNION ALL (FROM ('.join(queries)}))) AS _({columns}, {NET})"
+    summed = f"SELECT {columns}, sum({NET})::BIGINT AS {NET} FROM {every} GROUP BY ALL LIMIT {MOST_CHANGES}"
+    return _answer(summed).select(wanted)
 
 
 def differing(before: str, after: str, compared: Sequence[str], wanted: str) -> str:
     """SQL for the distinct `wanted` columns of the rows that one query has more often than the other."""
+    return f"SELECT DISTINCT {wanted} FROM ({_differences(before, after, compared, wanted)})"
+
+
+def _differences(before: str, after: str, compared: Sequence[str], wanted: str) -> str:
     # Each column is hashed alone first, as an empty list leaves no mark on a hash of several.
     digest = f"hash({', '.join(f'hash({quoted(name)})' for name in compared)})"
     return f"""
-        SELECT DISTINCT {wanted} FROM (
+        SELECT {wanted}, sum(_side) AS {NET} FROM (
             SELECT {wanted}, {digest} AS _digest, -1 AS _side FROM ({before})
             UNION ALL SELECT {wanted}, {digest}, 1 FROM ({after})
-        ) GROUP BY {wanted}, _digest HAVING sum(_side) <> 0
+        ) GROUP BY {wanted}, _digest HAVING {NET} <> 0
     """
 
 

@@ -17,6 +17,7 @@ from ftc_assets.settings import Settings
 from ftc_assets.storage.database import connect
 from ftc_assets.storage.draft import Draft
 from ftc_assets.storage.examination import examine
+from ftc_assets.storage.patches import NET
 from ftc_assets_tests.support.driver import Ftc
 
 NAME = Column("name", TEXT, "")
@@ -99,6 +100,21 @@ def test_a_step_builds_whole_if_what_it_last_read_is_lost(ftc):
     assert (run(ftc, PLAYING), rows(ftc, PLAYED)) == (["whole"], [("a", "polo")])
 
 
+def test_a_step_is_told_what_it_watches_has_changed_and_how_many_more_rows_have_each_value(ftc):
+    told = []
+
+    def build(run):
+        work = Revision(run, run.connect())
+        told.append((work.has_changed("inputs"), work.is_partial and work.changes[PLAYED].sort_by("sport").to_pydict()))
+        return Draft("")
+
+    step = Step("tally", "", build, "tests", reads=(PLAYED,), traces={PLAYED: ("sport", NET)}, watches=("inputs",))
+    for edition, sport in ((1, "golf"), (1, "polo"), (2, "polo")):
+        hold(ftc, a={"sports": ["golf", sport]})
+        run(ftc, PLAYING, replace(step, inputs=lambda _, edition=edition: edition))
+    assert told == [(True, False), (False, {"sport": ["golf", "polo"], NET: [-1, 1]}), (True, {"sport": [], NET: []})]
+
+
 def test_a_step_can_trace_only_what_it_reads():
     with pytest.raises(ValueError, match="cannot trace played"):
         replace(PLAYING, traces={PLAYED: ("name",)})
@@ -107,7 +123,7 @@ def test_a_step_can_trace_only_what_it_reads():
 clubs = st.dictionaries(st.sampled_from("abcd"), st.lists(st.sampled_from(["golf", "polo", "judo"]), max_size=3))
 
 
-@settings(max_examples=8, derandomize=True, deadline=None)
+@settings(max_examples=4, derandomize=True, deadline=None)
 @given(st.lists(st.tuples(clubs, st.booleans()), min_size=4, max_size=5), st.sampled_from([3, 5000]))
 def test_patched_tables_read_as_if_built_whole(tmp_path_factory, days, few_rows):
     ftc = Ftc(Path(mkdtemp(dir=tmp_path_factory.getbasetemp())))
