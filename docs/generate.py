@@ -1,9 +1,10 @@
-"""Writes the pages that are derived from the code. Run it after changing a source, a table or a setting."""
+"""Writes the pages and outlines that are derived from the code. Run it after changing a source, table or setting."""
 
 from collections.abc import Iterable
 from pathlib import Path
 
 from ftc_assets.catalogue import PUBLIC_TABLES, SOURCES
+from ftc_assets.queries import outlines
 from ftc_assets.schema.table import Column
 from ftc_assets.settings import Settings
 from ftc_assets.storage.database import sql_type
@@ -83,3 +84,4 @@ def pages() -> dict[str, str]:
 if __name__ == "__main__":
     for name, text in pages().items():
         Path(__file__).with_name(name).write_text(text, encoding="utf-8")
+    outlines.FILE.write_text(outlines.generated(), encoding="utf-8")

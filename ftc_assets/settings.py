@@ -153,6 +153,11 @@ class Settings(BaseSettings):
     def store_url(self) -> str:
         return f"{self.home.rstrip('/')}/sample" if self.sample else self.home
 
+    @property
+    def has_servers(self) -> bool:
+        """Whether any server gets a copy of the tables."""
+        return bool(self.db_uri or self.es_url or self.mongo_uri)
+
     def redact(self, text: str) -> str:
         """The text with every key and password blanked out."""
         text = _SECRET_PARAMETER.sub(r"\1***", _URL_CREDENTIALS.sub("***", text))

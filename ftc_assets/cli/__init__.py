@@ -1,5 +1,7 @@
 """The `ftc` command. Each command imports what it needs when it runs, so that the others start quickly."""
 
+import atexit
+import gc
 import io
 import sys
 from typing import Annotated
@@ -28,6 +30,8 @@ from ftc_assets.cli import (
 )
 from ftc_assets.cli.common import explained
 from ftc_assets.cli.subjects import WithSubjectsCommands
+
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 app = typer.Typer(
     help="Who is this UK organisation, what has government paid it, and what funding is on offer?",
@@ -88,6 +92,9 @@ def main() -> None:
     # uv installs a package whatever upper limit it declares.
     if sys.version_info >= (3, 15):
         sys.exit("ftc-assets needs Python 3.11 to 3.14, as Dagster does. With uv, install it with --python 3.13.")
+    # Most objects are of modules, which last as long as the process. Collecting them is a fifth of a short command.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     # Conda's SQLite cannot be loaded once a wheel has brought in the system's older C++ library.
     import sqlite3  # noqa: F401
 

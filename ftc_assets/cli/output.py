@@ -14,7 +14,6 @@ from rich.table import Table
 from rich.text import Text
 
 from ftc_assets.cli.common import Format, printable, tell
-from ftc_assets.exports.lines import csv_lines, json_lines
 from ftc_assets.exports.plain_values import as_text, to_json, tuples
 
 MOST_TABLE_ROWS = 1000
@@ -39,6 +38,8 @@ def print_rows(names: Sequence[str], rows: Iterable[Sequence[object]], form: For
 
 def print_batches(rows: pa.RecordBatchReader, form: Format) -> None:
     """For answers of any length."""
+    from ftc_assets.exports.lines import csv_lines, json_lines
+
     if form is Format.CSV:
         print_lines(csv_lines(rows))
     elif form is Format.JSON:

@@ -1,6 +1,5 @@
 """`ftc run`."""
 
-import gc
 import os
 import signal
 from collections.abc import Iterator
@@ -42,14 +41,14 @@ def run(
     sample: Sample = False,
 ) -> None:
     """Fetch, check and publish sources, and rebuild what depends on them."""
-    with _stopping_at_once(), _importing_quickly():
+    with _stopping_at_once():
         from ftc_assets import catalogue
         from ftc_assets.cli import run_plan
         from ftc_assets.cli.run_log import logging_to
         from ftc_assets.cli.summary import print_summary
         from ftc_assets.ingestion.plan import Plan
         from ftc_assets.orchestration.launch import materialize
-        from ftc_assets.orchestration.options import check_options
+        from ftc_assets.orchestration.selection import check_options
         from ftc_assets.pipeline.step import Options
         from ftc_assets.storage.store import Store
 
@@ -103,18 +102,6 @@ def _stopping_at_once() -> Iterator[None]:
     except KeyboardInterrupt:
         tell("Stopped. What had finished is kept, and the next run goes on from there.")
         os._exit(128 + signal.SIGINT)
-
-
-@contextmanager
-def _importing_quickly() -> Iterator[None]:
-    """Modules last as long as the process, so the collector need not go through them, now or later."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        if not gc.get_freeze_count():
-            gc.freeze()
-        gc.enable()
 
 
 def _show_off_the_sample() -> None:

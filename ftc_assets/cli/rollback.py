@@ -60,7 +60,7 @@ def follow_up(source: "Source | Collection", settings: "Settings") -> None:
 
 
 def _update_servers(settings: "Settings") -> list[str]:
-    if settings.sample or not (settings.db_uri or settings.es_url or settings.mongo_uri):
+    if settings.sample or not settings.has_servers:
         return []
     from ftc_assets.orchestration.launch import materialize
     from ftc_assets.pipeline.step import Options

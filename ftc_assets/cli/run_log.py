@@ -23,7 +23,7 @@ class RunLog:
     """What has been on the screen."""
 
 
-class _Screen(logging.Handler):
+class _Terminal(logging.Handler):
     def __init__(self, shown: set[str]) -> None:
         super().__init__(logging.INFO)
         self._shown = shown
@@ -46,7 +46,7 @@ def logging_to(store: Store) -> Iterator[RunLog]:
     for old in sorted(ours, reverse=True)[LOGS_KEPT:]:
         old.unlink(missing_ok=True)
     run_log = RunLog(folder / f"{clock.now():%Y%m%dT%H%M%S.%f}.log")
-    file, screen = _File(run_log.path, encoding="utf-8"), _Screen(run_log.shown)
+    file, screen = _File(run_log.path, encoding="utf-8"), _Terminal(run_log.shown)
     file.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
     logger = logging.getLogger("ftc_assets")
     logger.setLevel(logging.DEBUG)

@@ -1,13 +1,17 @@
 """`ftc add`, `ftc parse` and `ftc status`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from ftc_assets.cli.common import Format, OutputFormat, Sample, open_store, printable, tell
 from ftc_assets.errors import FtcError
 from ftc_assets.wording import counted
+
+if TYPE_CHECKING:
+    from ftc_assets.pipeline.about import About
+    from ftc_assets.settings import Settings
 
 SourceName = Annotated[str, typer.Argument(metavar="SOURCE", help="The source's name, as `ftc status` lists it.")]
 Files = Annotated[list[Path], typer.Argument(metavar="FILE...", help="The publisher's files, zipped or not.")]
@@ -23,34 +27,49 @@ def add(
     sample: Sample = False,
 ) -> None:
     """Give a source files that you downloaded yourself. Its next run builds from them."""
+    from ftc_assets.ingestion.new_snapshots import add_copies, can_add_unread
+    from ftc_assets.queries.outlines import outlines, source_named
+    from ftc_assets.settings import Settings
+    from ftc_assets.storage.store import Store
+
+    name = source_name.lower() if source_name.lower() in outlines() else source_named(source_name).name
+    store = Store.open(settings := Settings.load(sample))
+    _require_files(files)
+    if not publisher and can_add_unread(files, outlines()[name].file_names, store.manifest()):
+        add_copies(store, name, dict.fromkeys(files))
+    else:
+        files = _add_with_parser(source_named(name), files, settings, publisher, new_publisher)
+    tell(f"Stored {counted(len(files), 'file')}. Build with: ftc run {name} --offline")
+
+
+def _add_with_parser(
+    source: "About", files: list[Path], settings: "Settings", publisher: str, new_publisher: bool
+) -> list[Path]:
+    """Returns the files that were stored."""
     from ftc_assets.ingestion.adding import add_reduced, refusals
     from ftc_assets.ingestion.collection import additions
     from ftc_assets.ingestion.collection.declaration import Collection
     from ftc_assets.ingestion.snapshots import add_files
     from ftc_assets.ingestion.source import Source
-    from ftc_assets.queries.outlines import source_named
-    from ftc_assets.settings import Settings
     from ftc_assets.storage.store import Store
 
-    source, store = source_named(source_name), Store.open(Settings.load(sample))
-    _require_files(files)
     if isinstance(source, Source):
         if publisher:
             raise FtcError("--publisher is only for a source with many publishers, such as spending.")
-        refused = refusals(source, files, Settings.load(sample))
+        refused = refusals(source, files, settings)
         for fault in refused.values():
             tell(f"Not stored, as it is none of {source.name}'s files: {fault}")
         if not (files := [file for file in files if file not in refused]):
             raise typer.Exit(1)
         if source.reduce:
-            add_reduced(source, source.reduce, files, Settings.load(sample))
+            add_reduced(source, source.reduce, files, settings)
         else:
-            add_files(store, source, files)
+            add_files(Store.open(settings), source, files)
     elif isinstance(source, Collection):
-        tell("\n".join(additions.add_files(Settings.load(sample), source, files, publisher, new_publisher)))
+        tell("\n".join(additions.add_files(settings, source, files, publisher, new_publisher)))
     else:
         raise FtcError(f"{source.name} takes no files.")
-    tell(f"Stored {counted(len(files), 'file')}. Build with: ftc run {source.name} --offline")
+    return files
 
 
 def parse(source_name: SourceName, files: Files) -> None:

@@ -1,16 +1,23 @@
 """A source's snapshots: when to take one, adding one by hand, and which to keep."""
 
 import logging
-import shutil
 from collections.abc import Sequence
-from datetime import datetime, timedelta
+from datetime import timedelta
 from pathlib import Path
 
 from ftc_assets import clock
 from ftc_assets.errors import FtcError
-from ftc_assets.fetching.snapshot import Origin, Snapshot, SnapshotFile
+from ftc_assets.fetching.snapshot import Snapshot, SnapshotFile
 from ftc_assets.ingestion.downloader import Downloader
-from ftc_assets.ingestion.load_state import LoadState
+from ftc_assets.ingestion.new_snapshots import (
+    add_copies,
+    awaits_run,
+    draft_of,
+    new_snapshot,
+    refusal_of,
+    was_rolled_back,
+)
+from ftc_assets.ingestion.new_snapshots import keep_copy as keep_copy
 from ftc_assets.ingestion.parts import sort_into_parts
 from ftc_assets.ingestion.redating import set_dates_right
 from ftc_assets.ingestion.source import Source
@@ -20,8 +27,8 @@ from ftc_assets.pipeline.step import Options, Run
 from ftc_assets.reading.files import InputFile
 from ftc_assets.settings import Settings
 from ftc_assets.storage.draft import Draft
-from ftc_assets.storage.manifest import Dataset, Failure, Manifest
-from ftc_assets.storage.store import Store, sha256_of
+from ftc_assets.storage.manifest import Manifest
+from ftc_assets.storage.store import Store
 from ftc_assets.wording import counted
 
 log = logging.getLogger(__name__)
@@ -44,7 +51,7 @@ def download(source: Source, run: Run) -> Draft | None:
     trusted = not run.options.fresh and source.load_step not in run.manifest.failures
     downloader = Downloader(run, source, snapshots, _just_fetched_by_others(run), conditional=trusted)
     waiting = snapshots[-1].files if snapshots and _awaits_main_file(source, snapshots[-1], run.manifest) else []
-    taken = _taken([*downloader.collect(), *waiting], "download", source, run.manifest)
+    taken = new_snapshot([*downloader.collect(), *waiting], "download", source.name, run.manifest)
     taken = taken.model_copy(update={"missed": downloader.missed})
     if snapshots and snapshots[-1].origin == "download" and snapshots[-1].content == taken.content:
         taken = taken.model_copy(update={"taken_at": snapshots.pop().taken_at})
@@ -53,32 +60,13 @@ def download(source: Source, run: Run) -> Draft | None:
         summary = f"fetched {counted(len(taken.files), 'file')}, {sum(file.size for file in taken.files) / 1e6:,.1f} MB"
     if downloader.absent:
         summary += f"; not on offer: {', '.join(downloader.absent)}"
-    return _draft(summary, [*_worth_keeping(source, snapshots, run), taken])
+    return draft_of(summary, [*_worth_keeping(source, snapshots, run), taken])
 
 
 def add_files(store: Store, source: Source, paths: Sequence[Path]) -> None:
     """Make the files the source's newest snapshot, together with any added since it was last run."""
     set_dates_right(source, store, store.prepare())
-    added_at = clock.now()
-    files = [
-        keep_copy(store, source.name, path, added_at).model_copy(update={"part": _dependent_part(source, path)})
-        for path in paths
-    ]
-
-    def extend(previous: Dataset) -> Draft:
-        snapshots, manifest = snapshots_in(previous), store.manifest()
-        waiting = snapshots.pop().files if snapshots and _awaits_run(source, snapshots[-1], manifest) else []
-        return _draft("added by hand", [*snapshots, _taken([*waiting, *files], "added", source, manifest)], source.name)
-
-    store.update(source.download_step, extend)
-
-
-def keep_copy(store: Store, source: str, path: Path, at: datetime) -> SnapshotFile:
-    """Copy a user's file into the store for good."""
-    with store.scratch() as scratch:
-        copy = Path(shutil.copyfile(path, scratch / path.name))
-        sha256, size = sha256_of(copy), copy.stat().st_size
-        return SnapshotFile(name=path.name, key=store.keep(source, copy), sha256=sha256, size=size, fetched_at=at)
+    add_copies(store, source.name, {path: _dependent_part(source, path) for path in paths})
 
 
 def is_due(source: Source, manifest: Manifest, settings: Settings, options: Options) -> bool:
@@ -91,11 +79,11 @@ def _stands(source: Source, newest: Snapshot, manifest: Manifest, settings: Sett
     """Whether to build from the newest snapshot without asking the publisher."""
     failure = manifest.failures.get(source.load_step)
     starting_again = options.fresh and failure and failure.at > newest.taken_at
-    if _awaits_run(source, newest, manifest) and not starting_again:
+    if awaits_run(source.name, newest, manifest) and not starting_again:
         return not _awaits_main_file(source, newest, manifest)
     accepting = options.force and newest.origin == "added"
-    undone = newest.origin == "added" and _was_rolled_back(source, newest, manifest)
-    if options.fresh or ((undone or _refusal(source, manifest)) and not accepting):
+    undone = newest.origin == "added" and was_rolled_back(source.name, newest, manifest)
+    if options.fresh or ((undone or refusal_of(source.name, manifest)) and not accepting):
         return False
     age = clock.age(newest.confirmed_at)
     if newest.origin == "added":
@@ -110,17 +98,10 @@ def _stands(source: Source, newest: Snapshot, manifest: Manifest, settings: Sett
     return source.download_step not in manifest.failures and (age < cached_for or done_today)
 
 
-def _awaits_run(source: Source, snapshot: Snapshot, manifest: Manifest) -> bool:
-    load, refusal = manifest.dataset(source.load_step).load, _refusal(source, manifest)
-    loaded = load is not None and load.fetched_at >= snapshot.taken_at
-    refused = refusal is not None and refusal.at >= snapshot.taken_at and not clock.is_ahead(refusal.at)
-    return snapshot.origin == "added" and not (loaded or refused or _was_rolled_back(source, snapshot, manifest))
-
-
 def _awaits_main_file(source: Source, snapshot: Snapshot, manifest: Manifest) -> bool:
     """Whether its files can be loaded only together with the source's first download."""
     all_dependent = all(file.part in source.dependent_parts for file in snapshot.files)
-    return all_dependent and not manifest.dataset(source.load_step).load and _awaits_run(source, snapshot, manifest)
+    return all_dependent and not manifest.dataset(source.load_step).load and awaits_run(source.name, snapshot, manifest)
 
 
 def _dependent_part(source: Source, path: Path) -> str | None:
@@ -128,16 +109,6 @@ def _dependent_part(source: Source, path: Path) -> str | None:
         return None
     found, _ = sort_into_parts(source.parts, [(InputFile.at(path), None)])
     return min(found) if found and found.keys() <= source.dependent_parts else None
-
-
-def _was_rolled_back(source: Source, snapshot: Snapshot, manifest: Manifest) -> bool:
-    return LoadState.of(manifest.dataset(source.load_step)).undid(snapshot.confirmed_at)
-
-
-def _refusal(source: Source, manifest: Manifest) -> Failure | None:
-    """The last load's failure, if its files were to blame."""
-    failure = manifest.failures.get(source.load_step)
-    return failure if failure and not failure.passing else None
 
 
 def _just_fetched_by_others(run: Run) -> dict[str, SnapshotFile]:
@@ -153,26 +124,8 @@ def _just_fetched_by_others(run: Run) -> dict[str, SnapshotFile]:
     return shared
 
 
-def _taken(files: list[SnapshotFile], origin: Origin, source: Source, manifest: Manifest) -> Snapshot:
-    # History needs each snapshot to be later than the last, even if the clock has been put back.
-    earlier = [snapshot.confirmed_at for snapshot in snapshots_in(manifest.dataset(source.download_step))]
-    earlier += [load.fetched_at] if (load := manifest.dataset(source.load_step).load) else []
-    at = max([clock.now(), *(moment + timedelta(microseconds=1) for moment in earlier)])
-    return Snapshot(files=files, origin=origin, taken_at=at, confirmed_at=at)
-
-
 def _worth_keeping(source: Source, superseded: list[Snapshot], run: Run) -> list[Snapshot]:
     load = run.manifest.dataset(source.load_step).load
     downloads = [snapshot for snapshot in reversed(superseded) if snapshot.origin == "download"]
     surplus = downloads[run.settings.keep_downloads :]
     return [s for s in superseded if s not in surplus or (load and s.taken_at <= load.fetched_at <= s.confirmed_at)]
-
-
-def _draft(summary: str, snapshots: list[Snapshot], added_for: str | None = None) -> Draft:
-    return Draft(
-        summary,
-        files={file.key: file.key for snapshot in snapshots for file in snapshot.files},
-        state={"snapshots": [snapshot.model_dump(mode="json") for snapshot in snapshots]},
-        added_for=added_for,
-        readers_linger=False,
-    )

@@ -14,11 +14,11 @@ from ftc_assets.ingestion.collection.declaration import Collection
 from ftc_assets.ingestion.collection.shards import clear_used_shards
 from ftc_assets.ingestion.source import Source
 from ftc_assets.orchestration.checks import check_results, check_specs
-from ftc_assets.orchestration.contents import DATA_VERSION_TAG, Contents, data_version, describe_table, table_of
+from ftc_assets.orchestration.contents import DATA_VERSION_TAG, Contents, describe_table, table_of
 from ftc_assets.orchestration.days import holders, last_published, nothing_seen, was_seen_on
-from ftc_assets.orchestration.lineage import PARENTS, STEPS, ancestors, downloads_of, key_of, op_of
+from ftc_assets.orchestration.lineage import PARENTS, STEPS, ancestors, data_version, downloads_of
 from ftc_assets.orchestration.options import DAILY
-from ftc_assets.orchestration.runs import CLAIM_TAG, COMPUTES, PUBLISHER_TAG, WAITS, WORK_TAG
+from ftc_assets.orchestration.runs import CLAIM_TAG, COMPUTES, PUBLISHER_TAG, WAITS, WORK_TAG, key_of, op_of
 from ftc_assets.orchestration.session import Session
 from ftc_assets.pipeline.attempt import Attempt, Outcome
 from ftc_assets.pipeline.code import code_version
@@ -103,7 +103,7 @@ def _describe(table: Table, context: dg.AssetExecutionContext, session: Session)
     manifest, day = store.prepare(), session.timing.past_day
     if day and last_published(holders(manifest, table)) != day:
         raise nothing_seen(table.name, day)
-    version = data_version(table.name, manifest)
+    version = dg.DataVersion(data_version(table.name, manifest))
     if not session.has_data(table.name, manifest):
         yield from unused(context)
     elif figures := _figures_shown(context, version):
@@ -192,7 +192,7 @@ def _built(
         metadata["dagster/row_count"] = rows = load.records if load else contents.count()
         if rows and previewed:
             metadata["preview"] = contents.preview()
-    return dg.MaterializeResult(metadata=metadata, data_version=data_version(name, manifest))
+    return dg.MaterializeResult(metadata=metadata, data_version=dg.DataVersion(data_version(name, manifest)))
 
 
 def publishers_shown(rows: Rows) -> dict[str, dg.TableMetadataValue]:

@@ -12,9 +12,9 @@ from ftc_assets import clock
 from ftc_assets.catalogue import SOURCES
 from ftc_assets.ingestion.status import Status
 from ftc_assets.orchestration.jobs import SHARED_TABLES, SOURCE_JOBS
-from ftc_assets.orchestration.lineage import PARENTS, ancestors, key_of, owner_of, with_descendants
+from ftc_assets.orchestration.lineage import PARENTS, ancestors, owner_of, with_descendants
 from ftc_assets.orchestration.options import PARTITION_TAG
-from ftc_assets.orchestration.runs import LONGEST_RUN, OUR_RUNS, assets_in, our_runs
+from ftc_assets.orchestration.runs import LONGEST_RUN, OUR_RUNS, assets_in, key_of, our_runs
 from ftc_assets.orchestration.selection import with_data
 from ftc_assets.orchestration.server_assets import server_keys
 from ftc_assets.orchestration.upkeep import RUNS_KEPT, close_killed_runs, crashed, tidy

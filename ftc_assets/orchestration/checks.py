@@ -8,7 +8,7 @@ from ftc_assets.catalogue import SOURCES
 from ftc_assets.ingestion import judgement
 from ftc_assets.ingestion.source import Source
 from ftc_assets.ingestion.status import Status
-from ftc_assets.orchestration.lineage import key_of
+from ftc_assets.orchestration.runs import key_of
 from ftc_assets.pipeline.step import Step
 from ftc_assets.schema.provenance import SOURCE
 from ftc_assets.storage.manifest import Manifest

@@ -12,10 +12,9 @@ from duckdb import DuckDBPyConnection
 from ftc_assets.catalogue import PUBLIC_TABLES
 from ftc_assets.exports.plain_values import as_text
 from ftc_assets.orchestration.lineage import STEPS
-from ftc_assets.schema import provenance
 from ftc_assets.schema.table import Table
 from ftc_assets.storage.database import column_list, connect, quoted, sql_type
-from ftc_assets.storage.manifest import Manifest, fingerprint
+from ftc_assets.storage.manifest import Manifest
 from ftc_assets.storage.screening import SCREENING_STEP
 from ftc_assets.storage.store import Store
 
@@ -31,16 +30,6 @@ def table_of(name: str) -> Table | None:
         derived = (table for table in PUBLIC_TABLES.values() if table.stored_as[0] is written)
         return next(derived, written) if written.internal else written
     return None
-
-
-def data_version(name: str, manifest: Manifest) -> dg.DataVersion:
-    if name not in STEPS:
-        return dg.DataVersion(manifest.version_of(PUBLIC_TABLES[name]))
-    dataset = manifest.dataset(name)
-    rows = [
-        file.key for table in STEPS[name].writes if table not in provenance.TABLES for file in dataset.files_of(table)
-    ]
-    return dg.DataVersion(fingerprint(rows or sorted(dataset.in_use)))
 
 
 def describe_table(table: Table) -> dict[str, Any]:

@@ -6,7 +6,6 @@ from typing import Any
 import dagster as dg
 
 from ftc_assets.catalogue import PUBLIC_TABLES
-from ftc_assets.fetching.client import Client
 from ftc_assets.orchestration import automation, jobs
 from ftc_assets.orchestration.alerts import alert_sensors
 from ftc_assets.orchestration.assets import step_asset, table_asset
@@ -15,7 +14,7 @@ from ftc_assets.orchestration.lineage import PARENTS, STEPS
 from ftc_assets.orchestration.parquet_io import ParquetIOManager
 from ftc_assets.orchestration.server_assets import server_assets
 from ftc_assets.orchestration.server_io import switched_on
-from ftc_assets.orchestration.session import session_resource
+from ftc_assets.orchestration.session import SESSION
 from ftc_assets.orchestration.shard_assets import shard_assets
 from ftc_assets.settings import Settings
 
@@ -34,9 +33,9 @@ def assets(
     ]
 
 
-def resources(settings: Settings, http: Client | None = None) -> dict[str, Any]:
+def resources(settings: Settings) -> dict[str, Any]:
     servers = {manager.key: manager for manager in switched_on(settings)}
-    return {"options": session_resource(http), "parquet": ParquetIOManager(), **servers}
+    return {"options": SESSION, "parquet": ParquetIOManager(), **servers}
 
 
 def definitions(settings: Settings) -> dg.Definitions:
@@ -50,11 +49,11 @@ def definitions(settings: Settings) -> dg.Definitions:
     )
 
 
-def for_the_command(settings: Settings, names: Iterable[str], with_servers: bool, http: Client) -> dg.Definitions:
+def for_the_command(settings: Settings, names: Iterable[str], with_servers: bool) -> dg.Definitions:
     """Only what one run of `ftc run` needs, which is far quicker to define."""
     return dg.Definitions(
         assets=assets(settings, names, with_servers, with_shards=False),
-        resources=resources(settings, http),
+        resources=resources(settings),
         jobs=[jobs.COMMAND],
         executor=executor(settings),
     )

@@ -5,8 +5,8 @@ from functools import partial
 import dagster as dg
 
 from ftc_assets.catalogue import SOURCES
-from ftc_assets.orchestration.lineage import PARENTS, key_of, owner_of
-from ftc_assets.orchestration.runs import RUN_TAGS
+from ftc_assets.orchestration.lineage import PARENTS, owner_of
+from ftc_assets.orchestration.runs import RUN_TAGS, key_of
 from ftc_assets.orchestration.server_assets import ON_SERVERS
 from ftc_assets.orchestration.shard_assets import SHARD_TAG
 

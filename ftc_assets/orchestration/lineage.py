@@ -1,25 +1,16 @@
-"""The shape of the asset graph, by name: an asset for each step and each public table of the catalogue."""
+"""The shape of the asset graph, by name: an asset for each step and each public table. This does not import Dagster."""
 
 from collections.abc import Iterable
 from functools import cache
 
-import dagster as dg
-
 from ftc_assets import catalogue
 from ftc_assets.pipeline.step import Step
 from ftc_assets.report.step import REPORT
+from ftc_assets.schema import provenance
 from ftc_assets.schema.table import Table
+from ftc_assets.storage.manifest import Manifest, fingerprint
 
 STEPS = {step.name: step for step in (*catalogue.STEPS, REPORT)}
-
-
-def key_of(name: str) -> dg.AssetKey:
-    return dg.AssetKey.from_user_string(name)
-
-
-def op_of(name: str) -> str:
-    """What Dagster calls the asset's step in a run."""
-    return key_of(name).to_python_identifier()
 
 
 def writers_of(table: Table) -> list[Step]:
@@ -61,3 +52,12 @@ def sources_of(name: str) -> frozenset[str]:
 def downloads_of(sources: Iterable[str]) -> list[Step]:
     wanted = set(sources)
     return [step for step in STEPS.values() if step.downloads and step.source in wanted]
+
+
+def data_version(name: str, manifest: Manifest) -> str:
+    if name not in STEPS:
+        return manifest.version_of(catalogue.PUBLIC_TABLES[name])
+    dataset = manifest.dataset(name)
+    tables = [table for table in STEPS[name].writes if table not in provenance.TABLES]
+    rows = [key for table in tables for file in dataset.files_of(table) for key in file.keys]
+    return fingerprint(rows or sorted(dataset.in_use))

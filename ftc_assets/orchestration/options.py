@@ -8,13 +8,10 @@ from typing import Any
 import dagster as dg
 from pydantic import TypeAdapter
 
-from ftc_assets.catalogue import find_source
 from ftc_assets.errors import FtcError
+from ftc_assets.orchestration.selection import check_options
 from ftc_assets.pipeline.step import Options
 from ftc_assets.settings import Settings
-from ftc_assets.sources.spending.listing import publisher_names
-from ftc_assets.sources.spending.publishers import choose_publishers
-from ftc_assets.storage.store import Store
 
 DAILY = dg.DailyPartitionsDefinition(start_date="2026-01-01", end_offset=1, timezone="UTC")
 """Every asset's partition is the day of observation."""
@@ -37,15 +34,6 @@ def as_config(options: Options) -> dict[str, Any]:
 
 def from_config(config: Mapping[str, Any], started_at: datetime) -> Options:
     return TypeAdapter(Options).validate_python({**config, "started_at": started_at})
-
-
-def check_options(options: Options, settings: Settings) -> None:
-    """A mistyped option is refused before the run starts, so that no source is blamed for it."""
-    for name in options.named:
-        find_source(name)
-    if options.publishers:
-        store = Store.open(settings)
-        choose_publishers(publisher_names(settings, store, store.manifest()), options.publishers)
 
 
 def checked_config(config: Mapping[str, Any]) -> Mapping[str, Any]:

@@ -1,11 +1,11 @@
-"""How this project's runs and steps are told from others in a shared instance."""
+"""What Dagster calls this project's assets and steps, and how its runs are told from others in a shared instance."""
 
 from collections.abc import Sequence
 from datetime import timedelta
 
 import dagster as dg
 
-from ftc_assets.orchestration.lineage import PARENTS, STEPS, op_of
+from ftc_assets.orchestration.lineage import PARENTS, STEPS
 
 LONGEST_RUN = timedelta(hours=36)
 """A run whose machine died stays "started" for ever, and must not block its source for ever."""
@@ -18,6 +18,15 @@ WORK_TAG = "ftc/work"
 """On each of our steps: whether it mostly waits for a publisher, or needs a core and memory."""
 WAITS, COMPUTES = "waits", "computes"
 PUBLISHER_TAG = "ftc/publisher"
+
+
+def key_of(name: str) -> dg.AssetKey:
+    return dg.AssetKey.from_user_string(name)
+
+
+def op_of(name: str) -> str:
+    """What Dagster calls the asset's step in a run."""
+    return key_of(name).to_python_identifier()
 
 
 def our_runs(instance: dg.DagsterInstance, wanted: dg.RunsFilter) -> Sequence[dg.DagsterRun]:

@@ -1,20 +1,29 @@
-"""Which assets `ftc run` takes. Dagster's record of an idle step costs more than finding that it is idle."""
+"""Which assets `ftc run` takes. This does not import Dagster, whose record of an idle step costs more than the step."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, field
 from typing import Any, NoReturn
 
-import dagster as dg
-
-from ftc_assets import clock
-from ftc_assets.catalogue import SOURCES
+from ftc_assets.catalogue import SOURCES, find_source
 from ftc_assets.ingestion.status import Status
-from ftc_assets.orchestration.contents import DATA_VERSION_TAG, data_version
-from ftc_assets.orchestration.lineage import PARENTS, STEPS, key_of, owner_of, sources_of, with_descendants
+from ftc_assets.orchestration.lineage import PARENTS, STEPS, data_version, owner_of, sources_of, with_descendants
 from ftc_assets.pipeline.staleness import stamp_of
 from ftc_assets.pipeline.step import Options, Run, Step
 from ftc_assets.settings import Settings
+from ftc_assets.sources.spending.listing import publisher_names
+from ftc_assets.sources.spending.publishers import choose_publishers
 from ftc_assets.storage.manifest import Manifest
+from ftc_assets.storage.store import Store
+
+
+def check_options(options: Options, settings: Settings) -> None:
+    """A mistyped option is refused before the run starts, so that no source is blamed for it."""
+    for name in options.named:
+        find_source(name)
+    if options.publishers:
+        store = Store.open(settings)
+        choose_publishers(publisher_names(settings, store, store.manifest()), options.publishers)
 
 
 def assets_for(
@@ -38,29 +47,34 @@ def with_data(names: Iterable[str], manifest: Manifest, loading: Collection[str]
     return [name for name in names if not sources_of(name) or sources_of(name) & loaded]
 
 
-def with_work(
-    names: Sequence[str], manifest: Manifest, settings: Settings, options: Options, instance: dg.DagsterInstance
-) -> list[str]:
-    """Less those that have nothing to do, and that Dagster already shows as built today."""
-    shown = set() if options.fresh else _shown_as_built(names, manifest, instance)
-    chosen: list[str] = []
-    for name in names:
-        settled = name in shown and name not in manifest.failures and not set(PARENTS[name]).intersection(chosen)
-        if not settled or (name in STEPS and _has_work(STEPS[name], settings, options)):
-            chosen.append(name)
-    return chosen
+@dataclass
+class Agenda:
+    """The assets that a run is asked for, of which only some may have work."""
 
+    names: Sequence[str]
+    manifest: Manifest
+    settings: Settings
+    options: Options
+    _rehearsed: dict[str, bool] = field(default_factory=dict)
 
-def _shown_as_built(names: Sequence[str], manifest: Manifest, instance: dg.DagsterInstance) -> set[str]:
-    shown, today = set(), clock.now().date().isoformat()
-    for record in instance.get_asset_records([key_of(name) for name in names]):
-        entry, name = record.asset_entry, record.asset_entry.asset_key.to_user_string()
-        event = entry.last_materialization
-        if event and event.run_id == entry.last_run_id and (built := event.asset_materialization):
-            recorded = built.partition, (built.tags or {}).get(DATA_VERSION_TAG)
-            if recorded == (today, data_version(name, manifest).value):
-                shown.add(name)
-    return shown
+    def outstanding(self, shown: Mapping[str, str]) -> Iterator[str]:
+        """All but those that have nothing to do, and whose data version Dagster already shows as built today."""
+        taken: set[str] = set()
+        for name in self.names:
+            if (
+                self.options.fresh
+                or name in self.manifest.failures
+                or taken.intersection(PARENTS[name])
+                or shown.get(name) != data_version(name, self.manifest)
+                or self._has_work(name)
+            ):
+                taken.add(name)
+                yield name
+
+    def _has_work(self, name: str) -> bool:
+        if name not in self._rehearsed:
+            self._rehearsed[name] = name in STEPS and _would_work(STEPS[name], self.settings, self.options)
+        return self._rehearsed[name]
 
 
 class _Rehearsal(Run):
@@ -76,7 +90,7 @@ class _Rehearsal(Run):
     connect = publish = _begin
 
 
-def _has_work(step: Step, settings: Settings, options: Options) -> bool:
+def _would_work(step: Step, settings: Settings, options: Options) -> bool:
     """A step that raises here raises again in the run, where it is explained and recorded."""
     with suppress(_Rehearsal.Begun, Exception), _Rehearsal.open(step.name, settings, options) as run:
         run.confine_to(step)

@@ -1,7 +1,7 @@
 """The `options` resource: what the steps of one run share within a process."""
 
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 
 import dagster as dg
@@ -11,8 +11,9 @@ from ftc_assets.errors import FtcError
 from ftc_assets.fetching.client import Client
 from ftc_assets.ingestion.status import Status
 from ftc_assets.orchestration.days import Timing
-from ftc_assets.orchestration.lineage import downloads_of, op_of, owner_of, sources_of
+from ftc_assets.orchestration.lineage import downloads_of, owner_of, sources_of
 from ftc_assets.orchestration.options import SCHEMA, checked_config, from_config
+from ftc_assets.orchestration.runs import op_of
 from ftc_assets.pipeline.step import Options, Run, Step
 from ftc_assets.settings import Settings
 from ftc_assets.storage.manifest import Failure, Manifest
@@ -54,22 +55,16 @@ class Session:
         raise FtcError(f"{name} has nothing to be built from: {missing} been loaded. Select its upstream assets too.")
 
 
-def session_resource(http: Client | None = None) -> dg.ResourceDefinition:
-    """With its own HTTP client, unless it is given one."""
-
-    @dg.resource(config_schema=SCHEMA)
-    def session(context: dg.InitResourceContext) -> Iterator[Session]:
-        settings, timing = Settings.load(), Timing.of(context)
-        options = from_config(context.resource_config, timing.started_at)
-        options = replace(options, named=(*options.named, *_named_by(timing.first)))
-        with nullcontext(http) if http else closing(client_for(settings, options)) as client:
-            yield Session(settings, options, timing, _ops(context.run), client)
-
-    return session.configured(checked_config, SCHEMA, "The options of `ftc run`.")
+@dg.resource(config_schema=SCHEMA)
+def _session(context: dg.InitResourceContext) -> Iterator[Session]:
+    settings, timing = Settings.load(), Timing.of(context)
+    options = from_config(context.resource_config, timing.started_at)
+    options = replace(options, named=(*options.named, *_named_by(timing.first)))
+    with closing(Client(settings, options.offline and not settings.sample)) as client:
+        yield Session(settings, options, timing, _ops(context.run), client)
 
 
-def client_for(settings: Settings, options: Options) -> Client:
-    return Client(settings, options.offline and not settings.sample)
+SESSION = _session.configured(checked_config, SCHEMA, "The options of `ftc run`.")
 
 
 def _named_by(run: dg.DagsterRun | None) -> set[str]:

@@ -11,9 +11,9 @@ from ftc_assets.ingestion.collection.accounts import publisher_rows
 from ftc_assets.ingestion.collection.declaration import Collection
 from ftc_assets.ingestion.collection.shards import prepare_shard, shard_names
 from ftc_assets.orchestration.assets import asset_of, publishers_shown, unused
-from ftc_assets.orchestration.lineage import PARENTS, key_of
+from ftc_assets.orchestration.lineage import PARENTS
 from ftc_assets.orchestration.options import DAILY
-from ftc_assets.orchestration.runs import COMPUTES, WORK_TAG
+from ftc_assets.orchestration.runs import COMPUTES, WORK_TAG, key_of
 from ftc_assets.orchestration.session import Session
 from ftc_assets.pipeline.step import Run
 from ftc_assets.settings import Settings

@@ -15,8 +15,6 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-from bs4.dammit import UnicodeDammit
-
 from ftc_assets.errors import UnreadableFileError
 
 MAX_UNPACKED_BYTES = 20 * 2**30
@@ -43,6 +41,8 @@ class Kind(Enum):
 
 
 def decode(data: bytes) -> str:
+    from bs4.dammit import UnicodeDammit
+
     # The last has Windows-1252's £, accents and quotation marks, and no undefined byte, so no alphabet is guessed.
     return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252", "palmos"]).unicode_markup or ""
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from typing import ClassVar
 from uuid import uuid4
 
 from pydantic_core import from_json
@@ -16,12 +17,19 @@ SPARE_MANIFEST = spare_of(MANIFEST)
 
 
 class ManifestFile:
+    _last_read: ClassVar[tuple[bytes | None, Manifest | None]] = None, None
+    """A run reads the file several times for each step, and mostly finds it unchanged."""
+
     def __init__(self, folder: Folder, url: str, sample: bool) -> None:
         self._folder, self._url, self._sample = folder, url, sample
 
     def read(self) -> Manifest:
         """That of a new store, if nothing was ever written."""
-        return self._parse(self._folder.read(MANIFEST))
+        content = self._folder.read(MANIFEST)
+        known, manifest = ManifestFile._last_read
+        if manifest is None or content is None or content != known:
+            ManifestFile._last_read = content, (manifest := self._parse(content))
+        return manifest.model_copy(update={"datasets": dict(manifest.datasets), "failures": dict(manifest.failures)})
 
     def read_spare(self) -> Manifest | None:
         """None if it is missing or damaged."""

@@ -12,7 +12,6 @@ from typing import NamedTuple
 import duckdb
 from duckdb import ConnectionException, DuckDBPyConnection
 
-from ftc_assets.queries.outlines import installed_code
 from ftc_assets.schema import funding, groups, linkage, matching, organisations, payment_totals, search, spending
 from ftc_assets.schema.table import Table
 from ftc_assets.schema.withholding import naming_roles
@@ -23,6 +22,7 @@ from ftc_assets.storage.database import connect, literal
 from ftc_assets.storage.manifest import Manifest, fingerprint
 from ftc_assets.storage.store import Store
 from ftc_assets.web.copy_folder import clear_all_but, seal, sound_copy, unfinished_copy
+from ftc_assets.web.installed_code import installed_code
 
 _MEMORY_LIMIT = "1GB"
 _GROUP_ROWS = 32_768

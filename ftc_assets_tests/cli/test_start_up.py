@@ -1,35 +1,52 @@
-import json
+"""Commands import only what they need."""
+
 import subprocess
 import sys
 
+import pytest
+
+from ftc_assets.queries import outlines
+from ftc_assets_tests.support.charities import charities, offer
 from ftc_assets_tests.support.identity import publish, record, relink
 
 SCRIPT = """
-import contextlib, pathlib, sys
+import contextlib, sys
 from ftc_assets.cli import app
-from ftc_assets.queries import outlines
-outlines.CACHE = pathlib.Path(sys.argv[1])
-for command in ["show 1234", "show 900001", "search harbour --source ccew", "status"]:
+for command in sys.argv[1:]:
     with contextlib.suppress(SystemExit):
         app(command.split())
-print([name for name in ("pandas", "xlsxwriter", "ftc_assets.sources.registers.ccew") if name in sys.modules])
+print(*sys.modules)
 """
 
 
-def test_quick_commands_import_the_parsers_once_for_each_version_of_the_code(ftc, tmp_path):
+def in_a_new_process(ftc, *commands):
+    """What the commands printed, and the modules that they imported."""
+    with ftc.environment():
+        done = subprocess.run([sys.executable, "-c", SCRIPT, *commands], capture_output=True, text=True, check=True)
+    *answers, modules = done.stdout.splitlines()
+    return "\n".join([*answers, done.stderr]), set(modules.split())
+
+
+def test_the_outlines_of_the_sources_are_up_to_date():
+    assert outlines.FILE.read_text("utf-8") == outlines.generated(), "run: python docs/generate.py"
+
+
+def test_quick_commands_import_no_parser(ftc, tmp_path):
     publish(ftc, [record("GB-CHC-900001", "Harbour Rescue", spider="ccew")])
     relink(ftc, index=True)
-    cache = tmp_path / "outlines.json"
+    (file := tmp_path / "CharityExport-01-Jan-2026.csv").write_text("Charity Number")
+    commands = "show 1234", "show 900001", "search harbour --source ccew", "status", f"add oscr {file.name}"
+    printed, modules = in_a_new_process(ftc, *commands)
 
-    def run():
-        with ftc.environment():
-            done = subprocess.run([sys.executable, "-c", SCRIPT, cache], capture_output=True, text=True, check=True)
-        *answers, imported = done.stdout.splitlines()
-        return answers, done.stderr, imported
+    assert all(words in printed for words in ("ccew, ccni", "Harbour Rescue", "Stored 1 file"))
+    assert not modules & {"pandas", "xlsxwriter", "requests", "ftc_assets.sources.registers.ccew"}
 
-    cache.write_text(json.dumps({"code": "of another version", "outlines": {}}))
-    first, second = run(), run()
-    assert "ccew, ccni" in first[1]
-    assert second[:2] == first[:2]
-    assert "registers.ccew" in first[2]
-    assert second[2] == "[]"
+
+@pytest.mark.slow
+def test_a_run_with_nothing_to_do_does_not_import_dagster(ftc, publishers):
+    offer(publishers, charities(2))
+    assert ftc("run", "ccni", "--only").exit_code == 0
+    printed, modules = in_a_new_process(ftc, "run ccni --only")
+
+    assert printed.count("using the download of") == 1
+    assert "dagster" not in modules

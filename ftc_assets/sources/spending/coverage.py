@@ -1,12 +1,15 @@
 """Which months each publisher's files account for."""
 
 from collections import Counter
+from typing import TYPE_CHECKING
 
-from ftc_assets.pipeline.step import Run
 from ftc_assets.schema.spending import SPENDING_COVERAGE, SPENDING_PUBLISHER
 from ftc_assets.storage.draft import Draft
 from ftc_assets.storage.manifest import Manifest
 from ftc_assets.wording import counted
+
+if TYPE_CHECKING:
+    from ftc_assets.pipeline.step import Run
 
 COVERAGE_STEP = "spending/coverage"
 
@@ -59,7 +62,7 @@ _TROUBLES = """
 _MOST_NAMES = 5
 
 
-def build_coverage(run: Run) -> Draft | None:
+def build_coverage(run: "Run") -> Draft | None:
     if not run.manifest.files_of(SPENDING_PUBLISHER):
         return None
     database = run.connect()
