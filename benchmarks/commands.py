@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from benchmarks.inputs import corpus_files
+from benchmarks.inputs import invented
 from benchmarks.timing import ftc, opened, report, timed
 from ftc_assets.storage.database import literal
 
@@ -40,6 +40,8 @@ def command_lines(home: Path, scratch: Path) -> dict[str, list[object]]:
         "search, a common word": ["search", "trust"],
         "payments": ["payments", paid],
         "payments, the body paid most often": ["payments", most_paid, "--format", "csv"],
+        "grants, a charity's": ["grants", charity],
+        "contracts, a company's": ["contracts", company],
         "file": ["file", file_id],
         "changes, a small register": ["changes", "--since", "2020-01-01", "--source", "gor"],
         "changes, every record": ["changes", "--since", "2020-01-01", "--format", "csv"],
@@ -59,7 +61,7 @@ def command_lines(home: Path, scratch: Path) -> dict[str, list[object]]:
         "funding search": ["funding", "search", "zuschuss", "--limit", 20],
         "funding show": ["funding", "show", programme],
         "funding changes": ["funding", "changes", "--since", "2020-01-01", "--format", "csv"],
-        "parse, 9,700 clubs": ["parse", "casc", *corpus_files()["casc"]],
+        "parse, 9,700 clubs": ["parse", "casc", *invented(scratch, "casc")],
         "link, a decision": ["link", charity, company, "--same"],
         "link, its undoing": ["link", charity, company, "--undo"],
     }
@@ -69,6 +71,6 @@ def measure(home: Path, scratch: Path) -> None:
     report("floor: Python starts with DuckDB", timed("-c", "import duckdb, pyarrow"))
     for label, arguments in command_lines(home, scratch).items():
         report(f"ftc {label}", ftc(home, *arguments))
-    report("ftc add, 9,700 clubs", ftc(home, "add", "casc", *corpus_files()["casc"]))
+    report("ftc add, 9,700 clubs", ftc(home, "add", "casc", *invented(scratch, "casc")))
     report("ftc run, after those decisions", ftc(home, "run", "--offline"))
     report("ftc funding import", ftc(home, "funding", "import", home / "published/data/parquet_data.zip"))

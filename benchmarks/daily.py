@@ -14,7 +14,7 @@ from os import environ, wait4
 from pathlib import Path
 from random import Random
 
-from benchmarks.inputs import FULL, add, corpus_files, register_editions
+from benchmarks.inputs import FULL, add, invented
 from benchmarks.scaled_payments import MONTHS, write_payments
 from benchmarks.timing import ftc, opened, report, timed
 from ftc_assets.ingestion.collection.additions import add_files
@@ -49,10 +49,7 @@ def evidence(home: Path) -> set[tuple[str, ...]]:
 
 
 def time_runs(home: Path, scale: float, inputs: Path, scratch: Path, seed: int) -> None:
-    files = {
-        source: next(iter(register_editions(inputs, source, int(rows * scale), seed).values()))
-        for source, rows in (("ccew", FULL.ccew), ("companies", FULL.companies))
-    }
+    files = {source: invented(inputs, source, FULL.times(scale), seed) for source in ("ccew", "companies")}
     add(home, files)
     first = ftc(home, *RUN)
     with opened(home) as database:
@@ -74,7 +71,7 @@ def time_runs(home: Path, scale: float, inputs: Path, scratch: Path, seed: int) 
     report("a run with nothing to do", ftc(home, *RUN), timed("-c", "import dagster"))
 
 
-def time_commands(home: Path) -> None:
+def time_commands(home: Path, scratch: Path) -> None:
     with opened(home) as database:
         ((charity, company),) = database.sql(
             "SELECT min(id), (SELECT max(id) FROM company) FROM organisation"
@@ -83,7 +80,7 @@ def time_commands(home: Path) -> None:
     report("ftc --help", ftc(home, "--help"))
     ftc(home, "status")  # outlines the sources
     report("ftc status", ftc(home, "status"), floor)
-    report("ftc add, 9,700 clubs", ftc(home, "add", "casc", *corpus_files()["casc"]), floor)
+    report("ftc add, 9,700 clubs", ftc(home, "add", "casc", *invented(scratch, "casc")), floor)
     report("ftc show", shown := ftc(home, "show", charity))
     report("ftc link", ftc(home, "link", charity, company, "--same"), shown)
 
@@ -109,7 +106,7 @@ def main() -> None:
         scratch = Path(folder)
         home = options.store or scratch / "store"
         time_runs(home, options.scale, options.inputs or scratch, scratch, options.seed)
-        time_commands(home)
+        time_commands(home, scratch)
         first, second = cpu_until_full_speed(home), cpu_until_full_speed(home)
         print(f"ftc serve until full speed: {first:.1f} CPU s, and {second:.1f} restarted ({second / first:.2f} x)")
 

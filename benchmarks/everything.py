@@ -1,7 +1,7 @@
 """Builds a whole store with `ftc run`, timing every asset, and then times every command, page and API route on it.
 
-The registers run beside pyarrow streaming the same files; that floor leaves out the small sources, which are the
-corpus's real files. Start-up is included throughout.
+The registers run beside pyarrow streaming the same files; that floor leaves out the small sources. Every file is
+invented. Start-up is included throughout.
 """
 
 import argparse
@@ -10,7 +10,8 @@ from pathlib import Path
 
 from benchmarks import commands, web
 from benchmarks.funding import write_export
-from benchmarks.inputs import SIZES, Size, add, corpus_files, generated_files
+from benchmarks.grants import add_grants
+from benchmarks.inputs import SIZES, Size, add, generated_files, invented, sample_files
 from benchmarks.scaled_payments import write_payments
 from benchmarks.timing import Timing, ftc, opened, report, timed
 from ftc_assets.ingestion.collection.additions import add_files
@@ -20,6 +21,15 @@ from ftc_assets.sources.spending.steps import SPENDING
 from ftc_assets.storage.store import Store
 
 LISTED_FROM_SECONDS = 1
+FROM_THE_SAMPLE = (
+    *("ccni", "oscr", "mutuals", "gor", "grid", "hesa", "lae", "lani", "las", "pla", "nhsods", "rsl"),
+    *("schools_ni", "schools_scotland", "schools_wales", "links", "orgid"),
+)
+COUNTED = (
+    *("organisation", "company", "postcode", "payment", "supplier_match", "funding_programme", "finance_year"),
+    *("pay_gap", "group_member", "grant_award", "contract_award"),
+)
+FURTHER_SOURCES = ("ccew_finances", "pay_gap", "ownership", "grants", "contracts")
 
 
 def time_run(home: Path, group: str, floor: Timing | None = None) -> None:
@@ -34,9 +44,9 @@ def time_run(home: Path, group: str, floor: Timing | None = None) -> None:
     print(f"  {len(steps) - len(slow)} other assets, each under {LISTED_FROM_SECONDS} s", flush=True)
 
 
-def build(home: Path, size: Size, inputs: Path, seed: int, scratch: Path) -> None:
+def build(home: Path, size: Size, inputs: Path, seed: int, scratch: Path, further: list[str]) -> None:
     generated = generated_files(inputs, size, seed)
-    add(home, {**generated, **corpus_files()})
+    add(home, {**generated, "casc": invented(inputs, "casc", size, seed), **sample_files(scratch, FROM_THE_SAMPLE)})
     floor = timed("-m", "benchmarks.floors", *(path for paths in generated.values() for path in paths))
     report("floor for the registers", floor)
     time_run(home, "registers", floor)
@@ -50,6 +60,14 @@ def build(home: Path, size: Size, inputs: Path, seed: int, scratch: Path) -> Non
     add(home, {"foerderdatenbank": [write_export(scratch / "export.zip", size.programmes)]})
     time_run(home, "funding")
 
+    for source in further:
+        files = invented(inputs, source, size, seed)
+        if source == "grants":
+            add_grants(home, files)
+        else:
+            report(f"ftc add {source}", ftc(home, "add", source, *files))
+        time_run(home, source)
+
     written = set((home / "datasets").rglob("*.*"))
     report("ftc run, with nothing changed", ftc(home, "run", "--offline"))
     print(f"  files written: {len(set((home / 'datasets').rglob('*.*')) - written)}")
@@ -57,7 +75,7 @@ def build(home: Path, size: Size, inputs: Path, seed: int, scratch: Path) -> Non
 
 def describe(home: Path) -> None:
     with opened(home) as database:
-        for table in ("organisation", "company", "postcode", "payment", "supplier_match", "funding_programme"):
+        for table in COUNTED:
             print(f"{table}: {database.sql(f'SELECT count(*) FROM {table}').fetchall()[0][0]:,}")
     print(f"On disk: {sum(file.stat().st_size for file in home.rglob('*') if file.is_file()) / 1e9:.2f} GB", flush=True)
 
@@ -69,12 +87,13 @@ def main() -> None:
     parser.add_argument("--inputs", type=Path, help="a folder in which generated inputs are kept between runs")
     parser.add_argument("--store", type=Path, help="where to build the store and leave it, or one left there before")
     parser.add_argument("--time", nargs="*", choices=["commands", "web"], default=["commands", "web"])
+    parser.add_argument("--further", nargs="*", choices=FURTHER_SOURCES, default=FURTHER_SOURCES, help="to load last")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
         home = options.store or scratch / "store"
         if not home.exists():
-            build(home, SIZES[options.size], options.inputs or scratch, options.seed, scratch)
+            build(home, SIZES[options.size], options.inputs or scratch, options.seed, scratch, options.further)
         describe(home)
         if "commands" in options.time:
             commands.measure(home, scratch)

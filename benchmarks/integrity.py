@@ -14,7 +14,7 @@ from collections import Counter
 from pathlib import Path
 from unittest import mock
 
-from benchmarks.inputs import REAL, register_editions
+from benchmarks.inputs import REAL, invented
 from benchmarks.timing import ftc, report, timed
 from ftc_assets import catalogue
 from ftc_assets.ingestion import turnover, update
@@ -77,8 +77,8 @@ def main() -> None:
         home, empty = Path(scratch, "store"), Path(scratch, "empty")
         os.environ["FTC_HOME"] = str(home)
         for name in arguments.sources:
-            rows = int(getattr(REAL, name) * arguments.scale)
-            files = next(iter(register_editions(arguments.inputs or Path(scratch), name, rows).values()))
+            rows = getattr(size := REAL.times(arguments.scale), name)
+            files = invented(arguments.inputs or Path(scratch), name, size)
             load(name, files, Settings.load())
             seconds = load(name, [in_other_bytes(file, Path(scratch)) for file in files], Settings.load())
             whole = seconds.pop("load")

@@ -1,18 +1,19 @@
-"""Times reading an invented snapshot of persons with significant control, beside unzipping it. Start-up is set aside.
-
-As in the real one, a part has 500,000 lines, and one in fifteen is a body's holding. So that they are quick to make,
-the parts all have the same people.
-"""
+"""Times reading a snapshot of persons with significant control, beside unzipping it. Start-up is set aside."""
 
 import argparse
-import json
-import random
 import shutil
 import tempfile
 import time
-import zipfile
 from pathlib import Path
 
+import numpy as np
+import pyarrow as pa
+
+from benchmarks.inputs import REAL, invented
+from benchmarks.invented.companies import company_numbers
+from benchmarks.invented.dice import joined
+from benchmarks.invented.names import company_names
+from benchmarks.invented.ownership import IN_A_PART
 from benchmarks.timing import ftc, opened, report, timed
 from ftc_assets.schema.organisations import COMPANY
 from ftc_assets.settings import Settings
@@ -22,9 +23,6 @@ from ftc_assets.storage.database import records
 from ftc_assets.storage.draft import Draft
 from ftc_assets.storage.store import Store
 
-PEOPLE, HOLDINGS, COMPANIES = 466_000, 34_000, 178_000
-"""For each part."""
-_NATURES = ["ownership-of-shares-75-to-100-percent", "voting-rights-75-to-100-percent"]
 _UNZIP = """
 import subprocess, sys, tempfile, zipfile
 for path in sys.argv[2:]:
@@ -43,74 +41,10 @@ sys.exit(rebuild([step for step in STEPS if step.name in sys.argv], Settings.loa
 """
 
 
-def _line(chance: random.Random, company: int, kind: str, **data: object) -> str:
-    address = {
-        "address_line_1": f"{chance.randbytes(3).hex()} Street",
-        "country": "England",
-        "locality": f"Town {chance.randrange(900)}",
-        "postal_code": f"AB{chance.randrange(99)} {chance.randrange(9)}ZA",
-        "premises": str(chance.randrange(200)),
-    }
-    link = f"/company/{company:08}/persons-with-significant-control/{kind}/{chance.randbytes(14).hex()}"
-    item = {
-        "address": address,
-        **({"ceased_on": "2024-05-14"} if chance.random() < 0.2 else {}),
-        "etag": chance.randbytes(20).hex(),
-        "kind": f"{kind}-person-with-significant-control",
-        "links": {"self": link},
-        "natures_of_control": _NATURES,
-        "notified_on": f"20{chance.randrange(16, 24)}-0{chance.randrange(1, 10)}-{chance.randrange(10, 29)}",
-    }
-    return json.dumps({"company_number": f"{company:08}", "data": item | data}, separators=(",", ":")) + "\n"
-
-
-def _person(chance: random.Random) -> str:
-    names = {"forename": f"Jo{chance.randrange(3000)}", "surname": f"Ash{chance.randrange(90_000)}", "title": "Mx"}
-    return _line(
-        chance,
-        chance.randrange(10**7),
-        "individual",
-        name=" ".join(names.values()),
-        name_elements=names,
-        date_of_birth={"month": chance.randint(1, 12), "year": chance.randint(1935, 2005)},
-        nationality="British" if chance.random() < 0.8 else f"Nation {chance.randrange(150)}",
-        country_of_residence=chance.choice(["England", "England", "United Kingdom", "Scotland", "Wales"]),
-    )
-
-
-def _holding(chance: random.Random, child: int) -> str:
-    """Most owners are close to their companies in number, and one in a thousand holdings is the first company's."""
-    owner = 5 if chance.random() < 0.001 else max(1, child // 40 * 40 - chance.choice([0, 0, 1, 2, 40]))
-    identification = {
-        "country_registered": "England" if chance.random() < 0.9 else "Delaware",
-        "legal_authority": "Companies Act 2006",
-        "legal_form": "Private Limited Company",
-        "place_registered": "Companies House",
-        **({"registration_number": str(owner)} if chance.random() < 0.9 else {}),
-    }
-    return _line(chance, child, "corporate-entity", name=f"Invented Trading {owner} Ltd", identification=identification)
-
-
-def write_parts(folder: Path, count: int) -> list[Path]:
-    chance, people = random.Random(1), folder / "people.zip"
-    parts = [folder / f"psc-snapshot-2026-12-01_{number + 1}of{count}.zip" for number in range(count)]
-    if not people.exists():
-        with zipfile.ZipFile(people, "w", zipfile.ZIP_DEFLATED) as archive, archive.open("people.txt", "w") as member:
-            member.writelines(_person(chance).encode() for _ in range(PEOPLE))
-    for number, part in enumerate(parts):
-        if not part.exists():
-            children = range(number * HOLDINGS + 1, (number + 1) * HOLDINGS + 1)
-            with zipfile.ZipFile(shutil.copyfile(people, part), "a", zipfile.ZIP_DEFLATED) as archive:
-                archive.writestr("holdings.txt", "".join(_holding(chance, child * 5) for child in children))
-    return parts
-
-
 def publish_companies(home: Path, count: int) -> None:
-    store = Store.open(Settings(FTC_HOME=str(home)))
-    columns = "printf('GB-COH-%08d', n) AS id, 'INVENTED TRADING ' || n || ' LIMITED' AS name"
-    with opened(home) as database:
-        companies = database.sql(f"SELECT {columns} FROM range({count}) AS _(n)").to_arrow_table()
-    store.update("companies/parsed", lambda _: Draft("", tables={COMPANY: [COMPANY.conform(companies)]}))
+    companies = pa.table({"id": joined("GB-COH-", company_numbers(np.arange(count))), "name": company_names(count, 0)})
+    draft = Draft("", tables={COMPANY: [COMPANY.conform(companies)]})
+    Store.open(Settings(FTC_HOME=str(home))).update("companies/parsed", lambda _: draft)
 
 
 def time_sections(home: Path) -> None:
@@ -131,15 +65,16 @@ def main() -> None:
     parser.add_argument("--parts", type=int, default=32, help="32 make 16 million lines")
     parser.add_argument("--inputs", type=Path, help="a folder in which generated inputs are kept between runs")
     arguments = parser.parse_args()
+    size = REAL.times(arguments.parts * IN_A_PART / REAL.ownership)
     with tempfile.TemporaryDirectory() as scratch:
-        parts, home = write_parts(arguments.inputs or Path(scratch), arguments.parts), Path(scratch, "store")
+        parts, home = invented(arguments.inputs or Path(scratch), "ownership", size), Path(scratch, "store")
         floor = timed("-c", _UNZIP, "", *parts)
         report("floor: unzipping with Python's zipfile", floor)
         if program := shutil.which("unzip"):
             report("unzipping with the unzip program", timed("-c", _UNZIP, program, *parts), floor)
         start_up = timed("-c", _RUN_STEPS, FTC_HOME=home)
         report("reducing the parts", ftc(home, "add", SOURCE.name, *parts) - start_up, floor)
-        publish_companies(home, COMPANIES * arguments.parts)
+        publish_companies(home, size.companies)
         for step in (SOURCE.load_step, "matching/psc_snapshot", *(step.name for step in STEPS)):
             report(step, timed("-c", _RUN_STEPS, step, FTC_HOME=home) - start_up, floor)
         time_sections(home)
