@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ftc_assets.errors import StoreError
-from ftc_assets.matching.matcher.keys import ROW_BITS, Hashes, Positions, name_keys, whole_keys
+from ftc_assets.matching.matcher.keys import ROW_BITS, Hashes, Positions, search_keys, whole_keys
 
 SECTIONS = {"offsets": np.int64, "sizes": np.uint8, "types": np.uint32, "postings": np.uint64, "replaced": np.uint64}
 FORMAT = "4"
@@ -35,8 +35,8 @@ _KEY_BITS = (3 * _ROWS_READ).bit_length()
 _FOUND = 24
 _LEAST_SHARE = 0.25
 _SPAN_WORDS = 12
-_WHOLE_NAME_BONUS = 20.0
-_COST_OF_A_WORD = 1.5
+_WHOLE_NAME_BONUS = 15.0
+_COST_OF_A_WORD = 0.8
 _SIZE_BITS = 6
 """Keys are weighed by the number of names to this many bits, so that a few new names leave other searches alone."""
 
@@ -142,7 +142,7 @@ class NameIndex:
 
     def plan(self, searches: Sequence[Search]) -> SearchPlan:
         """What one or more searches will read."""
-        keys, owners = name_keys([search.text for search in searches])
+        keys, owners, is_word = search_keys([search.text for search in searches])
         labels = [_labels(search) for search in searches]
         label_counts = np.array([len(found) for found in labels])
         bonuses = np.zeros(len(keys) + label_counts.sum())
@@ -151,8 +151,11 @@ class NameIndex:
         owners = np.concatenate([owners, np.repeat(np.arange(len(searches)), label_counts)])
         starts, counts = self._ranges(keys)
         uses = counts @ self._signs
-        weights = np.log1p(self._rough_size / np.maximum(uses, 1)) + bonuses
-        order = np.lexsort((-weights, owners))
+        rarities = np.log1p(self._rough_size / np.maximum(uses, 1))
+        # A common phrase has many keys, and together they must not outvote one rare word.
+        weights = rarities**2 / np.log1p(max(self._rough_size, 1)) + bonuses
+        weights[np.flatnonzero(is_word)] *= 2
+        order = np.lexsort((uses, -bonuses, owners))
         order = order[uses[order] > 0]
         costs, weights = np.minimum(uses, _ROWS_READ), np.outer(weights, self._signs)
         counts = np.minimum(counts, _ROWS_READ + counts[:, self._signs < 0].sum(axis=1, keepdims=True))

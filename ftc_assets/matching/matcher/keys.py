@@ -47,7 +47,20 @@ def whole_keys(texts: Sequence[str]) -> Hashes:
 
 
 def name_keys(texts: Sequence[str]) -> tuple[Hashes, Positions]:
-    """The keys of normalised names, and for each key the position of its name.
+    """The keys of normalised names, and for each key the position of its name."""
+    keys, owners = zip(*_keys_by_sort(texts), strict=True)
+    return np.concatenate(keys), np.concatenate(owners)
+
+
+def search_keys(texts: Sequence[str]) -> tuple[Hashes, Positions, NDArray[np.bool_]]:
+    """The same, and whether each key is a single word."""
+    keys, owners = zip(*_keys_by_sort(texts), strict=True)
+    is_word = np.repeat(np.arange(len(keys)) == 0, list(map(len, keys)))
+    return np.concatenate(keys), np.concatenate(owners), is_word
+
+
+def _keys_by_sort(texts: Sequence[str]) -> list[tuple[Hashes, Positions]]:
+    """Each sort of key with its names' positions, single words first.
 
     Some key survives each common slip: words joined, split or reordered, a misspelling, an abbreviation, a lost end.
     """
@@ -60,8 +73,8 @@ def name_keys(texts: Sequence[str]) -> tuple[Hashes, Positions]:
     spaced = np.flatnonzero(owner[2:] == owner[:-2])
     opening = letters.first_words[letters.first_words < letters.last_words]
     found = [
-        (_WHOLE, letters.hash(letters.starts, letters.ends), names),
         (_WORD, letters.hash(starts, ends), owner),
+        (_WHOLE, letters.hash(letters.starts, letters.ends), names),
         (_WORD, letters.hash(starts[opening], ends[opening + 1]), owner[opening]),
         (_PAIR, words[paired] + words[paired + 1], owner[paired]),
         (_PAIR, words[spaced] + words[spaced + 2], owner[spaced]),
@@ -69,8 +82,7 @@ def name_keys(texts: Sequence[str]) -> tuple[Hashes, Positions]:
         (_START, letters.hash(letters.starts, np.minimum(letters.starts + _END_LETTERS, letters.ends)), names),
         (_END, letters.hash(np.maximum(letters.ends - _END_LETTERS, letters.starts), letters.ends), names),
     ]
-    keys = np.concatenate([_key(kind, hashes) for kind, hashes, _ in found])
-    return keys, np.concatenate([owners for _, _, owners in found])
+    return [(_key(kind, hashes), owners) for kind, hashes, owners in found]
 
 
 def _powers(base: int, count: int) -> Hashes:
