@@ -103,6 +103,17 @@ def test_a_few_like_lines_in_the_two_halves_of_a_month_all_count(seed):
     assert tally(one for _, one in counted(halves)) == tally([*lines, lines[3]])
 
 
+@given(SEEDS, st.sampled_from([(60, 40), (100, 10), (50, 50)]), st.booleans())
+def test_a_fee_that_recurs_all_down_a_ledger_is_not_lost_when_the_ledger_is_cut(seed, cuts, backwards):
+    chance = random.Random(seed)
+    lines = list({str(one): one for one in ledger(chance, [4] * 3, numbered=False)}.values())
+    lines += [line(date(2024, 4, 8), "Cabs", 2500)] * 40
+    chance.shuffle(lines)
+    end, start = (len(lines) * share // 100 for share in cuts)
+    files = [("a.csv", lines[:end]), ("b.csv", lines[start:])]
+    assert tally(one for _, one in counted(files[::-1] if backwards else files, together=False)) == tally(lines)
+
+
 @needs_corpus
 def test_each_real_publishers_files_add_up_together(ftc):
     with (CORPUS / "councils" / "together.tsv").open(encoding="utf-8") as file:

@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 
 from ftc_assets.sources.spending.periods import Period
 from ftc_assets.sources.spending.repeats.line_pairs import UNKNOWN, IndexedLines, Line, pair_repeats
-from ftc_assets.sources.spending.repeats.overlaps import Scope, overlap
+from ftc_assets.sources.spending.repeats.overlaps import Scope, are_alike_by_chance, overlap
 from ftc_assets.sources.spending.repeats.reissues import Kinship, claim_of_names, compare, could_be_one_return, dwarfs
 from ftc_assets.sources.spending.titles import Label
 
@@ -100,8 +100,10 @@ def _compare(older: Issue, newer: Issue, old_verdict: Numbers, new_verdict: Numb
     """Only the lines that still count are at stake, but all are evidence of an overlap."""
     whole = _relevant(older, beside=newer), _relevant(newer, beside=older)
     old, new = _counting(whole[0], old_verdict), _counting(whole[1], new_verdict)
-    is_reduced = old is not whole[0] or new is not whole[1]
-    overlapping = is_reduced and overlap(older.scope, newer.scope, *whole, pair_repeats(*map(dict, whole)))
+    overlapping = False
+    if old is not whole[0] or new is not whole[1]:
+        evidence = older.scope, newer.scope, *whole, pair_repeats(*map(dict, whole))
+        overlapping = overlap(*evidence) and not are_alike_by_chance(*evidence)
     return compare(older.scope, newer.scope, old, new, _claim(older, newer, old, new), overlapping)
 
 

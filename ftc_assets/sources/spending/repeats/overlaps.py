@@ -6,7 +6,7 @@ Like lines alone do not show it: a file that dates its lines by invoice has the 
 from collections import Counter
 from collections.abc import Iterable
 from datetime import date
-from statistics import median_low
+from statistics import median_low, mode
 from typing import NamedTuple
 
 from ftc_assets.sources.spending.periods import Period, named_period
@@ -59,10 +59,28 @@ def overlap(older: Scope, newer: Scope, old: IndexedLines, new: IndexedLines, li
 
 
 def are_alike_by_chance(older: Scope, newer: Scope, old: IndexedLines, new: IndexedLines, like: Pairs) -> bool:
-    """Two parts of one month's ledger have a few like lines, as one whole file has, but not in a run at their seam."""
-    months = {old[index].month for index in like}
-    size = min(sum(line.month in months for line in lines.values()) for lines in (old, new))
-    return len(like) < _MOST_ALIKE_BY_CHANCE * size and not _meet_at_a_seam(older, newer, old, new, like)
+    """Whether the like lines are no more than two parts of one month's ledger have: a few, and not at their seam.
+
+    A line that one file has twice over, such as a weekly fee, is no evidence either way.
+    """
+    months = {old[index].month for index in like} | (older.months & newer.months)
+    counts = [Counter(line for line in lines.values() if line.month in months) for lines in (old, new)]
+    size = min(sum(count == 1 for count in counted.values()) for counted in counts)
+    telling = {index: copy for index, copy in like.items() if counts[0][old[index]] == counts[1][new[copy]] == 1}
+    return len(telling) < _MOST_ALIKE_BY_CHANCE * size and not _meet_at_a_seam(older, newer, old, new, telling)
+
+
+def shared_stretch(older: Scope, newer: Scope, old: IndexedLines, new: IndexedLines, like: Pairs) -> Pairs:
+    """The rows that both have, if they are two cuts of one list, row for row, and the older has rows of its own.
+
+    Like lines outside that stretch are then other payments.
+    """
+    shift = mode([index - copy for index, copy in like.items()] or [0])
+    rows = range(max(0, shift), min(older.lines, newer.lines + shift))
+    stretch = {index: index - shift for index in rows if index in old and index - shift in new}
+    is_telling = len({old[index] for index in stretch}) >= BEYOND_COINCIDENCE and len(stretch) >= len(like) / 2
+    is_exact = all(old[index] == new[copy] for index, copy in stretch.items())
+    return stretch if is_telling and is_exact and older.lines - len(rows) > 1 else {}
 
 
 def _meet_at_a_seam(older: Scope, newer: Scope, old: IndexedLines, new: IndexedLines, like: Pairs) -> bool:

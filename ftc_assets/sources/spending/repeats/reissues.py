@@ -18,7 +18,7 @@ from ftc_assets.sources.spending.repeats.line_pairs import (
     pair_repeats,
     pair_same_amounts,
 )
-from ftc_assets.sources.spending.repeats.overlaps import Scope, are_alike_by_chance, overlap
+from ftc_assets.sources.spending.repeats.overlaps import Scope, are_alike_by_chance, overlap, shared_stretch
 from ftc_assets.sources.spending.titles import Label
 
 _STRAY_SHARE = 0.05
@@ -69,6 +69,8 @@ def compare(
     numbered = {index: copy for index, copy in repeats.items() if old[index].reference and new[copy].reference}
     if not (overlapping or claim is Kinship.CORRECTION or overlap(older, newer, old, new, repeats)):
         return [], list(numbered.values())
+    if claim is Kinship.NOTHING and not numbered and (stretch := shared_stretch(older, newer, old, new, repeats)):
+        return [], list(stretch.values())
     corrections = pair_corrections(old_left, new_left)
     is_nested = older.months <= newer.months or newer.months <= older.months
     if is_nested or UNKNOWN in older.months | newer.months or claim in (Kinship.NEW_VERSION, Kinship.CORRECTION):
