@@ -153,22 +153,27 @@ class _Share:
         self.account = last
         self._stamp = ""
         self._copies: dict[str, str] = {}
-        self._results = {
-            key: one for key, one in last.results.items() if key in files and one.hints == files[key].hints
-        }
-        self._outdated = last.results.keys() - self._results.keys()
+        self._results = {key: one for key, one in last.results.items() if key in files}
         self._batches: list[Batch] = []
 
     def next_to_parse(self) -> list[HeldFile]:
-        """An edition that gave no records brings in the one before it."""
+        """The new files, or else those whose hints have changed. An edition without records brings in the last."""
         self._files |= _in_use(self._datasets, self._results)
-        return [file for file in self._files.values() if file.id not in self._results]
+        if new := [file for file in self._files.values() if file.id not in self._results]:
+            return new
+        hint = self._collection.second_hints
+        more = hint([(file, self._results[file.id]) for file in self.with_records]) if hint else {}
+        for key, hints in more.items():
+            self._files[key] = self._files[key].model_copy(update={"hints": self._files[key].hints | hints})
+        return [file for file in self._files.values() if file.hints != self._results[file.id].hints]
 
     @property
     def with_records(self) -> list[HeldFile]:
         return [self._files[key] for key, result in self._results.items() if result.records]
 
     def take(self, batch: Batch) -> None:
+        for key in batch.results:
+            self._results.pop(key, None)
         self._results |= batch.results
         self._batches.append(batch)
 
@@ -191,10 +196,12 @@ class _Share:
 
     def rewrite(self, worker: Worker | None) -> None:
         collection, store, last = self._collection, self._run.store, self.account
-        kept = [
-            RowFile(table.name, store.local(last.pieces[table.name].key), list(self._outdated))
-            for table in collection.tables
-            if table.name in last.pieces
+        names = [table.name for table in collection.tables if table.name in last.pieces]
+        pieces = {name: store.local(last.pieces[name].key) for name in names}
+        row_files = [
+            RowFile(table, path, [key for key, result in batch.results.items() if self._results.get(key) is not result])
+            for batch in (Batch("", last.results, pieces), *self._batches)
+            for table, path in batch.rows.items()
         ]
         rewrite = Rewrite(
             collection.tables,
@@ -203,7 +210,7 @@ class _Share:
             collection.looked_up_by,
             read=[(file, self._results[file.id]) for file in self.with_records],
             copies=self._copies,
-            rows=[*kept, *(RowFile(*rows) for batch in self._batches for rows in batch.rows.items())],
+            rows=row_files,
             folder=self._run.scratch / uuid4().hex,
         )
         try:

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from ftc_assets.errors import UnreadableFileError
 from ftc_assets.ingestion.collection.files import FileResult, HeldFile, ListedFile
-from ftc_assets.ingestion.collection.parsing import Parser
+from ftc_assets.ingestion.collection.parsing import Parser, Reducer
 from ftc_assets.ingestion.collection.publishers import NamedPublisher
 from ftc_assets.pipeline.about import About
 from ftc_assets.pipeline.step import Run
@@ -64,6 +64,13 @@ class Collection(About):
     """None while nothing is listed or held."""
     max_file_bytes: int
     record_noun: str = "record"
+    reduce: Reducer | None = None
+    """Writes what may be stored of a file to a Parquet file, in another process. The file itself is not kept."""
+    second_hints: Callable[[ReadFiles], Mapping[str, dict[str, str]]] | None = None
+    """Given one publisher's parsed files: more hints by file id, for those to parse again in the light of the rest.
+
+    It must go by facts that its own hints do not change.
+    """
     repeats: Repeats | None = None
     arrange: Callable[[Run, "Holdings"], list[HeldFile]] | None = None
     """The files to load. It may leave some out, give them hints, or give them to another publisher."""

@@ -20,6 +20,7 @@ _BYTES_WORTH_A_WORKER = 4 * 2**20
 _LONGEST_BATCH_SECONDS = 1800
 
 Parser = Callable[[InputFile, HeldFile | None], ParsedFile]
+Reducer = Callable[[InputFile, Path], None]
 
 
 class FileToParse(NamedTuple):
@@ -54,6 +55,21 @@ def parse_files(parse: Parser, tables: Sequence[Table], files: Sequence[FileToPa
     tasks = [partial(_in_worker, parse=parse_batch, files=group) for group in _grouped(files)]
     parsed = side_by_side(tasks, sum(file.held.size for file in files) // _BYTES_WORTH_A_WORKER)
     return [batch for batches in parsed for batch in batches]
+
+
+def reduce_files(reduce: Reducer, files: Sequence[InputFile], scratch: Path) -> list[Path]:
+    """What may be stored of each file. Raises `UnreadableFileError` for one that ends its process."""
+
+    def reduced(file: InputFile, worker: Worker) -> Path:
+        target = scratch / f"{uuid4().hex}.parquet"
+        try:
+            worker.call(partial(reduce, file, target), _LONGEST_BATCH_SECONDS)
+        except WorkerDiedError as death:
+            raise file.unreadable(f"could not be read: its parser {death}") from None
+        return target
+
+    tasks = [partial(reduced, file) for file in files]
+    return side_by_side(tasks, sum(file.size for file in files) // _BYTES_WORTH_A_WORKER)
 
 
 def _in_worker(

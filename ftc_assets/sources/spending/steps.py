@@ -17,7 +17,7 @@ from ftc_assets.sources.spending.coverage import COVERAGE_STEP, build_coverage
 from ftc_assets.sources.spending.discovery.probe import probe_publishers
 from ftc_assets.sources.spending.inventory import take_inventory
 from ftc_assets.sources.spending.listing import followed_publishers, list_files, newly_named_megabytes, wanted_files
-from ftc_assets.sources.spending.parsing import parse_return
+from ftc_assets.sources.spending.parsing import hint_at_credit_notes, parse_return
 from ftc_assets.sources.spending.placing import place_files
 from ftc_assets.sources.spending.publishers import known_publishers
 from ftc_assets.sources.spending.reader import MAX_FILE_BYTES
@@ -45,6 +45,7 @@ SPENDING = Collection(
     load_step="spending/payments",
     arrange=place_files,
     parse=parse_return,
+    second_hints=hint_at_credit_notes,
     tables=(PAYMENT_LINE, LEFT_OUT_ROW),
     roll_ups=payment_totals.TABLES,
     record_noun="payment",

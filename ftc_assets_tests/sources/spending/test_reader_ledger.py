@@ -9,6 +9,7 @@ from ftc_assets.errors import UnreadableFileError
 from ftc_assets.sources.spending.reader import NotSpendingError
 from ftc_assets_tests.sources.spending.files import HEADER, as_csv, as_xlsx, payment
 from ftc_assets_tests.sources.spending.reading import columns, left_out, read_content
+from ftc_assets_tests.support.files import saved
 
 MONTH = [
     payment(day, f"Firm {day % 7} Ltd", f"{day * day * 37 + 500}.{day + 10}", f"{51000 + day}") for day in range(1, 31)
@@ -186,6 +187,24 @@ def test_a_column_of_capital_and_revenue_is_no_sign(read):
 @pytest.mark.parametrize("labels", [{"name": "credit-notes.csv"}, {"title": "Credit notes, April 2024"}])
 def test_a_file_of_credit_notes_stays_negative(read, labels):
     assert counted(read(as_csv([HEADER, *([*row[:-1], -row[-1]] for row in MONTH)]), **labels)) == (30, -TOTAL)
+
+
+@pytest.mark.parametrize(("heading", "number"), [("Credit note no", "1001"), ("Transaction number", "CN1001")])
+def test_credit_notes_are_known_by_their_numbers(read, heading, number):
+    text = f"Supplier,{heading},Amount\n" + "".join(f"{name} Ltd,{number}{n},-5.25\n" for n, name in enumerate("ABC"))
+    assert counted(read(text)) == (3, Decimal("-15.75"))
+
+
+def test_an_unlabelled_file_of_credit_notes_is_known_beside_its_months_payments(ftc):
+    def total_after(*command):
+        assert ftc(*command, "--publisher", "Fenshire Council").exit_code == 0
+        ftc.build("spending", offline=True, only=True)
+        return ftc.value("SELECT sum(amount) FROM payment")
+
+    credits = saved("b.csv", as_csv([HEADER, *(payment(n, f"Firm {n}", f"-{n}.50") for n in (1, 2, 4))]))
+    assert total_after("add", "spending", credits, saved("a.csv", as_csv([HEADER, *MONTH]))) == TOTAL - Decimal("8.50")
+    assert total_after("remove", "spending", "a.csv") == Decimal("8.50")
+    assert total_after("add", "spending", "a.csv") == TOTAL - Decimal("8.50")
 
 
 @pytest.mark.parametrize("last", ["Oak Ltd,,3.25", "Total,20,1007"])

@@ -14,7 +14,7 @@ _WIDEST_SHIFTED = 40
 
 
 def aligned_headings(headings: list[str], contents: list[ColumnContent]) -> list[str]:
-    """A header that lacks a heading, or has one too many, is out of line from there on."""
+    """The headings, each over its own column. A header that lacks one, or has one too many, is out of line."""
     amounts = _columns_of(ColumnRole.AMOUNT, headings)
     if not amounts or any(contents[column].money > 0.1 for column in amounts):
         return headings
@@ -43,7 +43,7 @@ def fits(headings: list[str], contents: list[ColumnContent]) -> bool:
 
 
 def _shifts(headings: list[str]) -> Iterator[list[str]]:
-    """Those that move the fewest headings come first."""
+    """The header with one or two headings added or dropped. Those that move the fewest come first."""
     for by in (1, 2):
         for place in reversed(range(min(len(headings), _WIDEST_SHIFTED))):
             yield [*headings[:place], *[""] * by, *headings[place:]][: len(headings)]
@@ -61,7 +61,7 @@ def _total_fit(headings: list[str], contents: list[ColumnContent]) -> float:
 
 
 def _fit(role: ColumnRole, content: ColumnContent) -> float:
-    """Above nothing where the cells bear the role out, and below where they belie it."""
+    """A score: above nothing where the cells bear the role out, and below where they belie it."""
     if not content.filled:
         return 0
     match role:

@@ -19,8 +19,8 @@ Pence = NDArray[np.float64]
 
 LARGEST_PENCE = 10**14
 
-_STERLING_CELL = pa.scalar(STERLING)
-_PLAIN = r"^-?£?([0-9]+|[1-9][0-9]?[0-9]?(,[0-9][0-9][0-9])+)(\.[0-9][0-9]?)?$"
+_STERLING_CELL, _NO_CELL = pa.scalar(STERLING), pa.scalar(None, pa.string())
+_PLAIN = r"^(-?£?|£-)([0-9]+|[1-9][0-9]?[0-9]?(,[0-9][0-9][0-9])+)(\.[0-9][0-9]?)?$"
 _DECIMAL_POINT = r"\.([0-9][0-9]?|[0-9]{4,})([^0-9.]|$)"
 _THOUSANDS_OR_DECIMALS = re.compile(r"\D*[1-9]\d{0,2}\.\d{3}\D*")
 _SHORTENED = re.compile(r"(?<![\d.])\d(?:\.\d{1,5})?[Ee]\+\d")
@@ -33,12 +33,12 @@ _CURRENCY_WORDS = {"EURO": "EUR", "EUROS": "EUR", "US DOLLAR": "USD", "US DOLLAR
 
 
 class AmountColumn:
-    """Plain figures are read all at once, and the unusual ones one by one."""
+    """A column of cells as pence. Plain figures are read all at once, and the unusual ones one by one."""
 
     def __init__(self, cells: pa.StringArray) -> None:
         self.cells = cells
         is_plain = pc.match_substring_regex(cells, _PLAIN)
-        digits = pc.if_else(is_plain, cells, None) if is_plain.false_count else cells
+        digits = pc.if_else(is_plain, cells, _NO_CELL) if is_plain.false_count else cells
         digits = pc.replace_substring(pc.replace_substring(digits, ",", ""), "£", "")
         pounds = digits.cast(pa.float64()).to_numpy(zero_copy_only=False)
         self.pence: Pence = np.rint(pounds.clip(-LARGEST_PENCE, LARGEST_PENCE) * 100)
@@ -55,7 +55,7 @@ class AmountColumn:
         return len(_SHORTENED.findall("\n".join(self.unusual.values())))
 
     def signs(self) -> dict[int, str]:
-        """The currency that a cell names, other than by a plain pound sign."""
+        """By place, the currency that each unusual cell names."""
         signs = {place: named_currency(text) for place, text in self.unusual.items() if not np.isnan(self.pence[place])}
         # Dollar signs all down a column are a slip of the spreadsheet's locale. Beside pound signs they are meant.
         dollar = "USD" if "$" in signs.values() and self.has_pound_signs().any() else None
@@ -65,8 +65,8 @@ class AmountColumn:
         return np.asarray(pc.match_substring(self.cells, "£").fill_null(False))
 
     def _has_decimal_commas(self) -> bool:
-        """The column as a whole shows whether its decimal mark is a point or a comma."""
-        if pc.match_substring_regex(self.cells, _DECIMAL_POINT).true_count:
+        """Whether the column's decimal mark is a comma, as only the column as a whole can show."""
+        if (self.pence % 100 > 0).any() or pc.match_substring_regex(self.cells, _DECIMAL_POINT).true_count:
             return False
         texts = self.cells.drop_null().to_pylist()
         only_point, only_comma = count_decimal_marks(texts)
@@ -86,7 +86,7 @@ def as_pounds(pence: float) -> Decimal:
 
 
 def as_money(pence: Pence) -> pa.Array:
-    """A decimal is a 128-bit count of its smallest unit."""
+    """The pence as Arrow's decimals, each of which is a 128-bit count of its smallest unit."""
     is_known = np.abs(pence) < LARGEST_PENCE
     low = np.where(is_known, pence, 0).astype("<i8")
     buffers = np.packbits(is_known, bitorder="little"), np.column_stack([low, low >> 63])
@@ -94,21 +94,21 @@ def as_money(pence: Pence) -> pa.Array:
 
 
 def require_pounds_and_pence(heading: str, captions: list[str]) -> None:
-    """The unit may be in the heading, or in a cell above or below the header."""
+    """Refuse amounts in another unit, which the heading may give, or a cell above or below the header."""
     units = [*filter(_SCALED_HEADING.search, [heading]), *filter(_SCALED_CAPTION.search, captions)]
     if units:
         raise DoubtError(f"says {units[0].strip()!r}, so its amounts seem to be in thousands or another unit")
 
 
 def currencies(amounts: AmountColumn, heading: str, stated: pa.StringArray | None, kept: NDArray[np.int64]) -> pa.Array:
-    """Of the kept rows: by the amount's own sign, else its heading, else the currency column, else sterling."""
+    """Each kept row's currency: by the amount's own sign, else its heading, else the currency column, else sterling."""
     of_heading = STERLING if "sterling" in heading.lower() else named_currency(heading)
     signs = amounts.signs()
-    if not signs and _currency_code(of_heading or "") == STERLING and (of_heading or stated is None):
+    if {*signs.values(), _currency_code(of_heading or "")} == {STERLING} and (of_heading or stated is None):
         return pa.repeat(_STERLING_CELL, len(kept))
     signs |= dict.fromkeys(np.flatnonzero(amounts.has_pound_signs()).tolist(), STERLING)
-    texts = [""] * len(kept) if stated is None else stated.take(kept).fill_null("").to_pylist()
-    codes = {text: _currency_code(of_heading or text) for text in set(texts)}
+    texts = [None] * len(kept) if stated is None else stated.take(kept).to_pylist()
+    codes = {text: _currency_code(of_heading or text or "") for text in set(texts)}
     return pa.array(
         [signs.get(row) or codes[text] for row, text in zip(kept.tolist(), texts, strict=True)], pa.string()
     )

@@ -13,14 +13,15 @@ _USUAL_KINDS = re.compile(
     r"(?P<NUMBER>\d+$)|(?P<MONEY>-?£?[1-9]\d{0,2}(?:,?\d{3})*\.\d\d?$)|(?P<DATE>[0-3]\d/[01]\d/20\d\d$)"
     r"|(?P<WORDS>[A-Za-z]\D*$|.{0,40}?[A-Za-z]{10})|(?P<CODE>[A-Z]\d{3,}$)"
 )
-"""These spare most cells the slower parsers."""
+"""The commonest forms of cell, which spare most the slower parsers."""
 _MONEY_MARK = re.compile(r"[£$€]|\d[.,]\d")
+_PENCE_MARK = re.compile(r"£|\d[.,]\d\d\D*$|\d,\d{3}")
 _CODE = re.compile(r"\S{0,12}\d{3}\S{0,12}|[\W\d]*")
 _LEGAL_FORM = re.compile(r"^.*\b(?:ltd|limited|plc|llp|inc|cic|t/a|& co|& sons?)\b", re.MULTILINE)
 _PUBLIC_BODY = re.compile(r"^.*\b(?:council|trust|university|college|association)$", re.MULTILINE)
 _REDACTED = re.compile(rf"^.*?(?:{REDACTED})", re.MULTILINE)
 _DAY_COUNTS = range(38_353, 54_789)
-"""As a spreadsheet counts the days from 2005 to 2049."""
+"""The days from 2005 to 2049, as a spreadsheet counts them."""
 
 
 class CellKind(IntEnum):
@@ -33,10 +34,13 @@ class CellKind(IntEnum):
     WORDS = auto()
 
 
+_KINDS = {kind.name: kind for kind in CellKind}
+
+
 @lru_cache(maxsize=2**16)
 def kind_of(cell: str) -> CellKind:
     if usual := _USUAL_KINDS.match(cell):
-        return CellKind[usual.lastgroup or ""]
+        return _KINDS[usual.lastgroup or ""]
     if parse_amount(cell) is not None or ("," in cell and parse_amount(cell, decimal_comma=True) is not None):
         return CellKind.MONEY if _MONEY_MARK.search(cell) and "E" not in cell.replace("EUR", "") else CellKind.NUMBER
     if parse_date(cell, False, True) or parse_date(cell, True, True):
@@ -88,18 +92,17 @@ class ColumnContent:
 
     @cached_property
     def money(self) -> float:
-        """Not counting a column of days and times, which are numbers with fractions too."""
+        """The share that is money; none in a column of days and times, which are numbers with fractions too."""
         return 0 if self.holds_day_counts else self._share(self._kinds.count(CellKind.MONEY))
 
     @cached_property
     def pence(self) -> float:
         """Money that could not be a reference such as 1001.1."""
-        has_pence = re.compile(r"£|\d[.,]\d\d\D*$|\d,\d{3}").search
-        return self.money and self._share(sum(1 for cell in self.texts if has_pence(cell) and is_money(cell)))
+        return self.money and self._share(sum(1 for cell in self.texts if _PENCE_MARK.search(cell) and is_money(cell)))
 
     @cached_property
     def dates(self) -> float:
-        """In any spelling, day counts and bare digits included."""
+        """Dates in any spelling, day counts and bare digits included."""
         if self.written_dates > 0.9:
             return self.written_dates
         return self._share(sum(1 for cell in self.texts if is_written_date(cell) or _is_numbered_date(cell)))

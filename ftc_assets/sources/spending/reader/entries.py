@@ -4,10 +4,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-import pyarrow.compute as pc
 
-from ftc_assets.reading.grids import Indexes, Mask
 from ftc_assets.sources.spending.reader.amounts import AmountColumn, Pence
+from ftc_assets.sources.spending.reader.grids import Indexes, Mask
 from ftc_assets.sources.spending.reader.headings import ColumnRole, claim_of
 from ftc_assets.sources.spending.reader.layout import PaymentLayout
 from ftc_assets.sources.spending.reader.sections import Section
@@ -28,7 +27,7 @@ _SURELY_A_REFERENCE = 5
 
 @dataclass(frozen=True)
 class Entries:
-    """Each array has an item for each of the section's rows."""
+    """What each of a section's rows has. Every array has an item for each row."""
 
     section: Section
     layout: PaymentLayout
@@ -74,13 +73,13 @@ class Entries:
         column = self.layout.columns.get(ColumnRole.TRANSACTION_NUMBER)
         if column is None:
             return np.zeros(len(self.pence), bool)
-        lengths = np.asarray(pc.binary_length(self.section.cells(column)).fill_null(0))
+        lengths = self.section.grid.sizes[column][self.section.rows]
         shortest = lengths[self.whole & (lengths > 0)].min(initial=_SURELY_A_REFERENCE)
         return self.section.where(self.section.grid.figures, column) & (lengths >= int(shortest))
 
     @cached_property
     def payer_columns(self) -> set[int]:
-        """These are often filled down past the last payment."""
+        """The columns that name the payer or never vary. They are often filled down past the last payment."""
         return {
             column
             for column, (heading, content) in enumerate(zip(self.layout.headings, self.section.contents, strict=True))
@@ -108,8 +107,12 @@ class Entries:
 
     @cached_property
     def lacks_details(self) -> Mask:
-        """Whether it has under half of those that the table's payments have."""
+        """Whether it has under half the details that the table's payments have."""
         return self.details * 2 < self.usual_details
+
+    @cached_property
+    def has_details(self) -> Mask:
+        return (self.details > 0) & ~self.lacks_details
 
     def _role(self, column: int, heading: str) -> ColumnRole | None:
         given = next((role for role, place in self.layout.columns.items() if place == column), None)

@@ -179,7 +179,7 @@ def _respelt(word: str) -> str:
 
 @lru_cache(maxsize=2**14)
 def claim_of(heading: str) -> HeadingClaim | None:
-    """A remark in brackets counts only where the rest says nothing, or is about money: `Amount (net of VAT)`."""
+    """What a heading claims, if anything. A remark in brackets counts only where the rest says nothing."""
     for words in dict.fromkeys((words_of(heading.partition("(")[0]), words_of(heading))):
         for pattern, claim in _PATTERNS if words and words.count(" ") < _MOST_WORDS else ():
             if pattern.search(words):
@@ -190,6 +190,7 @@ def claim_of(heading: str) -> HeadingClaim | None:
 
 
 def firm_roles(headings: list[str]) -> set[ColumnRole]:
+    """The roles that the headings firmly claim."""
     return {claim.role for claim in map(claim_of, headings) if claim and claim.weight >= FIRM} - {ColumnRole.OTHER}
 
 

@@ -27,6 +27,8 @@ _MOST_PAYERS = 2
 
 @dataclass
 class PaymentLayout:
+    """Which of a table's columns has each role."""
+
     headings: list[str]
     """Each over the column that it belongs to."""
     columns: dict[ColumnRole, int] = field(default_factory=dict)
@@ -107,7 +109,7 @@ def _are_unclaimed(candidates: list[ColumnCandidate]) -> bool:
 
 
 def _reconsidered(one: ColumnCandidate) -> ColumnCandidate:
-    """`Organisation` over one name is the payer, and a council's `Department` is a part of it."""
+    """The column, with the claim that its cells show: `Organisation` may be the payer, and `Department` a part."""
     words = words_of(one.heading)
     if words.removesuffix(" name") in ("organisation", "entity", "company") and one.content.is_repetitive:
         return one._replace(claim=HeadingClaim(ColumnRole.ENTITY, 0.85))
@@ -117,7 +119,7 @@ def _reconsidered(one: ColumnCandidate) -> ColumnCandidate:
 
 
 def _by_heading(free: list[ColumnCandidate], role: ColumnRole) -> ColumnCandidate | None:
-    """Of two columns with one role, one is often empty, or holds codes where the other holds names."""
+    """The column whose heading claims the role. Of two, one is often empty, or holds codes for the other's names."""
     # `Credit note` may stand over the notes' numbers.
     claimants = [
         one for one in free if one.weight(role) and not (role is ColumnRole.CREDIT and one.content.references > 0.5)

@@ -7,12 +7,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ftc_assets.reading.grids import Indexes, Mask
 from ftc_assets.reading.redactions import REDACTED
 from ftc_assets.schema.spending import PAYMENT
 from ftc_assets.sources.spending.periods import Period
 from ftc_assets.sources.spending.reader.amounts import Pence, as_money, currencies, require_pounds_and_pence
 from ftc_assets.sources.spending.reader.entries import Entries
+from ftc_assets.sources.spending.reader.grids import Indexes, Mask
 from ftc_assets.sources.spending.reader.headings import ColumnRole
 from ftc_assets.sources.spending.reader.layout import PaymentLayout, find_layout
 from ftc_assets.sources.spending.reader.ledger import LeftOut, Reason
@@ -29,16 +29,14 @@ _COPIED = [
     for role in ColumnRole
     if role in LINE_SCHEMA.names and role not in (ColumnRole.AMOUNT, ColumnRole.DATE, ColumnRole.CURRENCY)
 ]
-_DITTOS = pc.SetLookupOptions(
-    pa.array(['"', "''", '""', "”", "〃", "ditto", "Ditto", "DITTO", "as above", "As above", "AS ABOVE"])
-)
+_DITTOS = {'"', "''", '""', "”", "〃", "ditto", "Ditto", "DITTO", "as above", "As above", "AS ABOVE"}
 _TICKS = ("y", "yes", "x", "true")
 _MANY_LINES = 20
 
 
 @dataclass(eq=False)
 class Lines:
-    """Every row of the section is either kept, with its line in `table`, or has a reason."""
+    """A section's payments. Each of its rows is either kept, with its line in `table`, or has a reason."""
 
     section: Section
     layout: PaymentLayout
@@ -69,7 +67,7 @@ class Lines:
         return [float(self.pence[index]) for index, own in self.reasons.items() if own is reason]
 
     def leave_out(self, reason: Reason, which: Mask | None = None) -> None:
-        """These of its payments, or all."""
+        """Leave out these of its payments, or all."""
         which = np.ones(len(self.kept), bool) if which is None else which
         self.reasons |= dict.fromkeys(self.kept[which].tolist(), reason)
         self.kept, self.table = self.kept[~which], self.table.filter(~which)
@@ -110,7 +108,7 @@ def _table(entries: Entries, kept: Indexes, period: Period | None) -> pa.Table:
         section.cells(layout.columns[ColumnRole.CURRENCY]) if ColumnRole.CURRENCY in layout.columns else None
     )
     columns = {str(role): cells(role) for role in _COPIED}
-    columns["supplier"] = _without_dittos(columns["supplier"])
+    columns["supplier"], columns["redacted"] = _suppliers(entries, columns["supplier"], kept)
     if ColumnRole.TRANSACTION_NUMBER in layout.columns and _has_idle_points(entries):
         columns["transaction_number"] = pc.replace_substring_regex(columns["transaction_number"], r"^(\d+)\.0$", r"\1")
     columns |= date_payments(cells(ColumnRole.DATE), layout.heading(ColumnRole.DATE), period, layout.notes)._asdict()
@@ -119,35 +117,32 @@ def _table(entries: Entries, kept: Indexes, period: Period | None) -> pa.Table:
         "row": pa.array(section.grid.numbers[section.rows[kept]]),
         "amount": as_money(entries.pence[kept]),
         "currency": currencies(entries.amounts, layout.heading(ColumnRole.AMOUNT), stated_currencies, kept),
-        "redacted": _redacted(entries, columns["supplier"], kept),
     }
     return pa.Table.from_arrays([columns[name] for name in LINE_SCHEMA.names], schema=LINE_SCHEMA)
 
 
 def _has_idle_points(entries: Entries) -> bool:
-    """A program that took the transaction numbers for figures saves `700011` as `700011.0`."""
+    """Whether the transaction numbers are such as `700011.0`, as a program that took them for figures saves them."""
     numbers = entries.section.contents[entries.layout.columns[ColumnRole.TRANSACTION_NUMBER]].texts
     return all(number.endswith(".0") for number in numbers)
 
 
-def _without_dittos(names: pa.StringArray) -> pa.StringArray:
-    is_ditto = pc.is_in(names, options=_DITTOS)
-    if not is_ditto.true_count:
-        return names
-    return names.take(np.maximum.accumulate(np.where(np.asarray(is_ditto), 0, np.arange(len(names)))))
-
-
-def _redacted(entries: Entries, suppliers: pa.StringArray, kept: Indexes) -> pa.BooleanArray:
-    """Where the supplier is blank, the word may stand in another cell, or over a tick."""
-    texts = suppliers
-    if suppliers.null_count:
-        is_blank = suppliers.is_null()
-        rows = (
-            zip(entries.layout.headings, row, strict=True) for row in entries.section.texts(kept[np.asarray(is_blank)])
-        )
+def _suppliers(entries: Entries, names: pa.StringArray, kept: Indexes) -> tuple[pa.StringArray, pa.BooleanArray]:
+    """Each payment's supplier, with the one above in place of a ditto mark, and whether it is redacted."""
+    encoded = names.dictionary_encode(null_encoding="encode")
+    distinct, codes = encoded.dictionary, encoded.indices.to_numpy()
+    if not _DITTOS.isdisjoint(texts := distinct.to_pylist()):
+        is_ditto = np.array([text in _DITTOS for text in texts])[codes]
+        codes = codes[np.maximum.accumulate(np.where(is_ditto, 0, np.arange(len(codes))))]
+        names = distinct.take(codes)
+    if names.null_count:
+        # Where the supplier is blank, the word may stand in another cell, or over a tick.
+        is_blank = codes == texts.index(None)
+        rows = (zip(entries.layout.headings, row, strict=True) for row in entries.section.texts(kept[is_blank]))
         others = ["\n".join(heading if cell.lower() in _TICKS else cell for heading, cell in row) for row in rows]
-        texts = pc.replace_with_mask(suppliers, is_blank, pa.array(others, pa.string()))
-    return pc.match_substring_regex(pc.ascii_lower(texts).view(pa.binary()), f"(?m){REDACTED}")
+        codes = np.where(is_blank, len(texts) - 1 + is_blank.cumsum(), codes)
+        distinct = pa.array(texts + others, pa.string())
+    return names, pc.match_substring_regex(pc.ascii_lower(distinct).view(pa.binary()), f"(?m){REDACTED}").take(codes)
 
 
 def _check_suppliers(entries: Entries, suppliers: pa.ChunkedArray, notes: list[str]) -> None:

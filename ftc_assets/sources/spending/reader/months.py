@@ -15,7 +15,7 @@ from ftc_assets.sources.spending.reader.payment_dates import YEAR_AND_PERIOD, re
 
 _MONTHS_TO_BE_ASTRAY = 36
 _MONTHS_BEFORE, _MONTHS_AFTER = 24, 6
-"""A few dates this far from the rest are astray. An old invoice may be paid late, but a file foretells nothing."""
+"""How far from the rest a few dates are astray. An old invoice may be paid late, but a file foretells nothing."""
 _FEW = 0.02
 _LONGEST_MONTH = 20
 _TIME_OF_DAY = r"^([0-9]{5})\.[0-9]+$|[ T][0-9]{1,2}:[0-9]{2}.*$"
@@ -23,6 +23,8 @@ _MOST_DAYS_WITHOUT_TIMES = 400
 
 
 class Dating(NamedTuple):
+    """The columns of `payment` that say when."""
+
     date: pa.Array
     month: pa.Array
     stray_date: pa.Array
@@ -86,7 +88,7 @@ def _periods(counts: Counter[str], heading: str, titled: Period | None, notes: l
 
 
 def _named_month(text: str, titled: Period | None) -> date | None:
-    """A month's name takes its year from the title."""
+    """The month that a cell names. One without a year takes the title's."""
     period = named_period(text) if len(text) < _LONGEST_MONTH else None
     if period or not titled:
         return period and period.sole_month
@@ -97,7 +99,7 @@ def _named_month(text: str, titled: Period | None) -> date | None:
 def _stray_months(lines: Counter[date], titled: Period | None) -> set[date]:
     unlikely = {month for month in lines if not is_likely(month)}
     likely = sorted(lines.keys() - unlikely)
-    if not likely:
+    if len(likely) < 2:
         return unlikely
     running = np.cumsum([lines[month] for month in likely])
     quarter = running[-1] // 4

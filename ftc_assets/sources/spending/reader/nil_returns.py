@@ -34,7 +34,7 @@ def names_nobody(supplier: str) -> bool:
 
 
 def require_nil_return(file: InputFile, sections: list[Section]) -> None:
-    """A file without payments is a nil return if it says so, or if its table is simply empty."""
+    """Refuse a file without payments, unless it says that it is a nil return or its table is simply empty."""
     texts = {section: section.texts(slice(None)) for section in sections}
     rows = [row for section in sections for row in (*section.grid.rows(section.header_rows), *texts[section])]
     headed = [section for section in sections if section.is_plainly_headed and not section.is_another_table]
@@ -78,5 +78,5 @@ def _is_nil_statement(file: InputFile, rows: list[list[str]]) -> bool:
 
 
 def _is_a_sum(cell: str) -> bool:
-    """Other than nothing, or the threshold that a title gives."""
+    """Whether it is money, other than nothing or the threshold that a title gives."""
     return is_money(cell) and parse_amount(cell) not in (0, 250, 500, STANDARD_THRESHOLD)

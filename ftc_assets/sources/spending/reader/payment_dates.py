@@ -57,7 +57,7 @@ def _in_likely_order(counts: Counter[str], titled_month: date | None, notes: lis
 
 
 def _respelt(texts: set[str], titled_month: date | None) -> dict[str, str]:
-    """`240403` could be several dates, so the whole column is read in the way that puts most of it in one month."""
+    """Each text's usual spelling. `240403` could be several dates, so the way that puts most in one month wins."""
     as_written = {text: text for text in texts}
     if all(map(YEAR_AND_PERIOD.fullmatch, texts)):
         return as_written

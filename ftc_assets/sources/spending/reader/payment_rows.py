@@ -4,15 +4,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ftc_assets.reading.grids import Indexes, Mask
 from ftc_assets.sources.spending.reader.amounts import as_pounds
 from ftc_assets.sources.spending.reader.entries import Entries
+from ftc_assets.sources.spending.reader.grids import Indexes, Mask
 from ftc_assets.sources.spending.reader.headings import ColumnRole
 from ftc_assets.sources.spending.reader.ledger import Reason
 from ftc_assets.sources.spending.reader.nil_returns import names_nobody
 from ftc_assets.sources.spending.reader.refusals import DoubtError
 from ftc_assets.sources.spending.reader.sums import PaymentsAbove, find_habits, rounding, sum_of_the_rest
-from ftc_assets.sources.spending.reader.totals import OddRow
+from ftc_assets.sources.spending.reader.totals import OddRow, may_be_labelled
 
 _MATERIAL_SHARE = 0.01
 
@@ -81,12 +81,10 @@ class _Sifter:
 
     def _odd_rows(self) -> Mask:
         entries, habits = self._entries, self._habits
-        is_described = (entries.details > 0) & ~entries.lacks_details & ~habits.group_totals
+        is_described = entries.has_details & ~habits.group_totals
         is_plain = entries.whole & (~entries.lacks_details | entries.numbered)
         is_plain |= (entries.named | entries.dated | habits.further_lines) & is_described
-        # Without details, only its words could tell a balance or a page number from a payment.
-        words = (b"total", b"sum:", *(() if entries.usual_details else (b"forward", b"/f", b"page")))
-        is_plain &= (entries.pence != 0) & ~entries.section.grid.rows_holding(*words)[entries.section.rows]
+        is_plain &= (entries.pence != 0) & ~may_be_labelled(entries)
         is_plain[max(0, self._last_whole + bool(entries.usual_details)) :] = False
         # The first row may number the columns.
         is_plain[0] &= bool(entries.usual_details) and not self._section.grid.values[:, self._section.rows[0]].all()
@@ -120,7 +118,7 @@ class _Sifter:
         return self._in_doubt(row, "" if is_placed_as_total else message)
 
     def _could_head_its_line(self, row: OddRow) -> bool:
-        """A lone name and amount, over one line with the same."""
+        """Whether it is a lone name and amount, over one line with the same."""
         if row.is_last or row.dated or not row.lacks_details or row.has_own_number or row.is_further_line:
             return False
         below = self._section.texts([row.index + 1])[0]
@@ -147,7 +145,7 @@ class _Sifter:
         return np.flatnonzero(is_kept)
 
     def _settle_doubts(self) -> None:
-        """A total below them shows whether they are payments. Without one, the file stands only if they are small."""
+        """Count the unexplained rows if a total takes them in. Without one, the file stands only if they are small."""
         if not self._doubts:
             return
         pence, kept, doubtful = self._entries.pence, self._kept(), list(self._doubts)
@@ -170,6 +168,7 @@ class _Sifter:
             self._notes.append(f"Amounts with nothing to show that they are payments were left out: {where}.")
 
     def _check_largest(self) -> None:
+        """Leave out a line that is the sum of the others, and note an unnamed one that is about as large."""
         entries, kept = self._entries, self._kept()
         if (index := sum_of_the_rest(entries, kept)) is not None:
             self._reasons[index] = Reason.TOTAL

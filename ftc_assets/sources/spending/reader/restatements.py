@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 
 from ftc_assets.reading.dates import MONTH_NUMBERS
-from ftc_assets.reading.grids import Mask
 from ftc_assets.sources.spending.reader.cells import count_filled
+from ftc_assets.sources.spending.reader.grids import Mask
 from ftc_assets.sources.spending.reader.headings import ColumnRole, names_a_pivot_table
 from ftc_assets.sources.spending.reader.ledger import Reason
 from ftc_assets.sources.spending.reader.lines import Lines
@@ -33,7 +33,7 @@ def leave_out_restatements(tables: list[Lines], notes: list[str]) -> None:
 
 
 def _leave_out_second_paste(lines: Lines, notes: list[str]) -> None:
-    """Every line again in the same order. With numbers or a second header, fewer lines show that it is not chance."""
+    """Leave out the lines that all come again in order. With numbers or a second header, fewer rule out chance."""
     pence, cells = lines.pence[lines.kept], lines.table.drop_columns("row")
     is_headed_again = max(lines.section.header_rows, default=0) > int(lines.section.rows[0])
     for copies in (4, 3, 2):
@@ -61,13 +61,13 @@ def _has(lines: Lines, column: str) -> bool:
 
 
 def _is_pivot(lines: Lines) -> bool:
-    """A return itself is often made as a pivot table, but then it has dates or many columns."""
+    """Whether it is a summary made as a pivot table. A return that is made as one has dates or many columns."""
     headings = lines.section.headings
     return names_a_pivot_table(headings) and count_filled(headings) <= _MOST_PIVOT_COLUMNS and not _has(lines, "date")
 
 
 def _leave_out_summaries(tables: list[Lines], notes: list[str]) -> None:
-    """A pivot table gives the same money again, by supplier and without dates."""
+    """Leave out each table that gives the same money again, by supplier and without dates."""
     dated = [lines for lines in tables if _has(lines, "date")]
     for lines in sorted((lines for lines in tables if lines not in dated), key=lambda one: len(one.kept)):
         details = dated or [one for one in tables if one is not lines and len(one.kept) and not _is_pivot(one)]
@@ -91,7 +91,7 @@ def _is_by_supplier(lines: Lines, paid: pa.Table) -> bool:
 
 
 def _leave_out_copies(tables: list[Lines], notes: list[str]) -> None:
-    """Of two that give the same payments, the one that counts is not the workings, has dates, and is the larger."""
+    """Leave out the lines that a better table has: one that is not the workings, has dates, and is the larger."""
     ranked = sorted(tables, key=lambda one: (_is_workings(one), not _has(one, "date"), -len(one.kept)))
     amounts = {lines: set(lines.pence[lines.kept].tolist()) for lines in tables}
     numbers = {lines: _identifying_numbers(lines) for lines in tables}
@@ -122,7 +122,7 @@ def _identifying_numbers(lines: Lines) -> set[str]:
 
 
 def _repeated(lines: Lines, alike: list[Lines]) -> Mask:
-    """By their transaction numbers if all have them, and otherwise by their dates, suppliers and amounts."""
+    """The lines that the others have too: by transaction number if all have one, else date, supplier and amount."""
     date, entity, number = (
         [column] * all(_has(one, column) for one in (lines, *alike))
         for column in ("date", "entity", "transaction_number")

@@ -12,9 +12,9 @@ import pyarrow as pa
 
 from ftc_assets.errors import UnreadableFileError
 from ftc_assets.reading.files import InputFile, Kind
-from ftc_assets.reading.grids import Grid, read_grids
 from ftc_assets.sources.spending.periods import Period, covered_period, first_named_period
 from ftc_assets.sources.spending.reader.cells import is_written_date
+from ftc_assets.sources.spending.reader.grids import Grid, read_grids
 from ftc_assets.sources.spending.reader.headings import ColumnRole, names_another_table
 from ftc_assets.sources.spending.reader.ledger import LeftOut, Reason, left_out_table
 from ftc_assets.sources.spending.reader.lines import LINE_SCHEMA, Lines
@@ -22,7 +22,7 @@ from ftc_assets.sources.spending.reader.nil_returns import require_nil_return
 from ftc_assets.sources.spending.reader.refusals import DoubtError, NotSpendingError
 from ftc_assets.sources.spending.reader.restatements import leave_out_restatements
 from ftc_assets.sources.spending.reader.sections import Section, find_sections
-from ftc_assets.sources.spending.reader.signs import is_written_as_outflow, lists_credit_notes
+from ftc_assets.sources.spending.reader.signs import are_nearly_all_negative, lists_credit_notes, speaks_of_credits
 from ftc_assets.sources.spending.reader.stated_totals import check_stated_total
 from ftc_assets.sources.spending.reader.tables import read_table
 
@@ -38,7 +38,7 @@ _RUN_DATE = re.compile(r"\b(run|published|produced|printed)\b", re.IGNORECASE)
 
 @dataclass(frozen=True)
 class SpendingReturn:
-    """Each row of the file that has content is in `payments` or in `left_out`."""
+    """What a spend file holds. Each of its rows that has content is in `payments` or in `left_out`."""
 
     payments: pa.Table
     """In `LINE_SCHEMA`. A nil return has no rows."""
@@ -49,6 +49,8 @@ class SpendingReturn:
     unread_columns: list[str]
     notes: list[str]
     is_card_statement: bool = False
+    is_negative: bool = False
+    """Nearly all its amounts were published as negative, and nothing in it says that they are credits."""
     stated_total: Decimal | None = None
     """The publisher's own total for the file, if it gives one."""
     total_agrees: bool | None = None
@@ -56,12 +58,18 @@ class SpendingReturn:
     @property
     def period(self) -> Period | None:
         """The months that the file covers."""
-        counted = self.payments["month"].drop_null().value_counts().to_pylist()
-        return covered_period(Counter({row["values"]: row["counts"] for row in counted}), self.titled_period)
+        months, counts = (column.to_pylist() for column in self.payments["month"].value_counts().flatten())
+        lines = Counter({month: count for month, count in zip(months, counts, strict=True) if month})
+        return covered_period(lines, self.titled_period)
 
 
-def read_return(file: InputFile, listed_as: Period | None = None, title: str = "") -> SpendingReturn:
-    """Raises `NotSpendingError` for another kind of file, and `UnreadableFileError` for one that is in any doubt."""
+def read_return(
+    file: InputFile, listed_as: Period | None = None, title: str = "", is_of_credits: bool = False
+) -> SpendingReturn:
+    """The file's payments and other rows. With `is_of_credits`, negative amounts stay so, however many there are.
+
+    Raises `NotSpendingError` for another kind of file, and `UnreadableFileError` for one that is in any doubt.
+    """
     grids = sorted(_grids(file), key=lambda grid: grid.hidden)
     sections = [section for grid in grids for section in find_sections(grid)]
     if len(sections) > _MOST_TABLES:
@@ -78,10 +86,9 @@ def read_return(file: InputFile, listed_as: Period | None = None, title: str = "
         _require_visible(tables)
     except DoubtError as doubt:
         raise file.unreadable(str(doubt)) from doubt
-    if tables:
-        _turn_outflows(tables, f"{title} {file.name} {heading}", notes)
-    else:
+    if not tables:
         require_nil_return(file, sections)
+    is_negative = bool(tables) and _settle_signs(tables, f"{title} {file.name} {heading}", is_of_credits, notes)
     left_out = left_out_table(
         found.left_out if isinstance(found, Lines) else LeftOut.whole(section, found)
         for section, found in outcomes.items()
@@ -96,6 +103,7 @@ def read_return(file: InputFile, listed_as: Period | None = None, title: str = "
         list(dict.fromkeys(chain.from_iterable(lines.unread_columns for lines in tables))),
         list(dict.fromkeys(chain(notes, *(lines.layout.notes for lines in tables))))[:_MOST_NOTES],
         all("merchant" in lines.layout.heading(ColumnRole.SUPPLIER).lower() for lines in tables),
+        is_negative,
         stated_total,
         total_agrees,
     )
@@ -107,7 +115,7 @@ def require_within_limit(name: str, size: int) -> None:
 
 
 def _grids(file: InputFile) -> list[Grid]:
-    """The files in a zip are read as the sheets of one workbook."""
+    """The file's sheets. The files in a zip are read as the sheets of one workbook."""
     require_within_limit(file.name, file.size)
     members = file.unpacked()
     if len(members) > _MOST_MEMBERS:
@@ -126,7 +134,7 @@ def _grids(file: InputFile) -> list[Grid]:
 
 
 def _title_text(cells: Iterable[str]) -> str:
-    """Without the day on which the report was run, which is not in its period."""
+    """The cells as one text, without the day on which the report was run, which is not in its period."""
     return " ".join(cell for cell in cells if cell and not is_written_date(cell) and not _RUN_DATE.search(cell))
 
 
@@ -162,7 +170,7 @@ def _read_sections(
 
 
 def _require_visible(tables: list[Lines]) -> None:
-    """A hidden sheet may be an earlier month of the return, or workings that were never meant to be published."""
+    """Refuse payments on a hidden sheet, which may be an earlier month, or workings never meant to be published."""
     for lines in tables:
         if lines.section.grid.hidden:
             raise DoubtError(f"has payments on the hidden sheet {lines.sheet!r}, which may not be meant to count")
@@ -174,14 +182,18 @@ def _require_whole(grids: list[Grid]) -> None:
             raise DoubtError(f"stops part of the way along row {grid.numbers[-1]}, so it seems to be incomplete")
 
 
-def _turn_outflows(tables: list[Lines], labels: str, notes: list[str]) -> None:
+def _settle_signs(tables: list[Lines], labels: str, is_of_credits: bool, notes: list[str]) -> bool:
+    """Turn round payments that are written as negative. Returns `SpendingReturn.is_negative`."""
     pence = np.concatenate([lines.pence[lines.kept] for lines in tables])
     if pence.sum() >= 0:
-        return
-    labels = " ".join([labels, *(lines.sheet for lines in tables)])
-    if is_written_as_outflow(pence, labels) and not any(lists_credit_notes(lines.section) for lines in tables):
+        return False
+    is_labelled = speaks_of_credits(labels) or any(lists_credit_notes(one.section) for one in tables)
+    is_negative = are_nearly_all_negative(pence) and not is_labelled
+    if is_negative and not is_of_credits:
         for lines in tables:
             lines.negate()
         notes.append("Its payments are written as negative, so every sign was turned round.")
     else:
-        notes.append("Its amounts add up to less than nothing, and were read as credits.")
+        reason = ", as a longer file has the payments of the same months" * is_negative
+        notes.append(f"Its amounts add up to less than nothing, and were read as credits{reason}.")
+    return is_negative

@@ -5,8 +5,8 @@ from functools import reduce
 
 import numpy as np
 
-from ftc_assets.reading.grids import Mask
 from ftc_assets.sources.spending.reader.amounts import AmountColumn, Pence
+from ftc_assets.sources.spending.reader.grids import Mask
 from ftc_assets.sources.spending.reader.headings import ColumnRole, words_of
 from ftc_assets.sources.spending.reader.refusals import DoubtError
 from ftc_assets.sources.spending.reader.scores import ColumnCandidate
@@ -24,7 +24,7 @@ _PLAIN = re.compile(r"^amount( gbp)?$")
 
 
 def choose_amount(section: Section, rivals: list[ColumnCandidate]) -> ColumnCandidate:
-    """A filled column over an empty one, sterling over foreign, a line over its invoice's total, gross over net."""
+    """The best rival: filled over empty, sterling over foreign, a line over its invoice's total, gross over net."""
     if len(rivals) == 1:
         return rivals[0]
     cells = section.grid.filled_counts[section.rows]
@@ -47,7 +47,7 @@ def choose_amount(section: Section, rivals: list[ColumnCandidate]) -> ColumnCand
 
 
 def _by_figures(first: Pence, second: Pence, words: tuple[str, str]) -> int:
-    """Each test gives 1 for the first column, -1 for the second, or 0 to leave it to the next test."""
+    """1 if the first column is the amount, -1 if the second is, or 0. Each test that gives 0 leaves it to the next."""
     has_first, has_second = np.abs(first) > 0, np.abs(second) > 0
     only_first, only_second = int((has_first & ~has_second).sum()), int((has_second & ~has_first).sum())
     if min(only_first, only_second) > len(first) / 50:
@@ -78,7 +78,7 @@ def _says(pattern: re.Pattern[str], headings: tuple[str, str]) -> int:
 
 
 def _holds_codes(figures: Pence, others: Pence, heading: str) -> bool:
-    """Whole numbers under a heading such as `Expenditure`, beside a column with pence."""
+    """Whether they are whole numbers under a heading such as `Expenditure`, beside a column with pence."""
     return bool((others % 100).any() and not (figures % 100).any()) and not _SURELY_MONEY.search(heading)
 
 

@@ -74,13 +74,13 @@ def date(one: ColumnCandidate) -> float:
 
 
 def _is_day_paid(one: ColumnCandidate) -> bool:
-    """`Paid` may be an amount or a date."""
+    """Whether a heading such as `Paid`, which may be an amount's, stands over dates."""
     is_about_paying = words_of(one.heading) in ("paid", "payment", "when paid")
     return is_about_paying and (one.content.written_dates > 0.5 or one.content.holds_day_counts)
 
 
 def suppliers(free: list[ColumnCandidate], everyone: list[ColumnCandidate]) -> dict[int, float]:
-    """By column. These depend on each other, as names are known by the codes and the columns beside them."""
+    """Each column's score. They depend on each other, as names are known by the codes and the columns beside them."""
     claimants = [one for one in free if one.weight(ColumnRole.SUPPLIER)]
     points = dict.fromkeys((one.column for one in free), 0.0) | {one.column: _claimed(one) for one in claimants}
     if max(points.values(), default=0) > 1:
@@ -131,14 +131,14 @@ def _claimed(one: ColumnCandidate) -> float:
 
 
 def _treasury_place(everyone: list[ColumnCandidate]) -> int | None:
-    """The Treasury's order of columns has the supplier between the expense area and the transaction number."""
+    """The column between the expense area and the transaction number, where the Treasury's order has the supplier."""
     roles = {one.column: one.claim.role for one in everyone if one.claim}
     between = (column + 1 for column, role in roles.items() if role is ColumnRole.EXPENSE_AREA)
     return next((column for column in between if roles.get(column + 1) is ColumnRole.TRANSACTION_NUMBER), None)
 
 
 def transaction_number(one: ColumnCandidate, suppliers: ColumnContent) -> float:
-    """It tells payments apart, so one number for many suppliers is none, and a supplier's own code is none."""
+    """Its score as what tells payments apart. One number for many suppliers does not, nor a supplier's own code."""
     content = one.content
     if content.is_constant and suppliers.distinct > 2:
         return 0

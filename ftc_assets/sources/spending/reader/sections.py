@@ -9,8 +9,8 @@ from itertools import zip_longest
 import numpy as np
 import pyarrow as pa
 
-from ftc_assets.reading.grids import Grid, Indexes, Mask
 from ftc_assets.sources.spending.reader.cells import ColumnContent, count_filled, is_number, is_written_date
+from ftc_assets.sources.spending.reader.grids import Grid, Indexes, Mask
 from ftc_assets.sources.spending.reader.headings import (
     FIRM,
     ColumnRole,
@@ -29,6 +29,8 @@ _ROWS_NAMED = 5
 
 @dataclass(eq=False)
 class Section:
+    """A header and the rows under it, or the rows above a sheet's first header."""
+
     grid: Grid
     rows: Indexes
     """Its rows that have content, as indexes into the grid."""
@@ -49,7 +51,7 @@ class Section:
         return f"row{'s' * (len(indexes) > 1)} {numbers}{' and others' * (len(indexes) > _ROWS_NAMED)}"
 
     def cells(self, column: int, indexes: Indexes | None = None) -> pa.StringArray:
-        """Of all its rows, or of these."""
+        """One column's cells, for all its rows or for these."""
         rows, cells = self.rows if indexes is None else self.rows[indexes], self.grid.column(column)
         is_unbroken = len(rows) and rows[-1] - rows[0] == len(rows) - 1
         return cells.slice(rows[0], len(rows)) if is_unbroken else cells.take(rows)
@@ -63,7 +65,7 @@ class Section:
 
     @cached_property
     def contents(self) -> list[ColumnContent]:
-        """Of rows from all down the table, leaving out notes and totals."""
+        """What each column holds, in a sample of rows from all down the table that leaves out notes and totals."""
         cells, figures = self.grid.filled_counts[self.rows], self.grid.rows_with(self.grid.figures)[self.rows]
         is_full = figures & (cells >= 3)
         typical = np.flatnonzero(is_full if 2 * is_full.sum() > (figures & (cells > 1)).sum() else figures)
@@ -77,7 +79,7 @@ class Section:
 
     @property
     def is_another_table(self) -> bool:
-        """A register of contracts has suppliers and values too, but no day or number for each."""
+        """Whether its header is another kind's. A register of contracts has suppliers and values, but no days."""
         roles = firm_roles(self.headings)
         has_payments = {ColumnRole.SUPPLIER, ColumnRole.AMOUNT} <= roles and bool(
             roles & {ColumnRole.DATE, ColumnRole.EXPENSE_TYPE, ColumnRole.TRANSACTION_NUMBER}
@@ -122,7 +124,7 @@ def find_sections(grid: Grid) -> Iterator[Section]:
 
 
 def _is_header_with_figure(row: list[str]) -> bool:
-    """The figure may be a total beside the headings, or a month that stands for the amount's."""
+    """Whether a row is a header despite a figure: a total beside the headings, or a month over the amounts."""
     names_supplier = any(
         claim and claim.role is ColumnRole.SUPPLIER and claim.weight > 0.9 for claim in map(claim_of, row)
     )
@@ -131,7 +133,7 @@ def _is_header_with_figure(row: list[str]) -> bool:
 
 
 def _is_header(row: list[str], current: Section, is_below_values: bool) -> bool:
-    """Below a table's rows it takes more to start another, as a payment that lacks its figures has words too."""
+    """Whether a row starts a table. Below payments that takes more, as one that lacks its figures has words too."""
     roles = len(firm_roles(row))
     if not current.is_plainly_headed:
         fewest = 1 if count_filled(row) >= 3 and not is_below_values else 2

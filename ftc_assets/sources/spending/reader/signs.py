@@ -6,8 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ftc_assets.reading.grids import Mask
 from ftc_assets.sources.spending.reader.amounts import AmountColumn, Pence
+from ftc_assets.sources.spending.reader.grids import Mask
 from ftc_assets.sources.spending.reader.headings import ColumnRole, claim_of, words_of
 from ftc_assets.sources.spending.reader.layout import PaymentLayout
 from ftc_assets.sources.spending.reader.refusals import DoubtError
@@ -19,6 +19,8 @@ _DEBIT_NOTE = re.compile(r"(\w+ )?(invoices?|inv|payments?|standard|debit)")
 _PAIRS = ({"dr", "cr"}, {"s", "h"}, {"debit", "credit"}, {"invoice", "credit"}, {"d", "c"}, {"+", "-"})
 _MOST_KINDS_OF_DOCUMENT = 8
 _ABOUT_CREDITS = re.compile(r"credit(?!ors?|\W?card|\W?union)|refund|\bincome\b|receipts", re.IGNORECASE)
+_NAMES_A_CREDIT = re.compile(r"credit ?(note|memo|for)|\bcr note|refund|rebate|overpa|\bcr?n(\W?\d|$)")
+_CREDITS_OWN_HEADING = re.compile(r"(credit (note|memo)|refund) (date|no|number|ref|reference)")
 _FEWEST_TO_TURN = 3
 _NEGATIVE_SHARE = 0.8
 
@@ -39,17 +41,22 @@ def signed(pence: Pence, section: Section, layout: PaymentLayout, dated: Mask) -
     return pence
 
 
-def is_written_as_outflow(pence: Pence, labels: str) -> bool:
-    """Whether a file gives its payments as negative. A file of credit notes is as negative, and says what it is."""
-    negative = np.count_nonzero(pence < 0)
-    is_negative = negative >= max(_FEWEST_TO_TURN, _NEGATIVE_SHARE * np.count_nonzero(pence)) and pence.sum() < 0
-    return bool(is_negative) and not _ABOUT_CREDITS.search(labels)
+def are_nearly_all_negative(pence: Pence) -> bool:
+    """Whether a file may give its payments as negative. A file of credit notes is as negative."""
+    return bool(np.count_nonzero(pence < 0) >= max(_FEWEST_TO_TURN, _NEGATIVE_SHARE * np.count_nonzero(pence)))
+
+
+def speaks_of_credits(label: str) -> bool:
+    return bool(_ABOUT_CREDITS.search(label))
 
 
 def lists_credit_notes(section: Section) -> bool:
-    """Whether some column says so of most of its rows."""
-    notes = (sum(1 for cell in content.texts if _CREDIT_NOTE.fullmatch(cell.lower())) for content in section.contents)
-    return max(notes) > len(section.contents[0].cells) / 2
+    """Whether its sheet's name says so, or a heading such as `Credit note no`, or most of some column."""
+    headings = map(words_of, section.headings)
+    if speaks_of_credits(section.grid.name) or any(map(_CREDITS_OWN_HEADING.fullmatch, headings)):
+        return True
+    counts = (sum(1 for cell in one.texts if _NAMES_A_CREDIT.search(cell.lower())) for one in section.contents)
+    return max(counts) > len(section.contents[0].cells) / 2
 
 
 def _marks(section: Section, column: int) -> dict[str, int]:
@@ -82,7 +89,7 @@ def _negated_where(pence: Pence, section: Section, column: int, marks: set[str])
 
 
 def _with_credit_column(pence: Pence, section: Section, layout: PaymentLayout, dated: Mask) -> Pence:
-    """A figure in a column of credits is a negative payment, with or without its sign."""
+    """The amounts, with each figure in the column of credits as a negative payment, whatever its sign."""
     credits = np.abs(np.nan_to_num(AmountColumn(section.cells(layout.columns[ColumnRole.CREDIT])).pence))
     payments = np.abs(np.nan_to_num(pence))
     is_credit = (credits > 0) & ((payments == 0) | (payments == credits))

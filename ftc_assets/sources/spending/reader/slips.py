@@ -6,10 +6,10 @@ from collections.abc import Callable
 import numpy as np
 import pyarrow.compute as pc
 
-from ftc_assets.reading.grids import Mask
 from ftc_assets.sources.spending.reader.amounts import LARGEST_PENCE
 from ftc_assets.sources.spending.reader.cells import count_filled, is_money, is_number
 from ftc_assets.sources.spending.reader.entries import Entries
+from ftc_assets.sources.spending.reader.grids import Mask
 from ftc_assets.sources.spending.reader.headings import ColumnRole, claim_of
 from ftc_assets.sources.spending.reader.refusals import DoubtError
 
@@ -79,7 +79,7 @@ def _has_slipped(entries: Entries, index: int, row: list[str], width: int) -> bo
 
 
 def _is_mistyped(text: str) -> bool:
-    """A figure, and not a spreadsheet's error, a page number, or a remark that happens to hold a digit."""
+    """Whether it is a figure, and not a spreadsheet's error, a page number, or a remark that holds a digit."""
     if text.lower().startswith(("#", "page")) or not any(map(str.isdigit, text)):
         return False
     return sum(map(str.isalpha, text)) <= 7 or is_money(text.split()[0])
@@ -128,7 +128,7 @@ def _holds_another_row(entries: Entries, row: list[str], width: int) -> bool:
 
 
 def require_last_amount_whole(entries: Entries, notes: list[str]) -> None:
-    """Text that stops inside its last amount shows only by that amount's want of the pence that the others have."""
+    """Refuse text that stops inside its last amount, which shows only by its want of the pence that others have."""
     section, grid = entries.section, entries.section.grid
     figures = ~np.isnan(entries.amounts.pence)
     is_last_cell = (

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ftc_assets.reading.grids import Indexes, Mask
 from ftc_assets.sources.spending.reader.amounts import Pence
 from ftc_assets.sources.spending.reader.entries import Entries
+from ftc_assets.sources.spending.reader.grids import Indexes, Mask
 
 _LONGEST_RUN = 2000
 _FEWEST_OF_A_HABIT = 3

@@ -19,7 +19,7 @@ _MANY_ROWS = 10
 
 
 def read_table(section: Section, headed: list[Section], period: Period | None) -> Lines | Reason:
-    """Its lines, or the reason for leaving all of it out. `headed` are the file's plainly headed sections."""
+    """A section's lines, or the reason for leaving all of it out. `headed` are the file's plainly headed sections."""
     if not _has_entries(section):
         return Reason.NOTE
     if section.is_another_table:
@@ -48,7 +48,7 @@ def _has_entries(section: Section) -> bool:
 
 
 def _read_hidden(section: Section, period: Period | None) -> Lines | Reason:
-    """Only a sound table could be a month of the return. Ledgers keep their templates on sheets named with `_`."""
+    """The lines of a hidden sheet, if it is a sound table. Ledgers keep their templates on sheets named with `_`."""
     if section.is_plainly_headed and not section.grid.name.startswith("_"):
         try:
             return read_lines(section, period)
@@ -58,7 +58,7 @@ def _read_hidden(section: Section, period: Period | None) -> Lines | Reason:
 
 
 def _read_by_content(section: Section, headed: list[Section], period: Period | None) -> Lines | Reason:
-    """A section whose header is missing or says too little is read only if its cells show payments."""
+    """The lines of a section whose header is missing or says too little, if its cells show payments."""
     others = [other for other in headed if len(other.rows)]
     rows = section.texts(slice(_OPENING_ROWS))
     is_title = len(rows) < _MANY_ROWS and any(other.grid is section.grid for other in others)

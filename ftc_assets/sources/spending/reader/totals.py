@@ -4,8 +4,11 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
 from ftc_assets.sources.spending.reader.cells import is_number, is_worded
 from ftc_assets.sources.spending.reader.entries import Entries
+from ftc_assets.sources.spending.reader.grids import Mask
 from ftc_assets.sources.spending.reader.headings import ColumnRole
 from ftc_assets.sources.spending.reader.nil_returns import says_nil
 
@@ -26,8 +29,25 @@ _MANY_PAYMENTS = 10
 _ROWS_A_PAGE = 20
 
 
+def may_be_labelled(entries: Entries) -> Mask:
+    """The rows with a word that could mark a total, a balance or a page number."""
+    section = entries.section
+    # Without details, only its words could tell a balance or a page number from a payment.
+    words = (b"total", b"sum:", *(() if entries.usual_details else (b"forward", b"/f", b"page")))
+    columns, rows, texts = section.grid.find(*words)
+    if not texts:
+        return np.zeros(len(section.rows), bool)
+    labels = set(filter(_TOTAL_LABEL.fullmatch, set(texts)))
+    is_telling = (columns == entries.layout.columns[ColumnRole.SUPPLIER]) | [text in labels for text in texts]
+    # On a row that lacks nothing, a category such as `Estates total` means nothing.
+    is_full = entries.whole & entries.has_details
+    return np.isin(section.rows, rows[is_telling]) | (np.isin(section.rows, rows) & ~is_full)
+
+
 @dataclass
 class OddRow:
+    """A row that has an amount, with all that bears on whether it is a payment."""
+
     entries: Entries
     index: int
     cells: list[str]
@@ -48,7 +68,7 @@ class OddRow:
         self.supplier = self.cells[columns[ColumnRole.SUPPLIER]]
         self.dated = bool(entries.dated[self.index])
         self.lacks_details = bool(entries.lacks_details[self.index])
-        self.has_details = bool(entries.details[self.index]) and not self.lacks_details
+        self.has_details = bool(entries.has_details[self.index])
         # A figure among the names is a count of them.
         is_count = is_number(self.supplier) and entries.section.contents[columns[ColumnRole.SUPPLIER]].names > 0.4
         self.named = bool(self.supplier) and not (is_count and not self.dated)
@@ -68,7 +88,7 @@ class OddRow:
 
     @cached_property
     def has_own_number(self) -> bool:
-        """On a row with little else, a figure among the transaction numbers may be a count of the rows."""
+        """Whether it has a transaction number that is not the row above's, nor a count of the rows."""
         if not self.entries.numbered[self.index] or self.reference in self.cells_above:
             return False
         if self.entries.whole[self.index] or self.has_details or not self.reference.isdecimal():
@@ -79,7 +99,7 @@ class OddRow:
 
     @cached_property
     def new_labels(self) -> list[str]:
-        """A category that the payment above has too says nothing about this row, even if it ends in Total."""
+        """The labels that the payment above lacks. A category that both have says nothing, even if it ends in Total."""
         return [label for label in self.labels if label not in self.cells_above]
 
     @property
@@ -96,7 +116,7 @@ class OddRow:
         return abs(self.pence) >= (0.5 if self.is_among_many else 0.9) * abs(self.rest) > 0
 
     def is_no_payment(self) -> bool:
-        """A zero that stands for nothing, a balance, or a figure that counts pages, rows or columns."""
+        """Whether it is a zero that stands for nothing, a balance, or a count of pages, rows or columns."""
         if not self.pence:
             is_bare = not self.has_details and not (self.named and (self.dated or not self.entries.has_dates))
             is_empty = is_bare and not self.has_own_number and len(self.labels) <= 1
@@ -107,7 +127,7 @@ class OddRow:
         return self._is_whole_total() if self.entries.whole[self.index] else self._is_incomplete_total()
 
     def is_payment(self) -> bool:
-        """Of a row that is no total: whether anything ties it to a transaction."""
+        """Whether anything ties it to a transaction, given that it is no total."""
         return self.named or self.dated or self.has_own_number or self.is_described or self.is_further_line
 
     def _is_counter(self) -> bool:
@@ -126,7 +146,7 @@ class OddRow:
         return any(map(_COUNTER_LABEL.fullmatch, self.labels[-1:])) or (could_count and is_bare)
 
     def _is_whole_total(self) -> bool:
-        """It has a supplier and a date, so it takes both a label and a sum."""
+        """Whether a row with a supplier and a date is a total. That takes both a label and a sum."""
         if _NEVER_A_FIRM.match(self.supplier):
             return True
         is_sparse = not self.has_details and not self.has_own_number
@@ -140,7 +160,7 @@ class OddRow:
         return is_labelled and self.run > 0 and not self.has_own_number
 
     def _is_incomplete_total(self) -> bool:
-        """It lacks a supplier or a date, so a label will do, or a sum, or its size."""
+        """Whether a row that lacks a supplier or a date is a total. A label will do, or a sum, or its size."""
         if self.has_own_number and (self.named or self.has_details):
             return self.run >= _MANY_PAYMENTS
         if any(_TOTAL_LABEL.fullmatch(label) or self._names_group(label) for label in self.new_labels):
@@ -157,13 +177,13 @@ class OddRow:
         return self.is_large and self._could_be_stale_total()
 
     def _could_be_stale_total(self) -> bool:
-        """A publisher often takes rows out and leaves the total as it was."""
+        """Whether it may be the total of rows of which the publisher has since taken some out."""
         if self.named or self.dated or self.is_described or self.is_further_line:
             is_near = abs(self.pence - self.rest) <= abs(self.rest) / 50
             return self.is_among_many and self.is_last and (is_near or self.lacks_details)
         return self.is_among_many or not self.has_own_number or (self.is_last and self.payments_above > 1)
 
     def _names_group(self, label: str) -> bool:
-        """`Acme Ltd Total` below Acme Ltd, as a spreadsheet writes it."""
+        """Whether the label is such as `Acme Ltd Total` below Acme Ltd, as a spreadsheet writes it."""
         found = _TOTAL_OF.fullmatch(label[:200])
         return found is not None and (found[1] or found[2]).rstrip(".") in (one.rstrip(".") for one in self.cells_above)

@@ -31,6 +31,8 @@ _AS_TEXT = pyarrow.csv.ConvertOptions(default_column_type=pa.string(), check_utf
 
 @dataclass(frozen=True, eq=False)
 class Grid:
+    """The cells of one sheet. A mask of its cells goes by column, then row."""
+
     name: str
     cells: pa.StringArray
     """Trimmed, one column after another."""
@@ -52,7 +54,7 @@ class Grid:
         return len(self.cells) // max(self.height, 1)
 
     def column(self, column: int) -> pa.StringArray:
-        """An empty cell is null."""
+        """Its cells, with null for an empty one."""
         return self._with_nulls.slice(column * self.height, self.height)
 
     def rows(self, indexes: Indexes | list[int]) -> list[list[str]]:
@@ -68,12 +70,16 @@ class Grid:
 
     @cached_property
     def filled(self) -> Mask:
-        """By column, then row, as are the other masks of cells."""
-        return (self._offsets[1:] > self._offsets[:-1]).reshape(self.width, self.height)
+        return self.sizes > 0
+
+    @cached_property
+    def sizes(self) -> NDArray[np.int32]:
+        """Each cell's length in bytes."""
+        return (self._offsets[1:] - self._offsets[:-1]).reshape(self.width, self.height)
 
     @cached_property
     def filled_counts(self) -> Indexes:
-        """Of each row."""
+        """How many cells each row has filled."""
         counts: Indexes = self.filled.sum(axis=0, dtype=np.int16)
         return counts
 
@@ -91,22 +97,26 @@ class Grid:
         """The rows that have any of these cells."""
         return np.asarray(cells.any(axis=0))
 
-    def rows_holding(self, *words: bytes) -> Mask:
-        """The rows that have any of these lower-case words in a cell, in any case."""
-        text, places = (np.frombuffer(self._data, np.uint8) | _LOWER_CASE).tobytes(), []
+    def find(self, *words: bytes) -> tuple[Indexes, Indexes, list[str]]:
+        """The column, row and text of each cell that has any of these lower-case words, in any case."""
+        text, found = self._bytes | _LOWER_CASE, []
         for word in words:
-            place = -1
-            while (place := text.find(word, place + 1)) >= 0:
-                places.append(place)
-        found = np.zeros(self.height, bool)
-        if places:
-            found[(self._offsets.searchsorted(np.array(places, np.int32), "right") - 1) % self.height] = True
-        return found
+            # Few places have both its first letter and its last, so the rest are tried only there.
+            starts = np.flatnonzero((text[: 1 - len(word)] == word[0]) & (text[len(word) - 1 :] == word[-1]))
+            found.append(starts[(text[starts[:, None] + np.arange(len(word))] == list(word)).all(axis=1)])
+        places = self._places_of(np.concatenate(found))
+        return places // self.height, places % self.height, self._texts(places) if len(places) else []
+
+    def cells_with_breaks(self) -> list[str]:
+        return self._texts(self._places_of(np.flatnonzero((self._bytes == ord("\n")) | (self._bytes == ord("\r")))))
+
+    def _places_of(self, bytes_at: Indexes) -> Indexes:
+        """The cells that hold these bytes, each once."""
+        return np.unique(self._offsets.searchsorted(bytes_at.astype(np.int32), "right") - 1)
 
     def _texts(self, places: Indexes) -> list[str]:
-        data, flat = self._data, places.ravel()
-        bounds = zip(self._offsets[flat].tolist(), self._offsets[flat + 1].tolist(), strict=True)
-        return [data[start:end].decode() for start, end in bounds]
+        texts: list[str] = self.cells.take(places.ravel()).to_pylist()
+        return texts
 
     @cached_property
     def _column_starts(self) -> Indexes:
@@ -117,17 +127,14 @@ class Grid:
         return np.frombuffer(self.cells.buffers()[1], np.int32, len(self.cells) + 1)
 
     @cached_property
-    def _data(self) -> bytes:
-        return bytes(memoryview(self.cells.buffers()[2] or b"")[: self._offsets[-1]]) or b" "
+    def _bytes(self) -> NDArray[np.uint8]:
+        return np.frombuffer(memoryview(self.cells.buffers()[2] or b"")[: self._offsets[-1]] or b" ", np.uint8)
 
     @cached_property
     def _ends(self) -> NDArray[np.uint8]:
         """The classes of each cell's first and last bytes."""
-        data = np.frombuffer(self._data, np.uint8)
-        first, last = (
-            data.take(places, mode="clip").tobytes() for places in (self._offsets[:-1], self._offsets[1:] - 1)
-        )
-        classes = [np.frombuffer(ends.translate(_BYTE_CLASSES), np.uint8) for ends in (first, last)]
+        ends = (self._bytes.take(at, mode="clip").tobytes() for at in (self._offsets[:-1], self._offsets[1:] - 1))
+        classes = [np.frombuffer(end.translate(_BYTE_CLASSES), np.uint8) for end in ends]
         return (classes[0] | classes[1]).reshape(self.filled.shape) * self.filled
 
     @cached_property
@@ -149,7 +156,7 @@ def read_grids(file: InputFile) -> list[Grid]:
 
 
 def _of_regular_text(text: str, ends_inside_line: bool) -> Grid | None:
-    """Arrow reads the usual file, whose rows are all of one width and soundly quoted, several times faster."""
+    """The grid of a file whose rows are all of one width and soundly quoted, or None. Arrow reads such a file fast."""
     opening, data = text[:_OPENING], text.encode(errors="replace")
     delimiter = choose_delimiter(opening)
     codes = np.frombuffer(data, np.uint8)
@@ -170,12 +177,10 @@ def _of_regular_text(text: str, ends_inside_line: bool) -> Grid | None:
     if width > MAX_COLUMNS or not height:
         return None
     cells = pc.utf8_trim_whitespace(pa.concat_arrays([chunk for column in table.columns for chunk in column.chunks]))
-    if height != lines:
-        # A cell with a line break and a rowful of delimiters may be rows that a stray quotation mark has swallowed.
-        broken = cells.filter(pc.match_substring_regex(cells, "[\r\n]")).to_pylist()
-        if any(cell.count(delimiter) >= width - 1 for cell in broken):
-            return None
     grid = Grid("", cells, np.arange(1, height + 1), np.full(height, width), ends_inside_line=ends_inside_line)
+    # A cell with a line break and a rowful of delimiters may be rows that a stray quotation mark has swallowed.
+    if height != lines and any(cell.count(delimiter) >= width - 1 for cell in grid.cells_with_breaks()):
+        return None
     return grid if grid.filled[1:].any() else None
 
 
@@ -196,7 +201,7 @@ def _of_sheet(file: InputFile, sheet: Sheet, ends_inside_line: bool = False) -> 
 
 
 def _as_shown(sheet: Sheet) -> list[list[str]]:
-    """A name or date that is merged down several rows belongs to each. An amount counts once."""
+    """Its rows, with a name or date that is merged down several given to each. An amount counts once."""
     rows = [list(row) for row in sheet.rows] if sheet.merges else sheet.rows
     for top, bottom, column in sheet.merges:
         below = rows[top + 1 : bottom + 1]
