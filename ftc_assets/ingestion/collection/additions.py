@@ -8,8 +8,10 @@ from ftc_assets.errors import FtcError
 from ftc_assets.ingestion.collection.declaration import Collection
 from ftc_assets.ingestion.collection.files import HeldFile
 from ftc_assets.ingestion.collection.holdings import Additions, Holdings, change_additions
+from ftc_assets.ingestion.collection.parsing import reduce_files
 from ftc_assets.ingestion.collection.publishers import plain
 from ftc_assets.ingestion.snapshots import keep_copy
+from ftc_assets.reading.files import InputFile
 from ftc_assets.settings import Settings
 from ftc_assets.storage.store import Store
 
@@ -37,19 +39,22 @@ def add_files(
         )
     publisher = known.id if known else name
     earlier = {(f.name, f.sha256): f for f in holdings.files.values() if f.publisher == publisher and not f.url}
-    copies = [keep_copy(store, collection.name, path, now) for path in paths]
+    with store.scratch() as scratch:
+        originals = [InputFile.at(path.absolute()) for path in paths]
+        storable = reduce_files(collection.reduce, originals, scratch) if collection.reduce else paths
+        copies = [keep_copy(store, collection.name, path, now) for path in storable]
     files = [
-        earlier.get((copy.name, copy.sha256))
+        earlier.get((path.name, copy.sha256))
         or HeldFile(
             publisher=publisher,
-            name=copy.name,
+            name=path.name,
             key=copy.key,
             sha256=copy.sha256,
             size=copy.size,
             fetched=now,
             published=now,
         )
-        for copy in copies
+        for path, copy in zip(paths, copies, strict=True)
     ]
 
     def add(additions: Additions) -> None:

@@ -1,10 +1,12 @@
 """Fetches a collection's listed files into the store, side by side by host."""
 
+import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from datetime import timedelta
 from functools import cached_property, partial
 from pathlib import Path
@@ -13,15 +15,20 @@ from typing import Any, TypeVar
 from uuid import uuid4
 
 from ftc_assets import clock
-from ftc_assets.errors import BlockedError, FetchError, TooLargeError, UnreachableError
+from ftc_assets.errors import BlockedError, FetchError, TooLargeError, UnreachableError, UnreadableFileError
 from ftc_assets.fetching.lanes import Lanes
+from ftc_assets.fetching.transfer import Download
 from ftc_assets.fetching.walls import by_hand
 from ftc_assets.ingestion.collection.declaration import Collection
 from ftc_assets.ingestion.collection.files import HeldFile, ListedFile
 from ftc_assets.ingestion.collection.holdings import Address, Downloads
+from ftc_assets.ingestion.collection.parsing import reduce_files
 from ftc_assets.ingestion.collection.record import appended
+from ftc_assets.pipeline.code import code_version
 from ftc_assets.pipeline.step import Run
+from ftc_assets.reading.files import InputFile
 from ftc_assets.storage.draft import Draft
+from ftc_assets.storage.keys import sha256_of
 from ftc_assets.wording import counted
 
 _CHECKPOINT_SECONDS = 2
@@ -43,6 +50,8 @@ class Fetcher:
         self._asked: set[str] = set()
         self._finished: SimpleQueue[tuple[Future[Any], Callable[[Any], None]]] = SimpleQueue()
         self._unfinished = 0
+        self._reducer = code_version(collection.reduce) if collection.reduce else ""
+        self._reducing = threading.Lock()
 
     @classmethod
     @contextmanager
@@ -67,7 +76,7 @@ class Fetcher:
             last = self._downloads.addresses.get(file.url)
             if file.url not in self._asked and (last is None or self._is_due(file, last)):
                 self._asked.add(file.url)
-                if last and self._run.options.fresh and last.sha256 in self._lost:
+                if last and (last.reducer != self._reducer or (self._run.options.fresh and last.sha256 in self._lost)):
                     last = last.model_copy(update={"validators": {}})
                 self.start(file.url, partial(self._download, file, last or Address()), partial(self._record, file))
 
@@ -119,7 +128,8 @@ class Fetcher:
     def _download(self, listed: ListedFile, last: Address) -> tuple[Address, HeldFile | None]:
         """How the request went, and the file if its bytes are new."""
         began = self._run.options.started_at
-        address = Address(revision=listed.revision, sha256=last.sha256, validators=last.validators, asked_in=began)
+        kept = {"sha256": last.sha256, "validators": last.validators, "reducer": self._reducer}
+        address = Address(revision=listed.revision, asked_in=began).model_copy(update=kept)
         target = self._scratch / f"{uuid4().hex}{Path(listed.name).suffix[:8]}"
         # A file that changed twice within a second has the same Last-Modified, so a known change is not asked about.
         validators = last.validators if last.revision == listed.revision or listed.guessed else None
@@ -131,9 +141,10 @@ class Fetcher:
                 return address, None
             if not download.size:
                 raise FetchError(self._run.settings.redact(f"{listed.url} answered with an empty file."))
+            download, storable = self._storable(listed, download, target)
             address = address.model_copy(update={"sha256": download.sha256, "validators": download.validators})
             # Bytes that are known already are kept again, which mends a copy that was lost.
-            key = self._run.store.keep(self._collection.name, target)
+            key = self._run.store.keep(self._collection.name, storable)
             if download.sha256 == last.sha256:
                 return address, None
             return address, HeldFile(
@@ -164,6 +175,17 @@ class Fetcher:
             return address.model_copy(update=failure), None
         finally:
             target.unlink(missing_ok=True)
+
+    def _storable(self, listed: ListedFile, download: Download, path: Path) -> tuple[Download, Path]:
+        """The download, or what may be stored of it. One is reduced at a time, as that can take gigabytes."""
+        if not self._collection.reduce:
+            return download, path
+        try:
+            with self._reducing:
+                (reduced,) = reduce_files(self._collection.reduce, [InputFile(path, listed.name)], self._scratch)
+        except UnreadableFileError as error:
+            raise FetchError(str(error)) from None
+        return replace(download, sha256=sha256_of(reduced), size=reduced.stat().st_size), reduced
 
     def _record(self, listed: ListedFile, fetched: tuple[Address, HeldFile | None]) -> None:
         self._downloads.addresses[listed.url], file = fetched

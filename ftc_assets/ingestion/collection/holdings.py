@@ -25,6 +25,8 @@ class Address(BaseModel, frozen=True):
     revision: str = ""
     sha256: str | None = None
     validators: dict[str, str] = {}
+    reducer: str = ""
+    """The version of the code that reduced the file. Another needs the whole file again."""
     asked_in: datetime | None = None
     """When the run that asked began."""
     error: str | None = None

@@ -18,7 +18,7 @@ from ftc_assets.reading.values import trimmed
 from ftc_assets.reading.workbooks import cell_text, typed_sheets
 
 MAX_UNPACKED_BYTES = 2 * 2**30
-"""The government's register for one year is over 500 MB as XML."""
+"""The limit for a workbook. The government's register for one year is over 500 MB as XML."""
 
 _FIELDS = {
     "id": ("Identifier", "id"),
@@ -52,6 +52,7 @@ _LISTS = ("beneficiarylocation", "classifications", "fundingtype", "related", "l
 _TITLES_WITHIN_ROWS = 20
 
 Cells = Sequence[Any]
+Columns = dict[str, pa.Array]
 
 
 def _plain(title: object) -> str:
@@ -68,7 +69,7 @@ class NotGrantsError(UnreadableFileError):
 class Block(NamedTuple):
     """The rows of one sheet, or of a JSON file."""
 
-    columns: dict[str, pa.Array]
+    columns: Columns
     """Every field. An empty cell is null."""
     content: Callable[[int], str]
     """All that a row says, read or not."""
@@ -78,6 +79,8 @@ class Block(NamedTuple):
 
 @dataclass(frozen=True)
 class Package:
+    """All that is read of a file."""
+
     blocks: list[Block]
     titles: list[str]
     """What it calls itself and its sheets."""
@@ -140,7 +143,7 @@ def _of_sheets(file: InputFile, sheets: dict[str, list[Any]]) -> Package:
 
 
 def _commands(rows: list[Cells]) -> dict[str, int]:
-    """Those of a first row such as `#, skipRows 2, headerRows 2`."""
+    """The commands of a first row such as `#, skipRows 2, headerRows 2`."""
     if not (rows and rows[0] and str(rows[0][0]).strip() == "#"):
         return {}
     words = (re.fullmatch(r"([a-z]+)(\d{0,6})", _plain(cell)) for cell in rows[0])
@@ -177,7 +180,7 @@ def _places(titles: Cells) -> dict[str, int]:
     return {field: place for place, field in fields if field}
 
 
-def _columns(cells: dict[str, list[Any]], height: int) -> dict[str, pa.Array]:
+def _columns(cells: dict[str, list[Any]], height: int) -> Columns:
     return {name: _texts(cells[name]) if name in cells else pa.nulls(height, pa.large_string()) for name in _FIELDS}
 
 
@@ -189,10 +192,10 @@ def _texts(cells: list[Any]) -> pa.Array:
 
 
 def _flat(cells: list[Any]) -> list[Any]:
-    """JSON may have a list or an object where the standard has one value."""
+    """The cells, less any list or object that JSON has where the standard has one value."""
     return [None if isinstance(cell, list | dict) else cell for cell in cells]
 
 
-@lru_cache(maxsize=2**16)
+@lru_cache(maxsize=2**16, typed=True)
 def _text_of(cell: object) -> str | None:
     return None if cell is None or cell != cell else cell_text(cell)

@@ -69,7 +69,7 @@ def take_inventory(run: Run, holdings: Holdings, accounts: Accounts) -> Inventor
 
 
 def _repeats(run: Run, accounts: Accounts, read: list[tuple[HeldFile, FileResult]]) -> pa.Table:
-    """The newer file is the one with the later date in it, as the registry dates only its own entries."""
+    """The rows that a newer file has too. That is the one with the later date in it, as the registry dates none."""
     if not read:
         return GRANT_REPEAT.arrow.empty_table()
     pieces = [account.pieces.get(GRANT_LINE.name) for account in accounts.publishers.values()]

@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from datetime import date
 from decimal import Decimal
@@ -16,81 +15,34 @@ from ftc_assets.ingestion.collection.files import FileResult, HeldFile, ParsedFi
 from ftc_assets.reading import values
 from ftc_assets.reading.dates import count_orders, parse_date
 from ftc_assets.reading.files import InputFile
-from ftc_assets.reading.grids import Mask
 from ftc_assets.reading.money import count_decimal_marks, named_currency, parse_amount
-from ftc_assets.sources.grants.formats import Block, NotGrantsError, read_package
-from ftc_assets.sources.grants.people import without_people
-from ftc_assets.sources.grants.stated_ids import charity_id, company_id, register_id
+from ftc_assets.sources.grants.formats import Columns
+from ftc_assets.sources.grants.reduction import stated_grants
+from ftc_assets.sources.grants.stated_ids import recipient_ids, register_id
 from ftc_assets.sources.grants.tables import GRANT_LINE, MONEY
 from ftc_assets.wording import counted
 
 GOVERNMENT_PREFIX = "360g-cabinetoffice"
 
 _TWO_YEARS = re.compile(r"(?<!\d)(?=(20\d\d)\D{1,4}(?:20)?(\d\d)(?![-/]?\d))")
-_SIGNS_OF_A_GRANT = ["title", "awarded", "recipient_name", "recipient_id", "individual_id", "funder_name"]
+_AS_STATED = ("id", "title", "description", "programme", "to_individual", "recipient_name", "funder_name", "is_copy")
 _PENNY, _TOO_LARGE = Decimal("0.01"), 10**15
-
-Columns = dict[str, pa.Array]
 
 
 def parse_grants(file: InputFile, held: HeldFile | None) -> ParsedFile:
-    try:
-        package = read_package(file)
-    except NotGrantsError as error:
-        return ParsedFile(FileResult(outcome="foreign", cause=error.cause))
-    stated, notes = _one_row_a_grant(package.blocks)
-    if not len(stated["id"]):
-        return ParsedFile(FileResult(cause="has no grant with an `Identifier`" if notes else "has no grants"))
-    grants = _cleaned(stated, _financial_year([held.title if held else "", *package.titles, file.name]))
-    if grants["amount"].null_count == len(stated["id"]):
+    read, rows = stated_grants(file)
+    if not len(rows):
+        return ParsedFile(read)
+    stated = {name: column.combine_chunks() for name, column in zip(rows.column_names, rows.columns, strict=True)}
+    grants = _cleaned(stated, _financial_year([held.title if held else "", *read.facts["titles"], file.name]))
+    if grants["amount"].null_count == len(rows):
         raise file.unreadable("has no `Amount Awarded` that can be read")
     days = {*pc.unique(grants["awarded"]).to_pylist(), *map(_day, _distinct(stated["modified"]))}
     # A mistyped year must not make an old edition the newest.
     latest = max((day for day in days if day and not (held and day > held.fetched.date())), default=date.min)
-    licence = package.licence_url.strip() if isinstance(package.licence_url, str) else ""
-    facts = {"latest": str(latest), "licence_url": licence, "copies": stated["is_copy"].true_count}
-    result = FileResult(notes=[*notes, *_gaps(stated, grants)], facts=facts)
-    return ParsedFile(result, {GRANT_LINE.name: pa.table(without_people(grants, stated))})
-
-
-def _one_row_a_grant(blocks: list[Block]) -> tuple[Columns, list[str]]:
-    """A row that has a known id and no amount, or is on a child sheet, fills that grant's gaps. Also gives notes."""
-    rows = pa.concat_tables(pa.table(block.columns) for block in blocks).combine_chunks()
-    heights = [len(block.columns["id"]) for block in blocks]
-    ids, unpriced = rows["id"], np.asarray(rows["amount"].is_null())
-    has_id = _has_own_id(rows)
-    is_later = np.asarray(pc.index_in(ids, ids)) < np.arange(len(rows))
-    adds = has_id & (np.repeat([block.only_adds for block in blocks], heights) | (unpriced & is_later))
-    kept = np.flatnonzero(has_id & ~adds)
-    grants = {name: column.combine_chunks() for name, column in zip(rows.column_names, rows.take(kept), strict=True)}
-    additions = rows.filter(adds)
-    for name in grants if len(additions) else ():
-        given = additions.filter(additions[name].is_valid())
-        grants[name] = pc.coalesce(
-            grants[name], given[name].combine_chunks().take(pc.index_in(grants["id"], given["id"]))
-        )
-
-    is_copy, notes = np.zeros(len(kept), bool), []
-    if nameless := int(np.count_nonzero(~has_id & ~unpriced)):
-        notes.append(f"Left out, with an amount but no grant's `Identifier`: {counted(nameless, 'row')}.")
-    if repeats := np.count_nonzero(is_later[kept]):
-        contents = [partial(block.content, row) for block, n in zip(blocks, heights, strict=True) for row in range(n)]
-        seen: Counter[str] = Counter()
-        for place in np.flatnonzero(pc.is_in(grants["id"], ids.take(kept[is_later[kept]]))):
-            seen[content := contents[kept[place]]()] += 1
-            is_copy[place] = seen[content] > 1
-        copies = np.count_nonzero(is_copy)
-        notes.append(f"Rows that repeat an id: {repeats - copies:,} that differ and count, and {copies:,} copies.")
-    return grants | {"is_copy": pa.array(is_copy)}, notes
-
-
-def _has_own_id(rows: pa.Table) -> Mask:
-    """Titles that are repeated further down have none, nor has a total or a remark in the first column."""
-    ids = pc.ascii_lower(rows["id"])
-    is_label = pc.equal(ids, "identifier")
-    if (is_bare := pc.coalesce(*rows.select(_SIGNS_OF_A_GRANT).columns).is_null().combine_chunks()).true_count:
-        is_label = pc.or_(is_label, pc.and_(is_bare, pc.match_substring_regex(ids, r"total|^\D*$|\s\S+\s")))
-    return np.asarray(pc.fill_null(pc.invert(is_label), False))
+    facts = {"latest": str(latest), "licence_url": read.facts["licence_url"], "copies": stated["is_copy"].true_count}
+    result = FileResult(notes=[*read.notes, *_gaps(stated, grants)], facts=facts)
+    return ParsedFile(result, {GRANT_LINE.name: pa.table(grants)})
 
 
 def _currency(text: str) -> str:
@@ -101,11 +53,10 @@ def _cleaned(stated: Columns, year: str | None) -> Columns:
     each, dates, sums = values.map_distinct, _distinct(stated["awarded"]), _distinct(stated["amount"])
     day_first, month_first = count_orders((text for text in dates if text[4:5] != "-"), short_years=True)
     with_point, with_comma = count_decimal_marks(sums if "," in "".join(sums) else ())
-    company = each(stated["company_number"], company_id)
-    org_id = pc.coalesce(each(stated["recipient_id"], register_id), each(stated["charity_number"], charity_id), company)
+    org_id, company = recipient_ids(stated)
     is_instalment = pc.starts_with(pc.ascii_lower(stated["id"]), GOVERNMENT_PREFIX)
     return {
-        **{name: stated[name] for name in ("id", "title", "description", "programme", "funder_name", "is_copy")},
+        **{name: stated[name] for name in _AS_STATED},
         "position": pa.array(np.arange(1, len(org_id) + 1)),
         "amount": each(stated["amount"], partial(_amount, decimal_comma=with_comma > with_point), MONEY),
         "currency": pc.fill_null(each(stated["currency"], _currency), "GBP"),
@@ -115,8 +66,7 @@ def _cleaned(stated: Columns, year: str | None) -> Columns:
         },
         "register_year": pc.if_else(is_instalment, pa.scalar(year, pa.string()), None),
         "regrant_type": each(stated["regrant_type"], _regrant_type),
-        "recipient_name": values.on_array(values.one_line, stated["recipient_name"]),
-        "recipient_postcode": values.on_array(values.postcode, stated["postcode"]),
+        "recipient_postcode": stated["postcode"],
         "recipient_stated_id": stated["recipient_id"],
         "recipient_org_id": org_id,
         "recipient_company_id": pc.if_else(pc.equal(company, org_id), None, company),
@@ -147,7 +97,7 @@ def _amount(text: str, decimal_comma: bool) -> Decimal | None:
 
 
 def _day(text: str, month_first: bool = False) -> date | None:
-    """An ISO time keeps the day that it states, whatever its zone."""
+    """The date. An ISO time keeps the day that it states, whatever its zone."""
     return parse_date(text[:10] if text[4:5] == text[7:8] == "-" else text, month_first, True)
 
 

@@ -31,6 +31,8 @@ _Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
 
 class RegistryEntry(BaseModel, frozen=True, validate_by_name=True):
+    """One dataset."""
+
     identifier: _Text
     title: str | None = None
     publisher_name: _Text = Field(validation_alias=AliasPath("publisher", "name"))
@@ -62,7 +64,7 @@ class Registry(Record):
         return cls.load(run.store, run.manifest.dataset("grants/listing"))
 
     def by_url(self) -> dict[str, RegistryEntry]:
-        """An address belongs to the first dataset that has it now, or else to one that had it."""
+        """The dataset for each address: the first that has it now, or else one that had it."""
         entries = [self.entries[key] for key in sorted(self.entries, reverse=True)]
         return {url: one for one in entries for url in one.earlier_urls} | {one.url: one for one in entries}
 
@@ -98,7 +100,7 @@ def _ask(http: Client) -> tuple[dict[str, RegistryEntry], list[str]]:
 
 
 def wanted_files(run: Run) -> Iterator[ListedFile]:
-    """A file can change while its entry does not, so each run asks for each file if it has changed."""
+    """Every dataset's file. One can change while its entry does not, so each run asks if it has."""
     for url, entry in Registry.of(run).by_url().items():
         if url == entry.url:
             modified = parse_date((entry.modified or "")[:10])

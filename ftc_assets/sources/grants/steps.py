@@ -5,6 +5,7 @@ from ftc_assets.pipeline.about import WEEKLY, Licence
 from ftc_assets.reading.files import MAX_IN_MEMORY_BYTES
 from ftc_assets.sources.grants.inventory import take_inventory
 from ftc_assets.sources.grants.parsing import parse_grants
+from ftc_assets.sources.grants.reduction import reduce_grants
 from ftc_assets.sources.grants.registry import editions, list_datasets, probe_registry, wanted_files
 from ftc_assets.sources.grants.tables import ADDED_BY_HAND, GRANT_FILE, GRANT_LINE, GRANT_REPEAT
 
@@ -30,6 +31,7 @@ SOURCES = (
         max_file_bytes=MAX_IN_MEMORY_BYTES,
         load_step="grants/parsed",
         editions=editions,
+        reduce=reduce_grants,
         parse=parse_grants,
         tables=(GRANT_LINE,),
         record_noun="grant",

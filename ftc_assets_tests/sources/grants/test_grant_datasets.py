@@ -1,5 +1,6 @@
 """The registry's datasets over time, and counting each grant once."""
 
+import pyarrow.parquet as pq
 import pytest
 
 from ftc_assets.sources.grants.registry import REGISTRY_URL
@@ -101,3 +102,24 @@ def test_an_added_file_is_credited_to_its_funders_and_can_be_removed(ftc, amount
     assert ftc.sql("SELECT publisher, licence FROM grant_award") == [{"publisher": "Ant Fund", "licence": None}]
     assert ftc("remove", "grants", "mine.csv").exit_code == 0
     assert amounts(offline=True) == []
+
+
+def test_no_stored_file_has_an_individuals_details(ftc, publishers, amounts):
+    person = {"Recipient Ind:Name": "Jo Bloggs", "Description": "Jo Bloggs is ill"}
+    publish(publishers, Ant=[grant(1, 10, name="", more=person)], Bee=[])
+    publishers.serve(address_of("Bee"), "Name,Address\nJo Bloggs,1 Bloggs Row\n")
+    added = as_csv(
+        grant(2, 20, name="Mrs Jo Bloggs"), grant(3, 30, more={"Recipient Org:Street Address": "Bloggs Row"})
+    )
+    assert ftc("add", "grants", saved("mine.csv", added)).exit_code == 0
+    assert amounts() == [10, 20, 30]
+    kept = [pq.ParquetFile(ftc.store.local(key)) for key in ftc.store.folder.keys("kept")]
+    assert len(kept) == 3
+    assert "Bloggs" not in str([(file.read().to_pylist(), file.metadata.metadata) for file in kept])
+
+
+def test_a_file_that_changes_only_in_what_is_not_read_is_stored_once(ftc, publishers, amounts):
+    for made in ("09:00", "09:01"):
+        publish(publishers, Ant=[grant(1, 10, more={"Exported at": made})])
+        assert amounts() == [10]
+    assert len(list(ftc.store.folder.keys("kept"))) == 1
