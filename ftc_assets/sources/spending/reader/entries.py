@@ -73,7 +73,7 @@ class Entries:
         column = self.layout.columns.get(ColumnRole.TRANSACTION_NUMBER)
         if column is None:
             return np.zeros(len(self.pence), bool)
-        lengths = self.section.grid.sizes[column][self.section.rows]
+        lengths: Indexes = self.section.grid.sizes[column, self.section.rows].astype(np.int64)
         shortest = lengths[self.whole & (lengths > 0)].min(initial=_SURELY_A_REFERENCE)
         return self.section.where(self.section.grid.figures, column) & (lengths >= int(shortest))
 
