@@ -1,7 +1,8 @@
 """The matcher's speed at full size, and its accuracy on names that it never saw, beside TF-IDF.
 
 The peer is character 3-gram TF-IDF top-n that drops common 3-grams, and needs the `benchmarks` extra. For speed it is
-timed on a sample and scaled. The register is the corpus's, padded with invented companies.
+timed on a sample and scaled. The register is the corpus's, padded with invented companies. Without the corpus, speed is
+timed on invented names alone, and accuracy cannot be measured.
 """
 
 import argparse
@@ -22,7 +23,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from benchmarks.timing import SHARED, Timing, ftc, report, timed
+from benchmarks.invented.companies import company_numbers
+from benchmarks.invented.dice import joined
+from benchmarks.invented.names import charity_names, company_names
+from benchmarks.real_files import CORPUS
+from benchmarks.timing import Timing, ftc, report, timed
 from ftc_assets.matching.matcher.answers import Query
 from ftc_assets.matching.matcher.names import normalise
 from ftc_assets.matching.spreadsheets.own_register import read_register
@@ -36,12 +41,19 @@ from ftc_assets.settings import Settings
 from ftc_assets.storage.draft import Draft
 from ftc_assets.storage.store import Store
 
-CORPUS = SHARED / "corpus" / "matching"
+REAL_FILES = CORPUS / "matching"
+REGISTER = REAL_FILES / "register.parquet"
 PEER_NAMES, PEER_QUERIES = 1_000_000, 2000
 
 
 def real_names(size: int) -> pa.Table:
-    return read_register(CORPUS / "register.parquet").select(["id", "name"]).slice(0, size)
+    """Or as many invented ones, half of them charities'."""
+    if REGISTER.exists():
+        return read_register(REGISTER).select(["id", "name"]).slice(0, size)
+    rows = np.arange(min(size, 500_000) // 2)
+    ids = [joined("GB-CHC-", 200_000 + rows), joined("GB-COH-", company_numbers(rows))]
+    names = [charity_names(rows, 1), company_names(len(rows), 0)]
+    return pa.table({"id": pa.concat_arrays(ids), "name": pa.concat_arrays(names)})
 
 
 def write_organisations(names: pa.Table) -> None:
@@ -65,8 +77,7 @@ def write_inputs(folder: Path, size: int, count: int) -> None:
     write_organisations(real)
     chance = random.Random(0)
     drawn = register["name"].take(chance.sample(range(len(register)), min(len(register), 2 * count))).to_pylist()
-    with (CORPUS / "queries.csv").open(encoding="utf-8-sig", newline="") as file:
-        typed = [row["name"] for row in csv.DictReader(file)]
+    typed = [each.query.name for each in read_labelled(REAL_FILES / "queries.csv")] if REGISTER.exists() else []
     names = list(islice(dict.fromkeys(chain(typed, (respelt(name, chance) for name in drawn))), count))
     for label, some in {"all": names, "ten": names[:10]}.items():
         with (folder / f"{label}.csv").open("w", encoding="utf-8", newline="") as file:
@@ -157,7 +168,7 @@ def speed(folder: Path, size: int, count: int) -> None:
 
 def opaque_register() -> tuple[pa.Table, dict[str, str]]:
     """The records in no order, with ids that say nothing and only the closed marked; and each old id's new one."""
-    records = only_closed_marked(read_register(CORPUS / "register.parquet"))
+    records = only_closed_marked(read_register(REGISTER))
     records = records.take(np.random.default_rng(0).permutation(len(records)))
     opaque = {org_id: f"r{number}" for number, org_id in enumerate(records["id"].to_pylist())}
     for column in ("id", "body_id"):
@@ -223,12 +234,16 @@ def main() -> None:
     parser.add_argument("--size", type=int, default=FULL_SIZE, help="names in the register")
     parser.add_argument("--queries", type=int, default=60_000)
     parser.add_argument("--only", choices=["speed", "accuracy"])
-    parser.add_argument("--labelled", type=Path, default=CORPUS / "queries-blind.csv", help="names for accuracy")
+    parser.add_argument("--labelled", type=Path, default=REAL_FILES / "queries-blind.csv", help="names for accuracy")
     options = parser.parse_args()
+    if not REGISTER.exists():
+        print(
+            f"{REGISTER} is not here, so all names are invented, and accuracy is not measured: see docs/reproducing.md"
+        )
     if options.only != "accuracy":
         with tempfile.TemporaryDirectory() as folder:
             speed(Path(folder), options.size, options.queries)
-    if options.only != "speed":
+    if options.only != "speed" and REGISTER.exists():
         with tempfile.TemporaryDirectory() as folder:
             accuracy(Path(folder), options.labelled)
 

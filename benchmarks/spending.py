@@ -15,7 +15,8 @@ import duckdb
 import pandas as pd
 from python_calamine import CalamineError
 
-from benchmarks.timing import SHARED, Timing, ftc, report, timed
+from benchmarks.real_files import CORPUS, listed
+from benchmarks.timing import Timing, ftc, report, timed
 from ftc_assets.errors import UnreadableFileError
 from ftc_assets.reading.files import InputFile
 from ftc_assets.reading.sheets import is_workbook
@@ -49,9 +50,11 @@ def time_reading(read: Callable[[Path], None], paths: list[Path]) -> Timing:
 
 def read_corpus() -> None:
     for folder in ("spending", "councils"):
-        paths = sorted((SHARED / "corpus" / folder).glob("*/*"))
+        files = listed(f"{folder}/*/*")
+        paths = [CORPUS / file for file in files if (CORPUS / file).exists()]
+        print(f"{len(paths)} of the {len(files)} real files of {folder} are here: see docs/reproducing.md")
         if not paths:
-            return print("The corpus of real files is not here.")
+            continue
         floor = time_reading(with_pandas, paths)
         report(f"pandas with calamine reads {len(paths)} real files", floor)
         report("the reader reads them, with the ledger", time_reading(with_the_reader, paths), floor)

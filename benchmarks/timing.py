@@ -13,7 +13,6 @@ from ftc_assets.settings import Settings
 from ftc_assets.storage.database import connect
 from ftc_assets.storage.store import Store
 
-SHARED = Path(os.environ.get("FTC_TEST_SHARED") or Path(__file__).parents[2] / "shared")
 # A process starts with its parent's peak memory, so a small one starts each that is measured.
 _STOPWATCH = """
 import os, sys, time

@@ -4,7 +4,7 @@ import pytest
 
 from ftc_assets.exports.plain_values import as_text
 from ftc_assets.linkage.links import REPOSITORY
-from ftc_assets_tests.support.corpus import CORPUS, expected, needs_corpus
+from ftc_assets_tests.support.corpus import expected, real_files
 from ftc_assets_tests.support.driver import Ftc
 from ftc_assets_tests.support.identity import relink
 from ftc_assets_tests.support.publishers import Publishers
@@ -68,8 +68,8 @@ def test_schemes_are_flattened_into_the_old_column_names(sample):
 @pytest.fixture(scope="module")
 def real(tmp_path_factory):
     """Each of the real lists, over loopback. The corpus lacks the same-as roll-up."""
-    publishers = Publishers()
-    for file in (CORPUS / "links").glob("*.csv"):
+    files, publishers = real_files("links/*.csv"), Publishers()
+    for file in files:
         publishers.serve(f"{REPOSITORY}/*{file.name}", file)
     ftc = Ftc(tmp_path_factory.mktemp("real"), publishers.url)
     ftc.build("links", only=True)
@@ -78,14 +78,14 @@ def real(tmp_path_factory):
     return ftc
 
 
-@needs_corpus
+@pytest.mark.slow
 def test_no_real_body_has_more_than_ten_ids(real):
     sizes = real.column("SELECT count(*) FROM linked_organisation GROUP BY preferred_id")
     assert len(sizes) > 100_000
     assert 3 <= max(sizes) <= 10
 
 
-@needs_corpus
+@pytest.mark.slow
 def test_the_expected_real_links_come_out_with_their_true_meaning(real):
     links = set(pairs(real.sql("SELECT organisation_id_a, organisation_id_b, relationship FROM organisation_links")))
     for row in (row for row in expected("links") if row["org_id"]):
@@ -98,10 +98,9 @@ def test_the_expected_real_links_come_out_with_their_true_meaning(real):
             assert {(a, "same_as", b), (b, "parent", a)} & links, row
 
 
-@needs_corpus
 @pytest.mark.parametrize("files", ["download-2019-07.json", "lists/*.json"])
 def test_the_expected_real_schemes_come_out(ftc, files):
-    schemes = {scheme["code"]: scheme for scheme in ftc.parse("orgid", *(CORPUS / "orgid").glob(files))}
+    schemes = {scheme["code"]: scheme for scheme in ftc.parse("orgid", *real_files(f"orgid/{files}"))}
     rows = [row for row in expected("orgid") if row["file"] == files]
     assert len(schemes) == int(rows[0]["count"])
     for row in rows:

@@ -10,7 +10,7 @@ from ftc_assets.matching.parties import companies_house
 from ftc_assets.matching.parties.steps import DETAILS, PEOPLE, SNAPSHOT
 from ftc_assets.schema.matching import REGISTER_CONTROLLER_COUNT
 from ftc_assets.storage.draft import Draft
-from ftc_assets_tests.support.corpus import CORPUS, needs_corpus
+from ftc_assets_tests.support.corpus import real_file
 from ftc_assets_tests.support.ownership import offer_snapshot
 from ftc_assets_tests.support.publishers import Answer
 
@@ -144,12 +144,10 @@ def test_stored_counts_stand_until_ownership_is_loaded_and_are_then_replaced(boo
     assert books.column("SELECT people FROM register_controller_count") == [1]
 
 
-@needs_corpus
 def test_real_replies_are_read(books, publishers):
-    folder = CORPUS / "companies_house_api"
-    publishers.serve(f"{KESTREL}/officers", folder / "officers.json")
-    publishers.serve(f"{KESTREL}/{CONTROL}", folder / "psc.json")
-    offer_snapshot(publishers, (folder / "psc_snapshot.txt").read_text().splitlines())
+    publishers.serve(f"{KESTREL}/officers", real_file("companies_house_api/officers.json"))
+    publishers.serve(f"{KESTREL}/{CONTROL}", real_file("companies_house_api/psc.json"))
+    offer_snapshot(publishers, real_file("companies_house_api/psc_snapshot.txt").read_text().splitlines())
     books.env["FTC_PSC_SNAPSHOT"] = "1"
     books.build("ownership", only=True)
     books.rerun(SNAPSHOT)

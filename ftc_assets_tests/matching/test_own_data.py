@@ -7,7 +7,7 @@ import pytest
 
 import ftc_assets
 from ftc_assets.errors import FtcError
-from ftc_assets_tests.support.corpus import CORPUS, needs_corpus
+from ftc_assets_tests.support.corpus import real_file
 
 ADDED = ["match_id", "match_name", "match_score", "match_status", "match_reason"]
 REGISTER = """id,name,alternate_names,postcode,active,linked_group
@@ -135,11 +135,11 @@ def test_matching_does_not_load_dagster_or_the_training_libraries(sample):
     assert not [name for name in ("dagster", "lightgbm", "sklearn") if f" {name}\n" in output]
 
 
-@needs_corpus
+@pytest.mark.slow
 def test_the_shipped_model_still_fits_the_code(ftc):
     """The model has seen these queries, so this guards against drift and is no measure of accuracy."""
-    queries = pd.read_csv(CORPUS / "matching" / "queries.csv", dtype=str, keep_default_na=False)[::4]
-    result = ftc_assets.match(queries, "name", "postcode", register=CORPUS / "matching" / "register.parquet")
+    queries = pd.read_csv(real_file("matching/queries.csv"), dtype=str, keep_default_na=False)[::4]
+    result = ftc_assets.match(queries, "name", "postcode", register=real_file("matching/register.parquet"))
     matched = result[result["match_status"] == "matched"]
     right = sum(row.match_id in row.gold_ids.split(";") for row in matched.itertuples())
     assert right / len(matched) >= 0.985

@@ -1,8 +1,8 @@
-"""Checks a store against the values in a corpus folder's expected.tsv."""
+"""Checks a store against the values in a corpus folder's expected.tsv, where that is here."""
 
 from ftc_assets.exports.plain_values import as_text
 from ftc_assets.schema.organisations import ORGANISATION
-from ftc_assets_tests.support.corpus import expected
+from ftc_assets_tests.support.corpus import expected, has_labels
 
 _WITHIN = {
     "geoCode": lambda record: [area["geoCode"] for area in record["location"]],
@@ -11,12 +11,16 @@ _WITHIN = {
 
 
 def assert_expected_organisations(ftc, folder, file):
+    if not has_labels(folder):
+        return
     found = ftc.sql("FROM organisation WHERE id IN $ids", ids=[row["org_id"] for row in expected(folder)])
     assert_expected_records({record["id"]: record for record in found}, folder, file)
 
 
 def assert_expected_records(records, folder, file):
     """Every value that the folder expects of this file in a column of `organisation`."""
+    if not has_labels(folder):
+        return
     rows = [row for row in expected(folder) if row["file"] == file and row["field"] in (*ORGANISATION.names, *_WITHIN)]
     if folder == "local_authorities":
         # Four registers share the file, and each has its own id scheme.

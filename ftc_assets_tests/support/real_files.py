@@ -4,7 +4,7 @@ import json
 
 from ftc_assets.fetching.sample import zipped
 from ftc_assets.sources.registers import ccew_extracts, companies, gor
-from ftc_assets_tests.support.corpus import CORPUS
+from ftc_assets_tests.support.corpus import real_file, real_files
 from ftc_assets_tests.support.publishers import main_reply
 
 COUNCILS = "local_authorities/uk_local_authorities_future.csv"
@@ -45,10 +45,10 @@ def serve_every_register(publishers):
     """With links, orgid and postcodes. oscr and schools_ni have no real file, so theirs are the sample's."""
     publishers.serve_sample("oscr", "schools_ni")
     for source, file, *_ in MAIN_FILES:
-        serve_main_file(publishers, source, CORPUS / file)
-    for file in CORPUS.glob("ccew/publicextract.*.zip"):
+        serve_main_file(publishers, source, real_file(file))
+    for file in real_files("ccew/publicextract.*.zip"):
         publishers.serve(f"{ccew_extracts.DATA}/txt/{file.name}", file)
-    for file in CORPUS.glob("links/*.csv"):
+    for file in real_files("links/*.csv"):
         publishers.serve(f"https://raw.githubusercontent.com/drkane/charity-lookups/*/{file.name}", file)
     for url, file in {
         main_reply("ccni").url: "ccni/charitydetails_test.csv",
@@ -59,4 +59,4 @@ def serve_every_register(publishers):
         "https://hub.arcgis.com/api/search/*": "postcodes/arcgis-hub-search-nspl-2025.json",
         "https://www.arcgis.com/sharing/rest/content/items/*/data": "postcodes/NSPL21_AUG_2024_UK-sample.zip",
     }.items():
-        publishers.serve(url, CORPUS / file)
+        publishers.serve(url, real_file(file))

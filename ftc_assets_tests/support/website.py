@@ -15,9 +15,7 @@ from referencing import Registry
 from referencing.jsonschema import DRAFT7
 
 from ftc_assets.web.app import create_app
-from ftc_assets_tests.support.corpus import CORPUS
-
-SCHEMAS = CORPUS / "reconciliation_api"
+from ftc_assets_tests.support.corpus import is_here, real_files
 
 
 class Site(TestClient):
@@ -67,14 +65,14 @@ def csv_rows(reply):
 
 def valid(reply, schema):
     assert reply.status_code == 200, reply.text
-    if SCHEMAS.is_dir():
+    if is_here(f"reconciliation_api/{schema}.json"):
         validator(schema).validate(reply.json())
     return reply.json()
 
 
 @cache
 def validator(name):
-    schemas = {path.stem: json.loads(path.read_bytes()) for path in SCHEMAS.glob("*.json")}
+    schemas = {path.stem: json.loads(path.read_bytes()) for path in real_files("reconciliation_api/*.json")}
     known = [((one.get("$id") or one["id"]).rstrip("#"), DRAFT7.create_resource(one)) for one in schemas.values()]
     return Draft7Validator(schemas[name], registry=Registry().with_resources(known))
 

@@ -7,7 +7,6 @@ import pytest
 from jsonschema import ValidationError
 
 from ftc_assets.web.reconciliation.protocol import MAX_BATCH
-from ftc_assets_tests.support.corpus import needs_corpus
 from ftc_assets_tests.support.website import Site, csv_rows, valid, validator
 
 GIVING_TOGETHER, TAYBANK = "GB-CHC-9000001", "GB-SC-SC990001"
@@ -18,7 +17,6 @@ def ids(candidates):
     return [candidate["id"] for candidate in candidates]
 
 
-@needs_corpus
 def test_the_schemas_refuse_a_bad_reply():
     with pytest.raises(ValidationError):
         validator("data-extension-response").validate({"meta": [], "rows": {"a": {"b": [{"date": "2024-03-31"}]}}})

@@ -9,23 +9,20 @@ from ftc_assets.reading.files import InputFile
 from ftc_assets.settings import Settings
 from ftc_assets.sources.contracts import steps
 from ftc_assets.sources.contracts.tables import CONTRACT_SUPPLIER
-from ftc_assets_tests.support.corpus import CORPUS, expected, needs_corpus
-
-pytestmark = needs_corpus
-FOLDER = CORPUS / "contracts"
-EXPECTED = {row["file"]: row for row in expected("contracts")} if CORPUS.is_dir() else {}
+from ftc_assets_tests.support.corpus import labels_of, names_in, real_file
 
 
-@pytest.mark.parametrize("file", EXPECTED)
+@pytest.mark.parametrize("file", names_in("contracts"))
 def test_each_real_file_gives_the_expected_awards_and_suppliers(ftc, tmp_path, file):
-    awards, totals, wanted = ftc.parse("contracts", FOLDER / file), Counter(), EXPECTED[file]
+    path, wanted = real_file(f"contracts/{file}"), labels_of("contracts", file)
+    awards, totals = ftc.parse("contracts", path), Counter()
     for award in awards:
         if award["value"] is not None:
             totals[award["currency"]] += Decimal(str(award["value"]))
     assert len(awards) == int(wanted["awards"])
     assert " ".join(f"{currency} {total:.2f}" for currency, total in totals.items()) == wanted["total_value"]
 
-    with parsed(steps.SOURCES[0], {steps.ADDED.name: [InputFile.at(FOLDER / file)]}, Settings(), tmp_path) as load:
+    with parsed(steps.SOURCES[0], {steps.ADDED.name: [InputFile.at(path)]}, Settings(), tmp_path) as load:
         ids = pq.read_table(load.result_file(CONTRACT_SUPPLIER))["supplier_org_id"].to_pylist()
     companies = [org_id for org_id in ids if org_id and org_id.startswith("GB-COH-")]
     counts = ("award_supplier_pairs", "pairs_with_company_number", "suppliers_with_company_number")
@@ -33,7 +30,10 @@ def test_each_real_file_gives_the_expected_awards_and_suppliers(ftc, tmp_path, f
 
 
 def test_real_files_give_the_same_awards_over_loopback_as_when_parsed(ftc, publishers):
-    files = {128: FOLDER / "made-cf-compiled-2025.jsonl.gz", 41: FOLDER / "made-fts-compiled.jsonl.gz"}
+    files = {
+        128: real_file("contracts/made-cf-compiled-2025.jsonl.gz"),
+        41: real_file("contracts/made-fts-compiled.jsonl.gz"),
+    }
     for number, file in files.items():
         publishers.serve(f"{steps.REGISTRY}/publication/{number}/download", file)
     ftc.build("contracts", only=True)
@@ -41,7 +41,12 @@ def test_real_files_give_the_same_awards_over_loopback_as_when_parsed(ftc, publi
 
     # The pages that those were compiled from change no sum.
     totals = ftc.json("contracts", "--by", "year")
-    ftc("add", "contracts", FOLDER / "cf-page-2025-01-23.json", FOLDER / "cf-releases-2025-03-11.json")
+    ftc(
+        "add",
+        "contracts",
+        real_file("contracts/cf-page-2025-01-23.json"),
+        real_file("contracts/cf-releases-2025-03-11.json"),
+    )
     ftc.build("contracts", only=True)
     assert ftc.json("contracts", "--by", "year") == totals
     assert ftc.column("SELECT value FROM contract_award WHERE not_counted = 'reissue' ORDER BY 1") == [18_848_731]

@@ -1,16 +1,15 @@
 """The publishers' own files, fetched over loopback, against the corpus's expected values."""
 
 import json
+import os
 import re
 from pathlib import Path
 
 from ftc_assets.sources.classifications import steps as ukcat
 from ftc_assets.sources.registers import ccew_extracts
 from ftc_assets_tests.support.charities import URL
-from ftc_assets_tests.support.corpus import CORPUS, expected, needs_corpus
+from ftc_assets_tests.support.corpus import expected, real_file, real_files
 from ftc_assets_tests.support.filings import add
-
-pytestmark = needs_corpus
 
 IN_HISTORY = "finance_year SEMI JOIN (FROM finance_return WHERE form = 'history') USING (org_id, year_end)"
 REPORTS = "body_warning WHERE kind = 'regulator_report'"
@@ -92,7 +91,7 @@ def of_the_commission(row):
 
 
 def test_the_commissions_files(ftc, publishers):
-    for file in (CORPUS / "ccew").glob("*.zip"):
+    for file in real_files("ccew/*.zip"):
         publishers.serve(f"{ccew_extracts.DATA}/txt/{file.name}", file)
     ftc.build("ccew", "ccew_finances", only=True)
     check(ftc, labelled(r"^\.\./ccew/publicextract\.charity_"), of_the_commission)
@@ -102,7 +101,7 @@ def test_the_commissions_files(ftc, publishers):
     assert not ftc.sql("FROM area_of_operation WHERE area_type != 'Country' AND area_codes IS NULL")
 
     reports = "publicextract.charity_published_report"
-    publishers.serve(f"{ccew_extracts.DATA}/json/{reports}.zip", CORPUS / "finances" / f"{reports}-2024-09-10.zip")
+    publishers.serve(f"{ccew_extracts.DATA}/json/{reports}.zip", real_file(f"finances/{reports}-2024-09-10.zip"))
     ftc.build("ccew_finances", only=True, fresh=True)
     check(ftc, labelled("2024-09-10"), of_the_commission)
     assert not ftc.sql("FROM rejected_row")
@@ -118,7 +117,7 @@ def test_northern_irelands_file(ftc, publishers):
         }
         return counts.get(row["field"]) or of_a_year(row)
 
-    publishers.serve(URL, CORPUS / "ccni" / "charitydetails_test.csv")
+    publishers.serve(URL, real_file("ccni/charitydetails_test.csv"))
     ftc.build("ccni", only=True)
     check(ftc, labelled("ccni"), query_for)
 
@@ -136,7 +135,7 @@ def test_companies_houses_files(ftc, tmp_path):
 
     for file in {row["file"] for row in labelled("BasicCompanyData")}:
         ftc.env["FTC_HOME"] = str(tmp_path / Path(file).stem)
-        add(ftc, "companies", CORPUS / "finances" / file, force=True)
+        add(ftc, "companies", real_file(os.path.normpath(f"finances/{file}")), force=True)
         ftc.build(shared=True, only=True, offline=True)
         check(ftc, labelled(re.escape(file)), query_for)
 
@@ -144,9 +143,11 @@ def test_companies_houses_files(ftc, tmp_path):
 def test_the_classification_projects_files(ftc, publishers):
     publishers.serve_sample("ukcat")
     for name in ("ukcat.csv", "icnptso.csv"):
-        publishers.serve(f"{ukcat.DATA}/{name}", CORPUS / "extras" / name)
-    publishers.serve(f"{ukcat.DATA}/charities_active-icnptso.csv", CORPUS / "extras/charities_active-icnptso-2021.csv")
-    publishers.serve(f"{ukcat.DATA}/charities_inactive-icnptso.csv", CORPUS / "extras/cics-icnptso.csv")
+        publishers.serve(f"{ukcat.DATA}/{name}", real_file(f"extras/{name}"))
+    publishers.serve(
+        f"{ukcat.DATA}/charities_active-icnptso.csv", real_file("extras/charities_active-icnptso-2021.csv")
+    )
+    publishers.serve(f"{ukcat.DATA}/charities_inactive-icnptso.csv", real_file("extras/cics-icnptso.csv"))
     ftc.build("ukcat", only=True)
 
     def query_for(row):

@@ -5,20 +5,20 @@ from html import unescape
 
 import pytest
 
+from benchmarks.real_files import CORPUS
 from ftc_assets.fetching.sample import SampleReply
 from ftc_assets.sources.foerderdatenbank.pages import read_list
 from ftc_assets.sources.foerderdatenbank.programme import checksum
 from ftc_assets.sources.foerderdatenbank.site import EXPORT_URL, LIST_URL, id_hash_of, id_url_of
 from ftc_assets_tests.sources.foerderdatenbank.invented import list_page
-from ftc_assets_tests.support.corpus import CORPUS, needs_corpus
+from ftc_assets_tests.support.corpus import real_file
 
-pytestmark = needs_corpus
 FOLDER = CORPUS / "foerderdatenbank"
 
 
 @pytest.fixture(scope="module")
 def expected():
-    return json.loads((FOLDER / "expected.json").read_text("utf-8"))
+    return json.loads(real_file("foerderdatenbank/expected.json").read_text("utf-8"))
 
 
 def assert_as_expected(rows, cases):

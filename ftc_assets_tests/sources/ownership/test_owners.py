@@ -8,7 +8,7 @@ import pytest
 from ftc_assets.linkage.steps import IDENTITY
 from ftc_assets.pipeline.attempt import rebuild
 from ftc_assets.settings import Settings
-from ftc_assets_tests.support.corpus import CORPUS, expected, needs_corpus
+from ftc_assets_tests.support.corpus import expected, real_file, real_files
 from ftc_assets_tests.support.driver import Ftc
 from ftc_assets_tests.support.ownership import MAJORITY, form_groups, holding, offer_companies, offer_snapshot
 from ftc_assets_tests.support.publishers import Publishers
@@ -153,14 +153,13 @@ def test_a_charity_heads_its_trading_companies_without_being_one_body_with_them(
     assert members == [charity, f"GB-COH-{child('charity number')}", "GB-COH-81000004"]
 
 
-@needs_corpus
 @pytest.mark.parametrize("with_register", [True, False])
 def test_real_filings_give_the_expected_parents_and_tops(ftc, publishers, with_register):
-    folder, rows = CORPUS / "ownership", expected("ownership")
+    rows = expected("ownership")
     if with_register:
-        offer_companies(publishers, *list(csv.reader((folder / "psc-groups-companies.csv").open()))[1:])
+        offer_companies(publishers, *list(csv.reader(real_file("ownership/psc-groups-companies.csv").open()))[1:])
         ftc.build("companies", only=True)
-    offer_snapshot(publishers, *(file.read_text("utf-8").splitlines() for file in sorted(folder.glob("*.txt"))))
+    offer_snapshot(publishers, *(file.read_text("utf-8").splitlines() for file in real_files("ownership/*.txt")))
     ftc.build("ownership", only=True)
     form_groups(ftc)
     parents = dict(ftc.column("SELECT [child_id, owner_id] FROM ownership WHERE relationship = 'parent'"))

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from ftc_assets.sources.pay_gap import steps
-from ftc_assets_tests.support.corpus import CORPUS, expected, needs_corpus
+from ftc_assets_tests.support.corpus import expected, real_file
 from ftc_assets_tests.support.damage import HARMLESS_CHANGES
 from ftc_assets_tests.support.files import saved
 
@@ -71,10 +71,9 @@ def test_a_body_shows_its_returns_under_any_of_its_ids(sample):
     assert "Gender pay gap" in sample("show", hospice["id"]).stdout
 
 
-@needs_corpus
 def test_a_real_file_gives_the_expected_values(ftc):
     file = "gender-pay-gap-2023.csv"
-    returns = ftc.parse("pay_gap", CORPUS / "extras" / file)
+    returns = ftc.parse("pay_gap", real_file(f"extras/{file}"))
     assert (len(returns), sum(bool(one["org_id"]) for one in returns)) == (341, 282)
     assert {one["year"] for one in returns} == {2023}
     ours = {"SicCodes": "sic_codes", "DiffMeanHourlyPercent": "mean_gap", "DateSubmitted": "submitted"}

@@ -8,7 +8,7 @@ import time_machine
 
 from ftc_assets import clock
 from ftc_assets_tests.sources.postcodes.files import add_companies, locations
-from ftc_assets_tests.support.corpus import CORPUS, expected, needs_corpus
+from ftc_assets_tests.support.corpus import expected, real_file
 
 API = "https://postcodes.example/postcodes/{}.json"
 
@@ -92,10 +92,9 @@ def test_an_offline_run_asks_nothing_and_the_next_run_catches_up(ftc, api):
     assert all(locations(ftc))
 
 
-@needs_corpus
 def test_a_real_reply_gives_the_expected_values(ftc, publishers, api):
     file = "findthatpostcode-SW1A1AA-2026-06.json"
-    publishers.serve(API.format("SW1A 1AA"), CORPUS / "postcodes" / file)
+    publishers.serve(API.format("SW1A 1AA"), real_file(f"postcodes/{file}"))
     add_companies(ftc, "SW1A 1AA")
     ftc.build("companies", only=True)
     (found,) = ftc.sql("FROM postcode")

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from ftc_assets.sources.postcodes.editions import HUB_SEARCH, PORTAL
 from ftc_assets_tests.sources.postcodes.files import NEW, OLD_NSPL, OLD_ONSPD, ROWS, data, release
-from ftc_assets_tests.support.corpus import CORPUS, expected, needs_corpus
+from ftc_assets_tests.support.corpus import expected, real_file
 from ftc_assets_tests.support.files import saved
 
 
@@ -91,13 +91,12 @@ def test_the_directory_can_be_chosen(ftc, publishers):
     assert "lists no CSV Collection with a name like ONSPD_MAY_2025.zip" in error
 
 
-@needs_corpus
 @pytest.mark.parametrize("file", ["NSPL21_AUG_2024_UK-sample.zip", "ONSPD_JUN_2023_UK_AB.csv"])
 def test_real_files_give_the_expected_values(ftc, publishers, file):
     search = "arcgis-hub-search-nspl-2025.json"
     newest = next(row["value"] for row in expected("postcodes") if row["field"] == "newest item id")
-    publishers.serve(HUB_SEARCH, CORPUS / "postcodes" / search)
-    publishers.serve(f"{PORTAL}/content/items/{newest}/data", CORPUS / "postcodes" / file)
+    publishers.serve(HUB_SEARCH, real_file(f"postcodes/{search}"))
+    publishers.serve(f"{PORTAL}/content/items/{newest}/data", real_file(f"postcodes/{file}"))
     ftc.build("postcodes", only=True)
     assert ftc.value("SELECT distribution[1].title FROM source") == "NSPL_MAY_2025.zip"
     assert ftc.sql("FROM rejected_row") == []

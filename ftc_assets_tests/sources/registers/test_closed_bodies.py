@@ -7,7 +7,7 @@ import pytest
 
 from ftc_assets.matching.matcher.answers import Query
 from ftc_assets.matching.stored import open_matcher
-from ftc_assets_tests.support.corpus import CORPUS, expected, needs_corpus
+from ftc_assets_tests.support.corpus import expected, real_file
 from ftc_assets_tests.support.driver import Ftc
 from ftc_assets_tests.support.files import saved
 from ftc_assets_tests.support.identity import ids_of, index_names, relink
@@ -27,7 +27,7 @@ FILES = {
 def real(tmp_path_factory):
     ftc = Ftc(tmp_path_factory.mktemp("closed"))
     for source, files in FILES.items():
-        ftc("add", source, *(CORPUS / file for file in files))
+        ftc("add", source, *(real_file(file) for file in files))
     ftc.build(*FILES, only=True, offline=True)
     relink(ftc, index=True)
     index_names(ftc)
@@ -50,7 +50,6 @@ def test_only_the_care_boards_are_read_from_the_report_of_all_sorts(ftc):
     assert (found["GB-NHS-QZ9"]["organisationType"][1], "GB-NHS-QZ901" in found) == ("Integrated Care Board", False)
 
 
-@needs_corpus
 def test_the_bodies_abolished_in_2013_get_their_payments_and_no_others(real):
     abolished = set(real.column("SELECT id FROM body WHERE removed = '2013-03-31' AND id SIMILAR TO 'GB-NHS-[5TQ]..'"))
     assert len(abolished) == 161
@@ -61,7 +60,6 @@ def test_the_bodies_abolished_in_2013_get_their_payments_and_no_others(real):
     assert not abolished & set(matches(real, ["Leeds", "London", "Surrey", "Devon County Council"]).values())
 
 
-@needs_corpus
 def test_care_boards_northern_irish_trusts_and_universities_are_found_by_their_usual_names(real):
     wanted = {
         "NHS Kent and Medway ICB": "GB-NHS-QKS",
@@ -71,13 +69,11 @@ def test_care_boards_northern_irish_trusts_and_universities_are_found_by_their_u
     assert matches(real, wanted) == wanted
 
 
-@needs_corpus
 def test_departments_are_found_by_the_names_that_they_had_when_paid(real):
     wanted = {name: org_id for name, org_id in labelled("id").items() if name != "*"}
     assert matches(real, wanted, paid_on=date(2016, 6, 1)) == wanted
 
 
-@needs_corpus
 def test_the_expected_successions_and_joins_come_out(real):
     later = "SELECT organisation_id_b[8:] FROM organisation_links WHERE organisation_id_a = $id "
     for org_id, successors in labelled("successors").items():
@@ -87,7 +83,6 @@ def test_the_expected_successions_and_joins_come_out(real):
     assert real.value("SELECT count(*) FROM body WHERE register = 'rsl' AND name LIKE '% Council'") == 0
 
 
-@needs_corpus
 def test_a_live_government_body_is_not_succeeded(real):
     (police,) = real.json("show", "GB-GOR-OT657")
     assert (police["active"], police["successors"]) == (True, [])

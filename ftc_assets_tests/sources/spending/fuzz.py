@@ -16,11 +16,11 @@ from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
+from benchmarks.real_files import CORPUS
 from ftc_assets.errors import UnreadableFileError
 from ftc_assets_tests.sources.spending import test_reader, test_reader_ledger
 from ftc_assets_tests.sources.spending.files import HEADER, as_csv, as_ods, as_xlsx
 from ftc_assets_tests.sources.spending.reading import as_html, as_spreadsheet_ml, read_content
-from ftc_assets_tests.support.corpus import CORPUS
 
 MOST_SECONDS = 3
 LARGEST_REAL_FILE = 30_000

@@ -1,11 +1,13 @@
 import csv
 import json
 from collections import Counter
+from contextlib import suppress
 from decimal import ROUND_HALF_UP, Decimal
 from itertools import zip_longest
 
 import pytest
 
+from benchmarks.real_files import listed
 from ftc_assets.errors import UnreadableFileError
 from ftc_assets.reading.files import InputFile
 from ftc_assets.reading.money import parse_amount
@@ -13,15 +15,17 @@ from ftc_assets.reading.sheets import read_sheets
 from ftc_assets.sources.spending.periods import first_named_period
 from ftc_assets.sources.spending.reader import NotSpendingError, read_return
 from ftc_assets_tests.sources.spending.reading import assert_every_row_is_accounted_for, columns, left_out
-from ftc_assets_tests.support.corpus import CORPUS, expected, needs_corpus
-
-pytestmark = needs_corpus
-FILES = [(folder, row) for folder in ("spending", "councils") if CORPUS.is_dir() for row in expected(folder)]
+from ftc_assets_tests.support.corpus import has_labels, labels_of, real_file, real_files
 
 
-@pytest.mark.parametrize(("folder", "row"), FILES, ids=[row["file"] for _, row in FILES])
-def test_a_real_file_is_read_to_the_penny_and_its_rows_and_pounds_balance(folder, row):
-    file = InputFile.at(CORPUS / folder / row["file"])
+@pytest.mark.parametrize("path", listed("spending/*/*", "councils/*/*"))
+def test_a_real_file_is_read_to_the_penny_and_its_rows_and_pounds_balance(path):
+    """Without the labels, a file that is read must still balance."""
+    file, (folder, name) = InputFile.at(real_file(path)), path.split("/", 1)
+    if not has_labels(folder):
+        with suppress(UnreadableFileError):
+            return assert_rows_and_pounds_balance(file, read_return(file))
+    row = labels_of(folder, name)
     if row["outcome"] in ("not_spending", "unreadable"):
         with pytest.raises(UnreadableFileError) as refusal:
             read_return(file)
@@ -37,14 +41,14 @@ def test_a_real_file_is_read_to_the_penny_and_its_rows_and_pounds_balance(folder
     assert total == row["total_amount"] or f"sub_penny_amounts={total}" in quirks
     assert (str(min(days, default="")), str(max(days, default=""))) == (row["first_date"], row["last_date"])
     assert (next(iter(payments["supplier"]), None) or "") == row["first_supplier"]
-    assert_every_row_is_accounted_for(file, result)
-    assert_pounds_balance(file, result)
+    assert_rows_and_pounds_balance(file, result)
     if "total_row" in quirks or "total_row_disagrees" in quirks:
         assert result.total_agrees == ("total_row_disagrees" not in quirks)
 
 
-def assert_pounds_balance(file, result):
+def assert_rows_and_pounds_balance(file, result):
     """On each sheet, one column of the file adds up to the pounds counted and the pounds left out."""
+    assert_every_row_is_accounted_for(file, result)
     accounted = Counter()
     for sheet, amount in (*columns(result, "sheet", "amount"), *left_out(result, "sheet", "amount")):
         accounted[sheet or ""] += amount or 0
@@ -55,7 +59,7 @@ def assert_pounds_balance(file, result):
 
 
 def test_real_titles_name_their_month():
-    with (CORPUS / "govuk_api" / "data_gov_uk_spend_resources_2017.csv").open(encoding="utf-8") as file:
+    with real_file("govuk_api/data_gov_uk_spend_resources_2017.csv").open(encoding="utf-8") as file:
         periods = [
             (row["period_id"], first_named_period(row["title"].rpartition("/")[2])) for row in csv.DictReader(file)
         ]
@@ -65,7 +69,7 @@ def test_real_titles_name_their_month():
 
 
 def test_the_services_own_replies_are_understood(ftc, publishers, tmp_path):
-    replies = {path.stem: json.loads(path.read_text("utf-8")) for path in (CORPUS / "govuk_api").glob("*.json")}
+    replies = {path.stem: json.loads(path.read_text("utf-8")) for path in real_files("govuk_api/*.json")}
     collection, dataset = replies["content_collection"], replies.pop("ckan_package_show")
     collection["links"]["documents"] += [{"base_path": reply["base_path"]} for reply in replies.values()]
     for reply in replies.values():
