@@ -1,6 +1,6 @@
 """What a source's `parse` function works with: its files going in, and its tables coming out."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack
 from datetime import date
 from pathlib import Path
@@ -65,9 +65,9 @@ class Load(ExitStack):
     def files(self, part: Part) -> list[InputFile]:
         return self._files.get(part.name, [])
 
-    def read(self, part: Part) -> Rows:
-        """All the part's rows; none if it is absent."""
-        pieces = list(self.batches(part))
+    def read(self, part: Part, wanted: Callable[[Rows], Rows] = lambda rows: rows) -> Rows:
+        """All the part's rows, or those that `wanted` picks from each batch; none if it is absent."""
+        pieces = list(map(wanted, self.batches(part)))
         return Rows.concat(pieces) if pieces else Rows.build("", part.layout.columns if part.layout else (), {}, [])
 
     def batches(self, part: Part) -> Iterator[Rows]:

@@ -97,7 +97,7 @@ class Retention:
             seen = history.held(table, latest, seen, clues)
         step = history.advance(table, latest, seen, self._at, self._previously_at, self._load.unread(table), covered)
         tally.update(new=step.new, changed=step.changed, gone=step.gone, standing=step.latest["valid_to"].null_count)
-        tally["rewritten"] += bool(step) or not latest.equals(stored)
+        tally["rewritten"] += bool(step) or not (latest is stored or latest.equals(stored))
         return step.latest, step.replaced
 
     def _with_unlisted(self, table: Table, listed: "pa.Table | Path") -> list[Piece]:

@@ -175,7 +175,7 @@ class _Batches:
             ragged.append(self._ragged.popleft())
 
         cells = {
-            column: pa.chunked_array([batch[str(position)] for batch in batches], pa.large_string()).combine_chunks()
+            column: pa.chunked_array([batch[str(position)] for batch in batches], pa.large_string())
             for column, position in self._shape.found.items()
         }
         regular = Rows.build(self._file.name, self._layout.columns, cells, numbers + self._shape.rows_above)

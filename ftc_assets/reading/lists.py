@@ -8,6 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ftc_assets.reading.raw_text import lowered
 from ftc_assets.reading.values import Values, to_arrow, to_series, to_text, trimmed
 
 
@@ -27,12 +28,11 @@ def alongside(items: Sequence[Values], details: Sequence[Values]) -> Values:
 
 def grouped(values: Values, by: Values, for_keys: Values) -> Values:
     """For each of `for_keys`, the list of the values whose `by` is that key, in their order."""
-    keys = to_text(for_keys)
-    distinct = pc.unique(keys.drop_null())
-    owners = pc.index_in(to_text(by), distinct)
+    keys = to_text(for_keys).dictionary_encode()
+    owners, distinct = pc.index_in(to_text(by), keys.dictionary), pd.RangeIndex(len(keys.dictionary))
     found = pc.and_(owners.is_valid(), to_text(values).is_valid())
-    lists = _gather(owners.filter(found).to_numpy(), to_text(values).filter(found), pd.RangeIndex(len(distinct)))
-    return to_series(to_arrow(lists).take(pc.index_in(keys, distinct)), for_keys.index)
+    lists = _gather(owners.filter(found).to_numpy(), to_text(values).filter(found), distinct)
+    return to_series(to_arrow(lists).take(keys.indices), for_keys.index)
 
 
 def empty(index: "pd.Index[Any]") -> Values:
@@ -41,9 +41,8 @@ def empty(index: "pd.Index[Any]") -> Values:
 
 def first(lists: Values) -> Values:
     owners, values = _flatten(lists, len(lists))
-    position = np.full(len(lists), -1)
-    position[owners[::-1]] = np.arange(len(owners))[::-1]
-    return to_series(values.take(pa.array(position, mask=position < 0)), lists.index)
+    counts = np.bincount(owners, minlength=len(lists))
+    return to_series(values.take(pa.array(counts.cumsum() - counts, mask=counts == 0)), lists.index)
 
 
 def split(values: Values, pattern: str) -> Values:
@@ -60,14 +59,17 @@ def distinct(lists: Values, other_than: "Values | None" = None) -> Values:
     """Each list without blanks, repeats or copies of `other_than`, ignoring letter case."""
     owners, values = _flatten(lists, len(lists))
     values = trimmed(values)
-    folded = pc.utf8_lower(values)
-    keep = values.is_valid()
+    folded, keep = lowered(values), values.is_valid()
     if other_than is not None:
-        keep = pc.and_(keep, pc.fill_null(pc.not_equal(folded, pc.utf8_lower(to_text(other_than)).take(owners)), True))
-    codes = pc.fill_null(folded.dictionary_encode().indices, -1).to_numpy()
-    repeated = pd.Index(owners * (len(values) + 1) + codes).duplicated()
-    mask = keep.to_numpy(zero_copy_only=False) & ~repeated
-    return _gather(owners[mask], values.filter(mask), lists.index)
+        keep = pc.and_(keep, pc.fill_null(pc.not_equal(folded, lowered(to_text(other_than).take(owners))), True))
+    mask, has_company = keep.to_numpy(zero_copy_only=False), np.bincount(owners)[owners] > 1
+    codes = pc.fill_null(_only(folded, has_company).dictionary_encode().indices, -1).to_numpy()
+    mask[has_company] &= ~pd.Index(owners[has_company] * (len(values) + 1) + codes).duplicated()
+    return _gather(owners[mask], _only(values, mask), lists.index)
+
+
+def _only(values: pa.Array, mask: "np.ndarray[Any, Any]") -> pa.Array:
+    return values if mask.all() else values.filter(mask)
 
 
 def _flatten(item: "Values | str", rows: int) -> tuple["np.ndarray[Any, Any]", pa.Array]:
@@ -78,12 +80,15 @@ def _flatten(item: "Values | str", rows: int) -> tuple["np.ndarray[Any, Any]", p
         owners, array = np.repeat(np.arange(rows), lengths), pc.list_flatten(array)
     else:
         owners = np.arange(rows)
-    return owners[array.is_valid().to_numpy(zero_copy_only=False)], array.drop_null().cast(pa.large_string())
+    if array.null_count:
+        owners, array = owners[array.is_valid().to_numpy(zero_copy_only=False)], array.drop_null()
+    return owners, array.cast(pa.large_string())
 
 
 def _gather(
     owners: "np.ndarray[Any, Any]", values: pa.Array, index: "pd.Index[Any]", kind: pa.DataType | None = None
 ) -> Values:
     offsets = np.concatenate([[0], np.bincount(owners, minlength=len(index)).cumsum()]).astype(np.int32)
-    ordered = values.take(np.argsort(owners, kind="stable")).cast(kind or pa.string())
-    return to_series(pa.ListArray.from_arrays(offsets, ordered), index)
+    if (owners[1:] < owners[:-1]).any():
+        values = values.take(np.argsort(owners, kind="stable"))
+    return to_series(pa.ListArray.from_arrays(offsets, values.cast(kind or pa.string())), index)

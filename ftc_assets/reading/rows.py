@@ -20,6 +20,7 @@ from ftc_assets.reading.values import (
     Values,
     as_mask,
     each_distinct,
+    map_distinct,
     to_arrow,
     to_series,
     to_text,
@@ -99,7 +100,11 @@ class Rows:
 
     def only(self, condition: "pd.Series[Any]") -> "Rows":
         mask = as_mask(condition)
-        return Rows(self.frame.copy(deep=False) if mask.all() else self.frame[mask], self.present, self.part)
+        if mask.all():
+            return Rows(self.frame.copy(deep=False), self.present, self.part)
+        # Given the whole frame, pandas would take the rows one by one, where Arrow's filter copies runs of them.
+        columns = {name: column.array[mask] for name, column in self.frame.items()}
+        return Rows(pd.DataFrame(columns, index=self.index[mask], copy=False), self.present, self.part)
 
     def where(self, condition: "pd.Series[Any]") -> "Rows":
         """The rows that meet the condition, and the faulty ones, which cannot be trusted not to."""
@@ -110,6 +115,12 @@ class Rows:
         ranking = pd.concat(merits, axis="columns", ignore_index=True)
         order = ranking.sort_values(list(ranking.columns), ascending=False, kind="stable").index
         return Rows(self.frame.loc[order], self.present, self.part)
+
+    def matched(self, by: str, for_keys: Values) -> "Rows":
+        """For each of `for_keys`, the first row that has it in that column, or else a row of nulls."""
+        positions = pc.index_in(to_text(for_keys), to_text(self[by]), skip_nulls=True)
+        frame = self.frame.reset_index(drop=True).reindex(positions.fill_null(-1).to_numpy())
+        return Rows(frame.set_axis(for_keys.index), self.present)
 
     def spare(self) -> "Rows":
         """A copy that the load's checks do not count. A fault that is found in it leaves these rows sound."""
@@ -140,8 +151,11 @@ class Rows:
 
     def date(self, column: str, filler: datetime.date | None = None) -> Values:
         """Day first, unless the file shows that a spreadsheet rewrote it month first. `filler` means no date."""
-        parse = partial(parse_date, month_first=True) if self._month_first(column) else parse_date
-        dates = each_distinct(self[column], parse, pa.date32())
+        encoded = to_text(self[column]).dictionary_encode()
+        if (days := _plain_dates(encoded.dictionary)) is None:
+            parse = partial(parse_date, month_first=True) if self._month_first(column) else parse_date
+            days = map_distinct(encoded.dictionary, parse, pa.date32())
+        dates = to_series(days.take(encoded.indices), self.index)
         self.checked(column, dates, "a date with a four-digit year")
         return dates.mask(as_mask(dates == filler)) if filler else dates
 
@@ -181,6 +195,23 @@ class Rows:
             return to_series(to_text(self[column].str.removesuffix(".0")).cast(pa.int64()), self.index)
         self.blank(*_NO_FIGURE, columns=[column])
         return self.checked(column, each_distinct(self[column], _whole_pounds, pa.int64()), "a sum of money")
+
+
+def _plain_dates(texts: pa.Array) -> pa.Array | None:
+    """What `parse_date` would give, if all are ISO dates, or all are DD/MM/YYYY and some must be. Otherwise None."""
+
+    def all_fit(pattern: str) -> bool:
+        return bool(pc.all(pc.match_substring_regex(texts, pattern), min_count=0).as_py())
+
+    def part(start: int, end: int) -> pa.Array:
+        return pc.utf8_slice_codeunits(texts, start, end).cast(pa.string())
+
+    with suppress(pa.ArrowInvalid):
+        if all_fit(r"^[12]\d{3}-\d\d-\d\d([T ]\d\d:\d\d[:.\d]{0,12})?$"):
+            return part(0, 10).cast(pa.date32())
+        if all_fit(r"^\d\d/\d\d/[12]\d{3}$") and pc.max(part(0, 2)).as_py() > "12":
+            return pc.binary_join_element_wise(part(6, 10), part(3, 5), part(0, 2), "-").cast(pa.date32())
+    return None
 
 
 def _numeric_dates(cells: Values) -> list[str]:

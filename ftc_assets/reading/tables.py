@@ -1,7 +1,9 @@
 """The table reader: the wanted columns of a delimited file, a JSON array or a workbook, whatever its name says."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 
 import pyarrow as pa
@@ -11,12 +13,22 @@ from ftc_assets.reading.delimited import find_shape, read_delimited
 from ftc_assets.reading.files import InputFile, Kind, decode
 from ftc_assets.reading.json_rows import first_keys, read_json_rows
 from ftc_assets.reading.layout import Layout
+from ftc_assets.reading.raw_text import may_repeat
 from ftc_assets.reading.rows import Rows
 from ftc_assets.reading.sheets import Sheet, is_workbook, read_sheets
+from ftc_assets.reading.values import to_text
 
 
 def read_rows(file: InputFile, layout: Layout, scratch: Path) -> Iterator[Rows]:
-    """At least one batch. Blank rows and exact repeats are left out."""
+    """At least one batch, without blank rows and exact repeats. The next is read while the caller works on each."""
+    with closing(_batches(file, layout, scratch)) as batches, ThreadPoolExecutor(1) as thread:
+        coming = thread.submit(next, batches, None)
+        while (rows := coming.result()) is not None:
+            coming = thread.submit(next, batches, None)
+            yield rows
+
+
+def _batches(file: InputFile, layout: Layout, scratch: Path) -> Generator[Rows]:
     file.require_data()
     if is_workbook(file):
         batches = _workbook_rows(file, layout)
@@ -48,7 +60,7 @@ def count_columns(file: InputFile, layout: Layout) -> int:
 
 def _without_padding(rows: Rows, layout: Layout) -> Rows:
     columns, key = list(layout.columns), rows[layout.required[0]]
-    suspects = rows.frame.loc[key.isna() | key.duplicated(keep=False), columns]
+    suspects = rows.frame.loc[key.isna() | may_repeat(to_text(key)), columns]
     if suspects.empty:
         return rows
     blank = suspects.isna().all(axis="columns") & ~rows.faulty[suspects.index]

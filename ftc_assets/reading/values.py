@@ -2,6 +2,7 @@
 
 import html
 import re
+import unicodedata
 from collections.abc import Callable
 from html.entities import html5
 from typing import Any, TypeAlias
@@ -12,6 +13,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from ftc_assets.reading.raw_text import SPACE, Bytes, having, lowered, may_need_trimming
+
 Values: TypeAlias = "pd.Series[Any]"
 
 POSTCODE = r"(?:[A-Z]{1,2}\d[A-Z\d]?|GIR|NPT)\d[A-Z]{2}"
@@ -21,12 +24,19 @@ _MISTYPED_POSTCODE = r"\d[IO]...$|^[CPSY]0\d....?$"
 _POSTCODE_PARTS = re.compile(
     r"(?P<area>[CPSY]0(?=\d{2})|0[LX]|[A-Z]{1,2})(?P<numbers>[\dIO][A-Z\d]?[\dIO])(?P<unit>[A-Z]{2})"
 )
+_ACCENT_STARTS, _NO_BREAK_SPACE_END = (0xCC, 0xCD), 0xA0
+"""Bytes of UTF-8: the first of an accent that follows its letter, and the last of U+00A0."""
 _NO_TEXT = pa.scalar(None, pa.large_string())
 
 
 def to_arrow(values: Values) -> pa.Array:
-    array = pa.array(values, from_pandas=True)
-    return array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
+    return unchunked(pa.array(values, from_pandas=True))
+
+
+def unchunked(array: pa.Array | pa.ChunkedArray) -> pa.Array:
+    if isinstance(array, pa.Array):
+        return array
+    return array.chunk(0) if array.num_chunks == 1 else array.combine_chunks()
 
 
 def to_text(values: Values) -> pa.Array:
@@ -39,22 +49,27 @@ def to_series(array: pa.Array | pa.ChunkedArray, index: "pd.Index[Any]") -> Valu
     return series
 
 
-def trimmed(text: pa.Array) -> pa.Array:
+def trimmed(text: pa.Array | pa.ChunkedArray) -> pa.Array:
     """Without surrounding white space, and null where nothing is left."""
+    text = unchunked(text)
     if text.null_count == len(text):
         return text
-    text = pc.utf8_trim_whitespace(text)
+    text = pc.utf8_trim_whitespace(text) if may_need_trimming(text) else text
     blank = pc.equal(pc.binary_length(text), 0)
     return pc.if_else(blank, pa.scalar(None, text.type), text) if pc.any(blank).as_py() else text
 
 
 def plain_text(values: Values) -> Values:
-    """With the characters that HTML entities stand for, which web forms leave in what was typed."""
+    """With the characters that HTML entities stand for, and with each accented letter as one character."""
+
+    def marked(data: Bytes) -> NDArray[np.bool_]:
+        return np.asarray((data == ord(";")) | (data == _ACCENT_STARTS[0]) | (data == _ACCENT_STARTS[1]))
+
     text = to_text(values)
-    return to_series(_mended(text, pc.match_substring(text, ";"), _without_entities), values.index)
+    return to_series(_mended(text, having(text, marked), _plain), values.index)
 
 
-def _without_entities(text: str) -> str:
+def _plain(text: str) -> str:
     def character(entity: re.Match[str]) -> str:
         name = entity[1]
         if name.startswith("#"):
@@ -62,7 +77,7 @@ def _without_entities(text: str) -> str:
         # A register may have put the whole name in capitals.
         return html5.get(name) or html5.get(name.lower(), "").upper() or entity[0]
 
-    return re.sub(_ENTITY, character, text)
+    return unicodedata.normalize("NFC", re.sub(_ENTITY, character, text))
 
 
 def _mended(text: pa.Array, suspect: pa.Array, mend: Callable[[str], str | None]) -> pa.Array:
@@ -73,22 +88,35 @@ def _mended(text: pa.Array, suspect: pa.Array, mend: Callable[[str], str | None]
     return pc.replace_with_mask(text, suspect, pa.array(map(mend, text.filter(suspect).to_pylist()), text.type))
 
 
+def replaced(text: pa.Array, suspect: pa.Array, pattern: str, replacement: str) -> pa.Array:
+    """Replaces the pattern in only the suspect values, as finding those is much quicker than replacing."""
+    suspect = pc.fill_null(suspect, False)
+    if not pc.any(suspect).as_py():
+        return text
+    return pc.replace_with_mask(text, suspect, pc.replace_substring_regex(text.filter(suspect), pattern, replacement))
+
+
 def one_line(values: Values) -> Values:
     """As plain text, with each run of white space made one space."""
+
+    def untidy(data: Bytes) -> NDArray[np.bool_]:
+        marked = (data < SPACE) | (data == _NO_BREAK_SPACE_END)
+        marked[1:] |= (data[1:] == SPACE) & (data[:-1] == SPACE)
+        return np.asarray(marked)
+
     text = to_text(plain_text(values))
-    untidy = pc.fill_null(pc.match_substring_regex(text, r"  |[\t\r\n\x{a0}]"), False)
-    if pc.any(untidy).as_py():
-        text = pc.replace_with_mask(text, untidy, pc.replace_substring_regex(text.filter(untidy), r"[\s\x{a0}]+", " "))
-    return to_series(text, values.index)
+    return to_series(replaced(text, having(text, untidy), r"[\s\x{a0}]+", " "), values.index)
 
 
 def is_any(values: Values, *words: str) -> "pd.Series[bool]":
     """Whether each value is one of the words, in any letter case."""
-    return values.str.lower().isin([word.lower() for word in words])
+    found = pc.is_in(lowered(to_text(values)), pa.array([word.lower() for word in words], pa.large_string()))
+    return pd.Series(found.to_numpy(zero_copy_only=False), values.index)
 
 
 def without(values: Values, *placeholders: str) -> Values:
-    return values.mask(is_any(values, *placeholders))
+    found = is_any(values, *placeholders)
+    return values.mask(found) if found.any() else values
 
 
 def lookup(values: Values, meanings: dict[str, str]) -> Values:
@@ -109,8 +137,7 @@ def map_distinct(
     """`each_distinct`, for an array."""
     encoded = text.dictionary_encode()
     distinct = pc.utf8_lower(encoded.dictionary) if lower else encoded.dictionary
-    converted = pa.array([convert(value) for value in distinct.to_pylist()], kind or pa.large_string())
-    return converted.take(encoded.indices)
+    return pa.array(list(map(convert, distinct.to_pylist())), kind or pa.large_string()).take(encoded.indices)
 
 
 def on_array(clean: Callable[[Values], Values], text: pa.Array) -> pa.Array:
@@ -131,8 +158,7 @@ def extract(values: Values, pattern: str) -> Values:
 
 def joined(*columns: Values, separator: str = ", ") -> Values:
     """The values of each row that are not null, as one text."""
-    between = pa.scalar(separator, pa.large_string())
-    text = to_text(columns[0])
+    between, text = pa.scalar(separator, pa.large_string()), to_text(columns[0])
     for column in map(to_text, columns[1:]):
         text = pc.coalesce(pc.binary_join_element_wise(text, column, between), text, column)
     return to_series(text, columns[0].index)
@@ -156,8 +182,10 @@ def _retyped_postcode(typed: str) -> str | None:
 
 def url(values: Values) -> Values:
     """An http or https URL, or null. Publishers often leave out the scheme."""
-    text = pc.replace_substring_regex(to_text(values), r"(?i)^(?:http(s?)(?::/*|;?//+))+", r"http\1://")
-    text = pc.replace_substring_regex(text, r"^httpS", "https")
+    text = to_text(values)
+    odd = pc.invert(pc.match_substring_regex(text, r"^(https?://)?[^/hH]"))
+    text = replaced(text, odd, r"(?i)^(?:http(s?)(?::/*|;?//+))+", r"http\1://")
+    text = replaced(text, pc.starts_with(text, "httpS"), r"^httpS", "https")
     nothing, scheme = pa.scalar("", pa.large_string()), pa.scalar("http://", pa.large_string())
     has_scheme = pc.match_substring_regex(text, "^https?://")
     text = pc.binary_join_element_wise(pc.if_else(has_scheme, nothing, scheme), text, nothing)

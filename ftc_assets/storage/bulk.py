@@ -5,6 +5,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from uuid import uuid4
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -49,7 +50,7 @@ def without_repeats(table: Table, file: Path) -> Path:
     """The file, with only the first row for each key."""
     key, rows = column_list(table.key), parquet_scan([file], "file_row_number")
     with engine(MEMORY_LIMIT, file.parent) as database:
-        if database.sql(f"SELECT count(*) = count(DISTINCT hash({key})) FROM {rows}").fetchall() == [(True,)]:
+        if np.diff(np.sort(database.sql(f"SELECT hash({key}) AS digest FROM {rows}").fetchnumpy()["digest"])).all():
             return file
         target = file.with_stem(f"{file.stem}-distinct")
         firsts = f"SELECT min(file_row_number) AS file_row_number FROM {rows} GROUP BY {key}"

@@ -12,6 +12,7 @@ from datetime import datetime
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from duckdb import DuckDBPyConnection
 from numpy.typing import NDArray
 
@@ -73,7 +74,6 @@ def advance(
     opened = np.ones(len(seen), dtype=bool)
     opened[pairing.position[unchanged]] = False
     pieces = [
-        latest.filter(~replaced & ~gone),
         _stamp(latest.filter(gone), valid_to=at, last_seen=previously_at),
         _stamp(seen if opened.all() else seen.filter(opened), valid_from=at),
     ]
@@ -82,7 +82,7 @@ def advance(
         latest.filter(replaced & ~pairing.current),
     ]
     return Advance(
-        latest=_by_key(table, pieces),
+        latest=_amended(table, latest, ~replaced & ~gone, pieces),
         replaced=pa.concat_tables(closed),
         new=int(opened.sum() - replaced.sum()),
         changed=int(replaced.sum()),
@@ -96,7 +96,7 @@ def restate(table: Table, latest: pa.Table, reread: pa.Table) -> pa.Table:
     affected = pairing.current & pairing.seen
     stamps, content = latest.filter(affected), reread.take(pairing.position[affected])
     columns = [(content if column.compared else stamps)[column.name] for column in table.columns]
-    return _by_key(table, [latest.filter(~affected), pa.table(columns, schema=table.arrow)])
+    return _amended(table, latest, ~affected, [pa.table(columns, schema=table.arrow)])
 
 
 def of_same_gist(table: Table, latest: pa.Table, seen: pa.Table) -> pa.Table:
@@ -143,18 +143,32 @@ def _pair(table: Table, latest: pa.Table, seen: pa.Table, compare: bool = True) 
     position = np.full(len(latest), _ABSENT)
     equal = np.zeros(len(latest), dtype=bool)
     if len(latest) and len(seen):
-        deciding = [table.digest] if table.digest else [column.name for column in table.columns if column.compared]
-        compared = [quoted(name) for name in deciding if compare]
-        same = " AND ".join(f"old.{name} IS NOT DISTINCT FROM new.{name}" for name in compared) or "false"
+        key = list(table.key)
         with engine() as database:
-            database.register("old", _numbered(latest)).register("new", _numbered(seen))
-            pairs = database.sql(
-                f"SELECT old._row AS old, new._row AS new, {same} AS equal "
-                f"FROM old JOIN new USING ({column_list(table.key)})"
-            ).fetchnumpy()
-        position[pairs["old"]] = pairs["new"]
-        equal[pairs["old"]] = pairs["equal"]
+            database.register("old", _numbered(latest.select(key))).register("new", _numbered(seen.select(key)))
+            joined = f"SELECT old._row AS old, new._row AS new FROM old JOIN new USING ({column_list(key)})"
+            pairs = database.sql(joined).fetchnumpy()
+            position[pairs["old"]] = pairs["new"]
+            if compare:
+                equal = _equal(database, table, latest, seen, position)
     return _Pairing(position, equal, latest["valid_to"].is_null().to_numpy(zero_copy_only=False).astype(bool))
+
+
+def _equal(
+    database: DuckDBPyConnection, table: Table, latest: pa.Table, seen: pa.Table, position: NDArray[np.int64]
+) -> NDArray[np.bool_]:
+    """Whether each row of `latest` has the content of the row at its position in `seen`.
+
+    A column at a time, so that no second copy of the table is made.
+    """
+    equal, places = np.asarray(position != _ABSENT), pa.array(position, mask=position == _ABSENT)
+    deciding = [table.digest] if table.digest else [column.name for column in table.columns if column.compared]
+    for name in (name for name in deciding if name not in table.key):
+        old, new = latest[name], seen[name].take(places)
+        if not old.equals(new):
+            sides = database.from_arrow(pa.table({"old": old, "new": new}))
+            equal &= sides.project("old IS NOT DISTINCT FROM new AS equal").fetchnumpy()["equal"]
+    return equal
 
 
 def _stamp(rows: pa.Table, **times: datetime | None) -> pa.Table:
@@ -164,6 +178,11 @@ def _stamp(rows: pa.Table, **times: datetime | None) -> pa.Table:
     return rows
 
 
-def _by_key(table: Table, pieces: list[pa.Table]) -> pa.Table:
-    """In key order, so that a look-up by key reads one row group."""
-    return pa.concat_tables(pieces).sort_by([(name, "ascending") for name in table.key])
+def _amended(table: Table, latest: pa.Table, stays: NDArray[np.bool_], pieces: list[pa.Table]) -> pa.Table:
+    """The rows of `latest` that stay, and the pieces. They are in key order, so that a look-up reads one row group."""
+    if stays.all() and not any(map(len, pieces)):
+        return latest
+    rows = pa.concat_tables(filter(len, [latest, *pieces]))
+    wanted = np.concatenate([stays, np.ones(len(rows) - len(latest), dtype=bool)])
+    order = pc.sort_indices(rows.select(table.key).combine_chunks(), [(name, "ascending") for name in table.key])
+    return rows.take(order.filter(wanted[order.to_numpy()]))

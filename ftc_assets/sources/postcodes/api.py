@@ -68,6 +68,6 @@ def _ask(http: Client, url: str, last: Row) -> Row | None:
 
 def _tabulate(answers: list[Row]) -> pa.Table:
     rows = Rows.from_records("PC_URL", _COLUMNS, [answer | {"pcds": answer["postcode"]} for answer in answers])
-    columns = postcode_columns(rows, lambda kind, codes: rows[f"{kind}_name"].mask(codes.isna()))
+    columns = postcode_columns(rows)
     asked_at = [answer["asked_at"] for answer in answers]
     return POSTCODE_ANSWER.conform(pd.DataFrame({**columns, "unknown_to": rows["unknown_to"], "asked_at": asked_at}))

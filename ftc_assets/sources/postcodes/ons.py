@@ -59,8 +59,7 @@ def parse(load: Load) -> None:
                 northern_irish = values.is_any(rows["pcds"].str.slice(0, 2), NORTHERN_IRISH)
                 left_out += int(northern_irish.sum())
                 rows = rows.only(~northern_irish)
-            columns = postcode_columns(rows, lambda _, codes: values.each_distinct(codes, names.get))
-            load.emit(LISTED_POSTCODE, columns, rows)
+            load.emit(LISTED_POSTCODE, postcode_columns(rows, names), rows)
     if left_out:
         load.notes.append(f"{left_out:,} Northern Irish postcodes are left out, as FTC_NI_POSTCODES is off")
 

@@ -1,7 +1,8 @@
 """Turns the ONS's fields, from the bulk file or the API, into columns of `postcode`."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Mapping
+from contextlib import suppress
 from datetime import date
 
 import pyarrow as pa
@@ -18,8 +19,8 @@ from ftc_assets.sources.registers.areas import is_area
 _MONTH = re.compile(r"([12]\d{3})(0[1-9]|1[0-2])(\.0)?")
 
 
-def postcode_columns(rows: Rows, name_of: Callable[[str, Values], Values]) -> dict[str, Values]:
-    """`name_of` gives the names for one kind of area's codes."""
+def postcode_columns(rows: Rows, names: Mapping[str, str] | None = None) -> dict[str, Values]:
+    """Areas are named by `names`, which is keyed by GSS code, or else by the rows' own columns such as `ward_name`."""
     latitude, longitude = _degrees(rows, "lat"), _degrees(rows, "long")
     # The ONS gives a postcode with no location the latitude 99.999999. A longitude of 0 is a real one.
     nowhere = ~values.as_mask(latitude.abs() <= 90) | longitude.isna()
@@ -30,22 +31,30 @@ def postcode_columns(rows: Rows, name_of: Callable[[str, Values], Values]) -> di
         "lat": latitude.mask(nowhere),
         "long": longitude.mask(nowhere),
     }
-    for kind in AREA_KINDS:
-        if kind in rows.present:
-            columns[kind] = _codes(rows[kind])
-            columns[f"{kind}_name"] = name_of(kind, columns[kind])
+    for kind in filter(rows.present.__contains__, AREA_KINDS):
+        encoded = values.to_text(rows[kind]).dictionary_encode()
+        distinct = pc.ascii_upper(encoded.dictionary)
+        codes = pc.if_else(is_area(distinct), distinct, None)
+        columns[kind] = rows[kind] if codes.equals(encoded.dictionary) else _spread(codes, encoded, rows)
+        if names is None:
+            columns[f"{kind}_name"] = rows[f"{kind}_name"].mask(columns[kind].isna())
+        else:
+            named = pa.array(list(map(names.get, codes.to_pylist())), pa.large_string())
+            columns[f"{kind}_name"] = _spread(named, encoded, rows)
     region, country = (columns.get(kind, rows[kind]) for kind in ("rgn", "ctry"))
     return {**columns, "region": values.each_distinct(region.fillna(country), REGIONS.get)}
 
 
-def _codes(column: Values) -> Values:
-    encoded = values.to_text(column).dictionary_encode()
-    codes = pc.ascii_upper(encoded.dictionary)
-    return values.to_series(pc.if_else(is_area(codes), codes, None).take(encoded.indices), column.index)
+def _spread(distinct: pa.Array, encoded: pa.DictionaryArray, rows: Rows) -> Values:
+    return values.to_series(distinct.take(encoded.indices), rows.index)
 
 
 def _degrees(rows: Rows, column: str) -> Values:
-    text = pc.replace_substring(pc.replace_substring(values.to_text(rows[column]), ",", "."), "\N{MINUS SIGN}", "-")
+    text = values.to_text(rows[column])
+    with suppress(pa.ArrowInvalid):
+        if pc.all(pc.is_finite(degrees := text.cast(pa.float64()))).as_py():
+            return values.to_series(degrees, rows.index)
+    text = pc.replace_substring(pc.replace_substring(text, ",", "."), "\N{MINUS SIGN}", "-")
     numeric = pc.match_substring_regex(text, r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$")
     degrees = pc.if_else(numeric, text, None).cast(pa.float64())
     return rows.checked(column, values.to_series(degrees, rows.index), "a number of degrees")

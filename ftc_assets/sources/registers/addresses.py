@@ -1,9 +1,13 @@
 """Splits an address that a register gives as free lines or as one text."""
 
+import pyarrow as pa
+import pyarrow.compute as pc
+
 from ftc_assets.reading import values
 from ftc_assets.reading.values import Values
 
 _POSTCODE = r"[A-Za-z]{1,2}\d[A-Za-z\d]? ?\d[A-Za-z]{2}"
+_SPACE = r"\s\pZ"
 _COUNTRIES = "England|Wales|Scotland|Northern Ireland|N\\.? ?Ireland|(?:Republic of )?Ireland|United Kingdom|UK"
 _COUNTIES = "|".join(
     [
@@ -25,8 +29,10 @@ def address_fields(address: Values) -> dict[str, Values]:
 
     A postcode, a country and a county are taken from its end, if they are there. The last line left is the town.
     """
-    rest = address.str.replace(r"\s*[,\r\n][\s,]*", ", ", regex=True).str.strip(", ")
-    fields: dict[str, Values] = {}
+    text = values.to_text(address)
+    untidy = pc.match_substring_regex(text, rf"[{_SPACE}],|,[^ ]|, [{_SPACE}]|[\r\n]")
+    rest = pc.ascii_trim(values.replaced(text, untidy, rf"[{_SPACE}]*[,\r\n][{_SPACE},]*", ", "), ", ")
+    fields: dict[str, pa.Array] = {}
     for name, pattern in (
         ("addressCountry", _COUNTRIES),
         ("postalCode", _POSTCODE),
@@ -35,9 +41,10 @@ def address_fields(address: Values) -> dict[str, Values]:
     ):
         separator = "[, ]+" if name == "postalCode" else ", "
         found, rest = _take_ending(rest, separator, pattern)
-        fields[name] = fields[name].fillna(found) if name in fields else found
+        fields[name] = pc.coalesce(fields[name], found) if name in fields else found
     fields["addressLocality"], rest = _take_ending(rest, ", ", r"[^,\d][^,]*")
-    return {**fields, "streetAddress": rest.mask(rest == "")}
+    fields["streetAddress"] = rest
+    return {name: values.to_series(values.trimmed(field), address.index) for name, field in fields.items()}
 
 
 def with_leading_zero(telephone: Values) -> Values:
@@ -45,9 +52,9 @@ def with_leading_zero(telephone: Values) -> Values:
     return telephone.str.replace(r"^([1-9]\d{8,9})(?:\.0)?$", r"0\1", regex=True)
 
 
-def _take_ending(text: Values, separator: str, pattern: str) -> tuple[Values, Values]:
-    ending = rf"(?i){separator}(?:{pattern})$"
-    has_it = text.str.contains(ending)
-    matching = text.where(has_it)
-    rest = matching.str.replace(ending, "", regex=True)
-    return values.extract(matching, rf"(?i){separator}(?P<found>{pattern})$"), rest.fillna(text)
+def _take_ending(text: pa.Array, separator: str, pattern: str) -> tuple[pa.Array, pa.Array]:
+    """The ending of each text that has it, and the texts without it."""
+    ending = rf"(?i){separator}(?P<found>{pattern})$"
+    has_it = pc.match_substring_regex(text, ending)
+    found = pc.extract_regex(pc.if_else(has_it, text, None), ending)
+    return pc.struct_field(found, 0), values.replaced(text, has_it, ending, "")

@@ -1,5 +1,7 @@
 """The Charity Commission for England and Wales."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 from ftc_assets.ingestion.downloader import Downloader
 from ftc_assets.ingestion.load import Load
 from ftc_assets.ingestion.parts import Part
@@ -54,18 +56,16 @@ def download(downloader: Downloader) -> None:
 
 
 def parse(load: Load) -> None:
-    rows = load.read(CHARITY)
+    rows = load.read(CHARITY, main_charities)
     load.data_date = next(map(parse_date, rows["date_of_extract"].head(10).dropna()), load.data_date)
-    rows = main_charities(rows)
     number = rows.checked("registered_charity_number", digits(rows["registered_charity_number"]), "a number")
     status = values.lookup(rows["charity_registration_status"], {"Registered": "Registered", "Removed": "Removed"})
     company = stated_company_number(rows["charity_company_registration_number"])
     ids, keys = org_id("GB-CHC", number), digits(rows[KEY])
-    other_names, documents = (_details(load, part, ids, keys) for part in (OTHER_NAMES, GOVERNING_DOCUMENT))
-    document = {
-        column: values.matched(documents[column], documents[KEY], keys)
-        for column in ("governing_document_description", "charitable_objects")
-    }
+    with ThreadPoolExecutor(1) as thread:
+        splitting = thread.submit(address_fields, values.joined(*(rows[line] for line in ADDRESS)))
+        other_names, documents = (_details(load, part, ids, keys) for part in (OTHER_NAMES, GOVERNING_DOCUMENT))
+    document = documents.matched(KEY, keys)
     subtype = values.extract(document["governing_document_description"], "(?i)^CIO - (?P<kind>Association|Foundation)")
 
     emit_organisations(
@@ -76,10 +76,7 @@ def parse(load: Load) -> None:
         alternateName=lists.grouped(other_names["charity_name"], other_names[KEY], keys),
         charityNumber=number,
         companyNumber=company,
-        **{
-            **address_fields(values.joined(*(rows[line] for line in ADDRESS))),
-            "postalCode": rows["charity_contact_postcode"],
-        },
+        **{**splitting.result(), "postalCode": rows["charity_contact_postcode"]},
         url=rows["charity_contact_web"],
         email=rows["charity_contact_email"],
         telephone=rows["charity_contact_phone"],
