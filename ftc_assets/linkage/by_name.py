@@ -3,22 +3,25 @@
 from ftc_assets.linkage.words import name_key
 from ftc_assets.schema.bodies import PUBLIC_KINDS
 
+SAME_NAME = "same name"
+_IS_PUBLIC = f"list_has_any(organisationType, {list(PUBLIC_KINDS)})"
+MAY_LINK_BY_NAME = f"""(
+    {_IS_PUBLIC} OR id ^@ 'XI-ROR-' OR id ^@ 'GB-COH-RC'
+    OR list_contains(organisationType, 'Higher education institutions')
+)"""
 _LISTED = f"""
     SELECT
         id, name, {name_key("name")} AS key, regexp_extract(id, '^[^-]+-[^-]+') AS scheme,
         active AND valid_to IS NULL AS live,
         regexp_matches(name, '(?i) NHS (foundation )?trust$') AS is_nhs_trust,
-        list_has_any(organisationType, {list(PUBLIC_KINDS)}) AS is_public
+        {_IS_PUBLIC} AS is_public
     FROM (
         FROM id_holder
         UNION ALL
         SELECT id_holder.* REPLACE (other_name.name AS name)
         FROM id_holder JOIN other_name ON org_id = id WHERE id ^@ 'GB-HESA-'
     )
-    WHERE contains(name, ' ') AND (
-        is_public OR id ^@ 'XI-ROR-' OR id ^@ 'GB-COH-RC'
-        OR list_contains(organisationType, 'Higher education institutions')
-    )
+    WHERE contains(name, ' ') AND {MAY_LINK_BY_NAME}
 """
 # No two live companies can have one name, but a title such as Sport England may be a stranger's, with Ltd after it.
 _COMPANY_NAMES = r"""
@@ -36,7 +39,7 @@ LINKS_BY_NAME = f"""
         QUALIFY count(DISTINCT id) OVER (PARTITION BY key, scheme, live) = 1
             AND live = bool_or(live) OVER (PARTITION BY key, scheme)
     )
-    SELECT DISTINCT *, 'same name' AS source FROM (
+    SELECT DISTINCT *, '{SAME_NAME}' AS source FROM (
         SELECT x.id AS a, y.id AS b, 'same_as' AS relationship FROM sole AS x JOIN sole AS y USING (key)
         WHERE x.id < y.id AND (x.is_public OR y.is_public)
         UNION ALL

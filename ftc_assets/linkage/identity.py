@@ -1,68 +1,34 @@
-"""Builds the link tables from the registers' cross-references, the lists of links and people's decisions."""
+"""The step that judges the stated links, and so says which ids are one body's."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from functools import partial
 
-import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
-from ftc_assets.linkage.by_name import LINKS_BY_NAME
-from ftc_assets.linkage.decisions import KIND, IdentityDecision, LinkVerdict, standing_decisions
+from ftc_assets.linkage import stated
+from ftc_assets.linkage.decisions import KIND, standing_decisions
 from ftc_assets.linkage.resolution import Claim, Facts, Resolution, resolve
-from ftc_assets.pipeline.step import Run
+from ftc_assets.pipeline.revision import TOUCHED, Revision
+from ftc_assets.pipeline.step import Run, Step
+from ftc_assets.pipeline.touched import RECORDS, ids_in
 from ftc_assets.schema.linkage import (
     COMPANY_STANDING,
     DOUBTFUL_LINK,
     LINKED_ORGANISATION,
     ORGANISATION_LINKS,
     OTHER_NAME,
+    STATED_LINK,
     scheme_rank,
 )
-from ftc_assets.schema.organisations import (
-    ORGANISATION_HISTORY,
-    REGISTER_LINK,
-    REGISTER_RECORD,
-    RENAMED,
-    SAME_IF_LISTED,
-)
-from ftc_assets.schema.table import BOOLEAN, TEXT
-from ftc_assets.storage.database import save_for_look_ups
+from ftc_assets.schema.organisations import ID_HOLDER, REGISTER_LINK, RENAMED
 from ftc_assets.storage.decisions import decision_keys
 from ftc_assets.storage.draft import Draft
+from ftc_assets.storage.lists import create_table
 from ftc_assets.wording import counted
 
 MOST_IDS_EXPECTED = 10
-READS = (REGISTER_RECORD, REGISTER_LINK, ORGANISATION_HISTORY, COMPANY_STANDING, OTHER_NAME)
-_IS_ORG_ID = r"'[A-Z]{2}-[A-Z]+-\S+'"
+_VERDICT = {"a": "TEXT", "b": "TEXT", "owner": "TEXT", "reason": "TEXT", "queried": "BOOLEAN"}
 
-_STATED = f"""
-    CREATE TEMP TABLE stated AS
-    WITH link AS (
-        SELECT organisation_id_a AS a, organisation_id_b AS b, * EXCLUDE (organisation_id_a, organisation_id_b),
-            false AS own
-        FROM register_link WHERE relationship <> '{SAME_IF_LISTED}'
-        UNION ALL BY NAME
-        SELECT organisation_id_a AS a, organisation_id_b AS b, 'same_as' AS relationship, source, spider, scrape_id,
-            true AS own
-        FROM (FROM register_link WHERE relationship = '{SAME_IF_LISTED}')
-        SEMI JOIN register_record ON id = organisation_id_b
-        UNION ALL BY NAME
-        SELECT organisation_id_a AS a, organisation_id_b AS b, 'same_as' AS relationship, description, source, spider,
-            scrape_id, true AS own
-        FROM register_link WHERE description = '{RENAMED}'
-        UNION ALL BY NAME
-        SELECT *, false AS own FROM ({LINKS_BY_NAME})
-        UNION ALL BY NAME
-        SELECT id AS a, unnest(orgIDs) AS b, 'same_as' AS relationship, source, spider, scrape_id, true AS own
-        FROM register_record WHERE len(orgIDs) > 1
-        UNION ALL BY NAME
-        SELECT parent AS a, id AS b, 'parent' AS relationship, source, spider, scrape_id, true AS own
-        FROM register_record WHERE regexp_full_match(parent, {_IS_ORG_ID})
-        UNION ALL BY NAME
-        SELECT *, 'same_as' AS relationship, 'decision' AS source, false AS own FROM decided
-    )
-    FROM link WHERE a <> b
-"""
 # A register that calls a company its record's parent knows better than a list that calls them the same.
 _OVERRULED = """
     DELETE FROM stated USING (FROM stated WHERE relationship = 'parent' AND own) AS known
@@ -94,7 +60,7 @@ _LINKS = """
         FROM judged WHERE owner IS NOT NULL AND NOT joined
     )
     SELECT DISTINCT ON (a, b, relationship, source) *, a AS organisation_id_a, b AS organisation_id_b
-    FROM link ORDER BY a, b, relationship, source, date, description, spider
+    FROM link ORDER BY a, b, relationship, source, date, description, spider, scrape_id
 """
 _BODIES = f"""
     CREATE TEMP TABLE body AS
@@ -131,41 +97,38 @@ _DOUBTS = f"""
 """
 
 
-def inputs(run: Run) -> object:
-    return decision_keys(run.store, KIND)
-
-
 def build(run: Run) -> Draft:
-    database = run.connect()
-    decisions = standing_decisions(run.store)
-    database.register("decided", _decided(decisions))
-    database.execute(f"{_STATED}; {_OVERRULED}")
+    database, decisions = run.connect(), standing_decisions(run.store)
+    revision = Revision(run, database)
+    links = stated.gather(revision, database, decisions)
+    database.execute(f"CREATE TEMP TABLE stated AS FROM ({links}) WHERE relationship <> '{stated.APART}'; {_OVERRULED}")
+    if revision.is_partial:
+        revision.narrow(ids_in(RECORDS))
+        touched = {org_id for (org_id,) in database.execute(TOUCHED).fetchall()}
+        decisions = [one for one in decisions if one.a in touched]
     claims = list(map(Claim._make, database.execute(_CLAIMS).fetchall()))
     resolution = resolve(claims, decisions, partial(_facts, database))
 
-    leaders = resolution.clusters.leaders()
-    database.register("cluster", pa.table([[*leaders], [*leaders.values()]], pa.schema({"id": TEXT, "leader": TEXT})))
-    database.register("verdict", _verdicts(resolution))
+    create_table(database, "cluster", {"id": "TEXT", "leader": "TEXT"}, resolution.clusters.leaders().items())
+    create_table(database, "verdict", _VERDICT, _verdicts(resolution))
     database.execute(f"{_JUDGED}; {_BODIES}")
-    queries = {ORGANISATION_LINKS: _LINKS, LINKED_ORGANISATION: _LINKED, DOUBTFUL_LINK: _DOUBTS}
-    tables = {table: [save_for_look_ups(database, table, query, run.scratch)] for table, query in queries.items()}
+    for table, query in {ORGANISATION_LINKS: _LINKS, LINKED_ORGANISATION: _LINKED, DOUBTFUL_LINK: _DOUBTS}.items():
+        revision.save(table, query)
 
-    ((bodies, largest),) = database.execute("SELECT count(*), max(len(linked_ids)) FROM body").fetchall()
-    summary = f"{bodies:,} bodies, the largest with {counted(largest or 0, 'id')}"
-    if resolution.refused or resolution.queried:
+    if revision.is_partial:
+        summary = f"{counted(len(touched), 'id')} worked out again"
+    else:
+        ((bodies, largest),) = database.execute("SELECT count(*), max(len(linked_ids)) FROM body").fetchall()
+        summary = f"{bodies:,} bodies, the largest with {counted(largest or 0, 'id')}"
+    if database.execute(f"FROM ({revision.saved(DOUBTFUL_LINK)}) LIMIT 1").fetchall():
         summary += "; doubtful_link lists the links that were refused or deserve a look"
-    return Draft(summary, tables=tables)
-
-
-def _decided(decisions: Sequence[IdentityDecision]) -> pa.Table:
-    same = [{"a": d.a, "b": d.b, "description": d.note or None} for d in decisions if d.verdict is LinkVerdict.SAME]
-    return pa.Table.from_pylist(same, pa.schema(dict.fromkeys(("a", "b", "description"), TEXT)))
+    return revision.draft(summary)
 
 
 def _facts(database: DuckDBPyConnection, ids: Collection[str]) -> dict[str, Facts]:
     if not ids:
         return {}
-    database.register("wanted", pa.table({"id": list(ids)}))
+    create_table(database, "wanted", {"id": "TEXT"}, zip(ids))
     found = database.execute("""
         SELECT id, [name] || coalesce(previous_names, []), active FROM company_standing SEMI JOIN wanted USING (id)
         UNION ALL
@@ -175,10 +138,22 @@ def _facts(database: DuckDBPyConnection, ids: Collection[str]) -> dict[str, Fact
     return {org_id: Facts(names, bool(active)) for org_id, names, active in found.fetchall()}
 
 
-def _verdicts(resolution: Resolution) -> pa.Table:
-    verdicts: dict[tuple[str, str], dict[str, object]] = {}
-    verdicts |= {claim.ids: {"reason": reason, "queried": True} for claim, reason in resolution.queried.items()}
-    verdicts |= {claim.ids: {"reason": reason, "queried": False} for claim, reason in resolution.refused.items()}
-    verdicts |= {claim.ids: {"owner": owner} for claim, owner in resolution.parents.items()}
-    schema = pa.schema({"a": TEXT, "b": TEXT, "owner": TEXT, "reason": TEXT, "queried": BOOLEAN})
-    return pa.Table.from_pylist([{"a": a, "b": b, **verdict} for (a, b), verdict in verdicts.items()], schema)
+def _verdicts(resolution: Resolution) -> list[tuple[object, ...]]:
+    verdicts: dict[tuple[str, str], tuple[object, ...]] = {}
+    verdicts |= {claim.ids: (None, reason, True) for claim, reason in resolution.queried.items()}
+    verdicts |= {claim.ids: (None, reason, False) for claim, reason in resolution.refused.items()}
+    verdicts |= {claim.ids: (owner, None, None) for claim, owner in resolution.parents.items()}
+    return [(*ids, *verdict) for ids, verdict in verdicts.items()]
+
+
+IDENTITY = Step(
+    "linkage/identity",
+    "The links between ids, and for each id the body that it belongs to.",
+    build,
+    "linkage",
+    reads=(ID_HOLDER, REGISTER_LINK, COMPANY_STANDING, OTHER_NAME),
+    traces=stated.TRACES,
+    writes=(ORGANISATION_LINKS, LINKED_ORGANISATION, DOUBTFUL_LINK, STATED_LINK),
+    inputs=lambda run: decision_keys(run.store, KIND),
+    watches=("inputs",),
+)

@@ -8,7 +8,7 @@ from ftc_assets.schema.postcodes import POSTCODE
 READS = (ORGANISATION, COMPANY_STANDING, LINKED_ORGANISATION, ORGANISATION_LINKS, POSTCODE)
 _LONGEST_LINE = 20
 
-_SUCCESSORS = f"""
+SUCCESSORS = f"""
     WITH RECURSIVE
     step AS MATERIALIZED (
         SELECT earlier.preferred_id AS body, min(later.preferred_id) AS successor_id
@@ -28,7 +28,7 @@ _SUCCESSORS = f"""
 """
 
 
-def linked_bodies(condition: str = "true") -> str:
+def linked_bodies(condition: str = "true", successors: str = SUCCESSORS) -> str:
     """The rows of `linked_body`. `condition` chooses bodies by the id that they go by, `body`."""
     facts = {
         "name": "name",
@@ -77,7 +77,7 @@ def linked_bodies(condition: str = "true") -> str:
             {region_of("coalesce(region_code, rgn)", "country")} AS region
         FROM pooled
         LEFT JOIN (SELECT postcode, ctry, rgn, laua, laua_name FROM postcode) USING (postcode)
-        LEFT JOIN ({_SUCCESSORS}) USING (body)
+        LEFT JOIN ({successors}) USING (body)
     """
 
 

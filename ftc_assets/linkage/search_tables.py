@@ -11,6 +11,10 @@ from ftc_assets.storage.database import literal, literal_list
 LARGE_INCOME = 1_000_000
 _PUBLIC_INCOME = 100_000_000
 """What a public body is ranked as having."""
+_STANDING = """
+    ((active IS NOT true)::BIGINT << 56) + least(length(name), 255)
+    - (coalesce(income, public_income, -1).greatest(-1).least(1e13)::BIGINT + 1) * 256
+"""
 _GAP = "chr(31)"
 """Between the values in one text. No cleaned name holds a control character."""
 
@@ -19,17 +23,28 @@ def slug(text: str) -> str:
     return f"trim(regexp_replace(lower({text}), '[^a-z0-9]+', '-', 'g'), '-')"
 
 
+def body_number(org_id: str) -> str:
+    """Its `entry`. It depends on no other body, so the index can be patched."""
+    return f"(md5_number_lower({org_id}) >> 1)::BIGINT"
+
+
+def company_number(org_id: str) -> str:
+    """Its `entry`: the eight characters of its number as one, so that companies are in order of registration."""
+    return f"coalesce(try_cast('0x' || hex({org_id}[8:]) AS BIGINT), {body_number(org_id)})"
+
+
 def company_entries(condition: str = "true") -> str:
     country = code_of(country_of("NULL::VARCHAR", "postcode", "NULL::VARCHAR", "id"))
     return f"""
         WITH company AS (
-            SELECT row_number() OVER () AS entry, id, [name] || coalesce(previous_names, []) AS names, active,
+            SELECT {company_number("id")} AS entry, id,
+                [name] || coalesce(previous_names, []) AS names, active,
                 category AS type, town, postcode, active AND category = 'Public Limited Company' AS large
             FROM company_standing WHERE {condition}
         ),
         place AS (SELECT postcode, concat_ws('|', '', ctry, rgn, cty, laua, '') AS areas FROM listed_postcode)
         SELECT company.*, coalesce(nullif(areas, '|'), '|' || {country} || '|') AS areas
-        FROM company LEFT JOIN place USING (postcode) ORDER BY entry
+        FROM company LEFT JOIN place USING (postcode)
     """
 
 
@@ -75,7 +90,7 @@ def body_entries(condition: str = "true") -> str:
             FROM (SELECT DISTINCT kinds FROM pooled)
         )
         SELECT
-            row_number() OVER (ORDER BY NOT active, coalesce(income, public_income) DESC, length(name), id) AS entry,
+            {body_number("id")} AS entry, {_STANDING} AS standing,
             id, [name] || list_sort(list_distinct([
                 one FOR one IN string_split(all_names, {_GAP}) IF one <> name
             ])) AS names,
@@ -83,7 +98,6 @@ def body_entries(condition: str = "true") -> str:
             register, income, coalesce(types, []) AS types, type_slugs, registers, postcodes,
             concat_ws('|', '', own_areas, district_code, {code_of("region")}, {code_of("country")}, '') AS areas
         FROM pooled JOIN linked_body ON id = body LEFT JOIN named USING (body) LEFT JOIN kind USING (kinds)
-        ORDER BY entry
     """
 
 
@@ -92,13 +106,12 @@ BODY_TYPES = """
     SELECT DISTINCT type FROM (SELECT unnest(organisationType) AS type FROM id_holder)
     WHERE type IS NOT NULL ORDER BY type
 """
-COVERED_COMPANIES = """
-    WITH recorded AS (SELECT id FROM organisation)
-    SELECT entry FROM company_entry SEMI JOIN (
-        FROM recorded WHERE id ^@ 'GB-COH-'
+COVERED_COMPANIES = f"""
+    SELECT DISTINCT {company_number("id")} AS entry FROM (
+        SELECT id FROM id_holder WHERE id ^@ 'GB-COH-'
         UNION ALL
         SELECT org_id FROM linked_organisation SEMI JOIN body_entry ON preferred_id = id WHERE org_id ^@ 'GB-COH-'
-    ) USING (id)
+    )
     ORDER BY entry
 """
 
@@ -115,16 +128,16 @@ def partial_index(word: str, ids: Collection[str], with_companies: bool) -> str:
     is_chosen = "body IN (FROM chosen)"
     temporary = {
         "TABLE company_entry": company_entries(chosen("id", company_names) if with_companies else "false"),
-        "TABLE company_word": words_of("company_entry"),
+        "TABLE company_word": words_of("company_entry", "0"),
         "VIEW company_type": COMPANY_TYPES,
         "TABLE chosen": f"""
             SELECT coalesce(preferred_id, org_id) FROM (
                 SELECT org_id FROM record_name WHERE {chosen("org_id", "name")} UNION ALL SELECT id FROM company_entry
             ) LEFT JOIN linked_organisation USING (org_id)
         """,
-        "TABLE linked_body": linked_bodies(is_chosen),
+        "TABLE linked_body": linked_bodies(is_chosen, successors="SELECT '' AS body, '' AS successor_id"),
         "TABLE body_entry": body_entries(is_chosen),
-        "TABLE body_word": words_of("body_entry"),
+        "TABLE body_word": words_of("body_entry", "standing"),
         "VIEW body_type": BODY_TYPES,
         "TABLE covered_company": COVERED_COMPANIES,
     }

@@ -1,5 +1,8 @@
 """The SQL that breaks names into the words that search looks up."""
 
+from ftc_assets.schema.places import REGIONS
+
+REGION_BITS = {code: 1 << number for number, code in enumerate(REGIONS)}
 NOISE_WORDS = ("the", "and", "of", "ltd", "limited", "plc")
 
 _ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"]
@@ -37,21 +40,22 @@ def may_be_filed_under(word: str) -> list[str]:
     return sorted({word, *others})
 
 
-def words_of(entries: str) -> str:
+def words_of(entries: str, standing: str) -> str:
     """The rows of the word table for a table of entries."""
+    regions = " + ".join(f"contains(areas, '|{code}|')::INTEGER * {bit}" for code, bit in REGION_BITS.items())
     others = ", ".join(
         f"({spelling.partition(' ')[0]!r}, {spelling!r}, {word!r})" for spelling, word in _ALSO_FILED_UNDER
     )
     return f"""
         WITH
         name AS (
-            SELECT entry, active, large, unnest(names) AS name, generate_subscripts(names, 1) AS name_number
-            FROM {entries}
+            SELECT *, unnest(names) AS name, generate_subscripts(names, 1) AS name_number
+            FROM (SELECT entry, names, active, large, {regions} AS regions, {standing} AS standing FROM {entries})
         ),
         split AS (SELECT *, [one FOR one IN {all_words("name")} IF one NOT IN {("", *NOISE_WORDS)}] AS words FROM name),
         spelt AS (
             SELECT unnest(words) AS own, unnest(words[2:]) AS next, entry, name_number,
-                generate_subscripts(words, 1) AS position, len(words) AS length, active, large
+                generate_subscripts(words, 1) AS position, len(words) AS length, active, large, regions, standing
             FROM split
         ),
         variant AS (
@@ -63,6 +67,6 @@ def words_of(entries: str) -> str:
                 others IS NULL, [own],
                 [own] || [one.word FOR one IN others IF one.spelling IN (own, own || ' ' || next)]
             )) AS word,
-            entry, name_number, position, length, active, large
+            entry, name_number, position, length, active, large, regions, standing
         FROM spelt LEFT JOIN variant USING (own) ORDER BY word
     """

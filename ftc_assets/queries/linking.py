@@ -5,7 +5,8 @@ from duckdb import DuckDBPyConnection
 from ftc_assets.errors import FtcError
 from ftc_assets.ids import possible_ids
 from ftc_assets.linkage.decisions import KIND, IdentityDecision, LinkVerdict, standing_decisions
-from ftc_assets.linkage.steps import AFTER_A_DECISION
+from ftc_assets.linkage.identity import IDENTITY
+from ftc_assets.linkage.search_step import BODIES, COMPANY_SEARCH, SEARCH
 from ftc_assets.pipeline.attempt import rebuild
 from ftc_assets.queries.bodies import BODY_TABLES, bodies_by_id
 from ftc_assets.settings import Settings
@@ -27,7 +28,7 @@ def decide(settings: Settings, typed_a: str, typed_b: str, verdict: LinkVerdict,
         raise FtcError(f"Nothing has been decided about {a} and {b}. `ftc link` lists the decisions.")
 
     record_decision(store, KIND, IdentityDecision(a=a, b=b, verdict=verdict, note=note))
-    if error := rebuild((*AFTER_A_DECISION, SUMMARY), settings):
+    if error := rebuild((IDENTITY, BODIES, COMPANY_SEARCH, SEARCH, SUMMARY), settings):
         raise FtcError(f"The decision is recorded, but {error}")
     with connect(store, BODY_TABLES) as database:
         body = bodies_by_id(database, [a]).get(a)

@@ -80,6 +80,7 @@ LINKED_BODY = Table(
     "The rows of `body` for the bodies that a register record or a link mentions",
     _COLUMNS,
     key=("id",),
+    patched_by="id",
     internal=True,
     group_rows=8192,
 )
@@ -102,6 +103,7 @@ BODY_SUMMARY = Table(
     "What other tables say of each body, for those of which they say anything",
     (_COLUMNS[0], *_SUMMED_UP),
     key=("id",),
+    patched_by="id",
     internal=True,
     group_rows=8192,
 )

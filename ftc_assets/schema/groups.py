@@ -17,6 +17,7 @@ OWNERSHIP = Table(
         Column("natures", TEXTS, "Companies House's codes for the nature of control"),
         Column("notified", DATE, "When the holding became registrable. None is before 2016-04-06, when records began"),
     ),
+    patched_by="child_id",
 )
 
 GROUP_MEMBER = Table(
@@ -34,6 +35,7 @@ GROUP_MEMBER = Table(
         Column("below", INTEGER, "How many members are below it"),
     ),
     key=("org_id",),
+    patched_by="org_id",
 )
 
 BODY_GROUP = Table(
@@ -45,6 +47,7 @@ BODY_GROUP = Table(
         Column("group_name", TEXT, "That top's name"),
     ),
     key=("id",),
+    patched_by="id",
     internal=True,
 )
 

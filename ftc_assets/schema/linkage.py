@@ -30,6 +30,7 @@ ORGANISATION_LINKS = Table(
     "One row for each link between two ids and each source that states it. Only `same_as` joins records",
     REGISTER_LINK.columns,
     key=("organisation_id_a", "organisation_id_b", "relationship", "source"),
+    patched_by="organisation_id_a",
     group_rows=8192,
 )
 
@@ -44,6 +45,7 @@ LINKED_ORGANISATION = Table(
         Column("active", BOOLEAN, "Whether the leading record, which is its own regulator's, is live"),
     ),
     key=("org_id",),
+    patched_by="org_id",
     group_rows=8192,
 )
 
@@ -57,6 +59,23 @@ DOUBTFUL_LINK = Table(
         Column("reason", TEXT, "What is doubtful about it"),
         Column("source", TEXT, "Who states it"),
     ),
+    patched_by="organisation_id_a",
+)
+
+STATED_LINK = Table(
+    "stated_link",
+    "Each link as it is stated, before it is judged",
+    (
+        Column("about", TEXT, "The id whose records and links it follows from, or else `same name` or `decision`"),
+        Column("a", TEXT, "As `organisation_id_a`"),
+        Column("b", TEXT, "As `organisation_id_b`"),
+        *REGISTER_LINK.columns[2:],
+        Column("own", BOOLEAN, "Whether the register of one of the two says so itself"),
+        Column("turn", INTEGER, "For a decision, its place among those that stand"),
+    ),
+    internal=True,
+    patched_by="about",
+    group_rows=8192,
 )
 
 OTHER_NAME = Table(
@@ -138,4 +157,4 @@ IDENTIFIER = Table(
     key=("code",),
 )
 
-TABLES = (ORGANISATION_LINKS, LINKED_ORGANISATION, DOUBTFUL_LINK, IDENTIFIER, OTHER_NAME, COMPANY_STANDING)
+TABLES = (ORGANISATION_LINKS, LINKED_ORGANISATION, DOUBTFUL_LINK, STATED_LINK, IDENTIFIER, OTHER_NAME, COMPANY_STANDING)

@@ -104,6 +104,7 @@ ORGANISATION_PLACE = Table(
         Column("postcodeTerminated", BOOLEAN, "Whether Royal Mail has withdrawn the postcode"),
     ),
     key=("id",),
+    patched_by="id",
     group_rows=4096,
     internal=True,
 )

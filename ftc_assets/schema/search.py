@@ -8,7 +8,7 @@ from ftc_assets.schema.table import BOOLEAN, INTEGER, TEXT, TEXTS, Column, Table
 
 _NUMBER = pa.int32()
 _ENTRY = (
-    Column("entry", _NUMBER, "Its place in this table"),
+    Column("entry", INTEGER, "A number that follows from its id. The rows are in this order"),
     Column("id", TEXT, "The preferred id"),
     Column("names", TEXTS, "The present name, then all others"),
     Column("active", BOOLEAN, "Whether it is live"),
@@ -25,7 +25,9 @@ _WORD = (
     Column("length", _NUMBER, "How many words that name has"),
     _ENTRY[3],
     _ENTRY[-1],
+    Column("regions", _NUMBER, "A bit for each country and English region that the entry lies in"),
 )
+_STANDING = Column("standing", INTEGER, "Least for the bodies that come first: live, large, and with a short name")
 
 COMPANY_ENTRY = Table(
     "company_entry",
@@ -51,9 +53,10 @@ COMPANY_TYPE = Table(
 _OF_BODIES = (ORGANISATION, LINKED_ORGANISATION, OTHER_NAME, COMPANY_STANDING, COMPANY_ENTRY)
 BODY_ENTRY = Table(
     "body_entry",
-    "What search shows of each body that has a register record, and filters it by. Live and large bodies come first",
+    "What search shows of each body that has a register record, and filters it by",
     (
         *_ENTRY,
+        _STANDING,
         Column("register", TEXT, "The register of its leading record"),
         Column("income", INTEGER, "Its latest income, in pounds"),
         Column("types", TEXTS, "Every kind of body that any of its records gives"),
@@ -64,16 +67,25 @@ BODY_ENTRY = Table(
         Column("areas", TEXT, "The GSS codes of all its records' areas"),
     ),
     internal=True,
+    patched_by="entry",
     group_rows=4096,
     indexes=_OF_BODIES,
 )
-BODY_WORD = Table("body_word", "The words of bodies' names", _WORD, internal=True, indexes=_OF_BODIES)
+BODY_WORD = Table(
+    "body_word",
+    "The words of bodies' names",
+    (*_WORD, _STANDING),
+    internal=True,
+    patched_by="entry",
+    indexes=_OF_BODIES,
+)
 BODY_TYPE = Table("body_type", "The kinds of body that records have", (_ENTRY[4],), internal=True, indexes=_OF_BODIES)
 COVERED_COMPANY = Table(
     "covered_company",
     "The company entries that a body's entry stands for",
     _ENTRY[:1],
     internal=True,
+    patched_by="entry",
     indexes=_OF_BODIES,
 )
 

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 
 from duckdb import DuckDBPyConnection
 
 from ftc_assets import catalogue
 from ftc_assets.errors import FtcError
+from ftc_assets.linkage.words import REGION_BITS
 from ftc_assets.queries.outlines import outlines
 from ftc_assets.queries.registers import slug_of
 from ftc_assets.schema.places import DISTRICT_PREFIXES, REGIONS
@@ -71,6 +72,21 @@ class Filters:
             start = pattern.removesuffix(r"\d")
             conditions.append(f"starts_with(postcode, '{start}') AND regexp_matches(postcode, '^{pattern}')")
         return conditions
+
+    @property
+    def of_words(self) -> str:
+        """A condition on a table of words, which can tell countries and regions without a join to the entries."""
+        return f"regions & {self._region_bits} <> 0" if self._region_bits else "true"
+
+    @property
+    def beyond_words(self) -> "Filters":
+        """Those that `of_words` leaves to the entries."""
+        return replace(self, areas=()) if self._region_bits else self
+
+    @property
+    def _region_bits(self) -> int:
+        codes = set(self._area_codes)
+        return sum(REGION_BITS[code] for code in codes) if codes <= REGION_BITS.keys() else 0
 
     @property
     def register_names(self) -> list[str]:

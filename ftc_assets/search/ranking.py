@@ -10,6 +10,8 @@ from ftc_assets.search.hits import Results, hits_at
 from ftc_assets.storage.database import literal, literal_list
 
 MOST_WORDS = 40
+_BEST_FIRST = "merit, tier, standing, entry"
+_STANDING = {"body": "standing", "company": "0::BIGINT"}
 _SHORTEST_PREFIX = {"body": 2, "company": 3}
 """Unless one word is this long, words must match whole: a tenth of all names would match otherwise."""
 
@@ -17,14 +19,15 @@ _SHORTEST_PREFIX = {"body": 2, "company": 3}
 def by_words(database: DuckDBPyConnection, words: list[str], filters: Filters, limit: int, offset: int) -> Results:
     """The bodies that have a name in which each of the words begins a word."""
     rarest = _rarest(database, words)
-    matches = _matches("body", words, rarest, filters.active, filters.of_bodies(database))
-    if (of_companies := filters.of_companies(database)) is not None:
-        companies = _matches("company", words, rarest, filters.active, of_companies)
+    of_words, others = f"{_is_active(filters.active)} AND {filters.of_words}", filters.beyond_words
+    matches = _matches("body", words, rarest, of_words, others.of_bodies(database))
+    if (of_companies := others.of_companies(database)) is not None:
+        companies = _matches("company", words, rarest, of_words, of_companies)
         matches = f"({matches}) UNION ALL FROM ({companies}) ANTI JOIN covered_company USING (entry)"
-    page = f"FROM hit ORDER BY merit, tier, entry LIMIT {limit:d} OFFSET {offset:d}"
+    page = f"FROM hit ORDER BY {_BEST_FIRST} LIMIT {limit:d} OFFSET {offset:d}"
     ((total, found),) = database.execute(f"""
         WITH hit AS MATERIALIZED ({matches})
-        SELECT (SELECT count(*) FROM hit), list((tier, entry, name_number) ORDER BY merit, tier, entry) FROM ({page})
+        SELECT (SELECT count(*) FROM hit), list((tier, entry, name_number) ORDER BY {_BEST_FIRST}) FROM ({page})
     """).fetchall()
     return Results(total, hits_at(database, found or []))
 
@@ -35,7 +38,7 @@ def by_filters(database: DuckDBPyConnection, filters: Filters, limit: int, offse
     for tier, rows in _filtered(database, filters).items():
         ((count,),) = database.execute(f"SELECT count(*) FROM ({rows})").fetchall()
         if len(found) < limit and offset < total + count:
-            page = f"ORDER BY entry LIMIT {limit - len(found):d} OFFSET {max(offset - total, 0):d}"
+            page = f"ORDER BY {_STANDING[tier]}, entry LIMIT {limit - len(found):d} OFFSET {max(offset - total, 0):d}"
             found += database.execute(f"SELECT '{tier}', entry, 1 FROM ({rows}) {page}").fetchall()
         total += count
     return Results(total, hits_at(database, found))
@@ -58,7 +61,7 @@ def _filtered(database: DuckDBPyConnection, filters: Filters) -> dict[str, str]:
     return tiers
 
 
-def _matches(tier: str, words: list[str], rarest: int, active: bool | None, conditions: list[str]) -> str:
+def _matches(tier: str, words: list[str], rarest: int, of_words: str, conditions: list[str]) -> str:
     """For each entry that matches, its best name and that name's merit, of which less is better."""
     whole_only = max(map(len, words)) < _SHORTEST_PREFIX[tier]
     ranges = [f"word = {literal(word)}" if whole_only else _beginning_with(word) for word in words]
@@ -67,13 +70,14 @@ def _matches(tier: str, words: list[str], rarest: int, active: bool | None, cond
         return " + ".join(f"if({test}, {1 << n}::BIGINT, 0)" for n, test in enumerate(tests))
 
     occurrences = f"""
-        SELECT entry, name_number, length, active, large, {bits(ranges)} AS found,
+        SELECT entry, name_number, length, active, large, {_STANDING[tier]} AS standing, {bits(ranges)} AS found,
             {bits(f"word = {literal(word)}" for word in words)} AS whole,
             found & (1::BIGINT << least(position - 1, {MOST_WORDS})) AS in_place
-        FROM {tier}_word WHERE ({" OR ".join(ranges)}) AND {_is_active(active)}
+        FROM {tier}_word WHERE ({" OR ".join(ranges)}) AND {of_words}
     """
     if len(words) > 1:
-        occurrences = f"FROM ({occurrences}) SEMI JOIN (FROM {tier}_word WHERE {ranges[rarest]}) USING (entry)"
+        having_rarest = f"FROM {tier}_word WHERE {ranges[rarest]} AND {of_words}"
+        occurrences = f"FROM ({occurrences}) SEMI JOIN ({having_rarest}) USING (entry)"
     if condition := " AND ".join(conditions):
         occurrences = f"FROM ({occurrences}) SEMI JOIN (FROM {tier}_entry WHERE {condition}) USING (entry)"
     every = (1 << len(words)) - 1
@@ -92,9 +96,12 @@ def _matches(tier: str, words: list[str], rarest: int, active: bool | None, cond
     brevity = "least(length, 99)" if tier == "company" else "0"
     # One number holds merit and name, so that a single min() gives the best name.
     return f"""
-        SELECT '{tier}' AS tier, entry, min(ranking) // 1000000 AS merit, min(ranking) % 1000000 AS name_number
+        SELECT
+            '{tier}' AS tier, entry, min(ranking) // 1000000 AS merit, min(ranking) % 1000000 AS name_number,
+            min(standing) AS standing
         FROM (
-            SELECT entry, (({merit}) * 100 + {brevity})::BIGINT * 1000000 + name_number AS ranking
+            SELECT entry, (({merit}) * 100 + {brevity})::BIGINT * 1000000 + name_number AS ranking,
+                min(standing) AS standing
             FROM ({occurrences}) GROUP BY entry, name_number, length, active, large HAVING bit_or(found) = {every}
         )
         GROUP BY entry

@@ -14,7 +14,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ftc_assets.linkage.steps import AFTER_A_DECISION
+from ftc_assets.linkage.steps import STEPS as LINKAGE
 from ftc_assets.matching.matcher import index, writer
 from ftc_assets.matching.matcher.answers import Matcher
 from ftc_assets.matching.parties import filing
@@ -29,7 +29,7 @@ from ftc_assets.storage.draft import Draft
 from ftc_assets_tests.support.driver import Ftc
 from ftc_assets_tests.support.identity import company, publish, record
 
-STEPS = (*AFTER_A_DECISION, NAME_INDEX, CANDIDATES, MATCHES)
+STEPS = (*LINKAGE, NAME_INDEX, CANDIDATES, MATCHES)
 NAMES = [
     f"{place} {kind}"
     for place in ("Harbour", "Kestrel", "Larkspur", "Thornbury")

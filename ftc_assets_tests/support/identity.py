@@ -4,7 +4,7 @@ from datetime import datetime
 
 import pyarrow as pa
 
-from ftc_assets.linkage.steps import AFTER_A_DECISION, IDENTITY
+from ftc_assets.linkage.steps import IDENTITY, STEPS
 from ftc_assets.matching.parties.steps import NAME_INDEX
 from ftc_assets.pipeline.attempt import rebuild
 from ftc_assets.schema.organisations import COMPANY, REGISTER_LINK, REGISTER_RECORD
@@ -38,7 +38,7 @@ def publish(ftc, records=(), links=(), companies=()):
 
 def relink(ftc, index=False):
     with ftc.environment():
-        assert rebuild(AFTER_A_DECISION if index else [IDENTITY], Settings.load()) is None
+        assert rebuild(STEPS if index else [IDENTITY], Settings.load()) is None
 
 
 def index_names(ftc):

@@ -1,8 +1,9 @@
 """Sums up each body's warnings, latest figures and causes, for the table `body`."""
 
 from ftc_assets import sdk
+from ftc_assets.pipeline.revision import Revision
+from ftc_assets.pipeline.touched import LINKED, Traces, narrow_to_bodies
 from ftc_assets.schema.bodies import BODY_SUMMARY, LINKED_BODY
-from ftc_assets.schema.linkage import LINKED_ORGANISATION
 from ftc_assets.sources.classifications.tables import AREA_OF_OPERATION, CLASSIFICATION
 from ftc_assets.sources.finances.tables import (
     BEST_FIRST,
@@ -12,8 +13,12 @@ from ftc_assets.sources.finances.tables import (
     reported_years,
 )
 from ftc_assets.sources.warnings.tables import BODY_WARNING
-from ftc_assets.storage.database import save_for_look_ups
 
+_TRACES: Traces = {
+    **dict.fromkeys((BODY_WARNING, FINANCE_RETURN, CLASSIFICATION, AREA_OF_OPERATION), ("org_id",)),
+    LINKED_BODY: ("id",),
+    **LINKED,
+}
 _BODY = "coalesce(preferred_id, org_id) AS id"
 _LINKED = "LEFT JOIN link USING (org_id)"
 
@@ -60,13 +65,16 @@ _PIECES = {
 
 def sum_up(run: sdk.Run) -> sdk.Draft:
     database = run.connect()
+    revision = Revision(run, database)
+    if revision.is_partial:
+        narrow_to_bodies(revision, _TRACES)
     links = "SELECT org_id, preferred_id FROM linked_organisation WHERE org_id <> preferred_id"
     for name, query in {"link": links, **_PIECES}.items():
         database.execute(f"CREATE TEMP TABLE {name} AS {query}")
     first, *others = _PIECES
     rows = f"FROM {first} {' '.join(f'FULL JOIN {name} USING (id)' for name in others)} ORDER BY id"
-    file = save_for_look_ups(database, BODY_SUMMARY, rows, run.scratch)
-    return sdk.Draft("each body's warnings, figures and causes", tables={BODY_SUMMARY: [file]})
+    revision.save(BODY_SUMMARY, rows)
+    return revision.draft("each body's warnings, figures and causes")
 
 
 SUMMARY = sdk.Step(
@@ -74,9 +82,7 @@ SUMMARY = sdk.Step(
     "Each body's warnings, latest figures, size and causes, as columns of `body`.",
     sum_up,
     "finances",
-    reads=(
-        *(BODY_WARNING, FINANCE_RETURN, CLASSIFICATION, AREA_OF_OPERATION),
-        *(LINKED_BODY, LINKED_ORGANISATION, sdk.COMPANY),
-    ),
+    reads=(*_TRACES, sdk.COMPANY),
+    traces=_TRACES,
     writes=(BODY_SUMMARY,),
 )

@@ -5,15 +5,18 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from ftc_assets import sdk
+from ftc_assets.pipeline.revision import TOUCHED, Revision
+from ftc_assets.pipeline.touched import Traces
 from ftc_assets.schema.groups import BODY_GROUP, GROUP_MEMBER, OWNERSHIP
 from ftc_assets.schema.linkage import LINKED_ORGANISATION
 from ftc_assets.sources.ownership.decisions import standing_decisions
 from ftc_assets.sources.ownership.owners import MEMORY_LIMIT
-from ftc_assets.storage.database import save_for_look_ups
+from ftc_assets.storage.lists import create_table
+from ftc_assets.storage.patches import with_keys
 
 READS = (OWNERSHIP, sdk.COMPANY, LINKED_ORGANISATION)
+TRACES: Traces = {OWNERSHIP: ("child_id", "owner_id"), LINKED_ORGANISATION: ("org_id",)}
 
-_DECIDED = pa.schema([(name, sdk.TEXT) for name in ("org_id", "parent_id", "parent_name")])
 _NODES = """
     CREATE TEMP TABLE edge AS
     SELECT child_id AS org_id, owner_id AS parent_id, owner_name AS parent_name, 'filing' AS basis FROM ownership
@@ -36,30 +39,48 @@ _PARENTS = """
 """
 _MEMBERS = """
     SELECT
-        node.*, top.org_id AS top_id, top.body_id AS group_id, top.name AS group_name, depth, position, below,
+        node.*, top.org_id AS top_id, depth, position, below,
         if(depth > 0, parent_id, NULL) AS parent_id, if(depth = 0 AND basis IS NOT NULL, 'cycle', basis) AS basis
     FROM node JOIN placed USING (number) LEFT JOIN edge USING (org_id) JOIN node AS top ON top.number = placed.top
-"""
-# A body with two company numbers may be in two groups.
-_BODIES = f"""
-    SELECT DISTINCT ON (body_id) body_id AS id, group_id, group_name FROM ({_MEMBERS}) ORDER BY body_id, org_id
 """
 
 
 def form_groups(run: sdk.Run) -> sdk.Draft | None:
     """A person's decision beats what was filed."""
-    decisions = [decision.model_dump() for decision in standing_decisions(run.store)]
+    decisions = [(one.org_id, one.parent_id, one.parent_name) for one in standing_decisions(run.store)]
     if not (decisions or run.manifest.files_of(OWNERSHIP) or run.previous.version):
         return None
     database = run.connect(memory_limit=MEMORY_LIMIT)
-    database.register("decided", pa.Table.from_pylist(decisions, _DECIDED))
+    create_table(database, "decided", dict.fromkeys(("org_id", "parent_id", "parent_name"), "TEXT"), decisions)
+    revision = Revision(run, database)
+    last = revision.last(GROUP_MEMBER)
+    if revision.is_partial:
+        members = f"SELECT org_id FROM ({last}) SEMI JOIN changed_linked_organisation USING (org_id)"
+        if not revision.touch(f"SELECT unnest([child_id, owner_id]) FROM changed_ownership UNION ALL {members}"):
+            return revision.draft("no member has changed")
+        tops = f"SELECT top_id FROM ({with_keys(last, 'org_id', TOUCHED)})"
+        revision.touch(f"SELECT org_id FROM ({with_keys(last, 'top_id', tops)})")
+        revision.narrow({OWNERSHIP: "child_id", LINKED_ORGANISATION: "org_id"})
+        database.execute(f"DELETE FROM decided WHERE org_id NOT IN ({TOUCHED})")
     database.execute(_NODES)
     placed = place_in_trees(np.asarray(database.sql(_PARENTS).fetchnumpy()["parent"]))
     database.register("placed", pa.table(placed))
-    queries = {GROUP_MEMBER: f"{_MEMBERS} ORDER BY placed.top, position", BODY_GROUP: _BODIES}
-    tables = {table: [save_for_look_ups(database, table, query, run.scratch)] for table, query in queries.items()}
-    summary = f"{len(placed['top']):,} members of {np.count_nonzero(placed['depth'] == 0):,} groups"
-    return sdk.Draft(summary, tables=tables)
+    revision.save(GROUP_MEMBER, f"{_MEMBERS} ORDER BY placed.top, position")
+
+    now = revision.saved(GROUP_MEMBER)
+    bodies = f"SELECT body_id FROM node UNION ALL SELECT body_id FROM ({with_keys(last, 'org_id', TOUCHED)})"
+    revision.save(
+        BODY_GROUP, _of_bodies(with_keys(now, "body_id", bodies) if revision.is_partial else now, now), bodies
+    )
+    return revision.draft(f"{len(placed['top']):,} members of {np.count_nonzero(placed['depth'] == 0):,} groups")
+
+
+def _of_bodies(members: str, tops: str) -> str:
+    """A body with two company numbers may be in two groups."""
+    return f"""
+        SELECT DISTINCT ON (id) member.body_id AS id, top.body_id AS group_id, top.name AS group_name
+        FROM ({members}) AS member JOIN ({tops}) AS top ON top.org_id = member.top_id ORDER BY id, member.org_id
+    """
 
 
 def place_in_trees(parents: NDArray[np.int64]) -> dict[str, NDArray[np.int64]]:

@@ -1,31 +1,36 @@
 """Finds who each current holder is, and whether it is the company's parent."""
 
 from ftc_assets import sdk
+from ftc_assets.pipeline.revision import Revision
+from ftc_assets.pipeline.touched import Traces
 from ftc_assets.schema.groups import COMPANY_ID, OWNERSHIP
 from ftc_assets.schema.linkage import LINKED_ORGANISATION
-from ftc_assets.sources.ownership.tables import FILED_HOLDING
-from ftc_assets.storage.database import parquet_rows, save_for_look_ups
+from ftc_assets.sources.ownership.tables import FILED_HOLDING, HOLDER_KEY, HOLDER_NAMESAKE
 
 READS = (FILED_HOLDING, sdk.COMPANY, LINKED_ORGANISATION)
+TRACES: Traces = {LINKED_ORGANISATION: ("org_id", "name")}
 MEMORY_LIMIT = "600MB"
 
 _MEMBER_ID = f"coalesce([one FOR one IN linked_ids IF regexp_full_match(one, '{COMPANY_ID}')][1], preferred_id)"
-_PREPARE = rf"""
-    -- Names are the same if they differ only in case, punctuation, "The", or Ltd for Limited. LTD is not PLC.
-    CREATE MACRO name_key(name) AS hash(regexp_replace(
+# Names are the same if they differ only in case, punctuation, "The", or Ltd for Limited. LTD is not PLC.
+_NAME_KEY = r"""
+    CREATE MACRO name_key(name) AS (hash(regexp_replace(
         upper(strip_accents(name))
             .replace('PUBLIC LIMITED COMPANY', 'PLC').replace('LIMITED', 'LTD').replace('&', 'AND'),
         '^THE |\(THE\)|[^\pL\pN]+', '', 'g'
-    ));
-
+    )) >> 1)::BIGINT
+"""
+_HOLDINGS = """
     CREATE TEMP TABLE standing AS SELECT row_number() OVER () AS filing, * FROM filed_holding WHERE NOT ceased;
 
     CREATE TEMP TABLE holding AS
     SELECT
         filing, child_id, nullif(stated_id, child_id) AS stated_id, jurisdiction, notified,
         if(owner_name IS NULL, NULL, name_key(owner_name)) AS key, stated_id[8:] = owner_number AS is_whole
-    FROM standing WHERE jurisdiction IS DISTINCT FROM 'abroad';
-
+    FROM standing WHERE jurisdiction IS DISTINCT FROM 'abroad'
+"""
+_NAMESAKES = "SELECT name_key(name) AS key, id, incorporated FROM company WHERE key IN (SELECT key FROM holding)"
+_HOLDERS = f"""
     CREATE TEMP TABLE numbered AS
     SELECT id, id AS owner_id, [name_key(one) FOR one IN list_prepend(name, previous_names)] AS keys
     FROM company WHERE id IN (SELECT stated_id FROM holding)
@@ -47,7 +52,7 @@ _PREPARE = rf"""
     CREATE TEMP TABLE named AS
     SELECT key, min(id) AS owner_id, max(incorporated) AS incorporated
     FROM (
-        SELECT name_key(name) AS key, id, incorporated FROM company
+        FROM namesake
         UNION ALL
         SELECT name_key(name), {_MEMBER_ID}, NULL FROM linked_organisation
         WHERE org_id = preferred_id AND name IS NOT NULL AND NOT list_bool_or([one ^@ 'GB-COH-' FOR one IN linked_ids])
@@ -91,8 +96,29 @@ def find_owners(run: sdk.Run) -> sdk.Draft | None:
     if not (run.manifest.files_of(FILED_HOLDING) or run.previous.version):
         return None
     database = run.connect(memory_limit=MEMORY_LIMIT)
-    database.execute(_PREPARE)
-    file = save_for_look_ups(database, OWNERSHIP, _OWNERSHIP, run.scratch)
-    counts = f"SELECT count(*), count(owner_id) FROM ({parquet_rows(OWNERSHIP, [file])})"
+    database.execute(_NAME_KEY)
+    revision = Revision(run, database)
+    if revision.is_partial:
+        if not revision.touch(_held_by_changed_bodies(revision.last(HOLDER_KEY))):
+            return revision.draft("no holder has changed")
+        revision.narrow({FILED_HOLDING: "child_id"})
+        database.execute(f"{_HOLDINGS}; CREATE VIEW namesake AS {revision.last(HOLDER_NAMESAKE)}")
+    else:
+        database.execute(_HOLDINGS)
+        revision.save(HOLDER_KEY, "FROM holding")
+        revision.save(HOLDER_NAMESAKE, _NAMESAKES)
+        database.execute(f"CREATE VIEW namesake AS {revision.saved(HOLDER_NAMESAKE)}")
+    database.execute(_HOLDERS)
+    revision.save(OWNERSHIP, _OWNERSHIP)
+    counts = f"SELECT count(*), count(owner_id) FROM ({revision.saved(OWNERSHIP)})"
     ((holdings, found),) = database.sql(counts).fetchall()
-    return sdk.Draft(f"{holdings:,} current holdings, {found:,} with a known holder", tables={OWNERSHIP: [file]})
+    return revision.draft(f"{holdings:,} current holdings, {found:,} with a known holder")
+
+
+def _held_by_changed_bodies(holder_keys: str) -> str:
+    """The companies whose holders have the id, or the old or new name, of a changed body other than a company."""
+    return f"""
+        WITH changed AS MATERIALIZED (FROM changed_linked_organisation WHERE NOT org_id ^@ 'GB-COH-')
+        SELECT child_id FROM ({holder_keys})
+        WHERE stated_id IN (SELECT org_id FROM changed) OR key IN (SELECT name_key(name) FROM changed)
+    """

@@ -2,13 +2,15 @@
 
 from pathlib import Path
 
+import duckdb
+
 from ftc_assets import sdk
 from ftc_assets.reading.files import InputFile
 from ftc_assets.schema.groups import BODY_GROUP, GROUP_MEMBER, OWNERSHIP
 from ftc_assets.settings import Settings
 from ftc_assets.sources.ownership import decisions, groups, owners, snapshot
 from ftc_assets.sources.ownership.reduction import reduce_file
-from ftc_assets.sources.ownership.tables import FILED_HOLDING
+from ftc_assets.sources.ownership.tables import FILED_HOLDING, HOLDER_KEY, HOLDER_NAMESAKE
 from ftc_assets.storage.decisions import decision_keys
 
 
@@ -41,7 +43,10 @@ OWNERS = sdk.Step(
     owners.find_owners,
     SOURCE.group,
     reads=owners.READS,
-    writes=(OWNERSHIP,),
+    traces=owners.TRACES,
+    writes=(OWNERSHIP, HOLDER_KEY, HOLDER_NAMESAKE),
+    # It stores DuckDB's hashes.
+    inputs=lambda _: duckdb.__version__,
 )
 GROUPS = sdk.Step(
     "groups/members",
@@ -49,6 +54,7 @@ GROUPS = sdk.Step(
     groups.form_groups,
     SOURCE.group,
     reads=groups.READS,
+    traces=groups.TRACES,
     writes=(GROUP_MEMBER, BODY_GROUP),
     inputs=lambda run: decision_keys(run.store, decisions.KIND),
 )

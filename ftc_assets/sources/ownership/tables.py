@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from ftc_assets.schema.groups import GROUP_MEMBER, OWNERSHIP
-from ftc_assets.sdk import BOOLEAN, DATE, TEXT, TEXTS, Column, PageSection, Table
+from ftc_assets.sdk import BOOLEAN, DATE, INTEGER, TEXT, TEXTS, Column, PageSection, Table
 
 FILED_HOLDING = Table(
     "filed_holding",
@@ -23,6 +23,20 @@ FILED_HOLDING = Table(
         Column("ceased_on", DATE, "When it ended; null if the date cannot be right"),
     ),
     bulk=True,
+)
+
+_KEY = Column("key", INTEGER, "A hash of what spellings of the name have in common")
+HOLDER_KEY = Table(
+    "holder_key",
+    "What each current holder is looked up by",
+    (FILED_HOLDING.columns[0], FILED_HOLDING.columns[5], _KEY),
+    internal=True,
+)
+HOLDER_NAMESAKE = Table(
+    "holder_namesake",
+    "The companies that have the name of any current holder",
+    (_KEY, Column("id", TEXT, "Org id"), Column("incorporated", DATE, "Date of incorporation")),
+    internal=True,
 )
 
 _MOST_IN_A_TREE = 60
@@ -53,7 +67,7 @@ def tree_lines(members: Sequence[Mapping[str, Any]]) -> Iterator[str]:
         yield f"And {unlisted:,} more, which `ftc group {members[0]['id']}` lists."
 
 
-TABLES = (FILED_HOLDING,)
+TABLES = (FILED_HOLDING, HOLDER_KEY, HOLDER_NAMESAKE)
 SECTIONS = (
     PageSection(
         name="group",

@@ -9,6 +9,7 @@ from duckdb import DuckDBPyConnection
 
 from ftc_assets import clock
 from ftc_assets.ingestion.source import Source
+from ftc_assets.pipeline.revision import Revision
 from ftc_assets.pipeline.step import Run
 from ftc_assets.reading import values
 from ftc_assets.schema.organisations import ORGANISATION_PLACE, REGISTER_RECORD
@@ -18,8 +19,8 @@ from ftc_assets.sources.postcodes.api import api_url, ask_about
 from ftc_assets.sources.postcodes.choices import postcode_field, wanted_areas
 from ftc_assets.sources.registers.areas import areas
 from ftc_assets.storage.bulk import BulkWriter
+from ftc_assets.storage.database import column_list, parquet_rows
 from ftc_assets.storage.draft import Draft
-from ftc_assets.storage.manifest import TableFile
 from ftc_assets.wording import counted
 
 _LAST_POSTCODE = r"(?is).*\b(?P<postcode>(?:[A-Z]{1,2}\d[A-Z\d]?|GIR|NPT) *\d[A-Z]{2})\b"
@@ -32,14 +33,23 @@ def api_month(run: Run) -> str | None:
 
 def place(register: Source, run: Run) -> Draft | None:
     url = api_url(run)
-    if not _record_files(register, run) or not (url or run.manifest.files_of(POSTCODE)):
+    is_loaded = run.manifest.dataset(register.load_step).files_of(REGISTER_RECORD)
+    if not is_loaded or not (url or run.manifest.files_of(POSTCODE)):
         return None
-    codes = wanted_areas(run.settings)
-    records = _records(register, run)
+    codes, database = wanted_areas(run.settings), run.connect()
+    # The API's answers are published as they come, and are due again in time.
+    revision = Revision(run, database, whole=bool(url) or postcode_field(run.settings) != "postalCode")
+    if revision.is_partial:
+        revision.touch("FROM changed_register_record")
+        revision.narrow({REGISTER_RECORD: "id"})
+    records = _records(run, database)
     failure = ask_about(run, url, records["postcode"].combine_chunks()) if url else None
 
     file = run.scratch / f"{ORGANISATION_PLACE.name}.parquet"
-    placed = _write_places(run, records, codes, file)
+    placed = _write_places(run, run.connect() if url else database, records, codes, file)
+    if revision.is_partial:
+        revision.save(ORGANISATION_PLACE, parquet_rows(ORGANISATION_PLACE, [file]))
+        return revision.draft(f"placed {placed:,} of {counted(len(records), 'record')} whose address is new")
     with_postcode = len(records) - records["postcode"].null_count
     return Draft(
         f"placed {placed:,} of {counted(with_postcode, 'record')} with a postcode",
@@ -48,23 +58,18 @@ def place(register: Source, run: Run) -> Draft | None:
     )
 
 
-def _record_files(register: Source, run: Run) -> list[TableFile]:
-    return run.manifest.dataset(register.load_step).files_of(REGISTER_RECORD)
-
-
-def _records(register: Source, run: Run) -> pa.Table:
+def _records(run: Run, database: DuckDBPyConnection) -> pa.Table:
     field = postcode_field(run.settings)
     columns = list(dict.fromkeys(["id", "spider", "postalCode", "location", field]))
-    records = run.store.read(REGISTER_RECORD, _record_files(register, run), columns)
+    records = database.sql(f"SELECT {column_list(columns)} FROM register_record").to_arrow_table()
     postcodes = records[field]
     if field != "postalCode":
         postcodes = values.to_arrow(values.postcode(values.extract(postcodes.to_pandas(), _LAST_POSTCODE)))
     return records.append_column("postcode", postcodes)
 
 
-def _write_places(run: Run, records: pa.Table, codes: dict[str, str], file: Path) -> int:
+def _write_places(run: Run, database: DuckDBPyConnection, records: pa.Table, codes: dict[str, str], file: Path) -> int:
     """In the records' own order, so that a look-up by id reads as little of this file as of theirs."""
-    database = run.connect()
     numbers = pa.array(range(len(records)), pa.int32())
     database.register("record", pa.table({"number": numbers, "postcode": records["postcode"]}))
     found = database.sql(

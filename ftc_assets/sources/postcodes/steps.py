@@ -33,6 +33,7 @@ def _placing(register: Source) -> Step:
         register.group,
         register.name,
         reads=(REGISTER_RECORD.only(dataset=register.load_step), POSTCODE),
+        traces={REGISTER_RECORD.only("id", "spider", "postalCode", "location", dataset=register.load_step): ("id",)},
         writes=(ORGANISATION_PLACE, POSTCODE_ANSWER),
         settings=("pc_url", "pc_field", "pc_fields_to_add", "ni_postcodes"),
         inputs=places.api_month,
