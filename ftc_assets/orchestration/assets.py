@@ -16,8 +16,9 @@ from ftc_assets.ingestion.source import Source
 from ftc_assets.orchestration.checks import check_results, check_specs
 from ftc_assets.orchestration.contents import DATA_VERSION_TAG, Contents, describe_table, table_of
 from ftc_assets.orchestration.days import holders, last_published, nothing_seen, was_seen_on
-from ftc_assets.orchestration.lineage import PARENTS, STEPS, ancestors, data_version, downloads_of
+from ftc_assets.orchestration.lineage import PARENTS, STEPS, ancestors, data_version, downloads_of, with_descendants
 from ftc_assets.orchestration.options import DAILY
+from ftc_assets.orchestration.plans import withdraw_plans
 from ftc_assets.orchestration.runs import CLAIM_TAG, COMPUTES, PUBLISHER_TAG, WAITS, WORK_TAG, key_of, op_of
 from ftc_assets.orchestration.session import Session
 from ftc_assets.pipeline.attempt import Attempt, Outcome
@@ -27,6 +28,7 @@ from ftc_assets.schema.table import Table
 from ftc_assets.storage.manifest import Manifest, fingerprint
 from ftc_assets.storage.store import Store
 
+_PRIORITY_TAG = "dagster/priority"
 _CODE_VERSION_TAG = "dagster/code_version"
 
 Rows = Sequence[Mapping[str, str | int]]
@@ -43,7 +45,7 @@ def step_asset(step: Step, shards: Sequence[dg.AssetsDefinition] = ()) -> dg.Ass
     ).merge_attributes(deps=shards)
     publisher = SOURCES[step.source].publisher if step.source and step.downloads else None
     tags = {WORK_TAG: WAITS, PUBLISHER_TAG: publisher} if publisher else {WORK_TAG: COMPUTES}
-    return asset_of(spec, partial(_run_step, step), tags, check_specs(step))
+    return asset_of(spec, partial(_run_step, step), tags | {_PRIORITY_TAG: _priority(step)}, check_specs(step))
 
 
 def table_asset(table: Table) -> dg.AssetsDefinition:
@@ -90,6 +92,12 @@ def asset_of(
             raise dg.Failure(str(error), allow_retries=False) from None
 
     return asset
+
+
+def _priority(step: Step) -> str:
+    """Large sources start first, then the steps that most others wait for, so that no long one is left to run alone."""
+    megabytes = SOURCES[step.source].megabytes if step.source else 0
+    return str(round(megabytes) + len(with_descendants([step.name])))
 
 
 def _code_version(step: Step) -> str:
@@ -189,9 +197,7 @@ def _built(
     metadata: dict[str, Any] = {"outcome": outcome, **publishers_shown(publishers)}
     if contents := Contents.of(name, store, manifest):
         load = manifest.dataset(name).load
-        metadata["dagster/row_count"] = rows = load.records if load else contents.count()
-        if rows and previewed:
-            metadata["preview"] = contents.preview()
+        metadata |= contents.figures(load.records if load else None, previewed)
     return dg.MaterializeResult(metadata=metadata, data_version=dg.DataVersion(data_version(name, manifest)))
 
 
@@ -200,11 +206,12 @@ def publishers_shown(rows: Rows) -> dict[str, dg.TableMetadataValue]:
 
 
 def unused(context: dg.AssetExecutionContext) -> Iterator[dg.MaterializeResult[None]]:
-    """Any executor but ours would skip, in silence, all that follows an asset with no output."""
-    if CLAIM_TAG in context.run.tags:
-        context.log.info("Not built: its source is not in use.")
-    else:
+    """Leaves the asset unbuilt. Any executor but ours would then skip, in silence, all that follows it."""
+    if CLAIM_TAG not in context.run.tags:
         yield dg.MaterializeResult(metadata={"outcome": "its source is not in use"})
+        return
+    context.log.info("Not built: its source is not in use.")
+    withdraw_plans(context.instance, context.asset_key)
 
 
 def _audit(step: Step, run: Run, day: date) -> dg.MaterializeResult[None]:

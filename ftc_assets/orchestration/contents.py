@@ -2,7 +2,7 @@
 
 import html
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import dagster as dg
@@ -11,6 +11,7 @@ from duckdb import DuckDBPyConnection
 
 from ftc_assets.catalogue import PUBLIC_TABLES
 from ftc_assets.exports.plain_values import as_text
+from ftc_assets.orchestration.days import holders
 from ftc_assets.orchestration.lineage import STEPS
 from ftc_assets.schema.table import Table
 from ftc_assets.storage.database import column_list, connect, quoted, sql_type
@@ -19,6 +20,7 @@ from ftc_assets.storage.screening import SCREENING_STEP
 from ftc_assets.storage.store import Store
 
 DATA_VERSION_TAG = "dagster/data_version"
+_MOST_ROWS_BEHIND_A_PREVIEW = 4_000_000
 _PREVIEW_ROWS, _PREVIEW_COLUMNS, _PREVIEW_CHARACTERS = 5, 8, 60
 
 
@@ -55,27 +57,47 @@ class Contents:
 
     def frame(self) -> pd.DataFrame:
         with self._connect(include_personal=True) as database:
-            rows = self.table.conform(database.sql(f"FROM {quoted(self.table.name)}").to_arrow_table())
+            rows = self.table.conform(database.sql(f"FROM {self._name}").to_arrow_table())
         frame: pd.DataFrame = rows.to_pandas(types_mapper=pd.ArrowDtype)
         return frame
 
-    def count(self) -> int:
+    def figures(self, rows: int | None, previewed: bool) -> dict[str, Any]:
+        """The row count, which may be known already, and perhaps the first rows."""
+        rows = self._count() if rows is None else rows
+        preview = self._preview() if rows and previewed else None
+        return {"dagster/row_count": rows, **({"preview": preview} if preview else {})}
+
+    def _count(self) -> int:
         if self.table.query is None:
             return self.manifest.rows(self.table)
+        for dataset in holders(self.manifest, self.table):
+            if self.table.split_by and self.table.name in dataset.state.get("rows", {}):
+                return int(dataset.state["rows"][self.table.name])
         with self._connect(include_personal=True) as database:
-            ((count,),) = database.execute(f"SELECT count(*) FROM {quoted(self.table.name)}").fetchall()
+            ((count,),) = database.execute(self.table.count_query or f"SELECT count(*) FROM {self._name}").fetchall()
         return int(count)
 
-    def preview(self) -> dg.MarkdownMetadataValue:
+    def _preview(self) -> dg.MarkdownMetadataValue | None:
+        """A large view has none, as it would work out most of its rows to give the first few."""
+        few = self._of_one_file() if self.table.split_by else self
+        if self.table.query and few.manifest.rows(self.table) > _MOST_ROWS_BEHIND_A_PREVIEW:
+            return None
         names = self.table.shareable_names()[:_PREVIEW_COLUMNS]
-        with self._connect() as database:
-            query = f"SELECT {column_list(names)} FROM {quoted(self.table.name)} LIMIT {_PREVIEW_ROWS}"
-            lines = [
-                names,
-                ["---"] * len(names),
-                *(list(map(_cell, row)) for row in database.execute(query).fetchall()),
-            ]
-        return dg.MetadataValue.md("\n".join(f"| {' | '.join(line)} |" for line in lines))
+        with few._connect() as database:
+            rows = database.execute(f"SELECT {column_list(names)} FROM {self._name} LIMIT {_PREVIEW_ROWS}").fetchall()
+        lines = [names, ["---"] * len(names), *(list(map(_cell, row)) for row in rows)]
+        return dg.MetadataValue.md("\n".join(f"| {' | '.join(line)} |" for line in lines)) if rows else None
+
+    def _of_one_file(self) -> "Contents":
+        stored, datasets = self.table.stored_as[0], dict(self.manifest.datasets)
+        for name, dataset in datasets.items():
+            if first := [file for file in dataset.files_of(stored) if file.rows][:1]:
+                datasets[name] = dataset.model_copy(update={"tables": {**dataset.tables, stored.name: first}})
+        return replace(self, manifest=self.manifest.model_copy(update={"datasets": datasets}))
+
+    @property
+    def _name(self) -> str:
+        return quoted(self.table.name)
 
     def _connect(self, include_personal: bool = False) -> DuckDBPyConnection:
         return connect(self.store, [self.table], self.manifest, "1500MB", include_personal=include_personal)

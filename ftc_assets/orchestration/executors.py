@@ -11,6 +11,7 @@ from ftc_assets import clock
 from ftc_assets.errors import FtcError, MissingExtraError
 from ftc_assets.orchestration.going_on import going_on
 from ftc_assets.orchestration.options import PARTITION_TAG
+from ftc_assets.orchestration.plans import clear_earlier_failures, date_plans
 from ftc_assets.orchestration.runs import COMPUTES, LONGEST_RUN, PUBLISHER_TAG, RUN_TAGS, WORK_TAG
 from ftc_assets.orchestration.threads import ThreadExecutor
 from ftc_assets.orchestration.upkeep import sign_of_life
@@ -46,18 +47,25 @@ class _Supervised(dg.Executor):
         return self._executor.retries
 
     def execute(self, plan_context: Any, execution_plan: Any) -> Iterator[dg.DagsterEvent]:
-        ours = [WORK_TAG in (step.tags or {}) for step in execution_plan.steps]
-        if not any(ours):
+        ours = [step for step in execution_plan.steps if WORK_TAG in (step.tags or {})]
+        if not ours:
             yield from self._executor.execute(plan_context, execution_plan)
             return
-        run, plan = plan_context.dagster_run, going_on(execution_plan)
+        instance, run, plan = plan_context.instance, plan_context.dagster_run, going_on(execution_plan)
+        keys = {output.properties.asset_key for step in ours for output in step.step_outputs} - {None}
+        day, built = run.tags.get(PARTITION_TAG) or clock.now().date().isoformat(), set()
+        if PARTITION_TAG not in run.tags:
+            date_plans(instance, run.run_id, keys, day)
         with sign_of_life(Store.open(Settings.load())) as claim:
-            today = {PARTITION_TAG: clock.now().date().isoformat()}
-            tags = today | (RUN_TAGS if all(ours) else {}) | run.tags | claim
-            plan_context.instance.add_run_tags(run.run_id, tags)
+            tags = {PARTITION_TAG: day} | (RUN_TAGS if len(ours) == len(plan.steps) else {}) | run.tags | claim
+            instance.add_run_tags(run.run_id, tags)
             data = plan_context.plan_data._replace(dagster_run=run.with_tags(tags), execution_plan=plan)
             context = type(plan_context)(data, plan_context.log, self, plan_context.output_capture)
-            yield from self._executor.execute(context, plan)
+            for event in self._executor.execute(context, plan):
+                if event.is_step_materialization:
+                    built.add(event.asset_key)
+                yield event
+        clear_earlier_failures(instance, keys & built, day)
 
 
 def executor(settings: Settings) -> dg.ExecutorDefinition:

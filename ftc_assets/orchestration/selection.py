@@ -42,9 +42,10 @@ def assets_for(
 
 
 def with_data(names: Iterable[str], manifest: Manifest, loading: Collection[str] = ()) -> list[str]:
-    """Those that are built from a source that has been loaded, or is about to be."""
+    """Those that are built from a source that has been loaded, or is about to be, less those built on request."""
     loaded = {name for name, source in SOURCES.items() if name in loading or Status.of(source, manifest).load}
-    return [name for name in names if not sources_of(name) or sources_of(name) & loaded]
+    unasked = (name for name in names if not (name in STEPS and STEPS[name].on_request(manifest)))
+    return [name for name in unasked if not sources_of(name) or sources_of(name) & loaded]
 
 
 @dataclass

@@ -53,10 +53,6 @@ class Attempt:
         self.outcome = Outcome()
         self._overtaken = False
 
-    @property
-    def needs_publishing(self) -> bool:
-        return self.draft is not None or self._overtaken
-
     def build(self) -> None:
         with self._contained(), self._noting_races():
             self._build()

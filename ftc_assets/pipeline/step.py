@@ -17,7 +17,7 @@ from ftc_assets.schema.table import Excerpt, Table
 from ftc_assets.settings import Settings
 from ftc_assets.storage.database import connect
 from ftc_assets.storage.draft import Draft
-from ftc_assets.storage.manifest import Basis, Dataset
+from ftc_assets.storage.manifest import Basis, Dataset, Manifest
 from ftc_assets.storage.store import Store
 
 if TYPE_CHECKING:
@@ -146,6 +146,8 @@ class Step:
     """It asks a publisher. It is never skipped, and a failure stands until it has fetched something."""
     always: bool = False
     """It is never skipped, as it works out for itself whether there is anything to do."""
+    on_request: Callable[[Manifest], bool] = lambda _: False
+    """Whether, in a store like this, `ftc run` and the sensors leave it for somebody to materialise."""
     audit: Callable[[Run, date], str] | None = None
     """What it can say of a past day, changing nothing."""
     after: tuple[str, ...] = field(default=(), init=False)

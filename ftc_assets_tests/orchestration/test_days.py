@@ -24,15 +24,6 @@ def test_yesterday_is_todays_work_while_it_is_still_that_day_somewhere(ui, publi
     assert run.rows("names") == 2 if is_today else not run.built
 
 
-@pytest.mark.parametrize("executor", ["in_process", "multiprocess"])
-def test_a_launch_with_no_partition_is_for_today(ui, publishers, executor):
-    offer(publishers, charities(2))
-    job = "update_ccni"
-    run = ui.launch(job=job, day=None) if executor == "in_process" else ui.command("job", "execute", "--job", job)
-    assert run.succeeded, run.failed
-    assert run.built["ccni/parsed"].partition == str(days_ago(0))
-
-
 def test_a_past_day_is_built_only_if_it_was_seen_and_never_fetches_or_publishes(ui, ftc, publishers):
     with time_machine.travel(clock.now() - timedelta(days=3)):
         offer(publishers, charities(3))

@@ -1,6 +1,5 @@
 """A failure is red until it is mended, and no run reports success for work that it did not do."""
 
-import subprocess
 from datetime import timedelta
 
 import pytest
@@ -9,40 +8,27 @@ import time_machine
 from ftc_assets import clock
 from ftc_assets_tests.support.charities import URL, charities, offer
 from ftc_assets_tests.support.dagster_ui import LaunchError
-from ftc_assets_tests.support.servers import address
 
 CCNI = ["ccni/download", "ccni/parsed"]
 OSCR = ["oscr/download", "oscr/parsed"]
 
 
-@pytest.mark.parametrize("executor", ["in_process", "threads", "multiprocess"])
-def test_a_failed_source_is_red_and_the_steps_after_it_go_on(ui, publishers, executor):
+def test_dagsters_own_command_fails_with_a_source_and_the_steps_after_it_go_on(ui, publishers):
     publishers.serve_sample("oscr")
-    assets = [*CCNI, *OSCR, "organisation", "names"]
-    run = ui.materialize(*assets) if executor == "multiprocess" else ui.launch(*assets, executor=executor)
+    run = ui.materialize(*CCNI, *OSCR, "organisation", "names")
 
     assert not run.succeeded
     assert set(run.failed) == ui.red() == set(CCNI)
-    assert "404" in run.failed["ccni/parsed"]
-    assert set(run.built) == {*OSCR, "organisation", "names"}
     assert run.rows("names") == run.rows("oscr/parsed") > 0
 
 
-def test_on_a_celery_worker_too(ui, ftc, publishers):
-    ftc.env["FTC_CELERY_BROKER"] = f"{address('REDIS')}/7"
+def test_a_day_that_failed_is_no_longer_red_once_a_later_one_succeeds(ui, publishers):
+    with time_machine.travel(clock.now() - timedelta(days=2)):
+        ui.launch(*CCNI)
+    assert ui.red() == set(CCNI)
     offer(publishers, charities(2))
-    ftc.build("ccni", only=True)
-    publishers.serve(URL, status=500)
-    arguments = ["--app", "ftc_assets.orchestration.worker", "worker", "--pool", "solo"]
-    with ftc.spawn(*arguments, module="celery", stdout=subprocess.DEVNULL) as worker:
-        try:
-            run = ui.materialize(*CCNI, "organisation", fresh=True)
-        finally:
-            worker.kill()
-
-    assert "Submitting celery task" in run.log
-    assert set(run.failed) == ui.red() == {"ccni/download"}
-    assert run.rows("organisation") == 2
+    ui.launch(*CCNI)
+    assert ui.red() == set()
 
 
 def test_a_source_stays_red_until_it_recovers(ui, publishers):

@@ -30,7 +30,7 @@ class LaunchError(Exception):
 
 
 class DagsterUi(ExitStack):
-    def __init__(self, ftc, home):
+    def __init__(self, ftc, home, module=MODULE, executor="in_process"):
         super().__init__()
         home.mkdir()
         settings = {
@@ -51,11 +51,11 @@ class DagsterUi(ExitStack):
             "telemetry": {"enabled": False},
         }
         (home / "dagster.yaml").write_text(yaml.safe_dump(settings))
-        self._ftc = ftc
+        self._ftc, self._executor = ftc, executor
         ftc.env |= {"DAGSTER_HOME": str(home), "PYTHONPATH": os.pathsep.join(sys.path)}
         self.enter_context(ftc.environment())
         self.instance = self.enter_context(dg.DagsterInstance.from_config(str(home)))
-        origin = InProcessCodeLocationOrigin(LoadableTargetOrigin(module_name=MODULE), location_name="ftc_assets")
+        origin = InProcessCodeLocationOrigin(LoadableTargetOrigin(module_name=module), location_name="ftc_assets")
         self._workspace = self.enter_context(
             WorkspaceProcessContext(self.instance, InProcessTestWorkspaceLoadTarget(origin))
         )
@@ -63,12 +63,12 @@ class DagsterUi(ExitStack):
     def ask(self, query, **variables):
         return execute_dagster_graphql(self._workspace.create_request_context(), query, variables).data
 
-    def launch(self, *assets, job="__ASSET_JOB", day="today", executor="in_process", **options):
+    def launch(self, *assets, job="__ASSET_JOB", day="today", **options):
         day = clock.now().date() if day == "today" else day
         selector = {"repositoryLocationName": "ftc_assets", "repositoryName": "__repository__", "jobName": job}
         if assets:
             selector["assetSelection"] = [{"path": name.split("/")} for name in assets]
-        config = {"execution": {"config": {executor: {}}}, "resources": {"options": {"config": options}}}
+        config = {"execution": {"config": {self._executor: {}}}, "resources": {"options": {"config": options}}}
         tags = [{"key": "dagster/partition", "value": str(day)}] if day else []
         asked = {"selector": selector, "runConfigData": config, "executionMetadata": {"tags": tags}}
         query = f"mutation($asked: ExecutionParams!) {{ result: launchRun(executionParams: $asked) {_RESULT} }}"
