@@ -37,7 +37,7 @@ logging.getLogger("urllib3").setLevel(logging.ERROR)
 
 
 class Client:
-    """Safe to share between threads, which then keep one pace. Every failure is a `FetchError` with no secret in it."""
+    """A client that threads can share, and then keep one pace. Every failure is a `FetchError` with no secret in it."""
 
     def __init__(self, settings: Settings, offline: bool = False) -> None:
         self._settings = settings
@@ -48,7 +48,7 @@ class Client:
         self._robots: dict[str, Protego] = {}
 
     def close(self) -> None:
-        """Other threads' downloads, and their waits for a turn, end with an error."""
+        """Stop. Other threads' downloads, and their waits for a turn, end with an error."""
         self._session.close()
 
     @property
@@ -65,7 +65,7 @@ class Client:
         self._gate.host(url).has_quota = True
 
     def allow(self, url: str) -> None:
-        """The user named this address, so its host and port may be asked even if they are private."""
+        """Let the host and port of an address that the user named be asked, even if they are private."""
         with self._explained(url):
             self._gate.allow(url)
 
@@ -86,7 +86,7 @@ class Client:
     def request(
         self, method: str, url: str, accept: tuple[int, ...] = (), found_on: str | None = None, **options: Any
     ) -> requests.Response:
-        """An error status raises, unless it is in `accept`. So does a wall.
+        """The reply. A wall raises, and so does an error status that is not in `accept`.
 
         `found_on` is a page that was read before, and whose own host may therefore be asked again. `options` are those
         of `requests`, and `slow` for a file that the publisher takes minutes to make.

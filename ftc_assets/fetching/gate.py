@@ -21,16 +21,19 @@ from ftc_assets.fetching.hosts import PUBLISHED_PACES, Host, host_of
 from ftc_assets.fetching.private import is_private, origin_of, resolves_privately
 from ftc_assets.fetching.transports import transport_for
 from ftc_assets.fetching.trust import proxies_for
-from ftc_assets.fetching.walls import wall_in_headers
+from ftc_assets.fetching.walls import is_being_prepared, wall_in_headers
 from ftc_assets.settings import Settings
 
 log = logging.getLogger(__name__)
 _PASSING_STATUSES = (408, 429, 500, 502, 503, 504)
 _LONGEST_RETRY_AFTER_SECONDS = 300
+_PREPARING_SECONDS = 30
 _UNTRUSTED = "if your network has a certificate authority of its own, name its PEM file in REQUESTS_CA_BUNDLE"
 
 
 class Gate(BaseAdapter):
+    """The adapter for every URL. It passes each request that may go to the transport, when its turn comes."""
+
     def __init__(self, settings: Settings) -> None:
         super().__init__()
         self.closed = threading.Event()
@@ -76,10 +79,13 @@ class Gate(BaseAdapter):
             self.closed.wait(2**tries - 1)
         reply = self._try(request, options, is_last=True)
         assert reply is not None
+        if is_being_prepared(reply):
+            reply.close()
+            raise FetchError(f"{url} is still being made by its publisher (HTTP 202). The next run will ask again.")
         return reply
 
     def _try(self, request: PreparedRequest, options: dict[str, Any], is_last: bool) -> Response | None:
-        """None if the connection failed in a way that is worth another try."""
+        """The reply, or None if the connection failed in a way that is worth another try."""
         url = str(request.url)
         host = self.host(url)
         if not host.given_up and self.closed.wait(host.take_turn()):
@@ -107,6 +113,9 @@ class Gate(BaseAdapter):
 
     def _asks_for_patience(self, url: str, reply: Response) -> bool:
         """Whether to try again. If the host says when, all its requests wait until then."""
+        if is_being_prepared(reply):
+            self.closed.wait(_PREPARING_SECONDS)
+            return True
         if reply.status_code not in _PASSING_STATUSES:
             return False
         with suppress(InvalidHeader):
@@ -119,7 +128,7 @@ class Gate(BaseAdapter):
         return not (reply.status_code == HTTPStatus.TOO_MANY_REQUESTS and self.host(url).has_quota)
 
     def _is_direct(self, url: str) -> bool:
-        """Otherwise the name is for a mirror or a proxy to resolve."""
+        """Whether this machine looks the URL's name up, and not a mirror or a proxy."""
         return not (self._settings.sample or self._settings.mirror or select_proxy(url, self._proxies(url)))
 
     def _proxies(self, url: str) -> dict[str, str]:

@@ -21,7 +21,7 @@ def host_of(url: str) -> str:
 
 
 class Host:
-    """Safe to share between threads, which get their turns in the order that they ask."""
+    """One host's pace and health. Threads can share it, and get their turns in the order that they ask."""
 
     def __init__(self, per_second: float) -> None:
         burst = max(1, int(per_second))
@@ -56,7 +56,7 @@ class Host:
             self._silences_left, self.given_up = _SILENCES_ALLOWED, None
 
     def note_silence(self, cause: str) -> None:
-        """A host that has never answered is given up at once. One that has may just have a bad link or two."""
+        """Give up a host that has never answered at once. One that has may just have a bad link or two."""
         with self._lock:
             self._silences_left -= 1
             if self._silences_left < 0:

@@ -17,7 +17,7 @@ Result = TypeVar("Result")
 
 
 class Lanes:
-    """Leaving the `with` block waits for every job; leaving it on an error first drops those that have not begun."""
+    """The queues. Leaving the `with` block waits for every job; on an error, only for those that have begun."""
 
     def __init__(self, client: Client) -> None:
         self._client = client

@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Iterable
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from queue import Empty, SimpleQueue
 
@@ -25,8 +25,10 @@ class Outage:
 
 
 def find_outage(settings: Settings, urls: Iterable[str]) -> Outage | None:
-    """None as soon as any of the URLs' hosts answers. The others are asked only if the first is slow to."""
+    """The outage, or None as soon as any URL's host answers. The others are asked only if the first is slow to."""
     sites = list({host_of(url): url for url in urls}.values())
+    if not sites:
+        return None
     replies: SimpleQueue[FtcError | None] = SimpleQueue()
     first_failed, deadline = threading.Event(), time.monotonic() + PATIENCE_SECONDS
 
@@ -45,15 +47,11 @@ def find_outage(settings: Settings, urls: Iterable[str]) -> Outage | None:
         for url in sites:
             # A name look-up cannot be timed out, so it must not hold up the end of the process.
             threading.Thread(target=ask, args=(http, url), daemon=True).start()
-        try:
+        with suppress(Empty):
             while len(failures) < len(sites):
                 if (reply := replies.get(timeout=max(0, deadline - time.monotonic()))) is None:
                     return None
                 failures.append(reply)
-        except Empty:
-            pass
-    if not sites:
-        return None
     cause = str(failures[0]) if failures else f"Each had {PATIENCE_SECONDS:g} seconds."
     asked = counted(len(sites), "publisher's site", "publishers' sites")
     return Outage(f"There seems to be no network: {asked} gave no answer. {cause}", len(failures) < len(sites))

@@ -29,5 +29,5 @@ def activity(name: str, received: int | None = None) -> Iterator[Activity]:
 
 
 def under_way() -> list[Activity]:
-    """Oldest first."""
+    """The activities that have not ended, oldest first."""
     return list(_under_way)

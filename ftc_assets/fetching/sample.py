@@ -42,7 +42,7 @@ class SampleReply:
 
 
 def zipped(members: dict[str, bytes]) -> bytes:
-    """The same members always give the same bytes."""
+    """A zip of the members, with the same bytes each time."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for name, content in members.items():

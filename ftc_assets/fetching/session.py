@@ -14,7 +14,7 @@ _PLAIN_HEADER = re.compile("(?i)accept|connection|content-|cookie|if-|range|user
 
 class _SharedCookies(RequestsCookieJar):
     def __iter__(self) -> Iterator[Cookie]:  # type: ignore[override]
-        """A jar takes its lock to be written, but not to be read."""
+        """A copy of the cookies, made under the lock that a plain jar takes only to be written."""
         with self._cookies_lock:  # type: ignore[attr-defined]
             return iter(list(super().__iter__()))
 
@@ -22,13 +22,15 @@ class _SharedCookies(RequestsCookieJar):
 class SharedSession(requests.Session):
     def __init__(self, user_agent: str, gate: Gate) -> None:
         super().__init__()
+        # The gate sees to proxies and certificates. Left on, this would send the logins in `.netrc` to publishers.
+        self.trust_env = False
         self.cookies = _SharedCookies()
         self.headers["User-Agent"] = user_agent
         self.mount("https://", gate)
         self.mount("http://", gate)
 
     def rebuild_auth(self, prepared_request: requests.PreparedRequest, response: requests.Response) -> None:
-        """On a redirect to another host, requests drops only `Authorization`, but any header can hold a key."""
+        """On a redirect to another host, drop each header that could hold a key, and not just `Authorization`."""
         if self.should_strip_auth(str(response.request.url), str(prepared_request.url)):  # type: ignore[no-untyped-call]
             for name in [name for name in prepared_request.headers if not _PLAIN_HEADER.match(name)]:
                 del prepared_request.headers[name]

@@ -27,7 +27,7 @@ class Download:
 
 
 class Transfer:
-    """Bytes are joined only if the publisher shows that they are of the same edition, and meet exactly."""
+    """A download in pieces, which are joined only if they meet exactly and are shown to be of one edition."""
 
     def __init__(self, url: str, target: Path, shelf: Path | None) -> None:
         """While it is unfinished, a large file is also kept under a name that starts with `shelf`."""
@@ -74,7 +74,7 @@ class Transfer:
         return True
 
     def write(self, chunks: Iterator[bytes]) -> Iterator[None]:
-        """Pauses after each chunk."""
+        """Append the chunks to the file, pausing after each."""
         if not self.size:
             # Another run may be copying the old bytes from the shelf.
             self.target.unlink(missing_ok=True)
@@ -108,7 +108,7 @@ class Transfer:
                 file.unlink()
 
     def _shelve(self) -> None:
-        """A second name for the growing file outlasts this run, even if it is killed."""
+        """Give the growing file a second name, which outlasts this run even if it is killed."""
         self.clear_shelf()
         if self._shelf and self._edition and (self.total or 0) >= _WORTH_SHELVING:
             note = json.dumps([self.total, self._marks, self._edition]).encode()
@@ -118,7 +118,7 @@ class Transfer:
                 self._shelf_for(note, ".json").write_bytes(note)
 
     def _shelf_for(self, note: bytes, suffix: str) -> Path:
-        """Named for its URL and edition, so that no other's bytes can be taken for its own."""
+        """A path on the shelf, named for the URL and edition so that no other's bytes can be taken for its own."""
         return Path(f"{self._shelf}.{hashlib.sha256(self._url.encode() + note).hexdigest()[:_NAME_DIGITS]}{suffix}")
 
     def _shelved(self, suffix: str) -> list[Path]:
@@ -127,7 +127,7 @@ class Transfer:
 
 
 def _strong_validator(reply: Response) -> str | None:
-    """A weak ETag, or a time within the second of the reply, can stand for two editions."""
+    """What names this edition alone, as a weak ETag or a time within the second of the reply does not."""
     if (tag := reply.headers.get("ETag")) and not tag.startswith("W/"):
         return tag
     modified = reply.headers.get("Last-Modified")

@@ -25,7 +25,7 @@ def transport_for(settings: Settings) -> HTTPAdapter:
 
 
 class _Mirror(TrustingAdapter):
-    """Callers, cookies and redirects all go on seeing the publisher's own URLs."""
+    """Sends to the mirror, while callers, cookies and redirects all go on seeing the publisher's own URLs."""
 
     def __init__(self, mirror: str, settings: Settings) -> None:
         super().__init__(settings.ca_bundle, pool_maxsize=_MOST_CONNECTIONS)

@@ -34,7 +34,7 @@ class TrustingAdapter(HTTPAdapter):
         return host, {**pool, "ssl_context": self._context_for(host["host"])} if host["scheme"] == "https" else pool
 
     def cert_verify(self, conn: Any, url: str, verify: Any, cert: Any) -> None:
-        """The context verifies. Left to itself, requests would load its one bundle again for each connection."""
+        """Do nothing, as the context verifies. requests would load its one bundle again for each connection."""
 
 
 def proxies_for(url: str, settings: Settings) -> dict[str, str]:

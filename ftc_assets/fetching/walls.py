@@ -10,6 +10,7 @@ CHALLENGE = "a challenge page (captcha) from the site's bot protection"
 OPENING_BYTES = 2**16
 
 _CHALLENGE_HOSTS = ("perfdrive.com", "captcha-delivery.com")
+_CHALLENGE_HEADERS = ("cf-mitigated", "x-amzn-waf-action")
 _PAGE = re.compile(rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype html|!--|html|head|meta|script|title|body)")
 _ANY_MARKUP = re.compile(
     rb"(?is)(\xef\xbb\xbf)?\s*<(\?xml.{0,500}<(!doctype )?html|[a-z])|[^,\t\0]{0,200}<(a\s[^>]*href|html)"
@@ -31,7 +32,7 @@ def is_page(opening: bytes) -> bool:
 
 
 def is_challenge(opening: bytes) -> bool:
-    """Ordinary pages carry the same vendors' scripts, so those count only on a page that has next to nothing else."""
+    """Whether it is a wall's page. Ordinary ones carry the same scripts, so those count only on a bare page."""
     if not _PAGE.match(opening):
         return False
     bare = len(opening) < OPENING_BYTES and len(_CONTENT.findall(opening)) <= _MOST_LINKS_AND_ROWS
@@ -43,13 +44,16 @@ def by_hand(page: str, command: str) -> str:
     return f"Open {page} in a browser, save the file, and run `{command}`."
 
 
+def is_being_prepared(reply: Response) -> bool:
+    """Whether an API says that it is making the file, as ArcGIS Hub does. A wall's 202 has a page or nothing."""
+    return reply.status_code == HTTPStatus.ACCEPTED and "json" in reply.headers.get("Content-Type", "")
+
+
 def wall_in_headers(reply: Response) -> str | None:
     """What the wall answered with, if the status and headers alone show one."""
     redirected_to = urlsplit(reply.headers.get("Location", "")).hostname or ""
-    if redirected_to.endswith(_CHALLENGE_HOSTS) or {"cf-mitigated", "x-amzn-waf-action"} & {
-        name.lower() for name in reply.headers
-    }:
+    if redirected_to.endswith(_CHALLENGE_HOSTS) or any(name in reply.headers for name in _CHALLENGE_HEADERS):
         return f"HTTP {reply.status_code} and {CHALLENGE}"
-    if reply.status_code == HTTPStatus.ACCEPTED:
+    if reply.status_code == HTTPStatus.ACCEPTED and not is_being_prepared(reply):
         return "HTTP 202 and no file, as bot protection does"
     return None

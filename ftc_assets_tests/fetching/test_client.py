@@ -24,6 +24,24 @@ def test_a_key_in_a_header_does_not_follow_a_redirect_to_another_host(client, pu
     assert publishers.requests[-1].headers["User-Agent"].startswith("ftc-assets/")
 
 
+def test_no_login_from_netrc_is_sent(client, publishers, tmp_path, monkeypatch):
+    (tmp_path / "logins").write_text("default login pat password invented\n")
+    monkeypatch.setenv("NETRC", str(tmp_path / "logins"))
+    publishers.serve(URL)
+    client().get(URL)
+    assert publishers.requests[0].headers["Authorization"] is None
+
+
+def test_a_file_that_a_portal_is_still_making_is_waited_for_and_is_no_wall(client, publishers):
+    pending = Answer(b'{"status": "Pending"}', 202, headers={"Content-Type": "application/json; charset=utf-8"})
+    publishers.serve(URL, in_turn(pending, Answer(b"ok"), pending, pending))
+    patient = client(FTC_HTTP_RETRIES="1")
+    with mock.patch.object(patient._gate.closed, "wait", return_value=False):
+        assert patient.get(URL).text == "ok"
+        with pytest.raises(FetchError, match="still being made"):
+            patient.get(URL)
+
+
 def test_a_link_is_relative_to_where_the_page_has_moved(client, publishers):
     publishers.serve(URL, status=301, headers={"Location": "https://publisher.example/new/page"})
     publishers.serve("https://publisher.example/new/page", '<a href="file.csv">File</a>')
