@@ -165,6 +165,16 @@ def test_other_portals_give_their_export(publishers, look, path, export):
     assert set(look(f"{PORTAL}{path}")) == {export}
 
 
+def test_an_organisations_datasets_are_read_from_every_page_of_the_search(publishers, look):
+    for start, name in enumerate("ab"):
+        found = {"count": 2, "results": [dataset(name, f"Spend over £500 202{start}", f"{name}.csv", owner="fen")]}
+        publishers.serve(f"https://data.gov.uk/api/action/package_search?*start={start}", reply(found))
+    assert set(look("https://data.gov.uk/organization/fen")) == {"/a.csv", "/b.csv"}
+    publishers.serve("https://data.gov.uk/api/action/package_search*", status=500)
+    look("https://data.gov.uk/organization/fen")
+    assert look.listing.state == "failing"
+
+
 def test_a_page_may_lead_to_a_portal_and_a_lost_publisher_is_sought_on_data_gov_uk(publishers, look):
     found = reply({"results": [dataset("x", "OVER 25K JAN 23", "x.csv", owner="fen-council")]})
     publishers.serve("https://data.gov.uk/api/action/package_search?fq=organization*fen-council*", found)

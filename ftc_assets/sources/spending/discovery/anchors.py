@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from bs4 import BeautifulSoup, Tag
 
 from ftc_assets.sources.spending.discovery.links import web_address
-from ftc_assets.sources.spending.discovery.wording import Topic, names_time, telling_words, topic_of
+from ftc_assets.sources.spending.discovery.topics import Topic, names_time, telling_words, topic_of
 from ftc_assets.sources.spending.periods import named_period
 
 _LEVELS = {f"h{level}": level for level in range(2, 7)} | dict.fromkeys(("summary", "caption", "dt", "button"), 7)
@@ -21,6 +21,8 @@ _YEAR = re.compile(r"(?<!\d)20\d\d(?:\s*(?:[-/\u2013]|to)\s*(?:20)?\d\d)?(?!\d)"
 
 @dataclass(frozen=True)
 class Anchor:
+    """A link on a web page."""
+
     url: str
     text: str
     """Its own words, with those of its row or heading where it would otherwise name no month."""
@@ -66,7 +68,7 @@ def _anchors(page: BeautifulSoup, base: str) -> Iterator[Anchor]:
 
 
 def _heading_level(tag: Tag) -> int | None:
-    """A paragraph that is all bold stands for a heading. One that holds a link speaks for that link alone."""
+    """Its level, if it heads what follows. A paragraph that is all bold does, and a heading with a link does not."""
     if tag.name == "a" or tag.find("a", href=re.compile("^[^#]")):
         return None
     if tag.name in _BOLD:

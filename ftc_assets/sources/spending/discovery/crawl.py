@@ -19,7 +19,7 @@ from ftc_assets.sources.spending.discovery import govuk, portals, sitemaps
 from ftc_assets.sources.spending.discovery.govuk import Lead
 from ftc_assets.sources.spending.discovery.links import Link, Listing, ListingState, Page, is_spreadsheet
 from ftc_assets.sources.spending.discovery.sites import SiteWalk
-from ftc_assets.sources.spending.discovery.wording import telling_words
+from ftc_assets.sources.spending.discovery.topics import telling_words
 from ftc_assets.sources.spending.publishers import Publisher
 from ftc_assets.sources.spending.titles import announces_return, is_another_kind
 
@@ -29,7 +29,7 @@ _MOST_PORTAL_LINKS = 100
 
 
 class Crawl:
-    """Changes `listing` as it goes, so that it can be saved at any step and taken up again."""
+    """One look at a publisher. It changes `listing` as it goes, so that it can be saved at any step."""
 
     def __init__(
         self,
@@ -68,7 +68,7 @@ class Crawl:
         return any("{year}" not in url for url in self._fruitful)
 
     def steps(self) -> Iterator[str | None]:
-        """Pauses after each page, with its URL if it is now in the listing."""
+        """Read the pages, pausing after each with its URL if it is now in the listing."""
         self._listing.dead_ends, self._listing.failures = [], []
         for url in self._publisher.pages:
             with self._recording(url):
@@ -92,7 +92,7 @@ class Crawl:
         self._listing.state, self._listing.looked_at = self._state(), clock.now()
 
     def _look_elsewhere(self) -> Iterator[str | None]:
-        """In the sitemaps of the sites that let us in, and then on data.gov.uk."""
+        """Look in the sitemaps of the sites that let us in, and then on data.gov.uk."""
         own_pages = [url for url in self._publisher.pages if not (govuk.is_page(url) or portals.is_portal(url))]
         sites = {host_of(url): self._site.redirects.get(url, url) for url in own_pages if not is_spreadsheet(url)}
         for host, url in sites.items():
@@ -124,7 +124,7 @@ class Crawl:
                 self._seen.add(self._leads.popleft().url)
 
     def _read_ahead(self, readers: ThreadPoolExecutor) -> None:
-        """One page at a time would leave most of GOV.UK's pace unused."""
+        """Ask for the next few pages at once, as one at a time would leave most of GOV.UK's pace unused."""
         for lead in islice(self._leads, self._pages_at_once):
             if govuk.is_page(lead.url) and lead.url not in self._asked and self._is_worth_reading(lead):
                 self._asked[lead.url] = readers.submit(govuk.content, self._client, lead.url)
@@ -209,7 +209,7 @@ class Crawl:
         return url
 
     def _is_own(self, link: Link) -> bool:
-        """On a shared page, a file that names a neighbour, and not this publisher, is the neighbour's."""
+        """Whether it is this publisher's. On a shared page, a file that names only a neighbour is not."""
         if not self._publisher.neighbours:
             return True
         words = telling_words(f"{link.title} {link.name}")
@@ -218,7 +218,7 @@ class Crawl:
 
     @contextmanager
     def _recording(self, subject: str, is_listed: bool = True) -> Iterator[None]:
-        """A page that was only come across may be anything, so its failure is noted and is not the publisher's."""
+        """Note a failure and go on. That of a page that was only come across is not the publisher's."""
         failures = self._listing.failures if is_listed else self._listing.dead_ends
         try:
             yield

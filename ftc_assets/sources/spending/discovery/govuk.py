@@ -6,9 +6,10 @@ from datetime import datetime
 from typing import Any
 from urllib.parse import urljoin, urlsplit
 
+from ftc_assets.clock import utc_time
 from ftc_assets.errors import NotFoundError
 from ftc_assets.fetching.client import Client
-from ftc_assets.sources.spending.discovery.links import Link, Page, file_name, is_spreadsheet, utc_time, web_address
+from ftc_assets.sources.spending.discovery.links import Link, Page, file_name, is_spreadsheet, web_address
 
 SITE = "https://www.gov.uk"
 _MOST_RESULTS_A_PAGE = 1500
@@ -72,7 +73,7 @@ def moved_to(item: Content, url: str) -> str | None:
 
 
 def _destination(routes: list[Content], path: str) -> str:
-    """A `prefix` route covers the pages below it too, and they keep the rest of their path unless it says otherwise."""
+    """Where the path leads. Pages below a `prefix` route keep the rest of their path, unless it says otherwise."""
     route = next((route for route in routes if route.get("path") == path), routes[0])
     keeps_rest = route.get("type") == "prefix" and route.get("segments_mode") != "ignore"
     rest = path.removeprefix(route["path"]) if keeps_rest and path.startswith(route["path"]) else ""
@@ -80,6 +81,7 @@ def _destination(routes: list[Content], path: str) -> str:
 
 
 def members(item: Content) -> list[Lead]:
+    """A collection's pages; none for any other page."""
     documents = item.get("links", {}).get("documents", []) if item["schema_name"] == "document_collection" else []
     return [
         Lead(page_url(document["base_path"]), document.get("title") or "", utc_time(document.get("public_updated_at")))
@@ -94,6 +96,7 @@ def owners(item: Content) -> set[str]:
 
 
 def publication(item: Content, lead: Lead, previous: Page | None) -> Page:
+    """The page with its attached files. Those that seem unchanged keep their revision."""
     updated = utc_time(item.get("public_updated_at"))
     # The other types are `html`, a page of GOV.UK, and `external`, a link to anything elsewhere.
     attachments = {

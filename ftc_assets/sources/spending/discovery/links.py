@@ -1,7 +1,7 @@
 """What discovery finds: pages, and the files that they link to."""
 
 import re
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import PurePosixPath
 from typing import Literal, Self
 from urllib.parse import unquote, urldefrag, urljoin, urlsplit
@@ -19,6 +19,8 @@ ListingState = Literal["ok", "blocked", "moved", "failing", "empty"]
 
 
 class Link(BaseModel, frozen=True):
+    """A file, as a page lists it."""
+
     url: str
     title: str
     published: datetime | None = None
@@ -49,6 +51,8 @@ class Link(BaseModel, frozen=True):
 
 
 class Page(BaseModel, frozen=True):
+    """A page or a dataset that lists files."""
+
     title: str = ""
     updated: datetime | None = None
     links: tuple[Link, ...] = ()
@@ -57,7 +61,7 @@ class Page(BaseModel, frozen=True):
     """Found by search, which also finds the pages that a publisher shares with another."""
 
     def remembering(self, previous: Self | None) -> Self:
-        """With the links that it has dropped. Those that took their place are newer, whatever date they carry."""
+        """The page with the links that it has dropped. Those that took their place are newer, whatever their date."""
         known = {link.url: link for link in previous.links} if previous else {}
         listed = {link.url: link for link in self.links}
         gained = tuple(url for url in listed if url not in known)
@@ -105,11 +109,3 @@ def web_address(link: str | None, base: str = "") -> str | None:
     except ValueError:
         return None
     return url if url.lower().startswith(("http://", "https://")) else None
-
-
-def utc_time(text: str | None) -> datetime | None:
-    try:
-        moment = datetime.fromisoformat(text or "")
-    except ValueError:
-        return None
-    return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment

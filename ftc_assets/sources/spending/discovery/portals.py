@@ -1,5 +1,6 @@
 """Open-data portals, which are known by their addresses and asked through their APIs."""
 
+import logging
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -10,22 +11,26 @@ from ftc_assets import clock
 from ftc_assets.errors import FetchError, NotFoundError
 from ftc_assets.fetching.client import Client
 from ftc_assets.fetching.hosts import host_of
-from ftc_assets.sources.spending.discovery.links import Link, Page, utc_time, web_address
-from ftc_assets.sources.spending.discovery.wording import Topic, names_threshold, names_time, telling_words, topic_of
+from ftc_assets.sources.spending.discovery.links import Link, Page, web_address
+from ftc_assets.sources.spending.discovery.topics import Topic, names_threshold, names_time, telling_words, topic_of
 from ftc_assets.sources.spending.publishers import Publisher
 
 Json = dict[str, Any]
 Datasets = Iterator[tuple[str, Page]]
 
+log = logging.getLogger(__name__)
+
 NATIONAL = "data.gov.uk"
 MALFORMED = (LookupError, TypeError, AttributeError, ValueError)
 """What reading a reply of an unexpected form raises."""
-_MOST_RESULTS = 1000
-_DATAPRESS_ID = re.compile(r"(?:^|-)((?=[a-z]*\d)[a-z0-9]{5}|(?<=^)[a-z0-9]{5})$")
+_RESULTS_A_PAGE, _MOST_RESULTS = 1000, 20_000
+_DATAPRESS_ID = re.compile(r"(?:^|-)((?=[a-z]*\d)[a-z0-9]{5}|^[a-z0-9]{5})$")
 _DOCUMENT_FORMATS = {"pdf", "xml", "rdf", "json", "doc", "docx"}
 
 
 class _Request(NamedTuple):
+    """A publisher's address on a portal, to be asked about."""
+
     client: Client
     url: str
     name: str
@@ -57,7 +62,7 @@ def national_datasets(client: Client, publisher: Publisher) -> Datasets:
 
 
 def _ckan(request: _Request) -> Datasets:
-    """DataPress answers as CKAN does, at the older address, and to the five characters of its own id."""
+    """A dataset and its fellows. DataPress answers as CKAN does, at the older address and to an id of its own."""
     url, names, apis = request.url, [request.name], ["/api/3/action", "/api/action"]
     if is_national := host_of(url) == NATIONAL:
         request, apis = request._replace(url=f"https://{NATIONAL}/"), apis[1:]
@@ -87,18 +92,32 @@ def _ckan_dataset(request: _Request, guesses: list[tuple[str, str]], url: str) -
 
 
 def _ckan_fellows(request: _Request, api: str, owner: str, model: str) -> Datasets:
-    with suppress(FetchError, *MALFORMED):
-        reply = request.ask(f"{api}/package_search", fq=f"organization:{owner}", rows=_MOST_RESULTS)
-        for dataset in reply["result"]["results"]:
-            organisation = dataset.get("organization") or {}
-            is_owners = organisation.get("name", owner) == owner
-            if is_owners and request.is_fellow(dataset.get("title") or "", f"{model} {organisation.get('title')}"):
-                yield urljoin(request.url, f"/dataset/{dataset.get('name') or dataset['id']}"), _ckan_page(dataset)
+    """The owner's datasets that are like the model, if the portal can be searched."""
+    try:
+        yield from _ckan_search(request, api, owner, model)
+    except NotFoundError:
+        pass
+    except (FetchError, *MALFORMED) as error:
+        log.warning("spending: the search for the other datasets of %s failed: %s", request.publisher.id, error)
 
 
 def _ckan_organisation(request: _Request) -> Datasets:
     api = "/api/action" if host_of(request.url) == NATIONAL else "/api/3/action"
-    return _ckan_fellows(request, api, request.name, "")
+    return _ckan_search(request, api, request.name, "")
+
+
+def _ckan_search(request: _Request, api: str, owner: str, model: str) -> Datasets:
+    """The owner's datasets that are like the model. A portal may give fewer to a page than were asked for."""
+    start, count = 0, 1
+    while start < min(count, _MOST_RESULTS):
+        query = {"fq": f"organization:{owner}", "rows": _RESULTS_A_PAGE, "start": start}
+        found = request.ask(f"{api}/package_search", **query)["result"]
+        start, count = start + len(found["results"]), found.get("count", 0) if found["results"] else 0
+        for dataset in found["results"]:
+            organisation = dataset.get("organization") or {}
+            is_owners = organisation.get("name", owner) == owner
+            if is_owners and request.is_fellow(dataset.get("title") or "", f"{model} {organisation.get('title')}"):
+                yield urljoin(request.url, f"/dataset/{dataset.get('name') or dataset['id']}"), _ckan_page(dataset)
 
 
 def _ckan_page(dataset: Json) -> Page:
@@ -106,7 +125,7 @@ def _ckan_page(dataset: Json) -> Page:
         Link(
             url=address,
             title=" ".join(dict.fromkeys(filter(None, (resource.get("name"), resource.get("description"))))),
-            published=utc_time(resource.get("created")),
+            published=clock.utc_time(resource.get("created")),
             revision=" ".join(str(resource.get(key) or "") for key in ("last_modified", "metadata_modified", "size")),
             document=str(resource.get("format")).lower() in _DOCUMENT_FORMATS,
         )
@@ -141,7 +160,7 @@ def _arcgis_item(request: _Request) -> Datasets:
 
 
 def _arcgis_search(request: _Request) -> Datasets:
-    """An address that names a dataset in words does not give its id, so it is searched for too."""
+    """The datasets of a search, or of an address that names one in words and so does not give its id."""
     query = parse_qs(urlsplit(request.url).query)
     model = " ".join(query.get("q", []) + query.get("tags", [])) or request.name
     words = [word for word in re.findall(r"[a-z]+", model.lower()) if not names_time(word)]

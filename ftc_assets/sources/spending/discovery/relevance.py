@@ -9,7 +9,7 @@ from ftc_assets.fetching.hosts import host_of
 from ftc_assets.sources.spending.discovery import govuk, portals
 from ftc_assets.sources.spending.discovery.anchors import Anchor, WebPage
 from ftc_assets.sources.spending.discovery.links import Link, file_name
-from ftc_assets.sources.spending.discovery.wording import (
+from ftc_assets.sources.spending.discovery.topics import (
     Topic,
     last_year_in,
     names_threshold,
@@ -48,13 +48,13 @@ def listed_spreadsheet(url: str, anchor: Anchor, words: str, stop: Stop) -> Link
 
 
 def _topic(words: str, anchor: Anchor) -> Topic | None:
-    """Under a heading about cards, `Spend in May` is about cards."""
+    """The link's topic. Under a heading about cards, `Spend in May` is about cards."""
     own, section = topic_of(words), topic_of(anchor.section)
     return section if not own or (section is Topic.OTHER and not names_threshold(words)) else own
 
 
 def is_worth_trying(anchor: Anchor, stop: Stop, is_shared: bool) -> bool:
-    """For a link whose address does not say what is behind it."""
+    """Whether to follow a link whose address does not say what is behind it."""
     text, path = anchor.text, urlsplit(anchor.url).path.rstrip("/")
     slug = re.sub(r"/(file|download)$", "", path).rpartition("/")[2]
     topic = _topic(text if topic_of(text) or not topic_of(slug) else slug, anchor)
@@ -80,7 +80,7 @@ def is_worth_trying(anchor: Anchor, stop: Stop, is_shared: bool) -> bool:
 
 
 def seems_a_file(anchor: Anchor) -> bool:
-    """For a link that could not be tried."""
+    """Whether a link that could not be tried looks like a file's."""
     period = named_period(anchor.text)
     is_months_download = period and period.sole_month and _DOWNLOAD.search(urlsplit(anchor.url).path)
     return bool(is_months_download or _NAMES_A_SPREADSHEET.search(anchor.text))
@@ -91,7 +91,7 @@ def names_only_a_document(text: str) -> bool:
 
 
 def revision_of(*labels: str) -> str:
-    """A file for the current year or quarter, or for no stated time, may still grow, so it is fetched weekly."""
+    """The week, for a file that may still grow: one for the current year or quarter, or for no stated time."""
     today = clock.now().date()
     if period := first_named_period(*labels):
         may_grow = not period.sole_month and (today - period.last).days < 120

@@ -21,7 +21,7 @@ class SharedFile(NamedTuple):
 
 
 def shared_file(url: str) -> SharedFile | None:
-    """The query of a SharePoint link is dropped, as one file can have several."""
+    """The file behind a viewer's address, or None. SharePoint's query is dropped, as one file can have several."""
     if link := _SHAREPOINT.match(url):
         form = _SHAREPOINT_FORMS.get(link["form"], "document")
         if link["area"] == "r":

@@ -4,13 +4,14 @@ import html
 import re
 import zlib
 from contextlib import suppress
+from itertools import islice
 from urllib.parse import urljoin, urlsplit
 
 from ftc_assets.errors import FetchError
 from ftc_assets.fetching.client import Client
 from ftc_assets.fetching.hosts import host_of
 from ftc_assets.sources.spending.discovery.links import is_document, web_address
-from ftc_assets.sources.spending.discovery.wording import Topic, names_threshold, telling_words, topic_of
+from ftc_assets.sources.spending.discovery.topics import Topic, names_threshold, telling_words, topic_of
 
 _MOST_SITEMAPS = 30
 _MOST_BYTES = 50 * 2**20
@@ -22,12 +23,12 @@ _NEWS = re.compile(r"(?i)/(news|blog|press|events?|foi-?\d)")
 
 
 def spending_pages(client: Client, page_url: str) -> list[str]:
-    """The likeliest first: those that name a threshold, and then those nearest the top of the site."""
+    """The site's pages about spending: first those that name a threshold, then those nearest the top."""
     waiting = [urljoin(page_url, "/sitemap.xml")]
     with suppress(FetchError):
         waiting = list(dict.fromkeys([*client.robots(page_url).sitemaps, *waiting]))
     hosts, found = {host_of(url) for url in (page_url, *waiting)}, set()
-    for sitemap in (url for _, url in zip(range(_MOST_SITEMAPS), waiting, strict=False)):
+    for sitemap in islice(waiting, _MOST_SITEMAPS):
         with suppress(FetchError, zlib.error):
             content = client.peek(sitemap, _MOST_BYTES, found_on=page_url)
             if content.startswith(b"\x1f\x8b"):

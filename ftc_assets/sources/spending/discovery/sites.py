@@ -23,12 +23,7 @@ from ftc_assets.sources.spending.discovery.relevance import (
     seems_a_file,
 )
 from ftc_assets.sources.spending.discovery.sharing import Form, shared_file
-from ftc_assets.sources.spending.discovery.wording import (
-    Topic,
-    last_year_in,
-    telling_words,
-    topic_of,
-)
+from ftc_assets.sources.spending.discovery.topics import Topic, last_year_in, telling_words, topic_of
 from ftc_assets.sources.spending.periods import month_of, named_period
 
 MOST_REQUESTS = 300
@@ -37,7 +32,7 @@ _MOST_PAGE_BYTES = 5 * 2**20
 
 
 class SiteWalk:
-    """Its limit and the pages that it has seen are shared by all of one publisher's starting points."""
+    """The walks from all of one publisher's listed pages, which share a limit and read no page twice."""
 
     def __init__(
         self,
@@ -79,7 +74,7 @@ class SiteWalk:
             yield stop.url, Page(title=stop.page.title, links=tuple(links.values()))
 
     def _file_behind(self, anchor: Anchor, stop: Stop) -> Link | None:
-        """None for a link that is of no interest, and for one to a page, which is queued."""
+        """The link's file. None if it is of no interest, or leads to a page, which is queued."""
         shared = shared_file(anchor.url)
         url, form = shared or (anchor.url, "unknown")
         words = anchor.text if shared or not is_spreadsheet(url) else f"{anchor.text} {file_name(url)}"

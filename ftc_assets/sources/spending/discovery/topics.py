@@ -41,7 +41,7 @@ class Topic(Enum):
 
 @lru_cache(maxsize=4096)
 def topic_of(text: str) -> Topic | None:
-    """None if the text does not say, as a month alone does not. `Spending and purchase cards` is about spending."""
+    """What the text is about, which a month alone does not say. `Spending and purchase cards` is about spending."""
     if is_another_kind(text):
         parts = [part for part in _CONJUNCTION.split(text) if not is_another_kind(part) and not telling_words(part)]
         return Topic.SPENDING if any(map(_SPENDING.search, map(plain_words, parts))) else Topic.OTHER
@@ -58,7 +58,7 @@ def topic_of(text: str) -> Topic | None:
 
 
 def names_threshold(text: str) -> bool:
-    """As `Payments over £500` does. A web address spells the pound sign `ps`, `gbp` or `f`."""
+    """Whether it names one, as `Payments over £500` does. An address spells the pound sign `ps`, `gbp` or `f`."""
     words = plain_words(text)
     figure = _THRESHOLD.search(words)
     return bool(figure and (_SPENDING.search(words) or _PAYING.search(words) or figure[2]))
@@ -77,6 +77,6 @@ def last_year_in(text: str) -> int | None:
 
 
 def telling_words(text: str) -> set[str]:
-    """Those that are not about time, spending in general, or the file's format."""
+    """The words that are not about time, spending in general, or the file's format."""
     words = re.findall(r"[a-z]+", _EARLIER.sub(" ", plain_words(text)))
     return {word for word in words if word not in MONTH_NUMBERS and not _FILLERS.fullmatch(word)}
