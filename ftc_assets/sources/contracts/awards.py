@@ -149,7 +149,7 @@ def _cleaned(parties: pa.Table) -> pa.Table:
 
 
 def _words(table: pa.Table, column: str) -> sdk.values.Values:
-    """PostgreSQL cannot store a NUL."""
+    """The column on one line, and without NULs, which PostgreSQL cannot store."""
     return sdk.values.one_line(_text(table, column).str.replace("\0", ""))
 
 

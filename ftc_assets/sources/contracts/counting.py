@@ -39,11 +39,12 @@ _FACTS = r"""
     )
     SELECT
         award.rowid AS number, supplied.*, service, awarded, currency, framework, lots, notice,
-        if(buyer.key IS NULL, NULL, hash(buyer.key)) AS buyer, if(title IS NULL, NULL, hash(lower(title))) AS title,
+        if(buyer.key IS NULL, NULL, hash(buyer.key)) AS buyer, buyer.postcode,
+        if(title IS NULL, NULL, hash(lower(title))) AS title,
         largest <= 1 OR regexp_matches(largest::VARCHAR, '^9{7,}\.(00|99)$') AS is_placeholder,
         if(is_placeholder, NULL, value) AS value, try_cast(regexp_extract(award_id, '-(\d{1,6})$', 1) AS INT) AS serial
     FROM award JOIN supplied USING (process, place)
-    LEFT JOIN (SELECT process, key FROM named WHERE place = 0) AS buyer USING (process);
+    LEFT JOIN (SELECT process, key, postcode FROM named WHERE place = 0) AS buyer USING (process);
 
     CREATE TABLE among_others AS FROM fact WHERE process IN (SELECT process FROM fact GROUP BY ALL HAVING count(*) > 1)
 """
@@ -73,20 +74,26 @@ _CEILINGS = """
     QUALIFY value IS NOT NULL
 """
 # The same buyer at about the same time, and two of: the same suppliers, the same title and nearly the same value.
+# A buyer that is spelt in two ways is known by its postcode, which others may share, so then it takes all three.
 _POSSIBLE_TWINS = f"""
     WITH side AS (
-        SELECT *, unnest(list_distinct([names, ids, title])) AS likeness FROM fact ANTI JOIN reissue USING (number)
+        SELECT *, unnest(list_distinct([names, ids, title])) AS likeness, buyer AS who
+        FROM fact ANTI JOIN reissue USING (number)
+        UNION ALL
+        SELECT *, hash(names, title), hash(postcode) FROM fact ANTI JOIN reissue USING (number)
+        WHERE postcode IS NOT NULL AND title IS NOT NULL AND value IS NOT NULL
     )
     SELECT finder.number, tender.number, finder.value IS NOT NULL AND tender.value IS NULL
     FROM (FROM side WHERE service = 'Contracts Finder') AS finder
-    JOIN (FROM side WHERE service = 'Find a Tender') AS tender USING (buyer, likeness)
+    JOIN (FROM side WHERE service = 'Find a Tender') AS tender USING (who, likeness)
     WHERE abs(finder.awarded - tender.awarded) <= {_TWINS_DAYS_APART} AND coalesce(
         finder.currency = tender.currency AND abs(finder.value - tender.value) <= {_TWINS_VALUES_APART} * tender.value,
         finder.title = tender.title AND likeness <> tender.title
     )
     ORDER BY
-        likeness = tender.title, finder.title <> tender.title, abs(finder.value - tender.value),
-        abs(finder.awarded - tender.awarded), finder.serial, tender.place, finder.number, tender.number
+        finder.buyer <> tender.buyer, likeness = tender.title, finder.title <> tender.title,
+        abs(finder.value - tender.value), abs(finder.awarded - tender.awarded), finder.serial, tender.place,
+        finder.number, tender.number
 """
 _VERDICTS = """
     CREATE TABLE verdict AS
@@ -137,7 +144,7 @@ def count_awards(database: DuckDBPyConnection) -> None:
 
 
 def _twins(database: DuckDBPyConnection) -> pa.Table:
-    """The likeliest pairs first, each award in one. Find a Tender's counts, unless only the other has a value."""
+    """For each award that the other service has too, the one that counts: Find a Tender's, unless it has no value."""
     paired, counted = set[int](), dict[int, int]()
     for finder, tender, finder_says_more in database.execute(_POSSIBLE_TWINS).fetchall():
         if finder not in paired and tender not in paired:

@@ -25,7 +25,7 @@ _HISTORIES = """
 
 
 def processes(database: DuckDBPyConnection, files: list[Path]) -> Iterator[pa.Table]:
-    """Batches, at least one, of those that may have awards, in the column `release`."""
+    """The processes that may have awards, in one or more batches with the column `release`."""
     reader = database.cursor()
     reader.execute(f"""
         CREATE TEMP VIEW releases AS

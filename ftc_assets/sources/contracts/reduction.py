@@ -29,12 +29,12 @@ _DECODER, _ENCODER = msgspec.json.Decoder(ReleaseOrPackage), msgspec.json.Encode
 _LEADING_ZEROS = re.compile(rb'("(?:[^"\\]++|\\.)*+"?)|(?<=[\s:,\[-])0+(?=\d)')
 _HALF_A_CHARACTER = re.compile(rb"(?i)(\\ud[89ab]..\\ud[c-f]..|\\\\)|\\ud[89a-f]..")
 _EMAIL = re.compile(
-    rb"(?i)(\\u....|\\.)|[\w.'+-]{1,64}@[\w.-]{1,64}\.(?:uk|com|org|net|eu|ie|io|scot|wales|cymru|info|biz)\b"
+    rb"(?i)(\\u....|\\.)|[\w.'+-]{1,64}@[\w.-]{1,64}\.(?:[a-z]{2}|com|org|net|gov|edu|int|scot|wales|cymru|info|biz)\b"
 )
 
 
 def reduce_file(file: InputFile, target: Path) -> None:
-    """The file has a release or a package on each line, or is one package. It may be gzipped or zipped."""
+    """Write the file's releases as Parquet. It is one package, or has a release or package a line; gzipped or not."""
     with pq.ParquetWriter(target, pa.schema(_REDUCED), compression="zstd", use_dictionary=False) as writer:
         for member in file.unpacked():
             rows = _rows(member)
@@ -122,7 +122,7 @@ def _lines(file: InputFile, stream: IO[bytes]) -> Iterator[tuple[int, bytes]]:
 
 
 def _as_utf8(line: bytes) -> bytes:
-    """Contracts Finder sends stray bytes among UTF-8, which must not garble the accents beside them."""
+    """The line as UTF-8. Contracts Finder sends stray bytes, which must not garble the accents beside them."""
     text = line.decode(errors="replace")
     if "\ufffd" not in text:
         return line

@@ -13,11 +13,11 @@ Copied = Raw | UnsetType
 _JOINED_BY_ID = ("awards", "contracts", "parties", "documents")
 # The parts of an address can be run together, as in `SURREYKT22 7TWGB`.
 _POSTCODE = re.compile(r"[A-Z][A-Z]?\d[A-Z\d]? ?\d[ABD-HJLNP-UW-Z]{2}|\b[a-z][a-z]?\d[a-z\d]? \d[a-z]{2}\b")
-_NOTICE = re.compile(r"https://www\.(contractsfinder|find-tender)\.service\.gov\.uk/[Nn]otice/[\w-]+")
+_NOTICE_URL = re.compile(r"https://www\.(contractsfinder|find-tender)\.service\.gov\.uk/[Nn]otice/[\w-]+")
 
 
 class _Fields(Struct, rename="camel", gc=False):
-    pass
+    """An object of the standard, whose keys are in camel case."""
 
 
 class _PartyAddress(_Fields):
@@ -25,7 +25,7 @@ class _PartyAddress(_Fields):
     street_address: Text = UNSET
 
     def __post_init__(self) -> None:
-        """Contracts Finder gives a supplier's postcode only within its street address, which is not kept."""
+        """Drop the street address, but keep a postcode from it: Contracts Finder gives a supplier's only there."""
         street, self.street_address = self.street_address, UNSET
         if street and not self.postal_code and (found := _POSTCODE.search(street)):
             self.postal_code = found[0]
@@ -44,14 +44,14 @@ class _Party(_Fields):
     address: _PartyAddress | UnsetType | None = UNSET
 
 
-class _Document(_Fields):
+class _Notice(_Fields):
     id: Copied = UNSET
     notice_type: Copied = UNSET
     url: Text = UNSET
 
     def __post_init__(self) -> None:
-        """A link to a buyer's own files can hold a person's name."""
-        if self.url and not _NOTICE.fullmatch(self.url):
+        """Drop any link but a notice's. One to a buyer's own files can hold a person's name."""
+        if self.url and not _NOTICE_URL.fullmatch(self.url):
             self.url = UNSET
 
 
@@ -60,7 +60,7 @@ class _Value(_Fields):
     currency: Copied = UNSET
 
 
-class _Period(_Fields):
+class _Term(_Fields):
     start_date: Copied = UNSET
     end_date: Copied = UNSET
 
@@ -71,7 +71,7 @@ class _Techniques(_Fields):
 
 class _Stage(_Fields):
     title: Copied = UNSET
-    documents: list[_Document] | UnsetType | None = UNSET
+    documents: list[_Notice] | UnsetType | None = UNSET
 
 
 class _Tender(_Stage):
@@ -85,7 +85,7 @@ class _Award(_Stage):
     value: _Value | UnsetType | None = UNSET
     suppliers: list[_Party] | UnsetType | None = UNSET
     related_lots: Copied = UNSET
-    contract_period: _Period | UnsetType | None = UNSET
+    contract_period: _Term | UnsetType | None = UNSET
 
 
 class _Contract(_Stage, rename={"award_id": "awardID", "date_signed": "dateSigned"}):
@@ -93,7 +93,7 @@ class _Contract(_Stage, rename={"award_id": "awardID", "date_signed": "dateSigne
     award_id: Copied = UNSET
     date_signed: Copied = UNSET
     value: _Value | UnsetType | None = UNSET
-    period: _Period | UnsetType | None = UNSET
+    period: _Term | UnsetType | None = UNSET
 
 
 class Release(_Fields):
@@ -126,7 +126,7 @@ def structure(kind: inspect.Type | None = None) -> Any:
 
 
 def merged(earlier: dict[str, Any], later: dict[str, Any]) -> dict[str, Any]:
-    """Later fields win, nulls included. Lists are joined by id, except that an award's suppliers are taken whole."""
+    """Two releases as one. Later fields win, nulls included. Lists are joined by id, but suppliers are taken whole."""
     result = dict(earlier)
     for name, value in later.items():
         before = earlier.get(name)
@@ -141,7 +141,7 @@ def merged(earlier: dict[str, Any], later: dict[str, Any]) -> dict[str, Any]:
 
 
 def _by_id(items: list[dict[str, Any]]) -> dict[tuple[str, int], dict[str, Any]]:
-    """Two parties of one notice can share an id, and stay two."""
+    """The items by id and turn, since two parties of one notice can share an id."""
     seen = Counter[str]()
     keyed = {}
     for item in items:

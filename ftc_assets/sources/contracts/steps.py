@@ -73,7 +73,7 @@ def parse(load: sdk.Load) -> None:
 
 
 def _reduced(file: InputFile, target: Path) -> Path:
-    """Stored files are reduced already, but not those that `ftc parse` is given."""
+    """The file in its reduced form, which a stored one has already, but not one that `ftc parse` is given."""
     if file.is_parquet and "release" in pq.read_schema(file.path).names:
         return file.path
     reduce_file(file, target)

@@ -2,12 +2,10 @@
 
 from functools import partial
 
-import pyarrow as pa
-
 from ftc_assets.schema.awards import AwardKind, AwardSide
+from ftc_assets.schema.spending import MONEY
 from ftc_assets.sdk import BOOLEAN, DATE, INTEGER, TEXT, Column, Role, Table
 
-_MONEY = pa.decimal128(18, 2)
 _AWARD_KEY = (
     Column("ocid", TEXT, "The contracting process"),
     Column("award_id", TEXT, "The award, within its process"),
@@ -37,7 +35,7 @@ CONTRACT_SUPPLIER = Table(
         Column("position", INTEGER, "Its place in the award's list, from 1"),
         *_party("supplier"),
         _AWARDED,
-        Column("counted_value", _MONEY, "The award's, on its first row alone"),
+        Column("counted_value", MONEY, "The award's, on its first row alone"),
         _CURRENCY,
     ),
     key=("ocid", "award_id", "position"),
@@ -57,9 +55,9 @@ CONTRACT_AWARD = Table(
         Column("status", TEXT, "`active`, or `pending` until it is signed", coded=True),
         Column("starts", DATE, "The contract's first day"),
         Column("ends", DATE, "Its last day"),
-        Column("value", _MONEY, "As published: the sum of its contracts' values, or else its own"),
+        Column("value", MONEY, "As published: the sum of its contracts' values, or else its own"),
         _CURRENCY,
-        Column("counted_value", _MONEY, "The value, if it is one supplier's and is counted nowhere else"),
+        Column("counted_value", MONEY, "The value, if it is one supplier's and is counted nowhere else"),
         Column(
             "not_counted",
             TEXT,

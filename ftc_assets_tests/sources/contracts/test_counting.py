@@ -117,6 +117,21 @@ def test_an_award_in_both_services_counts_once_and_its_likenesses_count_too(ftc)
     }
 
 
+def test_a_buyer_that_is_spelt_in_two_ways_is_known_by_its_postcode(ftc):
+    def at_the_hall(ocid, buyer, title):
+        named = {"id": "1", "name": buyer, "address": {"postalCode": "CB7 4EE"}}
+        return release(ocid, award(value=5000), title=title) | {"buyer": named, "parties": []}
+
+    found = parsed(
+        ftc,
+        at_the_hall(TENDER + "a", "Fenshire Council", "Roofs"),
+        at_the_hall(FINDER + "neighbour", "Fen Leisure", "Pools"),
+        at_the_hall(FINDER + "twin", "Fenshire CC", "Roofs"),
+        fields=("not_counted",),
+    )
+    assert found == {"a/1": (None,), "neighbour/1": (None,), "twin/1": ("twin",)}
+
+
 def test_only_standing_awards_to_suppliers_are_wins(ftc):
     market = {"title": "Market", "documents": [{"id": "1", "noticeType": "UK14"}]}
     losers = [{"id": "x", "name": "Oak Ltd", "roles": ["tenderer", "removedSupplier"]}]
