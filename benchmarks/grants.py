@@ -1,4 +1,4 @@
-"""Times loading grants, against only parsing their files."""
+"""Times adding and loading grants, against only parsing their files."""
 
 import argparse
 import tempfile
@@ -20,10 +20,14 @@ for path in sys.argv[1:]:
         python_calamine.CalamineWorkbook.from_path(path).get_sheet_by_index(0, load_merged_cells=False).to_python()
 """
 _LOAD = """
+import sys
+from pathlib import Path
+from benchmarks.grants import add_grants
 from ftc_assets.catalogue import STEPS
 from ftc_assets.pipeline.attempt import run_step
 from ftc_assets.pipeline.step import Options
 from ftc_assets.settings import Settings
+add_grants(Path(Settings.load().store_url), list(map(Path, sys.argv[1:])))
 step = next(step for step in STEPS if step.name == "grants/parsed")
 assert not run_step(step, Settings.load(), Options(offline=True)).error
 """
@@ -46,13 +50,12 @@ def main() -> None:
         floor, home = timed("-c", _FLOOR, *paths) - timed("-c", _FLOOR), Path(scratch, "store")
 
         def load(files: list[Path]) -> Timing:
-            add_grants(home, files)
-            return timed("-c", _LOAD, FTC_HOME=home)
+            return timed("-c", _LOAD, *files, FTC_HOME=home)
 
         alone, everything, one_more = load([first]), load(paths), load([last])
     report("floor", floor)
     report("one file in an empty store, mostly start-up", alone)
-    report("loading, less that", everything - alone, floor)
+    report("adding and loading, less that", everything - alone, floor)
     report("one more file, less that", one_more - alone)
 
 

@@ -2,6 +2,7 @@
 
 import argparse
 import csv
+import gc
 import os
 import random
 import tempfile
@@ -42,6 +43,9 @@ def with_the_reader(path: Path) -> None:
 
 
 def time_reading(read: Callable[[Path], None], paths: list[Path]) -> Timing:
+    """One pass, as in a parsing process that has started: its imports are done, and frozen out of collections."""
+    read(paths[0])
+    gc.freeze()
     wall, cpu = time.perf_counter(), time.process_time()
     for path in paths:
         read(path)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import compress
@@ -50,12 +51,15 @@ _FIELDS = {
 _LISTS = ("beneficiarylocation", "classifications", "fundingtype", "related", "location", "actualdates")
 """Rows that differ only under these titles are one grant, with several places or classes."""
 _TITLES_WITHIN_ROWS = 20
+_NO_TEXT = {type(None), list, dict}
 
 Cells = Sequence[Any]
 Columns = dict[str, pa.Array]
 
 
+@lru_cache(maxsize=2**12, typed=True)
 def _plain(title: object) -> str:
+    """The title in lower case, without spaces or a first index: `recipientorg:name`."""
     return re.sub(r"[:/](?:0[:/])?", ":", "".join(str(title).lower().split()))
 
 
@@ -181,21 +185,20 @@ def _places(titles: Cells) -> dict[str, int]:
 
 
 def _columns(cells: dict[str, list[Any]], height: int) -> Columns:
-    return {name: _texts(cells[name]) if name in cells else pa.nulls(height, pa.large_string()) for name in _FIELDS}
+    """Every field as trimmed text. They are trimmed together, as each call to Arrow costs as much as a small column."""
+    texts = trimmed(pa.concat_arrays([_texts(column) for column in cells.values()]))
+    given = {name: texts.slice(place * height, height) for place, name in enumerate(cells)}
+    return dict.fromkeys(_FIELDS, pa.nulls(height, pa.large_string())) | given
 
 
 def _texts(cells: list[Any]) -> pa.Array:
-    try:
-        return trimmed(pa.array(cells, pa.large_string(), from_pandas=True))
-    except pa.ArrowTypeError:
-        return _texts(list(map(_text_of, cells)) if {list, dict}.isdisjoint(map(type, cells)) else _flat(cells))
-
-
-def _flat(cells: list[Any]) -> list[Any]:
-    """The cells, less any list or object that JSON has where the standard has one value."""
-    return [None if isinstance(cell, list | dict) else cell for cell in cells]
+    """The cells as text, less any list or object that JSON has where the standard has one value."""
+    with suppress(pa.ArrowTypeError):
+        return pa.array(cells, pa.large_string())
+    texts = [cell if type(cell) is str else None if type(cell) in _NO_TEXT else _text_of(cell) for cell in cells]
+    return pa.array(texts, pa.large_string())
 
 
 @lru_cache(maxsize=2**16, typed=True)
 def _text_of(cell: object) -> str | None:
-    return None if cell is None or cell != cell else cell_text(cell)
+    return None if cell != cell else cell_text(cell)

@@ -16,10 +16,11 @@ from ftc_assets.reading import values
 from ftc_assets.reading.dates import count_orders, parse_date
 from ftc_assets.reading.files import InputFile
 from ftc_assets.reading.money import count_decimal_marks, named_currency, parse_amount
+from ftc_assets.schema.spending import MONEY
 from ftc_assets.sources.grants.formats import Columns
 from ftc_assets.sources.grants.reduction import stated_grants
 from ftc_assets.sources.grants.stated_ids import recipient_ids, register_id
-from ftc_assets.sources.grants.tables import GRANT_LINE, MONEY
+from ftc_assets.sources.grants.tables import GRANT_LINE
 from ftc_assets.wording import counted
 
 GOVERNMENT_PREFIX = "360g-cabinetoffice"

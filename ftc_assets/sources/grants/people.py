@@ -54,4 +54,6 @@ def _has(texts: pa.Array, pattern: str) -> pa.Array:
 
 def _bytes_of(texts: pa.Array) -> bytes:
     """All the texts end to end, which cost far less to search than each does."""
-    return bytes(texts.buffers()[2] or b"")
+    _, offsets, data = texts.buffers()
+    bounds = memoryview(offsets).cast("q")
+    return bytes(memoryview(data or b"")[bounds[texts.offset] : bounds[texts.offset + len(texts)]])

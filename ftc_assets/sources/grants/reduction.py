@@ -25,7 +25,7 @@ def reduce_grants(file: InputFile, target: Path) -> None:
     """Write the file's grants as Parquet. Of a file that gives none, only the cause is kept."""
     result, stated = stated_grants(file)
     with pq.ParquetWriter(
-        target, stated.schema, compression="zstd", use_dictionary=False, write_statistics=False, store_schema=False
+        target, stated.schema, compression="lz4", use_dictionary=False, write_statistics=False, store_schema=False
     ) as writer:
         writer.write_table(stated)
         writer.add_key_value_metadata({_RESULT: result.model_dump_json(exclude_defaults=True)})
@@ -63,8 +63,9 @@ def _one_row_a_grant(blocks: list[Block]) -> tuple[Columns, list[str]]:
     is_later = np.asarray(pc.index_in(ids, ids)) < np.arange(len(rows))
     adds = has_id & (np.repeat([block.only_adds for block in blocks], heights) | (unpriced & is_later))
     kept = np.flatnonzero(has_id & ~adds)
-    grants = {name: column.combine_chunks() for name, column in zip(rows.column_names, rows.take(kept), strict=True)}
-    additions = rows.filter(adds)
+    own = rows.take(kept) if len(kept) < len(rows) else rows
+    grants = {name: column.combine_chunks() for name, column in zip(own.column_names, own.columns, strict=True)}
+    additions = rows.filter(adds) if adds.any() else rows[:0]
     for name in grants if len(additions) else ():
         given = additions.filter(additions[name].is_valid())
         grants[name] = pc.coalesce(

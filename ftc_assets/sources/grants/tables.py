@@ -1,11 +1,9 @@
 """The tables of grants and their files, and how people see them."""
 
-import pyarrow as pa
-
 from ftc_assets.schema.awards import AwardKind, AwardSide
+from ftc_assets.schema.spending import MONEY
 from ftc_assets.sdk import BOOLEAN, DATE, INTEGER, TEXT, TEXTS, TIMESTAMP, Column, Role, Table
 
-MONEY = pa.decimal128(18, 2)
 _FILE_ID = Column("file_id", TEXT, "Id of the file; joins a grant to `grant_file`")
 _POSITION = Column("position", INTEGER, "Its place among the file's grants, from 1")
 _GRANT = (

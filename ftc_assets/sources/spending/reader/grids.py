@@ -22,6 +22,7 @@ Indexes = NDArray[np.int64]
 MAX_COLUMNS = 512
 
 _OPENING = 2048
+_FEW_CELLS = 200
 _DIGIT, _LETTER = 1, 2
 _LOWER_CASE = 0x20
 _BYTE_CLASSES = bytes(_DIGIT * bytes([byte]).isdigit() + _LETTER * bytes([byte]).isalpha() for byte in range(256))
@@ -103,9 +104,11 @@ class Grid:
         for word in words:
             # Few places have both its first letter and its last, so the rest are tried only there.
             starts = np.flatnonzero((text[: 1 - len(word)] == word[0]) & (text[len(word) - 1 :] == word[-1]))
-            found.append(starts[(text[starts[:, None] + np.arange(len(word))] == list(word)).all(axis=1)])
+            for offset in range(1, len(word) - 1):
+                starts = starts[text[starts + offset] == word[offset]]
+            found.append(starts)
         places = self._places_of(np.concatenate(found))
-        return places // self.height, places % self.height, self._texts(places) if len(places) else []
+        return places // self.height, places % self.height, self._texts(places)
 
     def cells_with_breaks(self) -> list[str]:
         return self._texts(self._places_of(np.flatnonzero((self._bytes == ord("\n")) | (self._bytes == ord("\r")))))
@@ -115,8 +118,12 @@ class Grid:
         return np.unique(self._offsets.searchsorted(bytes_at.astype(np.int32), "right") - 1)
 
     def _texts(self, places: Indexes) -> list[str]:
-        texts: list[str] = self.cells.take(places.ravel()).to_pylist()
-        return texts
+        """The cells at these places. Arrow's `take` costs more than this for a few rows."""
+        if places.size > _FEW_CELLS:
+            return list(self.cells.take(places.ravel()).to_pylist())
+        data, flat = self._bytes.data, places.ravel()
+        bounds = zip(self._offsets[flat].tolist(), self._offsets[flat + 1].tolist(), strict=True)
+        return [str(data[start:end], "utf-8") for start, end in bounds]
 
     @cached_property
     def _column_starts(self) -> Indexes:

@@ -86,7 +86,7 @@ def read_lines(section: Section, period: Period | None) -> Lines:
     reasons = left_out_rows(entries, layout.notes)
     if len(section.rows) - 1 not in reasons:
         require_last_amount_whole(entries, layout.notes)
-    kept = np.delete(np.arange(len(section.rows)), list(reasons))
+    kept = np.delete(np.arange(len(section.rows)), list(reasons)) if reasons else np.arange(len(section.rows))
     table = _table(entries, kept, period)
     _check_suppliers(entries, table["supplier"], layout.notes)
     counts = Counter(reasons.values())

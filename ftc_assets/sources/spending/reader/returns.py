@@ -10,7 +10,6 @@ from itertools import chain
 import numpy as np
 import pyarrow as pa
 
-from ftc_assets.errors import UnreadableFileError
 from ftc_assets.reading.files import InputFile, Kind
 from ftc_assets.sources.spending.periods import Period, covered_period, first_named_period
 from ftc_assets.sources.spending.reader.cells import is_written_date
@@ -109,18 +108,18 @@ def read_return(
     )
 
 
-def require_within_limit(name: str, size: int) -> None:
+def _require_within_limit(file: InputFile, size: int) -> None:
     if size > MAX_FILE_BYTES:
-        raise UnreadableFileError(name, f"is larger than the limit of {MAX_FILE_BYTES >> 20} MB for a spending file")
+        raise file.unreadable(f"is larger than the limit of {MAX_FILE_BYTES >> 20} MB for a spending file")
 
 
 def _grids(file: InputFile) -> list[Grid]:
     """The file's sheets. The files in a zip are read as the sheets of one workbook."""
-    require_within_limit(file.name, file.size)
+    _require_within_limit(file, file.size)
     members = file.unpacked()
     if len(members) > _MOST_MEMBERS:
         raise file.unreadable(f"is a zip of more than the limit of {_MOST_MEMBERS} files")
-    require_within_limit(file.name, sum(member.size for member in members))
+    _require_within_limit(file, sum(member.size for member in members))
     if any(member.member == "word/document.xml" for member in members):
         raise NotSpendingError(file.name, "is a Word document, not a spreadsheet")
     tabular = [member for member in members if member.kind not in _NOT_TABLES]

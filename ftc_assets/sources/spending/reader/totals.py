@@ -37,11 +37,22 @@ def may_be_labelled(entries: Entries) -> Mask:
     columns, rows, texts = section.grid.find(*words)
     if not texts:
         return np.zeros(len(section.rows), bool)
-    labels = set(filter(_TOTAL_LABEL.fullmatch, set(texts)))
-    is_telling = (columns == entries.layout.columns[ColumnRole.SUPPLIER]) | [text in labels for text in texts]
-    # On a row that lacks nothing, a category such as `Estates total` means nothing.
-    is_full = entries.whole & entries.has_details
-    return np.isin(section.rows, rows[is_telling]) | (np.isin(section.rows, rows) & ~is_full)
+    column = entries.layout.columns[ColumnRole.SUPPLIER]
+    names = {text for text, own in zip(texts, columns == column, strict=True) if own}
+    suppliers = {name.rstrip(".") for name in section.cells(column).unique().to_pylist() if name} if names else set()
+    labels = {*filter(_TOTAL_LABEL.fullmatch, set(texts))}
+    labels |= {name for name in names if _NEVER_A_FIRM.match(name) or _BALANCE.fullmatch(name)}
+    labels |= {name for name in names if _group_in(name) in suppliers}
+    has_word, has_label = np.zeros((2, section.grid.height), bool)
+    has_word[rows] = has_label[rows[[text in labels for text in texts]]] = True
+    # On a row that lacks nothing, `Estates total` is a category and `Total Gas` a firm.
+    return np.where(entries.whole & entries.has_details, has_label[section.rows], has_word[section.rows])
+
+
+def _group_in(label: str) -> str | None:
+    """`Acme Ltd`, for `Acme Ltd Total` or `Total for Acme Ltd`."""
+    found = _TOTAL_OF.fullmatch(label[:200])
+    return (found[1] or found[2]).rstrip(".") if found else None
 
 
 @dataclass
@@ -185,5 +196,4 @@ class OddRow:
 
     def _names_group(self, label: str) -> bool:
         """Whether the label is such as `Acme Ltd Total` below Acme Ltd, as a spreadsheet writes it."""
-        found = _TOTAL_OF.fullmatch(label[:200])
-        return found is not None and (found[1] or found[2]).rstrip(".") in (one.rstrip(".") for one in self.cells_above)
+        return _group_in(label) in [cell.rstrip(".") for cell in self.cells_above]
