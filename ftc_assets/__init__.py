@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 def connect(frozen: "str | PathLike[str] | None" = None, sample: bool = False) -> "DuckDBPyConnection":
     """A DuckDB connection with a view for each table, in a folder that `ftc freeze` wrote or else in the store.
 
-    It shows the store as it stands now, so connect again to see later runs.
+    It shows the store as it stands now, so connect again to see later runs. As in `ftc sql`, nothing is withheld.
     """
     from pathlib import Path
 

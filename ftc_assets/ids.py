@@ -62,6 +62,7 @@ def spelt(org_id: str) -> str:
 
 
 def scheme_of(org_id: str) -> str:
+    """The part before the second hyphen, such as `GB-CHC`."""
     return org_id[: org_id.find("-", org_id.find("-") + 1)]
 
 

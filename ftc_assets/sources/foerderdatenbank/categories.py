@@ -16,7 +16,7 @@ def without_umlauts(text: str) -> str:
 
 @lru_cache(1000)
 def spelling_key(text: str) -> str:
-    """Most codes are their label in ASCII, so the two get the same key."""
+    """The text's letters and digits in ASCII, which are the same for most codes as for their labels."""
     return re.sub(r"[\W_]+", "", without_umlauts(text))
 
 

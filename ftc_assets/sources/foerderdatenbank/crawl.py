@@ -16,13 +16,7 @@ from ftc_assets.sources.foerderdatenbank.errors import UnreadableProgrammeError
 from ftc_assets.sources.foerderdatenbank.journal import Journal, Visit, open_journal
 from ftc_assets.sources.foerderdatenbank.pages import read_list, read_programme
 from ftc_assets.sources.foerderdatenbank.programme import Harvest
-from ftc_assets.sources.foerderdatenbank.site import (
-    LIST_URL,
-    ROOT,
-    id_url_of,
-    is_on_site,
-    page_url,
-)
+from ftc_assets.sources.foerderdatenbank.site import LIST_URL, ROOT, id_url_of, is_on_site, page_url
 
 log = logging.getLogger(__name__)
 
@@ -48,7 +42,7 @@ def crawl(downloader: Downloader, part: Part) -> None:
     downloader.attach(target, LIST_URL, part)
 
 
-def read_crawl(file: InputFile, reading: Harvest) -> None:
+def read_crawl(file: InputFile, harvest: Harvest) -> None:
     with file.archive() as archive:
         for member in archive.namelist():
             try:
@@ -58,9 +52,9 @@ def read_crawl(file: InputFile, reading: Harvest) -> None:
             try:
                 if visit.problem:
                     raise UnreadableProgrammeError(visit.problem)
-                read_programme(visit.html, reading, visit.final_url)
+                read_programme(visit.html, harvest, visit.final_url)
             except UnreadableProgrammeError as problem:
-                reading.set_aside(visit.url, problem)
+                harvest.set_aside(visit.url, problem)
 
 
 @dataclass
@@ -70,7 +64,7 @@ class _Crawler:
     failures: int = 0
 
     def programmes(self, live: Iterable[str]) -> Iterator[Visit]:
-        """The list skips programmes as it shifts, so a live one is left out only once its own URL says it is gone."""
+        """A visit to each programme. The list skips some as it shifts, so a live one goes only if its page has."""
         listed = {url for url in self._listed() if is_on_site(url)}
         unlisted = {id_url_of(url): url for url in live if is_on_site(url)}
         for url in listed:

@@ -60,7 +60,7 @@ class Document:
 
 
 class Documents:
-    """Parses a document only when it is asked for, as most of the export is never referred to."""
+    """The export's documents by path. Each is parsed only when asked for, as most are never referred to."""
 
     def __init__(self, readers: Mapping[str, Callable[[], bytes]], oddities: Counter[str]) -> None:
         self._readers = readers
@@ -71,7 +71,7 @@ class Documents:
         return _parse(self._readers[path]())
 
     def follow(self, reference: str, *types: str) -> Document | None:
-        """None if it is absent or of another type. One that is damaged raises, since what it says is unknown."""
+        """The document, or None if it is absent or of another type. One that is damaged raises."""
         path = path_of(reference)
         try:
             document = self.read(path) if path in self._readers else None
@@ -97,7 +97,7 @@ def open_export(files: Sequence[InputFile], oddities: Counter[str]) -> Iterator[
 
 
 def path_of(name: str) -> str:
-    """The same for a reference to a document and for its name in the zip, wherever that was zipped from."""
+    """A document's path, from a reference to it or from its name in the zip, wherever that was zipped from."""
     found = _PATH.search(name.replace("\\", "/"))
     return found[1] if found else name
 

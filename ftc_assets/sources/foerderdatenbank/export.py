@@ -1,11 +1,10 @@
 """Reads programmes from the official XML export. Its property names mislead, so the mapping is spelt out here."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
-from datetime import UTC, datetime
 from functools import cache
 from itertools import chain
 
+from ftc_assets import clock
 from ftc_assets.reading.files import InputFile
 from ftc_assets.sources.foerderdatenbank.categories import CATEGORIES, without_umlauts
 from ftc_assets.sources.foerderdatenbank.documents import REFERENCE, Document, Documents, code_of, open_export, path_of
@@ -33,20 +32,20 @@ _CLASSIFIERS = {category.column: without_umlauts(category.heading).capitalize() 
 
 
 def read_export(files: Sequence[InputFile]) -> Harvest:
-    reading = Harvest()
-    with open_export(files, reading.oddities) as documents:
+    harvest = Harvest()
+    with open_export(files, harvest.oddities) as documents:
         resolver = _Resolver(documents)
         for path in documents.programmes:
             try:
                 document = documents.read(path)
                 if document.type == "ServiceOffer":
-                    reading.add(_page_of(path), resolver.content(document))
-                    reading.properties.update(filter(document.has, chain(*_SECTIONS.values())))
+                    harvest.add(_page_of(path), resolver.content(document))
+                    harvest.properties.update(filter(document.has, chain(*_SECTIONS.values())))
                 else:
-                    reading.oddities[f"a {document.type} document among the programmes was skipped"] += 1
+                    harvest.oddities[f"a {document.type} document among the programmes was skipped"] += 1
             except UnreadableProgrammeError as problem:
-                reading.set_aside(_page_of(path), problem)
-    return reading
+                harvest.set_aside(_page_of(path), problem)
+    return harvest
 
 
 class _Resolver:
@@ -68,7 +67,7 @@ class _Resolver:
             "funding_body": next(filter(None, map(self._name, classes.get("Foerderorganisation", []))), None),
             "further_links": list(map(self._url, programme.links("cl2CustServices"))),
             "status_note": programme.text("header"),
-            "date_of_issue": _utc(programme.text("dateOfIssue")),
+            "date_of_issue": clock.utc_time(programme.text("dateOfIssue")),
             "keywords": programme.text("keywords"),
         }
 
@@ -112,10 +111,3 @@ def _page_of(path: str) -> str:
 
 def _joined(document: Document | None, *names: str) -> str | None:
     return " ".join(filter(None, map(document.text, names))) if document else None
-
-
-def _utc(text: str | None) -> datetime | None:
-    with suppress(ValueError, OverflowError):
-        moment = datetime.fromisoformat(text or "")
-        return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
-    return None

@@ -58,17 +58,17 @@ def _rows(file: InputFile) -> list[Record]:
 
 
 def _inherit(rows: list[Record], settings: Settings) -> tuple[dict[str, Record], list[str]]:
-    reading, records, problems = Harvest(), {}, []
+    harvest, records, problems = Harvest(), {}, []
     # Of two rows for one page, the live and later one stands.
     for row in sorted(rows, key=lambda row: (not row["deleted"], row["on_website_from"] or datetime.min)):
         try:
             if not (row["url"] and id_hash_of(row["url"]) and row["on_website_from"]):
                 raise UnreadableProgrammeError("has no URL or no on_website_from")
-            reading.add(row["url"], row | {name: _cleaned(row[name]) for name in LONG_TEXTS})
+            harvest.add(row["url"], row | {name: _cleaned(row[name]) for name in LONG_TEXTS})
         except UnreadableProgrammeError as problem:
             problems.append(f"{row['url'] or row['title']} {problem}")
             continue
-        record = reading.records[-1]
+        record = harvest.records[-1]
         licence = row["license_info"] or credit(record["title"], record["url"], settings)
         records[record["id_hash"]] = {**record, "license_info": licence, **_dates(row)}
     return records, problems
@@ -80,7 +80,7 @@ def _cleaned(html: str | None) -> str | None:
 
 
 def _dates(row: Record) -> Record:
-    """That scraper counts a departure as the last update. A file with `offline` is our own, which does not."""
+    """A programme's dates. That scraper counts a departure as an update; our own files, with `offline`, do not."""
     updates = sorted(filter(None, {*(row["previous_update_dates"] or []), row["last_updated"]}))
     departure = row["offline"]
     if row["deleted"] and not departure:

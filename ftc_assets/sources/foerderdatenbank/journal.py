@@ -4,6 +4,7 @@ import gzip
 import hashlib
 import re
 import shutil
+import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime, timedelta
@@ -31,24 +32,28 @@ class Visit(BaseModel, frozen=True):
     not_found: bool = False
 
 
-class _Entry(BaseModel):
+class _TimedVisit(BaseModel):
     at: datetime
     visit: Visit
 
 
 class Journal:
+    """A folder with a file for each visit."""
+
     def __init__(self, folder: Path) -> None:
         self._folder = folder
 
     def get(self, url: str) -> Visit | None:
         # An entry that a kill cut short fails gzip's check, and its page is fetched again.
-        with suppress(OSError, EOFError, ValueError):
-            entry = _Entry.model_validate_json(gzip.decompress(self._file(url).read_bytes()))
+        with suppress(OSError, EOFError, ValueError, zlib.error):
+            entry = _TimedVisit.model_validate_json(gzip.decompress(self._file(url).read_bytes()))
             return entry.visit if clock.age(entry.at) < _LONGEST_CRAWL else None
         return None
 
     def put(self, visit: Visit) -> None:
-        self._file(visit.url).write_bytes(gzip.compress(_Entry(at=clock.now(), visit=visit).model_dump_json().encode()))
+        self._file(visit.url).write_bytes(
+            gzip.compress(_TimedVisit(at=clock.now(), visit=visit).model_dump_json().encode())
+        )
 
     def forget(self, urls: Iterable[str]) -> None:
         for url in urls:
@@ -60,7 +65,7 @@ class Journal:
 
 @contextmanager
 def open_journal(run: Run) -> Iterator[Journal]:
-    """It is named after the last snapshot, so it serves until the crawl that it belongs to is safely stored."""
+    """This crawl's journal. It is named after the last snapshot, so it serves until the next is safely stored."""
     parent = run.store.folder.workspace / "crawl"
     folder = parent / f"after-{run.previous.version}"
     with ExitStack() as exits:

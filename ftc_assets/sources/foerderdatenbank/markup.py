@@ -43,14 +43,14 @@ def parse_html(html: str) -> Element | None:
 
 
 def text_of(element: Element | None) -> str | None:
-    """Paragraphs and line breaks part words, and inline tags do not."""
+    """Its text on one line. Paragraphs and line breaks part words, and inline tags do not."""
     if element is None:
         return None
     return one_line(plain_text(etree.tostring(element, encoding="unicode", method="html", with_tail=False)))
 
 
 def plain_text(html: str) -> str:
-    """With a line for each paragraph."""
+    """The text, with a line for each paragraph."""
     lines = unescape(_TAG.sub("", _BLOCK_TAG.sub("\n", html))).split("\n")
     return "\n".join(filter(None, map(str.strip, lines)))
 
@@ -62,7 +62,7 @@ def outline(html: str) -> str:
 
 
 def absolute(href: str | None, base: str) -> str | None:
-    """None for what is no address, such as a script."""
+    """The whole URL, or None for what is no address, such as a script."""
     if not href:
         return None
     try:

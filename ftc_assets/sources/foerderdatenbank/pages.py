@@ -36,8 +36,8 @@ def read_list(html: str) -> ListPage:
     return ListPage(int(digits) if digits else None, list(map(page_url, urls)), _link(page, "a.forward.button"))
 
 
-def read_programme(html: str, reading: Harvest, url: str | None = None) -> None:
-    """Add the page's programme to the reading. A page that was saved by hand has to name its own URL."""
+def read_programme(html: str, harvest: Harvest, url: str | None = None) -> None:
+    """Add the page's programme to the harvest. A page that was saved by hand has to name its own URL."""
     page = parse_html(html)
     body = _first(page, "div.content--main div.content")
     if body is None or _first(page, "dl.document-info-fundingprogram") is None:
@@ -47,7 +47,7 @@ def read_programme(html: str, reading: Harvest, url: str | None = None) -> None:
     if not (url := url or _link(page, "link[@rel='canonical']")):
         raise UnreadableProgrammeError("has no canonical link, so its id is unknown")
     content = {"title": _text(page, "h1.title"), "status_note": _text(page, "p.subtitle--text")}
-    reading.add(url, content | _facts(page, reading.oddities) | _long_texts(body, reading.oddities))
+    harvest.add(url, content | _facts(page, harvest.oddities) | _long_texts(body, harvest.oddities))
 
 
 def _facts(page: Element, oddities: Counter[str]) -> Record:

@@ -59,13 +59,13 @@ class Harvest:
 
 
 def checksum(content: Mapping[str, Any]) -> str:
-    """CorrelAid's recipe. The order of categories means nothing, so it does not count."""
+    """The content's SHA-256, by CorrelAid's recipe. The order of categories does not count."""
     ordered = {name: sorted(value) if value and name in _UNORDERED else value for name, value in content.items()}
     return hashlib.sha256(json.dumps(ordered, sort_keys=True, separators=(",", ":"), default=str).encode()).hexdigest()
 
 
 def credit(title: str, url: str, settings: Settings) -> str:
-    """`funding_programme` adds the time of retrieval."""
+    """The sentence that the licence asks for. `funding_programme` adds the time of retrieval."""
     licence = f"{settings.funding_licence} ({settings.funding_licence_url})"
     return f"{title} von {PUBLISHER}, lizenziert unter {licence}, abgerufen unter {url}"
 

@@ -1,4 +1,4 @@
-"""The publisher's addresses, the ids that derive from them, and its bot protection."""
+"""The publisher's addresses, and the ids that derive from them."""
 
 import hashlib
 import re
@@ -19,12 +19,12 @@ _FOLDERS = ("Foerderprogramm/", "Archiv/", "ExternerLink/", "Foerdergeber/")
 
 
 def page_url(url: str) -> str:
-    """Percent-encoded, and without the query or session id that a link may carry."""
+    """The URL percent-encoded, and without the query or session id that a link may carry."""
     return requote_uri(re.split(r"[?#;]", url)[0])
 
 
 def id_url_of(url: str) -> str:
-    """CorrelAid's rule. A page outside the known folders is named by its whole path, so that it is still unique."""
+    """A page's id, by CorrelAid's rule. One outside the known folders goes by its whole path, so as to be unique."""
     path = urlsplit(page_url(url)).path
     within = next((path.partition(folder)[2] for folder in _FOLDERS if folder in path), path.strip("/"))
     return within.replace("/", "-").replace(".html", "").lower()

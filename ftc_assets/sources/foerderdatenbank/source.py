@@ -32,7 +32,7 @@ EXPORT = Part("export", marker=r"<document\b", members=PROGRAMME_FOLDER.replace(
 PAGES = Part("pages", marker=r"<html\b", members=rf"^{VISITS_FOLDER}\d+\.json$", replaces=EXPORT.name)
 
 MOST_LOST_IN_A_RUN = 100
-"""One to three go in a normal week."""
+"""How many programmes may go before a load is held back. One to three go in a normal week."""
 
 
 def download(downloader: Downloader) -> None:
@@ -47,35 +47,35 @@ def parse(load: Load) -> None:
     if export and pages:
         raise pages[0].unreadable(f"cannot be read together with {export[0].name}: give the export or pages, not both")
     load.edition = PAGES.name if pages else EXPORT.name
-    reading = _read_pages(pages) if pages else read_export(export)
-    load.notes += [f"{oddity} ({counted(count, 'time')})" for oddity, count in reading.oddities.items()]
+    harvest = _read_pages(pages) if pages else read_export(export)
+    load.notes += [f"{oddity} ({counted(count, 'time')})" for oddity, count in harvest.oddities.items()]
     files = pages or export
-    _emit(load, reading, files[0].name if len(files) == 1 else f"the set of {len(files):,} files")
+    _emit(load, harvest, files[0].name if len(files) == 1 else f"the set of {len(files):,} files")
 
 
 def _read_pages(files: Sequence[InputFile]) -> Harvest:
-    reading = Harvest()
+    harvest = Harvest()
     for file in files:
         if file.kind is Kind.ZIP:
-            read_crawl(file, reading)
+            read_crawl(file, harvest)
         elif is_challenge(file.head):
             raise file.unreadable(f"is {CHALLENGE}")
         else:
             try:
-                read_programme(decode(file.read_bytes(MAX_DOCUMENT_BYTES)), reading)
+                read_programme(decode(file.read_bytes(MAX_DOCUMENT_BYTES)), harvest)
             except UnreadableProgrammeError as problem:
                 raise file.unreadable(str(problem)) from problem
-    return reading
+    return harvest
 
 
-def _emit(load: Load, reading: Harvest, file: str) -> None:
+def _emit(load: Load, harvest: Harvest, file: str) -> None:
     reader = f"{load.edition} {code_version(parse)}"
-    for record in reading.records:
+    for record in harvest.records:
         if "checksum" in record:
             record["license_info"] = credit(record["title"], record["url"], load.settings)
             record |= {"reader": reader, "first_reader": reader, "first_checksum": record["checksum"]}
-    frame = pa.Table.from_pylist(reading.records, FUNDING_RECORD.arrow).to_pandas(types_mapper=pd.ArrowDtype)
-    problems = pa.array(reading.problems, pa.large_string())
+    frame = pa.Table.from_pylist(harvest.records, FUNDING_RECORD.arrow).to_pandas(types_mapper=pd.ArrowDtype)
+    problems = pa.array(harvest.problems, pa.large_string())
     # Both routes count towards one profile, so that a load is checked against the last even across a switch.
     rows = load.measured(EXPORT.name, file, Rows.build(file, (), {}, range(1, len(frame) + 1), problems))
     load.emit(FUNDING_RECORD, dict(frame.items()), rows)
@@ -85,7 +85,7 @@ def _emit(load: Load, reading: Harvest, file: str) -> None:
         del profile.fields[column.name]
     if load.edition == EXPORT.name:
         # A long text that has lost one of its parts to a renaming is still there, so its own count shows nothing.
-        load.profiles["properties"] = Profile(file=file, fields=reading.properties)
+        load.profiles["properties"] = Profile(file=file, fields=harvest.properties)
         if not any(profile.fields[category.column] for category in CATEGORIES):
             load.doubts.append(f"{file} gives no programme a type, subject, region or kind of applicant")
 

@@ -97,7 +97,7 @@ def deliver_zips(run: Run) -> Draft | None:
 
 
 def _is_anothers(content: bytes | None) -> bool:
-    """A run that was killed may have left one of our zips, which all hold our licence."""
+    """Whether there is a file, and it lacks the licence that all our zips hold. A killed run may leave one of ours."""
     if content is None:
         return False
     with suppress(zipfile.BadZipFile, KeyError), zipfile.ZipFile(io.BytesIO(content)) as archive:
