@@ -40,24 +40,17 @@ def award_command(name: str, giver: str, receiver: str, description: str) -> Cal
     ) -> None:
         from ftc_assets.catalogue import declared
         from ftc_assets.cli.output import print_batches
-        from ftc_assets.queries.awards import Awards, Sought, award_tables
+        from ftc_assets.queries.awards import Awards, award_tables
         from ftc_assets.queries.criteria import Criteria
         from ftc_assets.storage.database import connect
 
-        if group and not (org_id or given_by):
-            by = ["group", *(by or ())]
         kind = next(kind for kind in declared("tables", "AWARD_KINDS") if kind.name == name)
         store = open_store(sample)
         manifest = store.manifest()
         with connect(store, award_tables(kind), manifest, include_personal=include_personal) as database:
-            awards = Awards(
-                database,
-                kind,
-                receiver=Sought.of(database, " ".join(org_id), group) if org_id else None,
-                giver=Sought.of(database, given_by, group and not org_id) if given_by else None,
-                criteria=Criteria.typed(text, first, last, least, financial_year),
-                year=year,
-            ).of_either_side()
+            criteria = Criteria.typed(text, first, last, least, financial_year)
+            awards = Awards.typed(database, kind, " ".join(org_id or ()), given_by, group, criteria, year)
+            by = awards.totalled_by(by or (), group)
             listing = awards.totals(*by) if by else awards.lines(briefly=form is Format.TABLE)
             print_batches(listing.batches(), form)
             tell("\n".join([awards.summary(), *awards.notes(manifest)]))

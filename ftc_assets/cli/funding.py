@@ -51,11 +51,13 @@ def search(
         wanted = Wanted.of(
             database, nationwide, region=region, funding_type=funding_type, applicant=applicant, area=area
         )
-        found = search_programmes(database, " ".join(words or []), wanted, deleted, limit)
+        found, warning = search_programmes(database, " ".join(words or []), wanted, deleted)
+    if warning:
+        tell(warning)
     if form is Format.TABLE:
         shown = (*_TABLE_COLUMNS, "deleted") if deleted else _TABLE_COLUMNS
         found = [{name: _joined(row[name]) for name in shown} for row in found]
-    print_records(found, form)
+    print_records(found[:limit], form)
 
 
 @app.command()
@@ -116,7 +118,7 @@ def changes(
         if (first := history.first_run(database)) and first.date() >= day:
             tell(f"What the first run found, on {first:%Y-%m-%d}, is not listed as new.")
     if form is not Format.TABLE:
-        return print_records(history.one_row_for_each_field(events) if form is Format.CSV else events, form)
+        return print_records(history.as_rows(events) if form is Format.CSV else events, form)
     for event in events:
         print(printable(f"{event['at']:%Y-%m-%d %H:%M}  {event['change']:<8}{event['title']} ({event['id_url']})"))
         _print_differences(event)

@@ -1,6 +1,7 @@
 """`ftc group`, and what `ftc payments --group` prints."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -75,33 +76,16 @@ def print_group_payments(
     form: Format,
 ) -> None:
     """The group's totals by member, or as `by` says. With nothing typed, every group's total."""
-    from ftc_assets.cli.output import print_batches
-    from ftc_assets.queries.group_spending import ranking
-    from ftc_assets.queries.groups import whose_owners
-
-    if typed:
-        return _print_one_group(store, database, typed, by, chosen, form)
-    print_batches(ranking(database, chosen, *by).batches(), form)
-    tell(f"{whose_owners(store.manifest())} Names that are matched to no body are left out.")
-
-
-def _print_one_group(
-    store: "Store",
-    database: "DuckDBPyConnection",
-    typed: str,
-    by: Sequence["Grouping"],
-    chosen: "PaymentFilter",
-    form: Format,
-) -> None:
-    from dataclasses import replace
-
     from ftc_assets.cli.output import print_batches, print_records
     from ftc_assets.queries import spending
     from ftc_assets.queries.formats import money
-    from ftc_assets.queries.group_spending import lookalikes, paid_by_member
-    from ftc_assets.queries.groups import find_group, group_notes
+    from ftc_assets.queries.group_spending import lookalikes, paid_by_member, ranking
+    from ftc_assets.queries.groups import find_group, group_notes, ranking_note
     from ftc_assets.queries.payment_notes import in_all, payment_notes
 
+    if not typed:
+        print_batches(ranking(database, chosen, *by).batches(), form)
+        return tell(ranking_note(store.manifest()))
     found = find_group(database, typed)
     chosen = replace(chosen, payee=spending.Payee.of(database, found.ids))
     if by:

@@ -1,7 +1,6 @@
 """`ftc match`."""
 
 import getpass
-from collections import Counter
 from pathlib import Path
 from typing import Annotated
 
@@ -44,8 +43,7 @@ def match(
     from ftc_assets.matching.spreadsheets.own_data import Headings, matching
     from ftc_assets.matching.spreadsheets.returning import save, table_as_csv
     from ftc_assets.matching.spreadsheets.spreadsheet import read_spreadsheet
-    from ftc_assets.queries.details import details_named, with_stored_details
-    from ftc_assets.queries.unloaded import unloaded_registers, unloaded_warnings
+    from ftc_assets.queries.details import details_named, outcome_of, with_stored_details
 
     if output:
         require_writable(output)
@@ -66,11 +64,6 @@ def match(
         save(spreadsheet, matches, output)
     else:
         print_lines([table_as_csv(spreadsheet, matches)])
-    statuses = zip(own.rows, matches["match_status"].to_pylist(), strict=True)
-    counts = Counter(status for row, status in statuses if row.name or row.ids)
-    hint = " Add --review to decide the doubtful rows." if counts["review"] and not review else ""
-    tell(f"{counts['matched']:,} matched, {counts['review']:,} to review and {counts['none']:,} not found.{hint}")
-    if not register and (caveat := unloaded_registers(own.store.manifest(), found=not counts["none"])):
-        tell(caveat)
-    if {"warnings", "warning_details"} & set(details) and (caveat := unloaded_warnings(own.store.manifest())):
-        tell(caveat)
+    counts, *caveats = outcome_of(own.rows, matches, None if register else own.store.manifest())
+    has_doubts = not review and "review" in matches["match_status"].to_pylist()
+    tell("\n".join([counts + " Add --review to decide the doubtful rows." * has_doubts, *caveats]))

@@ -7,6 +7,7 @@ from ftc_assets.catalogue import SECTIONS
 from ftc_assets.cli.common import Format, printable
 from ftc_assets.cli.output import print_records, print_rows
 from ftc_assets.exports.plain_values import as_text
+from ftc_assets.queries.changes import one_row_for_each_field
 
 _SAID_ELSEWHERE = {
     "id",
@@ -52,9 +53,7 @@ def _print_profile(profile: Mapping[str, Any]) -> None:
         if kind in profile["unlisted"]:
             print(f"The table organisation_links has {profile['unlisted'][kind]:,} more.")
     _section("Areas", [area for area in profile["areas"] if area["geoCode"]], "geoCodeType", "geoCode", "name")
-    unaltered = [dict.fromkeys(("field", "before", "after"))]
-    changes = [change | item for change in profile["changes"] for item in change["differences"] or unaltered]
-    _section("Changes", changes, "at", "id", "change", "field", "before", "after")
+    _section("Changes", one_row_for_each_field(profile["changes"]), "at", "id", "change", "field", "before", "after")
     paid = [{**row, "publisher": row["publisher_name"] or row["publisher"]} for row in profile["paid"]]
     _section("Paid by government", paid, "year", "publisher", "currency", "amount", "payments")
     _subjects_sections(profile, leading=False)

@@ -1,12 +1,11 @@
 """Answers as the five `match_` columns, for a spreadsheet, a DataFrame or the store."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import pyarrow as pa
 
-from ftc_assets.matching.matcher.answers import Answer, Matcher
-from ftc_assets.matching.rows import Cells, answer_rows, read_rows
+from ftc_assets.matching.matcher.answers import Answer
 from ftc_assets.schema.matching import SUPPLIER_MATCH
 
 
@@ -28,10 +27,3 @@ class Match(NamedTuple):
 def as_table(matches: Sequence[Match]) -> pa.Table:
     schema = pa.schema(map(SUPPLIER_MATCH.arrow.field, Match._fields))
     return pa.Table.from_pylist([match._asdict() for match in matches], schema)
-
-
-def match_cells(matcher: Matcher, names: Cells, postcodes: Cells | None, decided: Mapping[str, Match]) -> pa.Table:
-    """A row for each name. `decided` overrules the matcher."""
-    rows = read_rows(names, postcodes)
-    answers = answer_rows(matcher, rows)
-    return as_table([decided.get(row.name) or Match.of(answers[row]) for row in rows])

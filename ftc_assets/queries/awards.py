@@ -29,7 +29,7 @@ class Sought:
 
     name: str
     ids: Sequence[str] = ()
-    """None if no loaded register has it. `name` is then looked for as the publishers wrote it."""
+    """Empty if no loaded register has it. `name` is then looked for as the publishers wrote it."""
     group: Group | None = None
 
     @classmethod
@@ -41,7 +41,7 @@ class Sought:
             body = one_body(database, typed)
         except UnknownIdError:
             return cls(typed)
-        return cls(body.name or body.id, body.ids)
+        return cls(body.name or body.id, body.ids) if body.records or body.ids[1:] else cls(typed)
 
     def condition(self, side: AwardSide) -> str:
         if self.ids:
@@ -63,7 +63,28 @@ class Awards:
     criteria: Criteria = NO_CRITERIA
     year: int | None = None
 
-    def of_either_side(self) -> "Awards":
+    @classmethod
+    def typed(
+        cls,
+        database: DuckDBPyConnection,
+        kind: AwardKind,
+        body: str | None,
+        giver: str | None,
+        group: bool,
+        criteria: Criteria,
+        year: int | None,
+    ) -> "Awards":
+        """Each party is an id or words of a name. `group` widens the body or, with none, the giver."""
+        to = Sought.of(database, body, group) if body else None
+        by = Sought.of(database, giver, group and not body) if giver else None
+        return cls(database, kind, to, by, criteria, year)._of_either_side()
+
+    def totalled_by(self, by: Sequence[str], group: bool) -> list[str]:
+        """What to total by. `group` with no party ranks the groups."""
+        ranks_groups = group and not (self.receiver or self.giver)
+        return [*["group"] * ranks_groups, *filter(None, by)]
+
+    def _of_either_side(self) -> "Awards":
         """Those that the receiver made, if it has made some and received none."""
         if self.giver or not self.receiver or Awards(self.database, self.kind, self.receiver).exist():
             return self
@@ -126,8 +147,12 @@ class Awards:
         ]
         if unpriced := sum(row["without_amount"] for row in totals):
             sums.append(f"{counted(unpriced, noun)} with no amount that can be added up")
+        return f"{self.title}: {' and '.join(sums) or 'none was found'}."
+
+    @property
+    def title(self) -> str:
         parties = [f"{word} {who.name}" for word, who in (("from", self.giver), ("to", self.receiver)) if who]
-        return f"{' '.join([self.kind.name.capitalize(), *parties])}: {' and '.join(sums) or 'none was found'}."
+        return " ".join([self.kind.name.capitalize(), *parties])
 
     def notes(self, manifest: Manifest) -> Iterator[str]:
         """Sentences on what may be missing, or may not belong."""

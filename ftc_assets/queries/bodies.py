@@ -9,13 +9,14 @@ from duckdb import DuckDBPyConnection
 from ftc_assets.errors import FtcError, UnknownIdError
 from ftc_assets.ids import possible_ids
 from ftc_assets.schema.bodies import BODY, RECORD_NAME
+from ftc_assets.schema.groups import GROUP_MEMBER
 from ftc_assets.schema.linkage import COMPANY_STANDING, LINKED_ORGANISATION, ORGANISATION_LINKS, rank_of
 from ftc_assets.schema.organisations import ORGANISATION
 from ftc_assets.sources.finances.tables import FINANCE_RETURN
 from ftc_assets.sources.warnings.tables import BODY_WARNING
 from ftc_assets.storage.database import column_list, literal_list, narrowed, records
 
-_MENTIONING = (BODY_WARNING, FINANCE_RETURN)
+_MENTIONING = (BODY_WARNING, FINANCE_RETURN, GROUP_MEMBER)
 BODY_TABLES = (*_MENTIONING, ORGANISATION, COMPANY_STANDING, LINKED_ORGANISATION, ORGANISATION_LINKS, RECORD_NAME)
 """The tables that these queries read."""
 
@@ -35,9 +36,11 @@ class Body:
     """The preferred one first."""
     records: list[Record]
     """Rows of `organisation` without contact details, the leading one first. A company that is only in `company` is
-    given the same shape. There are none if only a link, a warning or a return knows the body."""
+    given the same shape. There are none if only a link, a warning, a return or a holding knows the body."""
     known_as: list[Record] = field(default_factory=list)
     """Its rows of `record_name`, and its company's former names in the same form."""
+    filed_as: str | None = None
+    """The name by which a company that it owns knows it, for a body with no records."""
 
     @property
     def id(self) -> str:
@@ -45,7 +48,7 @@ class Body:
 
     @property
     def name(self) -> str | None:
-        return self.records[0]["name"] if self.records else None
+        return self.records[0]["name"] if self.records else self.filed_as
 
     @property
     def active(self) -> bool | None:
@@ -102,8 +105,7 @@ def find_bodies(database: DuckDBPyConnection, typed: str) -> list[Body]:
         )
         found = list(bodies_by_id(database, sorted(row["id"] for row in quoting)).values()) or found
     if ids and not found:
-        mentions = (f"SELECT org_id FROM {table.name} WHERE org_id IN ({literal_list(ids)})" for table in _MENTIONING)
-        found = [Body([row["org_id"]], []) for row in records(database, f"{' UNION '.join(mentions)} ORDER BY org_id")]
+        found = _mentioned(database, ids)
     return sorted({body.id: body for body in found}.values(), key=lambda body: not body.records)
 
 
@@ -147,6 +149,16 @@ def body_columns(database: DuckDBPyConnection, ids: Collection[str], columns: Se
 def linked_rows(database: DuckDBPyConnection, columns: str, ids: Collection[str]) -> list[Record]:
     query = f"SELECT org_id, {columns} FROM linked_organisation WHERE org_id IN ({literal_list(ids)})"
     return records(database, query) if ids else []
+
+
+def _mentioned(database: DuckDBPyConnection, ids: Collection[str]) -> list[Body]:
+    mentions = " UNION ".join(
+        f"SELECT org_id, {'name' if table is GROUP_MEMBER else 'NULL'} AS name FROM {table.name} "
+        f"WHERE org_id IN ({literal_list(ids)})"
+        for table in _MENTIONING
+    )
+    rows = records(database, f"SELECT org_id, max(name) AS name FROM ({mentions}) GROUP BY org_id ORDER BY org_id")
+    return [Body([row["org_id"]], [], filed_as=row["name"]) for row in rows]
 
 
 def _names(database: DuckDBPyConnection, ids: set[str]) -> dict[str, list[Record]]:

@@ -1,10 +1,11 @@
 """What a record said on a date, and what has changed since one."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date, datetime, time
 from itertools import pairwise
 from typing import Any
 
+import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from ftc_assets.errors import FtcError
@@ -43,7 +44,8 @@ def changes(
 ) -> RowList:
     """Each time since the start of the day that a record was `new`, `changed`, `gone` or `back`, oldest first.
 
-    `history` is any table of versions, and `ids` are values of the first column of its key.
+    `history` is any table of versions, and `ids` are values of the first column of its key. `differences` has each
+    of the `fields` with its value `before` and `after`, as text. Both are null for contact details and areas.
     """
     key = [name for name in history.key if name != "valid_from"]
     shown = ", ".join(f"this.{quoted(name)}" for name in dict.fromkeys([*key, *{"name"} & set(history.names)]))
@@ -52,6 +54,7 @@ def changes(
         for column in history.columns
         if column.compared
     )
+    values = ", ".join(_difference(history, column.name) for column in history.columns if column.compared)
     versions = f"FROM {quoted(history.name)}" if ids is None else _versions_of(history, ids)
     of_source = f"spider = {literal(source)}" if source and "spider" in history.names else "true"
     return RowList(
@@ -66,12 +69,14 @@ def changes(
             this.valid_from AS "at", {shown},
             CASE WHEN this._number = 1 THEN 'new' WHEN last.valid_to < this.valid_from THEN 'back' ELSE 'changed' END
                 AS change,
-            if(this._number = 1, [], [_field FOR _field IN [{differences}] IF _field IS NOT NULL]) AS fields
+            if(this._number = 1, [], [_field FOR _field IN [{differences}] IF _field IS NOT NULL]) AS fields,
+            if(len(fields) = 0, [], [_one FOR _one IN [{values}] IF _one.field IN fields]) AS differences
         FROM version AS this
         LEFT JOIN (SELECT * REPLACE (_number + 1 AS _number) FROM version) AS last USING ({column_list(key)}, _number)
         WHERE this.valid_from >= $since
         UNION ALL
-        SELECT valid_to, {shown}, 'gone', [] FROM version AS this WHERE valid_to >= $since AND last_seen IS NOT NULL
+        SELECT valid_to, {shown}, 'gone', [], [] FROM version AS this
+        WHERE valid_to >= $since AND last_seen IS NOT NULL
         """,
         f'"at", {column_list(key)}, change',
         {"since": datetime.combine(since, time.min)},
@@ -79,13 +84,10 @@ def changes(
 
 
 def record_changes(database: DuckDBPyConnection, ids: list[str]) -> list[dict[str, Any]]:
-    """`changes` of these register records, each with `differences`: every `field`, its value `before` and `after`.
-
-    Both are None for contact details, and for areas, which follow from the postcode.
-    """
-    events: list[dict[str, Any]] = [event | {"differences": []} for event in changes(database, ids=ids).all()]
+    """`changes` of these register records, with the values in `differences` as they are stored, and not as text."""
+    events: list[dict[str, Any]] = changes(database, ids=ids).all()
     if changed := [event for event in events if event["fields"]]:
-        shown = column_list(name for name in ORGANISATION_HISTORY.shareable_names() if name != "location")
+        shown = column_list(_shown(ORGANISATION_HISTORY))
         versions = records(
             database, f"SELECT {shown} FROM ({_versions_of(ORGANISATION_HISTORY, ids)}) ORDER BY id, valid_from"
         )
@@ -96,6 +98,28 @@ def record_changes(database: DuckDBPyConnection, ids: list[str]) -> list[dict[st
                 {"field": name, "before": old.get(name), "after": new.get(name)} for name in event["fields"]
             ]
     return events
+
+
+def one_row_for_each_field(events: Iterable[Mapping[str, Any]]) -> list[dict[str, Any]]:
+    """Events with their `differences` spread over rows. One that has none keeps a row."""
+    return [
+        {name: value for name, value in event.items() if name not in ("fields", "differences")} | difference
+        for event in events
+        for difference in event["differences"] or [dict.fromkeys(("field", "before", "after"))]
+    ]
+
+
+def _shown(history: Table) -> list[str]:
+    return [name for name in history.shareable_names() if name != "location"]
+
+
+def _difference(history: Table, name: str) -> str:
+    as_text = "array_to_string({}, '; ')" if pa.types.is_list(history.arrow.field(name).type) else "{}::VARCHAR"
+    before, after = (
+        as_text.format(f"{side}.{quoted(name)}") if name in _shown(history) else "NULL::VARCHAR"
+        for side in ("last", "this")
+    )
+    return f"{{'field': {literal(name)}, 'before': {before}, 'after': {after}}}"
 
 
 def _versions_of(history: Table, ids: list[str]) -> str:

@@ -1,15 +1,19 @@
-"""Adds columns of `body` to the matches of a user's rows."""
+"""Adds columns of `body` to the matches of a user's rows, and sums those up."""
 
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from difflib import get_close_matches
 
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from ftc_assets.errors import FtcError
+from ftc_assets.matching.rows import Row
 from ftc_assets.queries.bodies import body_columns
+from ftc_assets.queries.unloaded import unloaded_registers, unloaded_warnings
 from ftc_assets.schema.bodies import BODY
 from ftc_assets.storage.database import connect
+from ftc_assets.storage.manifest import Manifest
 from ftc_assets.storage.store import Store
 
 
@@ -41,3 +45,15 @@ def with_stored_details(matches: pa.Table, columns: Sequence[str], store: Store)
         return matches
     with connect(store, [BODY]) as database:
         return with_details(matches, columns, database)
+
+
+def outcome_of(rows: Sequence[Row], matches: pa.Table, manifest: Manifest | None) -> Iterator[str]:
+    """Sentences on how many rows matched and, unless the user's own register was asked, on what the store lacks."""
+    statuses = zip(rows, matches["match_status"].to_pylist(), strict=True)
+    counts = Counter(status for row, status in statuses if row.name or row.ids)
+    yield f"{counts['matched']:,} matched, {counts['review']:,} to review and {counts['none']:,} not found."
+    if manifest and (caveat := unloaded_registers(manifest, found=not counts["none"])):
+        yield caveat
+    has_warnings = {"warnings", "warning_details"} & set(matches.column_names)
+    if manifest and has_warnings and (caveat := unloaded_warnings(manifest)):
+        yield caveat

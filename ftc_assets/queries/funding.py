@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from duckdb import DuckDBPyConnection
 
@@ -58,17 +58,17 @@ class Wanted:
         return " AND ".join(conditions)
 
 
-def search_programmes(
-    database: DuckDBPyConnection,
-    text: str,
-    wanted: Wanted,
-    include_deleted: bool = False,
-    limit: int | None = None,
-    offset: int = 0,
-) -> list[dict[str, Any]]:
-    """Programmes that hold every word, best first.
+class FoundProgrammes(NamedTuple):
+    rows: list[dict[str, Any]]
+    warning: str | None
 
-    Those that have a quoted phrase as it stands lead, and a region's own come before the nationwide ones.
+
+def search_programmes(
+    database: DuckDBPyConnection, text: str, wanted: Wanted, include_deleted: bool = False
+) -> FoundProgrammes:
+    """Programmes that hold every word and quoted phrase, best first; or if none has the phrases, those with the words.
+
+    A region's own come before the nationwide ones.
     """
     text = without_umlauts(one_line(text) or "")
     words = list(dict.fromkeys(filter(None, (word.strip(_PUNCTUATION) for word in text.split()))))
@@ -76,24 +76,26 @@ def search_programmes(
         raise FtcError(f"A search can have at most {MOST_WORDS} words.")
     conditions = [wanted.condition, "true" if include_deleted else "NOT deleted"]
     conditions += [f"contains(everything, $words[{number}])" for number in range(1, len(words) + 1)]
-    return records(
+    rows = records(
         database,
         f"""
-        SELECT {column_list(SUMMARY_COLUMNS)}
+        SELECT
+            {column_list(SUMMARY_COLUMNS)},
+            len([phrase FOR phrase IN $phrases::VARCHAR[] IF NOT contains(everything, phrase)]) = 0 AS has_phrases
         FROM funding_search
         WHERE {" AND ".join(conditions)}
         ORDER BY
-            len([phrase FOR phrase IN $phrases::VARCHAR[] IF contains(everything, phrase)]) DESC,
             len([word FOR word IN $words::VARCHAR[] IF contains(heading, word)]) DESC,
             list_contains(funding_location, $region::VARCHAR) DESC, heading, id_url
-        LIMIT $limit OFFSET $offset
         """,
         words=words,
-        phrases=_PHRASE.findall(text),
+        phrases=[phrase.strip() for phrase in _PHRASE.findall(text)],
         region=wanted.labels.get("region"),
-        limit=limit,
-        offset=offset,
     )
+    exact = [row for row in rows if row.pop("has_phrases")]
+    if exact or not rows:
+        return FoundProgrammes(exact, None)
+    return FoundProgrammes(rows, "No programme has those words together. These have them apart.")
 
 
 def as_outline(html: str) -> str:

@@ -7,6 +7,7 @@ from typing import Any
 from duckdb import DuckDBPyConnection
 
 from ftc_assets import clock
+from ftc_assets.queries.changes import one_row_for_each_field
 from ftc_assets.queries.passages import differing_passages
 from ftc_assets.schema.funding import COMPARABLE, CONTENT, LONG_TEXTS, gist_of
 from ftc_assets.storage.database import column_list, literal_list, records
@@ -59,12 +60,9 @@ def oldest_first(events: Iterable[Event]) -> list[Event]:
     return sorted(events, key=lambda event: event["at"])
 
 
-def one_row_for_each_field(events: Iterable[Event]) -> list[dict[str, Any]]:
-    return [
-        {name: event[name] for name in CHANGE_COLUMNS[:4]} | difference
-        for event in events
-        for difference in event["differences"] or [dict.fromkeys(CHANGE_COLUMNS[4:])]
-    ]
+def as_rows(events: Iterable[Event]) -> list[dict[str, Any]]:
+    """`CHANGE_COLUMNS` for each field that changed."""
+    return [{name: row[name] for name in CHANGE_COLUMNS} for row in one_row_for_each_field(events)]
 
 
 def _start(database: DuckDBPyConnection, since: date) -> datetime:

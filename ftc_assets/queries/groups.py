@@ -6,15 +6,13 @@ from dataclasses import dataclass
 
 from duckdb import DuckDBPyConnection
 
-from ftc_assets.errors import UnknownIdError
-from ftc_assets.ids import possible_ids
 from ftc_assets.queries.bodies import BODY_TABLES, Record, linked_rows, one_body
-from ftc_assets.schema.groups import COMPANY_ID, GROUP_MEMBER, OWN_GROUP, OWNERSHIP
+from ftc_assets.schema.groups import COMPANY_ID, OWN_GROUP, OWNERSHIP
 from ftc_assets.storage.database import literal_list, records
 from ftc_assets.storage.manifest import Manifest
 from ftc_assets.wording import counted
 
-GROUP_TABLES = (*BODY_TABLES, GROUP_MEMBER, OWNERSHIP)
+GROUP_TABLES = (*BODY_TABLES, OWNERSHIP)
 """The tables that these queries read."""
 _COMPANY_ID = re.compile(COMPANY_ID)
 
@@ -52,7 +50,8 @@ def find_group(database: DuckDBPyConnection, typed: str) -> Group:
     if heads := _places(database, [own_group_id(typed)]):
         head_ids, name = [heads[0]["org_id"]], heads[0]["name"]
     else:
-        head_ids, name = _ids_and_name(database, typed)
+        body = one_body(database, typed)
+        head_ids, name = body.ids, body.name
         heads = _places(database, head_ids)
     rows = [row for head in heads for row in _from_the_head_down(database, head)]
     alone = {"id": head_ids[0], "name": name, "depth": 0, "below": 0, "basis": None}
@@ -75,7 +74,11 @@ def find_group(database: DuckDBPyConnection, typed: str) -> Group:
     return Group(head_id, members, member_of, next(iter(tops), None), holders, stakes)
 
 
-def whose_owners(manifest: Manifest) -> str:
+def ranking_note(manifest: Manifest) -> str:
+    return f"{_whose_owners(manifest)} Names that are matched to no body are left out."
+
+
+def _whose_owners(manifest: Manifest) -> str:
     if load := manifest.dataset("ownership/parsed").load:
         return f"Groups go by today's owners, as filed by {load.data_date}, whoever owned a company earlier."
     return "Companies' owners are not loaded. `ftc run ownership` fetches them (2.5 GB)."
@@ -83,7 +86,7 @@ def whose_owners(manifest: Manifest) -> str:
 
 def group_notes(manifest: Manifest, group: Group) -> Iterator[str]:
     """Sentences on whose owners were used, and on what lies outside the group."""
-    yield f"{group.name} has {counted(len(group.members) - 1, 'member')} below it. {whose_owners(manifest)}"
+    yield f"{group.name} has {counted(len(group.members) - 1, 'member')} below it. {_whose_owners(manifest)}"
     if decided := sum(member["basis"] == "decision" for member in group.members):
         yield f"Your decisions placed {counted(decided, 'member')}. `ftc group` lists them."
     majorities = [holder["owner_name"] or "one with no name" for holder in group.holders if _ends_the_chain(holder)]
@@ -99,17 +102,6 @@ def group_notes(manifest: Manifest, group: Group) -> Iterator[str]:
 
 def _ends_the_chain(holder: Record) -> bool:
     return bool(holder["control"] == "majority" if holder["relationship"] == "stake" else not holder["owner_id"])
-
-
-def _ids_and_name(database: DuckDBPyConnection, typed: str) -> tuple[list[str], str | None]:
-    """A company that no loaded register has can still head a group."""
-    try:
-        body = one_body(database, typed)
-    except UnknownIdError:
-        if not (places := _places(database, possible_ids(typed))):
-            raise
-        return [places[0]["org_id"]], places[0]["name"]
-    return body.ids, body.name
 
 
 def _places(database: DuckDBPyConnection, ids: list[str]) -> list[Record]:

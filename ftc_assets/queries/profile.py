@@ -54,7 +54,14 @@ def profile(
 
 def _sections(database: DuckDBPyConnection, body: Body) -> dict[str, list[Record]]:
     ids = f"({literal_list(body.ids)})"
-    return {section.name: records(database, section.query.replace("$ids", ids)) for section in SECTIONS}
+
+    def rows(query: str) -> list[Record]:
+        return records(database, query.replace("$ids", ids))
+
+    return {
+        section.name: rows(section.query) if not section.only_if or rows(f"{section.only_if} LIMIT 1") else []
+        for section in SECTIONS
+    }
 
 
 def _as_it_was(database: DuckDBPyConnection, record: Record, day: date) -> Record | None:

@@ -23,9 +23,13 @@ class AwardSide:
     always_named: bool = False
     """No party has an id without a name, so lines can be passed over by name, which is far quicker."""
 
+    def matches(self, ids: str) -> str:
+        """SQL for this side's parties that are matched to a body in that SQL list."""
+        return f"FROM party_match WHERE role = '{self.role.name}' AND match_status = 'matched' AND match_id IN {ids}"
+
     def matched_to(self, ids: str) -> str:
         """A condition on the lines: their party on this side is matched to a body in that SQL list."""
-        matched = f"FROM party_match WHERE role = '{self.role.name}' AND match_status = 'matched' AND match_id IN {ids}"
+        matched = self.matches(ids)
         by_name = f"{self.role.name_column} IN (SELECT name {matched}) AND " * self.always_named
         return f"({by_name}{self.role.party} IN (SELECT party {matched}))"
 
@@ -82,6 +86,7 @@ class AwardKind:
                 reads=(self.lines, PARTY_MATCH, *payments),
                 query=_BESIDE_PAYMENTS.format(awards=self._by_party(self.receiver, self.giver), word=self.giver.word),
                 note=f"{beside} The two must not be added together. {self.caveat}",
+                only_if=self.receiver.matches("$ids"),
                 kind=self,
                 side=self.receiver,
             ),
@@ -91,6 +96,7 @@ class AwardKind:
                 reads=(self.lines, PARTY_MATCH),
                 query=self._by_party(self.giver, self.receiver),
                 note=self.caveat,
+                only_if=self.giver.matches("$ids"),
                 kind=self,
                 side=self.giver,
             ),

@@ -19,7 +19,12 @@ class PageSection:
     title: str
     reads: tuple[Table, ...]
     query: str
-    """SQL in which `$ids` stands for all the body's ids, as in `WHERE org_id IN $ids`. Its columns are the headings."""
+    """SQL in which `$ids` stands for all the body's ids, as in `WHERE org_id IN $ids`. Its columns are the headings.
+
+    The page shows a lone row as a list of facts, and so too rows of `heading` and one other column.
+    """
+    only_if: str = ""
+    """A quick query, with `$ids`, that has a row wherever `query` has. It spares a slow one."""
     note: str = ""
     """What a reader needs to know of the rows, such as their source."""
     topic: Topic = "other"

@@ -12,11 +12,16 @@ from ftc_assets.storage.database import literal_list, records
 
 
 def has_cause(database: DuckDBPyConnection, causes: Sequence[str]) -> str:
-    """Each cause is a code or a label of any scheme, and takes in the narrower codes under it."""
+    """Each cause is a code or label of any scheme, or else words of labels. It takes in the narrower codes."""
     codes = records(database, "FROM classification_code")
     known = {slug_of(text) for row in codes for text in (row["code"], row["label"]) if text}
-    _require_known(causes, known, "is classed under the cause")
-    wanted = set(map(slug_of, causes))
+    wanted: set[str] = set()
+    for cause in causes:
+        slug = slug_of(cause)
+        fitting = {slug} if slug in known else {one for one in known if slug and f"-{slug}-" in f"-{one}-"}
+        if not fitting:
+            _require_known([cause], known, "is classed under the cause")
+        wanted |= fitting
     chosen = {row["code"] for row in codes if wanted & {slug_of(row["code"]), slug_of(row["label"] or row["code"])}}
     while narrower := {row["code"] for row in codes if row["parent_code"] in chosen} - chosen:
         chosen |= narrower

@@ -33,6 +33,7 @@ from ftc_assets.web.parameters import (
     Selected,
     Since,
     Text,
+    slices_of,
 )
 from ftc_assets.web.rendering import Json
 from ftc_assets.web.summaries import PUBLISHERS, SPENDING
@@ -164,7 +165,7 @@ def publishers(edition: Current) -> Response:
 
 @router.get("/publishers/{publisher:path}/coverage")
 def coverage(edition: Current, database: Database, publisher: Text) -> Response:
-    """Whether each month has `payments`, is a `nil` return, or is `missing` or `unreadable`."""
+    """Whether each month has `payments`, is a `nil` return, or is `partial`, `missing` or `unreadable`."""
     return _reply(spending.coverage(database, known_publisher(edition, publisher)["publisher"]).all())
 
 
@@ -179,9 +180,8 @@ def programmes(
     limit: Limit = 10,
 ) -> Response:
     """Search the funding programmes."""
-    return paged(
-        request, PageOfRows.of(partial(search_programmes, database, q, wanted, bool(include_deleted)), page, limit)
-    )
+    found, warning = search_programmes(database, q, wanted, bool(include_deleted))
+    return paged(request, PageOfRows.of(slices_of(found), page, limit), warning=warning)
 
 
 @router.get("/funding/changes")

@@ -12,7 +12,7 @@ from ftc_assets.storage.store import Store
 from ftc_assets.web import api, findthatcharity
 from ftc_assets.web.editions import Editions
 from ftc_assets.web.faults import explain_faults
-from ftc_assets.web.pages import funding, manual, organisations, payments, search, sources, spending, uploads
+from ftc_assets.web.pages import funding, groups, manual, organisations, payments, search, sources, spending, uploads
 from ftc_assets.web.reconciliation import routes as reconciliation
 from ftc_assets.web.rendering import Json
 from ftc_assets.web.safety import Safety
@@ -47,6 +47,7 @@ def create_app(store: Store, host_names: Collection[str] = (), include_personal:
         organisations,
         spending,
         payments,
+        groups,
         uploads,
         funding,
         sources,

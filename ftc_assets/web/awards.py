@@ -4,10 +4,11 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, Query, Request, Response
 
-from ftc_assets.queries.awards import Awards, Sought, groupings
+from ftc_assets.queries.awards import Awards, groupings
 from ftc_assets.schema.awards import AwardKind
 from ftc_assets.web import api
 from ftc_assets.web.downloads import download
+from ftc_assets.web.faults import keeps_its_form
 from ftc_assets.web.parameters import (
     Blankable,
     Current,
@@ -22,6 +23,10 @@ from ftc_assets.web.parameters import (
 )
 from ftc_assets.web.rendering import render
 
+_Grouped = Annotated[
+    Blankable[bool], Query(description="Include all that the body owns today. With no body, rank the groups")
+]
+
 
 def award_router(kind: AwardKind) -> APIRouter:
     giver, receiver = kind.giver.word, kind.receiver.word
@@ -31,34 +36,39 @@ def award_router(kind: AwardKind) -> APIRouter:
         criteria: Narrowed,
         body: Annotated[Blankable[Text], Query(description=f"An id of the {receiver}, or words of its name")] = None,
         given_by: Annotated[Blankable[Text], Query(alias=giver, description=f"The same for the {giver}")] = None,
-        group: Annotated[Blankable[bool], Query(description="Include all that the body owns today")] = None,
+        group: _Grouped = None,
         year: Annotated[Blankable[Year], Query(description="The calendar year")] = None,
     ) -> Awards:
-        to = Sought.of(database, body, bool(group)) if body else None
-        by = Sought.of(database, given_by, bool(group) and not body) if given_by else None
-        return Awards(database, kind, to, by, criteria, year).of_either_side()
+        return Awards.typed(database, kind, body, given_by, bool(group), criteria, year)
 
+    async def totalled_by(
+        awards: Annotated[Awards, Depends(chosen)],
+        by: Annotated[Texts, Query(description=f"Any of: {', '.join(groupings(kind))}")] = (),
+        group: _Grouped = None,
+    ) -> list[str]:
+        return awards.totalled_by(by, bool(group))
+
+    form = keeps_its_form("awards.html", kind=kind, groupings=groupings(kind))
     router, in_json = APIRouter(), api.new_router()
 
-    @router.get(f"/{kind.name}", include_in_schema=False)
+    @router.get(f"/{kind.name}", include_in_schema=False, dependencies=[form])
     def page(
         request: Request,
         edition: Current,
         awards: Annotated[Awards, Depends(chosen)],
-        by: Annotated[Texts, Query()] = (),
+        by: Annotated[list[str], Depends(totalled_by)],
         page: PageNumber = 1,
         filetype: Download = None,
     ) -> Response:
-        by = tuple(filter(None, by))
         listing = awards.totals(*by) if by else awards.lines()
         if filetype:
-            return download(listing.batches(), "-by-".join([kind.name, *by]), filetype)
+            name = " by ".join([" ".join([awards.title, *awards.criteria.phrases()]), *by])
+            return download(listing.batches(), name.lower(), filetype)
         return render(
             request,
             "awards.html",
             kind=kind,
             awards=awards,
-            given=request.query_params,
             by=by,
             groupings=groupings(kind),
             is_loaded=bool(edition.manifest.files_of(kind.lines)),
@@ -74,7 +84,7 @@ def award_router(kind: AwardKind) -> APIRouter:
         request: Request,
         edition: Current,
         awards: Annotated[Awards, Depends(chosen)],
-        by: Annotated[Texts, Query(description=f"Any of: {', '.join(groupings(kind))}")] = (),
+        by: Annotated[list[str], Depends(totalled_by)],
         page: PageNumber = 1,
         limit: api.Limit = 100,
     ) -> Response:

@@ -4,16 +4,19 @@ import logging
 import re
 from collections.abc import Mapping
 from http import HTTPStatus
+from typing import Any
 
 import duckdb
-from fastapi import FastAPI, Request, Response
+from fastapi import Depends, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from pydantic import ValidationError
 from starlette.exceptions import HTTPException
 
 from ftc_assets.errors import SEE_DOCTOR, DamageError, FtcError, StoreError, UnknownIdError
 from ftc_assets.storage.flaws import is_from_a_parquet_reader
+from ftc_assets.web.parameters import Current
 from ftc_assets.web.rendering import Json, render
+from ftc_assets.web.summaries import PUBLISHERS
 
 _FOR_PROGRAMS = re.compile(r"^/reconcile|^/api/|\.json$")
 _STATUSES = {StoreError: HTTPStatus.SERVICE_UNAVAILABLE, UnknownIdError: HTTPStatus.NOT_FOUND}
@@ -49,6 +52,15 @@ def explain_faults(app: FastAPI) -> None:
         return _fault(request, HTTPStatus.SERVICE_UNAVAILABLE, f"A file of the store cannot be read. {SEE_DOCTOR}")
 
 
+def keeps_its_form(template: str, **context: object) -> Any:
+    """A route's dependency: after a mistake, its template is drawn with `fault`, `publishers` and this context."""
+
+    async def remember(request: Request, edition: Current) -> None:
+        request.state.form = {"template": template, "publishers": edition.summary(PUBLISHERS), **context}
+
+    return Depends(remember)
+
+
 def describe(error: RequestValidationError | ValidationError) -> str:
     """The first few problems, each with where it lies."""
     skipped = int(isinstance(error, RequestValidationError))
@@ -60,6 +72,8 @@ def _fault(request: Request, status: int, message: str, headers: Mapping[str, st
     response: Response
     if _FOR_PROGRAMS.search(request.url.path):
         response = Json({"success": False, "error": message, "result": None}, status)
+    elif hasattr(request.state, "form"):
+        response = render(request, status_code=status, fault=message, **request.state.form)
     else:
         response = render(request, "fault.html", status, title=HTTPStatus(status).phrase.capitalize(), message=message)
     response.headers.update(headers or {})

@@ -1,9 +1,13 @@
 """Links and labels for pages."""
 
 import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from datetime import date
+from decimal import Decimal
 from urllib.parse import quote, urlencode
 
+from ftc_assets.exports.plain_values import as_text
 from ftc_assets.queries.formats import day, money
 
 _FIELDS = {
@@ -29,18 +33,45 @@ def field(column: str) -> str:
 
 def value(stored: object) -> str:
     """A value of such a column. Its only number is an income."""
+    return money(stored) if type(stored) is int else cell(stored) or "(none)"
+
+
+def cell(stored: object) -> str:
+    """A value of any column, for reading. A number of four digits may be a year, and so gets no comma."""
     match stored:
-        case None | []:
-            return "(none)"
         case bool():
             return "Yes" if stored else "No"
-        case int():
-            return money(stored)
+        case int() | Decimal() if not -10_000 < stored < 10_000:
+            return f"{stored:,}"
         case date():
             return day(stored)
         case list():
-            return "; ".join(map(str, stored))
-    return str(stored)
+            return "; ".join(map(cell, stored))
+    return as_text(stored)
+
+
+def filled_columns(rows: Sequence[Mapping[str, object]]) -> list[str]:
+    return [column for column in rows[0] if any(row[column] is not None for row in rows)]
+
+
+def is_org_id(stored: object) -> bool:
+    return isinstance(stored, str) and bool(re.fullmatch(r"GB-[A-Z]+-\S+", stored))
+
+
+def with_days(sentence: str) -> str:
+    """One of our sentences, with its ISO dates spelt as the pages spell them."""
+
+    def spelt(found: re.Match[str]) -> str:
+        with suppress(ValueError):
+            return day(date.fromisoformat(found[0]))
+        return found[0]
+
+    return re.sub(r"(?<= )\d{4}-\d\d-\d\d(?=[ .,;]|$)", spelt, sentence)
+
+
+def narrowest(types: Sequence[str]) -> list[str]:
+    """The types, less any that another says more exactly, as `Registered Charity (Scotland)` does."""
+    return [kind for kind in types if not any(other.startswith(f"{kind} (") for other in types)]
 
 
 def words(column: str) -> str:

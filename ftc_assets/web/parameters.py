@@ -156,6 +156,11 @@ Against = Annotated[Blankable[Text], Query(description="The other year. By defau
 Since = Annotated[date, Depends(_since)]
 
 
+def slices_of(rows: list[dict[str, Any]]) -> Callable[[int, int], list[dict[str, Any]]]:
+    """Rows that are already at hand, in the form that `PageOfRows.of` takes."""
+    return lambda limit, offset: rows[offset : offset + limit]
+
+
 @dataclass(frozen=True)
 class PageOfRows:
     rows: list[dict[str, Any]]

@@ -37,10 +37,15 @@ _TEMPLATES.filters |= {
     "words": labels.words,
     "field": labels.field,
     "value": labels.value,
+    "cell": labels.cell,
+    "filled_columns": labels.filled_columns,
+    "narrowest": labels.narrowest,
+    "with_days": labels.with_days,
     "slug": slug_of,
     "zip": zip,
     "with_code": formats.with_code,
 }
+_TEMPLATES.tests["org_id"] = labels.is_org_id
 
 
 class Json(JSONResponse):
@@ -56,7 +61,13 @@ def render(request: Request, template: str, status_code: int = 200, **context: A
         given: dict[str, object] = {name: request.query_params.getlist(name) for name in request.query_params}
         return labels.address("", **given | changes) or "?"
 
-    site = {"sample": request.app.state.editions.store.sample, "menu": request.app.state.menu}
-    site["may_be_indexed"] = may_be_indexed(request.url.path)
-    page = _TEMPLATES.get_template(template).render(context, path=request.url.path, here=here, **site)
-    return HTMLResponse(page, status_code)
+    common = {
+        "sample": request.app.state.editions.store.sample,
+        "menu": request.app.state.menu,
+        "may_be_indexed": may_be_indexed(request.url.path),
+        "path": request.url.path,
+        "here": here,
+        "given": request.query_params,
+        "fault": "",
+    }
+    return HTMLResponse(_TEMPLATES.get_template(template).render(common | context), status_code)

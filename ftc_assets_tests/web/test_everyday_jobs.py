@@ -69,7 +69,12 @@ def test_a_bodys_changes_have_old_and_new_values_but_no_contact_details(ftc):
     assert "Telephone Changed; not shown" in text
     printed = " ".join(ftc("show", "GB-NIC-109901").stdout.split())
     assert "latestIncome 264000 301500" in printed.replace(",", "")
-    assert "9649" not in text + printed + site.get("/api/v1/organisations/GB-NIC-109901").text
+    listed = " ".join(ftc("changes", "--since", "2020-01-01").stdout.split())
+    assert "changed name Lagan Valley Mediation Lagan Talks" in listed
+    *_, change = ftc.json("changes", "--since", "2020-01-01")
+    assert {"field": "latestIncome", "before": "264000", "after": "301500"} in change["differences"]
+    assert [one["field"] for one in change["differences"]] == change["fields"]
+    assert "9649" not in text + printed + listed + str(change) + site.get("/api/v1/organisations/GB-NIC-109901").text
 
 
 def test_every_name_that_search_knows_is_among_the_bodys_names(site):
@@ -97,15 +102,15 @@ def test_every_type_is_on_the_menu(sample, site):
 
 
 def test_an_upload_reports_its_progress_and_gives_the_same_rows_in_parts(site, monkeypatch):
-    content, seen, match_cells = b"Name\nHarbour Rescue\nZzyzx\nTaybank Arts\n", [], uploads.match_cells
+    content, seen, answer_rows = b"Name\nHarbour Rescue\nZzyzx\nTaybank Arts\n", [], uploads.answer_rows
     whole = site.upload(content)
 
     def watched(*arguments):
         seen.append(site.get("/match/progress/abc").json())
-        return match_cells(*arguments)
+        return answer_rows(*arguments)
 
     monkeypatch.setattr(uploads, "ROWS_TOGETHER", 2)
-    monkeypatch.setattr(uploads, "match_cells", watched)
+    monkeypatch.setattr(uploads, "answer_rows", watched)
     assert site.upload(content, ticket="abc").content == whole.content
     assert seen == [{"rows": 3, "done": 0}, {"rows": 3, "done": 2}]
 

@@ -4,12 +4,12 @@ from typing import Annotated
 
 from fastapi import Query, Request, Response
 
-from ftc_assets.errors import FtcError
 from ftc_assets.sources.grants.queries import LikelyFunders
 from ftc_assets.sources.grants.tables import GRANT_AWARD, GRANTS
 from ftc_assets.web import api
 from ftc_assets.web.awards import award_router
 from ftc_assets.web.downloads import download
+from ftc_assets.web.faults import keeps_its_form
 from ftc_assets.web.parameters import Blankable, Current, Database, Download, PageNumber, PageOfRows, Text, Texts
 from ftc_assets.web.rendering import render
 
@@ -18,10 +18,10 @@ _Causes = Annotated[Texts, Query(description="Codes or labels of causes, in plac
 _Areas = Annotated[Texts, Query(description="Names or GSS codes of areas, in place of its own; or `anywhere`")]
 
 router, _in_json = award_router(GRANTS), api.new_router()
-MENU = (("/grants", "Grants"), ("/funders", "Funders"))
+MENU = (("/grants", "Grants"),)
 
 
-@router.get("/funders", include_in_schema=False)
+@router.get("/funders", include_in_schema=False, dependencies=[keeps_its_form("funders.html")])
 def funders_page(
     request: Request,
     edition: Current,
@@ -35,15 +35,11 @@ def funders_page(
     causes, areas = [*filter(None, cause)], [*filter(None, area)]
     listed, note, is_loaded = None, "", bool(edition.manifest.files_of(GRANT_AWARD))
     if body or causes or areas:
-        try:
-            found = LikelyFunders.of(database, body, causes, areas)
-        except FtcError as error:
-            note = str(error)
-        else:
-            if filetype:
-                return download(found.rows.batches(), "funders", filetype)
-            listed, note = PageOfRows.of(found.rows.page, page), found.explanation
-    return render(request, "funders.html", listed=listed, note=note, given=request.query_params, is_loaded=is_loaded)
+        found = LikelyFunders.of(database, body, causes, areas)
+        if filetype:
+            return download(found.rows.batches(), " ".join(["funders", body or "", *causes, *areas]).lower(), filetype)
+        listed, note = PageOfRows.of(found.rows.page, page), found.explanation
+    return render(request, "funders.html", listed=listed, note=note, is_loaded=is_loaded)
 
 
 @_in_json.get("/funders", name="funders")

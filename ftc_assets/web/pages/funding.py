@@ -12,9 +12,9 @@ from ftc_assets.queries.funding import FILTERS, SUMMARY_COLUMNS, as_outline, fin
 from ftc_assets.queries.funding_changes import (
     CHANGE_COLUMNS,
     PERSONAL,
+    as_rows,
     count_changes,
     first_run,
-    one_row_for_each_field,
     programme_changes,
 )
 from ftc_assets.schema.funding import FUNDING_PROGRAMME
@@ -29,6 +29,7 @@ from ftc_assets.web.parameters import (
     PageOfRows,
     Since,
     Text,
+    slices_of,
 )
 from ftc_assets.web.rendering import render
 from ftc_assets.web.rich_text import rich_text
@@ -50,7 +51,7 @@ def programmes(
     page: PageNumber = 1,
     filetype: Download = None,
 ) -> Response:
-    found = search_programmes(database, q, wanted, bool(include_deleted))
+    found, warning = search_programmes(database, q, wanted, bool(include_deleted))
     if filetype:
         return download_records(found, SUMMARY_COLUMNS, "funding-programmes", filetype)
     return render(
@@ -61,7 +62,8 @@ def programmes(
         include_deleted=include_deleted,
         categories=FILTERS,
         total=len(found),
-        programmes=_page(lambda limit, offset: found[offset : offset + limit], page, len(found)),
+        warning=warning,
+        programmes=_page(slices_of(found), page, len(found)),
         is_loaded=edition.has(FUNDING_PROGRAMME),
     )
 
@@ -77,7 +79,7 @@ def changes(
 ) -> Response:
     fetch = partial(programme_changes, database, wanted.condition, since, NOT_SERVED)
     if filetype:
-        return download_records(one_row_for_each_field(fetch()), CHANGE_COLUMNS, "funding-changes", filetype)
+        return download_records(as_rows(fetch()), CHANGE_COLUMNS, "funding-changes", filetype)
     total = count_changes(database, wanted.condition, since)
     return render(
         request,

@@ -11,6 +11,7 @@ from ftc_assets.queries.comparison import Compared, Comparison
 from ftc_assets.queries.payment_notes import payment_notes
 from ftc_assets.queries.spending import Grouping, PaymentFilter
 from ftc_assets.web.downloads import FileType, download
+from ftc_assets.web.faults import keeps_its_form
 from ftc_assets.web.parameters import (
     Against,
     Blankable,
@@ -35,7 +36,7 @@ def totals(database: Database, chosen: Selected, body: PaidBody, by: Groupings, 
     return download(spending.totals(database, *by, of=chosen).batches(), _file_name(chosen, body, by), filetype)
 
 
-@router.get("/payments")
+@router.get("/payments", dependencies=[keeps_its_form("payments.html")])
 def payments(
     request: Request,
     edition: Current,
@@ -56,7 +57,6 @@ def payments(
         chosen=chosen,
         body=body,
         by=by,
-        given=request.query_params,
         totals=spending.rolled_up(by_publisher),
         listed=PageOfRows.of(listing.page, page),
         narrowed=lambda total: _narrowed(chosen, by, total),
@@ -65,7 +65,7 @@ def payments(
     )
 
 
-@router.get("/comparison")
+@router.get("/comparison", dependencies=[keeps_its_form("comparison.html")])
 def comparison(
     request: Request,
     edition: Current,
@@ -81,7 +81,7 @@ def comparison(
     publishers = edition.summary(PUBLISHERS)
     latest = max((about["last_month"] for about in publishers.values() if about["last_month"]), default=None)
     if not (year := compare or (latest and str(latest.year))):
-        return render(request, "comparison.html", years=None)
+        return render(request, "comparison.html", years=None, chosen=chosen, publishers=publishers)
     years = Comparison.typed(database, chosen, year, against)
     listing = years.changes(by)
     if filetype:
@@ -94,7 +94,6 @@ def comparison(
         chosen=chosen,
         body=body,
         by=by,
-        given=request.query_params,
         changes=PageOfRows.of(listing.page, page),
         publishers=publishers,
     )

@@ -62,6 +62,7 @@ def home(
         return RedirectResponse(f"/?{request.url.include_query_params(page=last).query}")
     is_by_name_alone = filters == NO_FILTERS and page == 1 and not found.exact
     form["suppliers"] = unmatched_suppliers(database, q, SUPPLIERS_SHOWN) if q and is_by_name_alone else []
+    form["has_payments"] = bool(edition.summary(SPENDING)["totals"])
     form["approximate"] = found.approximate
     form["areas"] = REGIONS | _area_names(database, [code for code in filters.areas if code not in REGIONS], found)
     hits = PageOfRows(found.hits, page, found.total > page * HITS_ON_A_PAGE)
@@ -92,7 +93,7 @@ def _download(
             "or download whole registers from the Sources page.",
         )
     found = search(database, text, filters, MAX_DOWNLOADED_HITS, matcher=lambda: edition.matcher)
-    return download_records(found.hits, HIT_COLUMNS, "organisations", filetype)
+    return download_records(found.hits, HIT_COLUMNS, f"organisations {text}".lower(), filetype)
 
 
 def _choices(edition: Edition, filters: Filters) -> dict[str, Any]:
@@ -106,6 +107,7 @@ def _choices(edition: Edition, filters: Filters) -> dict[str, Any]:
         "registers": registers,
         "areas": REGIONS,
         "is_loaded": bool(types),
+        "is_filtered": filters != NO_FILTERS,
         "activities": edition.summary(ACTIVITIES),
     }
 
@@ -122,5 +124,6 @@ def _holdings(edition: Edition) -> dict[str, Any]:
         "records": sum(row["records"] for row in edition.summary(LOADED_REGISTERS)),
         "companies": edition.manifest.rows(COMPANY),
         "totals": edition.summary(SPENDING)["totals"],
+        "flows": edition.summary(SPENDING)["flows"],
         "payers": len({row["publisher"] for row in edition.summary(SPENDING)["by_publisher"]}),
     }

@@ -4,7 +4,6 @@ import hashlib
 import re
 import secrets
 import shutil
-from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,15 +11,17 @@ from typing import Annotated, Literal
 
 import pyarrow as pa
 from fastapi import APIRouter, Form, Request, Response, UploadFile
+from pydantic import BaseModel, ConfigDict
 
 from ftc_assets.errors import FtcError
-from ftc_assets.matching.columns import Match, match_cells
+from ftc_assets.matching.columns import Match, as_table
 from ftc_assets.matching.matcher.answers import Matcher
-from ftc_assets.matching.rows import Cells
+from ftc_assets.matching.rows import Row, answer_rows
+from ftc_assets.matching.spreadsheets.own_data import Headings
 from ftc_assets.matching.spreadsheets.returning import save
 from ftc_assets.matching.spreadsheets.spreadsheet import Spreadsheet, read_spreadsheet
 from ftc_assets.matching.stored import INDEX_STEP
-from ftc_assets.queries.details import details_named, with_details
+from ftc_assets.queries.details import details_named, outcome_of, with_details
 from ftc_assets.queries.unloaded import unloaded_registers
 from ftc_assets.reading.files import InputFile, Kind
 from ftc_assets.schema.bodies import BODY
@@ -30,7 +31,6 @@ from ftc_assets.web.parameters import Current, Text
 from ftc_assets.web.rendering import Json, render
 from ftc_assets.web.safety import MAX_BODY_MB
 from ftc_assets.web.upload_jobs import UploadJob, UploadJobs
-from ftc_assets.wording import counted
 
 MAX_ROWS = 20_000
 MAX_UNPACKED_MB = 100
@@ -44,9 +44,33 @@ _jobs = UploadJobs()
 router = APIRouter(include_in_schema=False)
 
 
+class Upload(BaseModel):
+    """The form's fields."""
+
+    column: Text = ""
+    id_column: Text = ""
+    postcode_column: Text = ""
+    date_column: Text = ""
+    sheet: Text = ""
+    add: tuple[Text, ...] = ()
+    filetype: Literal["", "csv", "xlsx", "ods"] = ""
+    ticket: Text = ""
+
+    model_config = ConfigDict(frozen=True, str_strip_whitespace=True)
+
+    @property
+    def headings(self) -> Headings:
+        ids = [self.id_column] if self.id_column else []
+        return Headings(self.column, self.postcode_column or None, self.date_column or None, ids)
+
+
+class FileUpload(Upload):
+    file: UploadFile
+
+
 @router.get("/match")
 def form(request: Request, edition: Current) -> Response:
-    return _form(request, edition, dict.fromkeys(["column", "postcode_column", "sheet", "filetype", "add"], ""))
+    return _form(request, edition, Upload())
 
 
 @router.get("/match/progress/{ticket}")
@@ -56,68 +80,46 @@ async def progress(ticket: Text) -> Response:
 
 
 @router.post("/match")
-def match(
-    request: Request,
-    edition: Current,
-    file: UploadFile,
-    column: Annotated[Text, Form()],
-    postcode_column: Annotated[Text, Form()] = "",
-    sheet: Annotated[Text, Form()] = "",
-    add: Annotated[list[Text] | None, Form()] = None,
-    filetype: Annotated[Literal["", "csv", "xlsx", "ods"], Form()] = "",
-    ticket: Annotated[Text, Form()] = "",
-) -> Response:
-    matcher, name = edition.matcher, re.sub(r"[^\w .()-]", "_", file.filename or "")[-60:].lstrip(".") or "upload"
-    typed = {
-        "column": column,
-        "postcode_column": postcode_column,
-        "sheet": sheet,
-        "filetype": filetype,
-        "add": tuple(add or ()),
-    }
+def match(request: Request, edition: Current, typed: Annotated[FileUpload, Form()]) -> Response:
+    matcher, file = edition.matcher, typed.file
+    name = re.sub(r"[^\w .()-]", "_", file.filename or "")[-60:].lstrip(".") or "upload"
 
     def work(job: UploadJob) -> Response:
-        details = details_named(add or ())
+        if not typed.column:
+            raise FtcError("Give the heading of the column of names.")
+        details = details_named(typed.add)
         with TemporaryDirectory() as folder, edition.cursor() as database:
             given = InputFile(Path(folder, name), name)
-            spreadsheet = _read(file, given, tuple(filter(None, (column, postcode_column))), sheet.strip() or None)
-            names = spreadsheet.column(column).to_pylist()
-            postcodes = spreadsheet.column(postcode_column).to_pylist() if postcode_column.strip() else None
-            ending = filetype or _OWN_FORMAT.get(given.path.suffix.lower(), "csv")
+            spreadsheet = _read(file, given, typed.headings.given, typed.sheet or None)
+            rows = typed.headings.read_sheet(spreadsheet)
+            ending = typed.filetype or _OWN_FORMAT.get(given.path.suffix.lower(), "csv")
             matched = Path(folder, f"{given.path.stem}-matched.{ending}")
-            matches = _matches(job, matcher, edition.decided, names, postcodes)
-            save(spreadsheet, with_details(matches, details, database), matched)
+            matches = with_details(_matches(job, matcher, edition.decided, rows), details, database)
+            save(spreadsheet, matches, matched)
             reply = download_file(matched)
-        reply.headers["X-Match-Summary"] = _summary(matches)
+        reply.headers["X-Match-Summary"] = " ".join(outcome_of(rows, matches, edition.manifest)).replace("`", "")
         return reply
 
+    content = (name, hashlib.sha256(file.file.read()).digest(), typed.model_dump_json(exclude={"file"}))
     try:
-        return _jobs.run(ticket, (name, hashlib.sha256(file.file.read()).digest(), *typed.values()), work)
+        return _jobs.run(typed.ticket, content, work)
     except FtcError as error:
         return _form(request, edition, typed, str(error).replace("with --sheet", "under Sheet"))
 
 
-def _matches(
-    job: UploadJob, matcher: Matcher, decided: Mapping[str, Match], names: Cells, postcodes: Cells | None
-) -> pa.Table:
-    job.rows, parts = len(names), []
-    for start in range(0, len(names) or 1, ROWS_TOGETHER):
-        chosen = slice(start, start + ROWS_TOGETHER)
-        parts.append(match_cells(matcher, names[chosen], postcodes and postcodes[chosen], decided))
-        job.done += len(parts[-1])
-    return pa.concat_tables(parts)
+def _matches(job: UploadJob, matcher: Matcher, decided: Mapping[str, Match], rows: list[Row]) -> pa.Table:
+    """A row's own id counts for more than a decision about a supplier of its name."""
+    job.rows, matches = len(rows), []
+    for start in range(0, len(rows), ROWS_TOGETHER):
+        answers = answer_rows(matcher, part := rows[start : start + ROWS_TOGETHER])
+        matches += [(None if row.ids else decided.get(row.name)) or Match.of(answers[row]) for row in part]
+        job.done = len(matches)
+    return as_table(matches)
 
 
-def _summary(matches: pa.Table) -> str:
-    counts = Counter(matches["match_status"].to_pylist())
-    outcomes = f"{counts['matched']:,} matched, {counts['review']:,} to review, {counts['none']:,} not found"
-    return f"{counted(len(matches), 'row')}: {outcomes}."
-
-
-def _form(request: Request, edition: Edition, typed: Mapping[str, object], fault: str = "") -> Response:
-    is_ready = bool(edition.manifest.dataset(INDEX_STEP).files)
+def _form(request: Request, edition: Edition, typed: Upload, fault: str = "") -> Response:
     about = {
-        "is_ready": is_ready,
+        "is_ready": bool(edition.manifest.dataset(INDEX_STEP).files),
         "ticket": secrets.token_urlsafe(),
         "caveat": unloaded_registers(edition.manifest, found=True),
         "details": BODY.columns[2:],

@@ -26,12 +26,14 @@ async function upload() {
   const download = reply.headers.get("Content-Disposition").match(/filename="(.*)"/)[1];
   const href = URL.createObjectURL(await reply.blob());
   Object.assign(document.createElement("a"), { href, download }).click();
-  return `${reply.headers.get("X-Match-Summary")} Saved as ${download}.`;
+  return `Saved as ${download}. ${reply.headers.get("X-Match-Summary")}`;
 }
 
 form.addEventListener("submit", async (event) => {
   event.preventDefault();
-  button.disabled = true;
+  // A disabled button would lose the keyboard's focus.
+  if (button.ariaDisabled) return;
+  button.ariaDisabled = "true";
   bar.hidden = false;
   bar.removeAttribute("value");
   say(fault, "");
@@ -45,6 +47,6 @@ form.addEventListener("submit", async (event) => {
   } finally {
     clearInterval(asking);
     bar.hidden = true;
-    button.disabled = false;
+    button.ariaDisabled = null;
   }
 });

@@ -85,12 +85,17 @@ def test_a_programmes_html_brings_no_script_style_image_or_local_link():
         ("solar Bayern", "Solar auf Dächern", "1 programme"),
         ('"solar, Bayern"', "Solar auf Dächern", "1 programme"),
         ("solar auf dächern", "Auf Dächern: Solar", "2 programmes"),
-        ("„solar auf dächern“", "Solar auf Dächern", "2 programmes"),
+        ("„solar auf dächern“", "Solar auf Dächern", "1 programme"),
     ],
 )
-def test_search_takes_a_state_as_a_word_and_puts_a_quoted_phrase_first(pages, text, first, count):
+def test_search_takes_a_state_as_a_word_and_keeps_a_quoted_phrase_together(pages, text, first, count):
     page = pages.page("/funding", q=text)
     assert (page.select_one(".results a").text, page.h2.text) == (first, count)
+
+
+def test_search_says_when_no_programme_has_the_quoted_phrase(pages):
+    assert "These have them apart" in pages.text("/funding", q='"solar Bayern"')
+    assert "These have them apart" not in pages.text("/funding", q='"solar auf"')
 
 
 def test_a_downloads_cells_are_plain(pages):

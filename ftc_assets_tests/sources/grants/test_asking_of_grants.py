@@ -40,5 +40,5 @@ def test_funders_of_like_bodies_are_found_by_cause_and_area(sample):
     site = Site(sample)
     assert len(site.result("/api/v1/funders", cause="health", area="Wales")) == 2
     assert "has funded this body" in site.text("/funders", body=HOSPICE, area="anywhere")
-    assert "Did you mean health" in site.text("/funders", cause="helth")
+    assert "Did you mean health" in site.text("/funders", 400, cause="helth")
     assert sample("funders", HOSPICE, "--area", "Narnia").exit_code == 1

@@ -134,7 +134,7 @@ def test_suppliers_are_ranked_by_group(built):
 def test_the_tree_is_shown_in_the_terminal_and_on_the_page(built):
     assert f"\n  {NAMES['07000002']} ({MIDDLE})  <- this body\n    {NAMES['07000003']}" in built("show", MIDDLE).stdout
     site = Site(built)
-    tree = site.page(f"/orgid/{MIDDLE}").select_one("#group + ul")
+    tree = site.page(f"/orgid/{MIDDLE}").select_one(".tree")
     nested = [(len(link.find_parents("li")), link.text) for link in tree.select("a, strong")]
     assert nested == list(enumerate(list(NAMES.values())[:3], 1))
     assert VENTURE in site.text(f"/orgid/{TOP}").partition("Stakes in other companies")[2]
