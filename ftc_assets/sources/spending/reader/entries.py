@@ -20,6 +20,7 @@ _NOT_DETAILS = (
     ColumnRole.CURRENCY,
     ColumnRole.DATE,
     ColumnRole.SUPPLIER,
+    ColumnRole.TRANSACTION_NUMBER,
 )
 _ENOUGH_TO_BE_CONSTANT = 10
 _SURELY_A_REFERENCE = 5
@@ -82,9 +83,8 @@ class Entries:
         """The columns that name the payer or never vary. They are often filled down past the last payment."""
         return {
             column
-            for column, (heading, content) in enumerate(zip(self.layout.headings, self.section.contents, strict=True))
-            if self._role(column, heading) is ColumnRole.ENTITY
-            or (content.is_constant and len(content.texts) >= _ENOUGH_TO_BE_CONSTANT)
+            for column, (role, content) in enumerate(zip(self._roles, self.section.contents, strict=True))
+            if role is ColumnRole.ENTITY or (content.is_constant and len(content.texts) >= _ENOUGH_TO_BE_CONSTANT)
         } - {self.layout.columns[ColumnRole.SUPPLIER]}
 
     @cached_property
@@ -92,9 +92,8 @@ class Entries:
         """How many of its cells may say what was bought."""
         columns = [
             column
-            for column, heading in enumerate(self.layout.headings)
-            if self._role(column, heading) not in (*_NOT_DETAILS, ColumnRole.TRANSACTION_NUMBER)
-            and column not in self.payer_columns
+            for column, role in enumerate(self._roles)
+            if role not in _NOT_DETAILS and column not in self.payer_columns
         ]
         counts: Indexes = self.section.grid.filled[columns].sum(axis=0)[self.section.rows]
         return counts
@@ -114,8 +113,13 @@ class Entries:
     def has_details(self) -> Mask:
         return (self.details > 0) & ~self.lacks_details
 
-    def _role(self, column: int, heading: str) -> ColumnRole | None:
-        given = next((role for role, place in self.layout.columns.items() if place == column), None)
-        claim = claim_of(heading)
-        is_borne_out = claim and (claim.role is not ColumnRole.AMOUNT or self.section.contents[column].numbers)
-        return given or (claim.role if claim and is_borne_out else None)
+    @cached_property
+    def _roles(self) -> list[ColumnRole | None]:
+        """Each column's role: the one that it was given, or else its heading's claim, if the cells bear that out."""
+        roles = [
+            claim.role if claim and (claim.role is not ColumnRole.AMOUNT or content.numbers) else None
+            for claim, content in zip(map(claim_of, self.layout.headings), self.section.contents, strict=True)
+        ]
+        for role, column in self.layout.columns.items():
+            roles[column] = role
+        return roles

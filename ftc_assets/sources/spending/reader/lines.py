@@ -111,7 +111,7 @@ def _table(entries: Entries, kept: Indexes, period: Period | None) -> pa.Table:
     columns["supplier"], columns["redacted"] = _suppliers(entries, columns["supplier"], kept)
     if ColumnRole.TRANSACTION_NUMBER in layout.columns and _has_idle_points(entries):
         columns["transaction_number"] = pc.replace_substring_regex(columns["transaction_number"], r"^(\d+)\.0$", r"\1")
-    columns |= date_payments(cells(ColumnRole.DATE), layout.heading(ColumnRole.DATE), period, layout.notes)._asdict()
+    columns |= date_payments(cells(ColumnRole.DATE), layout.heading(ColumnRole.DATE), period, layout.notes)
     columns |= {
         "sheet": pa.repeat(section.grid.name, len(kept)) if section.grid.name else nothing,
         "row": pa.array(section.grid.numbers[section.rows[kept]]),

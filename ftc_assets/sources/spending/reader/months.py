@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from datetime import date
-from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -22,15 +21,8 @@ _TIME_OF_DAY = r"^([0-9]{5})\.[0-9]+$|[ T][0-9]{1,2}:[0-9]{2}.*$"
 _MOST_DAYS_WITHOUT_TIMES = 400
 
 
-class Dating(NamedTuple):
-    """The columns of `payment` that say when."""
-
-    date: pa.Array
-    month: pa.Array
-    stray_date: pa.Array
-
-
-def date_payments(cells: pa.StringArray, heading: str, titled: Period | None, notes: list[str]) -> Dating:
+def date_payments(cells: pa.StringArray, heading: str, titled: Period | None, notes: list[str]) -> dict[str, pa.Array]:
+    """The columns `date`, `month` and `stray_date`. Each distinct cell is read once."""
     encoded = cells.dictionary_encode(null_encoding="encode")
     if len(encoded.dictionary) > _MOST_DAYS_WITHOUT_TIMES:
         encoded = pc.replace_substring_regex(cells, _TIME_OF_DAY, r"\1").dictionary_encode(null_encoding="encode")
@@ -54,13 +46,12 @@ def date_payments(cells: pa.StringArray, heading: str, titled: Period | None, no
     if titled and lines and not any(lines[month] for month in titled.months()):
         notes.append(f"Its title or name speaks of {titled.first:%B %Y}, but none of its dates does.")
     usual = next((month for month, count in lines.items() if count > lines.total() / 2), titled_month)
-    return Dating(
-        pa.array([days.get(text) for text in texts], pa.date32()).take(encoded.indices),
-        pa.array([months[text] if months.get(text) in lines else usual for text in texts], pa.date32()).take(
-            encoded.indices
-        ),
-        pa.array([months.get(text) in astray for text in texts], pa.bool_()).take(encoded.indices),
-    )
+    of_each_text = {
+        "date": pa.array([days.get(text) for text in texts], pa.date32()),
+        "month": pa.array([months[text] if months.get(text) in lines else usual for text in texts], pa.date32()),
+        "stray_date": pa.array([months.get(text) in astray for text in texts], pa.bool_()),
+    }
+    return dict(zip(of_each_text, pa.record_batch(of_each_text).take(encoded.indices).columns, strict=True))
 
 
 def _periods(counts: Counter[str], heading: str, titled: Period | None, notes: list[str]) -> dict[str, date]:
