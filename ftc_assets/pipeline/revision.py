@@ -10,10 +10,10 @@ import pyarrow as pa
 from ftc_assets.errors import DamageError
 from ftc_assets.pipeline.step import Run
 from ftc_assets.schema.table import Excerpt, Table
-from ftc_assets.storage.database import parquet_rows, patched_rows, quoted, save_for_look_ups, stored_rows
+from ftc_assets.storage.database import column_list, parquet_rows, patched_rows, quoted, save_for_look_ups, stored_rows
 from ftc_assets.storage.draft import Draft, Patched, Piece
 from ftc_assets.storage.manifest import TableFile
-from ftc_assets.storage.patches import MOST_CHANGES, changed_rows, patched, with_keys
+from ftc_assets.storage.patches import MOST_CHANGES, NET, changed_rows, patched, with_keys
 
 MOST_PATCHED_SHARE = 0.05
 """Once its patches pass this share of its rows, a step builds whole, and so compacts them."""
@@ -67,6 +67,18 @@ class Revision:
                 self._database.execute(f"ALTER VIEW {quoted(name)} RENAME TO whole_{name}")
                 self._narrowed.add(table)
             self._database.execute(f"CREATE OR REPLACE {'VIEW' if table.bulk else 'TABLE'} {quoted(name)} AS {rows}")
+
+    def among(self, column: str, keys: str = TOUCHED) -> str:
+        """SQL for whether the column has one of the keys. In a whole build it is always true."""
+        return f"{column} IN ({keys})" if self.is_partial else "true"
+
+    def moved(self, rows: str, table: Table, columns: Sequence[str], back: bool = False) -> str:
+        """SQL for the rows with the table's changes made to them, or undone. It must trace the columns and `NET`."""
+        came, went = (
+            f"SELECT {column_list(columns)} FROM changed_{table.name}, range({sign} * {NET})"
+            for sign in ((-1, 1) if back else (1, -1))
+        )
+        return f"(SELECT {column_list(columns)} FROM ({rows}) UNION ALL {came}) EXCEPT ALL {went}"
 
     def last(self, table: Table) -> str:
         """SQL for the rows of a table that the step last published."""

@@ -62,23 +62,25 @@ class Comparison:
         """`before`, `after`, `change` and `percent` for each `name`: sterling first, then the largest rise or fall.
 
         A body's names are taken together, under its `id`, and so are the spellings of a name that is not matched.
+        `change_in_transfers` is the part of `change` that went to public bodies and Exchequer accounts.
         """
         span = replace(self.chosen.criteria, first=self.before.first, last=self.after.last)
         parties: list[spending.Grouping] = ["publisher"] if by == "publisher" else ["publisher", "supplier"]
-        paid = spending.totals(self.database, *parties, "month", of=replace(self.chosen, criteria=span))
+        paid = spending.totals(self.database, *parties, "flow", "month", of=replace(self.chosen, criteria=span))
         org_id, name, joins = _ID_NAME_AND_JOINS[by]
         return RowList(
             self.database,
             f"""
             SELECT
-                *, after - before AS change,
-                if(before > 0, round(100 * (after - before) / before, 1), NULL) AS percent
+                * EXCLUDE (change_in_transfers), after - before AS change,
+                if(before > 0, round(100 * (after - before) / before, 1), NULL) AS percent, change_in_transfers
             FROM (
                 SELECT
                     {org_id} AS id, min({name}) AS name, currency,
-                    coalesce(sum(amount) FILTER (month <= DATE '{self.before.last}'), 0) AS before,
-                    coalesce(sum(amount) FILTER (month > DATE '{self.before.last}'), 0) AS after
-                FROM ({paid.unordered})
+                    coalesce(sum(amount) FILTER (NOT is_after), 0) AS before,
+                    coalesce(sum(amount) FILTER (is_after), 0) AS after,
+                    coalesce(sum(if(is_after, amount, -amount)) FILTER (flow = 'transfer'), 0) AS change_in_transfers
+                FROM (SELECT *, month > DATE '{self.before.last}' AS is_after FROM ({paid.unordered}))
                 SEMI JOIN (SELECT publisher, unnest(months) AS month FROM ({self._months}) WHERE in_both)
                     USING (publisher, month)
                 {joins}

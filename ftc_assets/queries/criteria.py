@@ -58,11 +58,6 @@ class Criteria:
     def splits_a_month(self) -> bool:
         return bool((self.first and self.first.day > 1) or (self.last and not ends_a_month(self.last)))
 
-    @property
-    def needs_lines(self) -> bool:
-        """Whether monthly totals are not enough to answer it."""
-        return bool(self.text) or self.least is not None or self.splits_a_month
-
     def conditions(self, texts: Sequence[str], dated: str, amount: str) -> Iterator[str]:
         """SQL, given that for a row's texts, date and amount."""
         if self.first:
@@ -97,9 +92,12 @@ def has_words(columns: Sequence[str], text: str, whole: bool = False) -> str:
     """
     bare = "".join(one for one in unicodedata.normalize("NFD", text.lower()) if not unicodedata.combining(one))
     phrases = filter(None, (_WORD.findall(phrase) for phrase in _PHRASE_OR_WORD.findall(bare)))
-    searched = f"lower(strip_accents(concat_ws(' ', {', '.join(columns)})))"
-    conditions = [f"regexp_matches({searched}, {literal(_pattern(words, whole))})" for words in phrases]
-    return f"({' AND '.join(conditions) or 'false'})"
+    # Given one column at a time, DuckDB tries each distinct text of a row group once.
+    found = (
+        " OR ".join(f"regexp_matches(lower(strip_accents({column})), {pattern})" for column in columns)
+        for pattern in (literal(_pattern(words, whole)) for words in phrases)
+    )
+    return f"(({') AND ('.join(found) or 'false'}))"
 
 
 def _pattern(words: list[str], whole: bool) -> str:

@@ -1,7 +1,7 @@
 """An ordered list of rows, which can be had whole, a page at a time or as a stream."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import pyarrow as pa
@@ -21,13 +21,16 @@ class RowList:
     columns: str = "*"
     joins: str = ""
     """Joins that only add columns. They are made after the page is chosen, and so for its rows alone."""
+    leading: Callable[[int], str] | None = None
+    """Gives a cheaper `query` that has at least so many of the first rows."""
 
     def all(self) -> list[dict[str, Any]]:
         return records(self.database, self._sql(), **self.parameters)
 
     def page(self, limit: int, offset: int = 0) -> list[dict[str, Any]]:
         cut = f"ORDER BY {self.order} LIMIT {limit:d} OFFSET {offset:d}"
-        return records(self.database, self._sql(cut), **self.parameters)
+        rows = replace(self, query=self.leading(offset + limit)) if self.leading else self
+        return records(self.database, rows._sql(cut), **self.parameters)
 
     def batches(self) -> pa.RecordBatchReader:
         return self.database.sql(self._sql(), params=self.parameters).to_arrow_reader(BATCH_ROWS)

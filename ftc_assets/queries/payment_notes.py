@@ -8,10 +8,12 @@ from duckdb import DuckDBPyConnection
 
 from ftc_assets.queries import spending
 from ftc_assets.queries.formats import money
+from ftc_assets.queries.lines import roll_up_for
 from ftc_assets.storage.database import literal_list
 from ftc_assets.wording import counted
 
 _MOST_NAMES_TOLD = 10
+_ANY_UNDATED = "FROM payment_month_total WHERE month IS NULL LIMIT 1"
 
 
 def in_all(groups: list[dict[str, Any]]) -> str:
@@ -27,17 +29,24 @@ def payment_notes(
 ) -> Iterator[str]:
     if chosen.name and by_publisher:
         yield from _names_found(database, chosen)
-    if len({total["publisher"] for total in by_publisher}) > 1 and not chosen.payee:
+    if len({total["publisher"] for total in by_publisher}) > 1 and not (chosen.payee or chosen.flow):
         yield from _transfers(database, chosen)
     if gaps := _gaps(database, chosen, [total["publisher"] for total in by_publisher]):
-        yield f"The payers' files lack {counted(gaps, 'month')} in all, whole or in part. spending_coverage lists them."
-    if chosen.criteria.first or chosen.criteria.last:
+        yield (
+            f"The payers' files lack {counted(gaps, 'month')} in all, whole or in part. "
+            "Each publisher's page lists them, as does the table spending_coverage."
+        )
+    if (chosen.criteria.first or chosen.criteria.last) and database.execute(_ANY_UNDATED).fetchall():
         undated = replace(chosen, criteria=replace(chosen.criteria, first=None, last=None), without=("date",))
         if left_out := in_all(spending.totals(database, of=undated).all()):
             yield f"Left out for having no date: {left_out}."
 
 
 def _transfers(database: DuckDBPyConnection, chosen: spending.PaymentFilter) -> Iterator[str]:
+    """The figures are given only where they cost no second reading of the lines."""
+    if not roll_up_for(chosen, "payee_class"):
+        yield "This includes any transfers, which a public payee may publish again. Totals by flow set them apart."
+        return
     flows = spending.totals(database, "flow", of=chosen).all()
     purchases, transfers = (in_all([row for row in flows if row["flow"] == one]) for one in ("purchase", "transfer"))
     if transfers:

@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import partial
 from typing import Any, Literal, get_args
 
 from duckdb import DuckDBPyConnection
 
 from ftc_assets.errors import FtcError
-from ftc_assets.queries.criteria import NO_CRITERIA, PERIODS, Criteria, has_words
-from ftc_assets.queries.lines import lines_to_search
+from ftc_assets.queries.criteria import NO_CRITERIA, PERIODS, Criteria
+from ftc_assets.queries.lines import first_lines, lines_of, roll_up_for, rows_in
 from ftc_assets.queries.listing import RowList
 from ftc_assets.schema import payment_totals
 from ftc_assets.schema.linkage import LINKED_ORGANISATION
@@ -22,13 +23,12 @@ from ftc_assets.schema.spending import (
     SPENDING_FILE,
     SPENDING_PUBLISHER,
 )
-from ftc_assets.schema.table import Table
 from ftc_assets.storage.database import literal_list, records
 
 SPENDING_TABLES = (
     PAYMENT,
     PAYMENT_BY_SUPPLIER,
-    *payment_totals.TABLES,
+    *payment_totals.TOTALS,
     SPENDING_FILE,
     SPENDING_COVERAGE,
     SPENDING_PUBLISHER,
@@ -44,17 +44,10 @@ IS_UNREAD = "outcome IN ('missing', 'unreadable')"
 
 Grouping = Literal["publisher", "supplier", "year", "financial-year", "quarter", "month", "class", "flow"]
 Lack = Literal["supplier", "date"]
+Flow = Literal["purchase", "transfer"]
 
 _PERIODS = {name.replace("-", "_"): period.format("month") for name, period in PERIODS.items()}
 _CLASSES = {"class": CLASS_OF_A_LINE, "flow": flow_of(CLASS_OF_A_LINE)}
-_EXACT = ("publisher", "supplier", "year", "file_id")
-_LACKING = {"supplier": "supplier", "date": "month"}
-_TEXTS = (
-    *("supplier", "description", "expense_type", "expense_area", "entity"),
-    *("transaction_number", "supplier_postcode", "supplier_type"),
-)
-_DAY = "if(stray_date, month, coalesce(date, month))"
-"""A payment that has only a month is put on its first day, so that spans which meet count it once."""
 _MATCHED = "(SELECT supplier, match_id, match_name FROM supplier_match WHERE match_status = 'matched')"
 _SOURCE = 'file, sheet, "row", url, file_id'
 _NAMES = {"publisher": "(SELECT publisher, name AS publisher_name FROM spending_publisher)", "supplier": _MATCHED}
@@ -89,11 +82,14 @@ class PaymentFilter:
     """Whole words of the supplier's name as published, where `supplier` is all of it."""
     criteria: Criteria = NO_CRITERIA
     without: tuple[Lack, ...] = ()
+    flow: Flow | None = None
 
     def phrases(self) -> Iterator[str]:
-        """Its `criteria` and `without`, in words that can follow "Payments"."""
+        """Its `criteria`, `without` and `flow`, in words that can follow "Payments"."""
         yield from self.criteria.phrases()
         yield from (f"with no {lack}" for lack in self.without)
+        if self.flow:
+            yield f"that are {self.flow}s"
 
 
 EVERYTHING = PaymentFilter()
@@ -114,10 +110,11 @@ def totals(database: DuckDBPyConnection, *by: Grouping, of: PaymentFilter = EVER
     payments with no date.
     """
     names = [grouping.replace("-", "_") for grouping in by]
-    roll_up = _smallest_roll_up(names, of)
-    chosen, parameters = _chosen(database, of, roll_up)
-    lines = "sum(payments)::BIGINT" if roll_up else "count(*)"
-    chosen = f"FROM ({chosen}) {JOIN_CLASSES}" if _CLASSES.keys() & set(by) else chosen
+    columns = ["month" if name in _PERIODS else "payee_class" if name in _CLASSES else name for name in names]
+    roll_up = roll_up_for(of, *columns)
+    chosen, lines = (rows_in(roll_up, of), "sum(payments)::BIGINT") if roll_up else (lines_of(database, of), "count(*)")
+    if "payee_class" in columns and not (roll_up and "payee_class" in roll_up.names):
+        chosen = f"FROM ({chosen}) {JOIN_CLASSES}"
     groups = "".join(f"{(_PERIODS | _CLASSES).get(name, name)} AS {name}, " for name in names)
     periods, parties = [name for name in names if name in _PERIODS], [name for name in names if name not in _PERIODS]
     return RowList(
@@ -127,9 +124,8 @@ def totals(database: DuckDBPyConnection, *by: Grouping, of: PaymentFilter = EVER
         {chosen} GROUP BY ALL
         """,
         ", ".join([*periods, "currency <> 'GBP'", "currency", "amount DESC", *parties]),
-        parameters,
-        ", ".join([*(_NAMED.get(name, name) for name in names), "currency, amount, payments"]),
-        " ".join(f"LEFT JOIN {_NAMES[name]} USING ({name})" for name in parties if name in _NAMES),
+        columns=", ".join([*(_NAMED.get(name, name) for name in names), "currency, amount, payments"]),
+        joins=" ".join(f"LEFT JOIN {_NAMES[name]} USING ({name})" for name in parties if name in _NAMES),
     )
 
 
@@ -150,15 +146,14 @@ def sterling_by_body(database: DuckDBPyConnection, bodies: Iterable[Sequence[str
 
 def payments(database: DuckDBPyConnection, of: PaymentFilter = EVERYTHING) -> RowList:
     """Payment lines, latest month first, each with the file, sheet and row that it came from and the file's URL."""
-    chosen, parameters = _chosen(database, of)
     return RowList(
         database,
-        chosen,
+        lines_of(database, of),
         'month DESC, date DESC, file_id, sheet, "row"',
-        parameters,
-        f"date, month, publisher, supplier, amount, currency, expense_type, description, {_SOURCE}, "
+        columns=f"date, month, publisher, supplier, amount, currency, expense_type, description, {_SOURCE}, "
         f"{CLASS_OF_A_LINE} AS payee_class",
-        f"LEFT JOIN (SELECT file_id, url FROM spending_file) USING (file_id) {JOIN_CLASSES}",
+        joins=f"LEFT JOIN (SELECT file_id, url FROM spending_file) USING (file_id) {JOIN_CLASSES}",
+        leading=partial(first_lines, database, of),
     )
 
 
@@ -166,14 +161,13 @@ def lines_around(
     database: DuckDBPyConnection, file: PaymentFilter, sheet: str | None, row: int, reach: int
 ) -> list[dict[str, Any]]:
     """The payments within `reach` rows of one, in the file's own order."""
-    chosen, parameters = _chosen(database, file)
     return records(
         database,
         f"""
         SELECT "row", date, month, supplier, amount, currency, expense_type, description, transaction_number
-        {chosen} AND sheet IS NOT DISTINCT FROM $sheet AND "row" BETWEEN $first AND $last ORDER BY "row"
+        FROM ({lines_of(database, file)})
+        WHERE sheet IS NOT DISTINCT FROM $sheet AND "row" BETWEEN $first AND $last ORDER BY "row"
         """,
-        **parameters,
         sheet=sheet,
         first=row - reach,
         last=row + reach,
@@ -233,38 +227,3 @@ def files(database: DuckDBPyConnection, publisher: str | None = None, file_id: s
         "last_month DESC, file, file_id",
         {"publisher": publisher, "file_id": file_id},
     )
-
-
-def _smallest_roll_up(groupings: Iterable[str], of: PaymentFilter) -> Table | None:
-    """None if only the lines can answer."""
-    if of.criteria.needs_lines:
-        return None
-    fields = ["supplier" if name in _CLASSES else name for name in groupings]
-    fields += [name for name in _EXACT if getattr(of, name) is not None]
-    needed = {"month" if name in _PERIODS else name for name in fields} | {_LACKING[lack] for lack in of.without}
-    if of.payee or of.name:
-        needed.add("supplier")
-    if of.criteria.first or of.criteria.last:
-        needed.add("month")
-    return next((table for table in payment_totals.TABLES if needed <= set(table.names)), None)
-
-
-def _chosen(
-    database: DuckDBPyConnection, selection: PaymentFilter, roll_up: Table | None = None
-) -> tuple[str, dict[str, object]]:
-    given = {name: value for name in _EXACT if (value := getattr(selection, name)) is not None}
-    conditions = [f"{_PERIODS.get(name, name)} = ${name}" for name in given]
-    conditions += [f"{_LACKING[lack]} IS NULL" for lack in selection.without]
-    dated = _DAY if selection.criteria.splits_a_month else "month"
-    conditions += selection.criteria.conditions(_TEXTS, dated, "amount")
-    if selection.name:
-        conditions.append(has_words(["supplier"], selection.name, whole=True))
-    if selection.payee:
-        # With the names spelt out, DuckDB skips the row groups that have none of them.
-        names = {f"name{n}": row["supplier"] for n, row in enumerate(selection.payee.matched)}
-        conditions.append(f"supplier IN ({', '.join(f'${key}' for key in names)})" if names else "false")
-        given |= names
-    named = None if selection.supplier is None else [selection.supplier]
-    named = [row["supplier"] for row in selection.payee.matched] if selection.payee else named
-    table = roll_up.name if roll_up else lines_to_search(database, selection.publisher, selection.file_id, named)
-    return f"FROM {table} WHERE {' AND '.join(conditions) or 'true'}", given

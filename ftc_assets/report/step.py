@@ -16,12 +16,15 @@ from ftc_assets.schema import matching as matched
 from ftc_assets.schema.groups import BODY_GROUP
 from ftc_assets.schema.organisations import COMPANY, ORGANISATION
 from ftc_assets.schema.postcodes import POSTCODE
-from ftc_assets.schema.spending import SPENDING_FILE
+from ftc_assets.schema.spending import PAYMENT, SPENDING_FILE
 from ftc_assets.sources.warnings.tables import BODY_WARNING
 from ftc_assets.storage.database import connect
 from ftc_assets.storage.draft import Draft
 from ftc_assets.storage.manifest import Manifest, fingerprint
 from ftc_assets.storage.store import Store
+
+MOST_LINES_DRAWN_UNASKED = 250_000
+"""Past this, drawing it would be most of a day's run, so it waits for `ftc report` or to be materialised."""
 
 _READS = (
     *spending.SPENDING_TABLES,
@@ -74,5 +77,6 @@ _REPORT = Step(
     "analysis",
     reads=_READS,
     inputs=lambda _: clock.now().year,
+    on_request=lambda manifest: manifest.rows(PAYMENT) > MOST_LINES_DRAWN_UNASKED,
 )
 REPORT = in_order([*STEPS, _REPORT])[-1]

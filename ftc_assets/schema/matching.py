@@ -37,6 +37,7 @@ SUPPLIER = Table(
         Column("last_paid", DATE, "Date of the last payment"),
     ),
     key=("supplier",),
+    patched_by="supplier",
 )
 
 SUPPLIER_ROLE = Role(
@@ -83,6 +84,7 @@ PARTY = Table(
     ),
     key=("role", "party"),
     internal=True,
+    patched_by="party",
 )
 
 PARTY_CANDIDATE = Table(
@@ -100,9 +102,11 @@ PARTY_CANDIDATE = Table(
         Column("reason", TEXT, "The evidence, in words; for a first candidate under 0.2, why there is no match"),
         Column("basis", TEXT, "Digest of the question, the index of companies and the model"),
         Column("evidence", TEXT, "Digest of what was read from the other names. It is asked again if either changes"),
+        Column("links", pa.list_(INTEGER), "If it is unmatched, digests that it shares with its other spellings"),
     ),
     key=("role", "party", "rank"),
     internal=True,
+    patched_by="party",
 )
 
 PARTY_CLUSTER = Table(
@@ -111,6 +115,7 @@ PARTY_CLUSTER = Table(
     (_PARTY, _CLUSTER),
     key=("party",),
     internal=True,
+    patched_by="party",
 )
 
 PARTY_MATCH = Table(
@@ -118,6 +123,7 @@ PARTY_MATCH = Table(
     "One row for each distinct party in each role, with the body that it was matched to",
     (*PARTY.columns, *_VERDICT, _CLUSTER),
     key=PARTY.key,
+    patched_by="party",
 )
 
 PARTY_TOTAL = Table(
@@ -139,6 +145,7 @@ SUPPLIER_MATCH = Table(
     "One row for each distinct supplier, with the body that it was matched to",
     (_SUPPLIER, *_VERDICT, Column("payee_class", TEXT, ", ".join(f"`{name}`" for name in PAYEE_CLASSES))),
     key=("supplier",),
+    patched_by="supplier",
 )
 
 _LOOKUP = "`found`, `empty`, `failed` or `not_asked`"
@@ -162,18 +169,21 @@ SUPPLIER_COMPANY = Table(
         Column("controllers_lookup", TEXT, f"Outcome of asking who controls it: {_LOOKUP}"),
     ),
     key=("match_id",),
+    patched_by="match_id",
 )
 
 COMPANY_OFFICER = Table(
     "company_officer",
     "One row for each appointment, past or present, at a company in `supplier_company`",
     (*_PERSON, Column("occupation", TEXT, "Occupation, as filed")),
+    patched_by="company_id",
 )
 
 COMPANY_CONTROLLER = Table(
     "company_controller",
     "One row for each person with significant control, past or present, of a company in `supplier_company`",
     _PERSON,
+    patched_by="company_id",
 )
 
 REGISTER_CONTROLLER_COUNT = Table(

@@ -15,6 +15,7 @@ class RollUp(Table):
     sums: str
     """SQL for its rows."""
     internal: bool = True
+    split_by: str | None = "publisher"
 
     @cached_property
     def derived(self) -> Table:

@@ -25,13 +25,14 @@ def connect(
     stale_indexes: bool = False,
     scratch: Path | None = None,
     include_personal: bool = False,
+    database: duckdb.DuckDBPyConnection | None = None,
 ) -> duckdb.DuckDBPyConnection:
     """The tables as they stand in one manifest (by default the current one), with private persons withheld."""
     from ftc_assets.storage.by_publisher import offer_by_publisher
     from ftc_assets.storage.screening import Screen
 
     manifest = manifest or store.manifest()
-    database = engine(memory_limit, scratch)
+    database = database or engine(memory_limit, scratch)
     screen = Screen(store, manifest, database)
     views: dict[str, str] = {}
     whole: list[Table] = []
@@ -124,16 +125,18 @@ def parquet_rows(table: Table, files: list[Path] | str) -> str:
     no_rows = f"SELECT {nulls} WHERE false"
     if not files:
         return no_rows
-    return f"{no_rows} UNION ALL BY NAME FROM {parquet_scan(files, 'union_by_name')}"
+    # A collection's files are written together by one declaration, and comparing their columns would open them all.
+    scan = parquet_scan(files, "union_by_name", is_on=not table.split_by)
+    return f"{no_rows} UNION ALL BY NAME FROM {scan}"
 
 
-def parquet_scan(files: list[Path] | str, option: str) -> str:
-    """SQL that reads the files, or those that an expression lists, with one option on.
+def parquet_scan(files: list[Path] | str, option: str, is_on: bool = True) -> str:
+    """SQL that reads the files, or those that an expression lists, with one option set.
 
     DuckDB would take a folder named `id=1` for a column's value.
     """
     paths = files if isinstance(files, str) else f"[{', '.join(literal(unglobbed(file)) for file in files)}]"
-    return f"read_parquet({paths}, {option} = true, hive_partitioning = false)"
+    return f"read_parquet({paths}, {option} = {is_on}, hive_partitioning = false)"
 
 
 def sql_type(arrow: pa.DataType) -> str:

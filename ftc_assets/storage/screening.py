@@ -4,26 +4,30 @@ Every stored file that holds names is screened before it is read, so the answer 
 A step saves the verdicts, which leaves a connection only the files that have changed since.
 """
 
+import hashlib
 import re
 from collections.abc import Iterable, Mapping
-from pathlib import Path
+from functools import cached_property
 
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from ftc_assets.persons.names import is_redaction, likeness, rules_version
 from ftc_assets.schema.matching import PARTY_MATCH, SUPPLIER_MATCH
-from ftc_assets.schema.table import TEXT, Table
+from ftc_assets.schema.table import TEXT, Column, Table
 from ftc_assets.schema.withholding import WITHHELD, WITHHELD_NAME, naming_roles, without_details, without_persons
-from ftc_assets.storage.database import literal, parquet_rows, parquet_scan
-from ftc_assets.storage.manifest import Manifest, TableFile
+from ftc_assets.storage.database import literal, parquet_rows, stored_rows
+from ftc_assets.storage.manifest import Dataset, Manifest, TableFile
 from ftc_assets.storage.store import Store
 
 SCREENING_STEP = "matching/persons"
-VERDICTS_FILE = "verdicts.parquet"
+VERDICT = Table(
+    "verdicts",
+    "Whether each party is withheld",
+    (Column("_party", TEXT, "The party"), Column("_shown_as", TEXT, "What stands for it; null if it is shown")),
+)
 
-_VERDICTS = pa.schema([("_party", TEXT), ("_shown_as", TEXT)])
-_NO_VERDICTS = "SELECT NULL::VARCHAR AS _party, NULL::VARCHAR AS _shown_as WHERE false"
+_NO_VERDICTS = parquet_rows(VERDICT, [])
 _QUOTATION = re.compile(r"""(?<!\w)(?:'(?:[^'\\]|\\.)*'|"[^"]*")(?!\w)""")
 _REMARKS = ("reason", "cause", "notes")
 """The columns of a collection's table of files that may quote a cell."""
@@ -44,7 +48,7 @@ class Screen:
             self._files[table] = files
         if parties := table.parties_in:
             self._files[parties] = self._manifest.files_of(parties)
-            rows = without_details(table, rows, parties, self._rows(parties, self._files[parties]))
+            rows = without_details(table, rows, parties, self._rows(parties))
         if files and {"file_id", "notes"} <= set(table.names):
             rows = self._without_quoted_persons(table, rows)
         return without_persons(table, rows)
@@ -53,46 +57,57 @@ class Screen:
         """Makes the table of those withheld: the persons and redactions that are not matched to a body."""
         if not self._files:
             return
-        matched = " UNION ALL ".join(
-            f"SELECT {table.key[-1]} FROM ({self._rows(table, self._manifest.files_of(table))}) "
-            "WHERE match_status = 'matched'"
-            for table in (PARTY_MATCH, SUPPLIER_MATCH)
-        )
+        # A store of the first release has only `supplier_match`.
+        table = PARTY_MATCH if self._manifest.files_of(PARTY_MATCH) else SUPPLIER_MATCH
+        matched = f"SELECT {table.key[-1]} AS _party FROM ({self._rows(table)}) WHERE match_status = 'matched'"
         self._database.execute(f"""
             CREATE TABLE {WITHHELD} AS
-            WITH unmatched AS (
-                FROM ({self.verdicts(self._files)}) ANTI JOIN ({matched}) ON party = _party WHERE _shown_as IS NOT NULL
-            )
+            WITH found AS MATERIALIZED (
+                FROM ({self.saved} UNION ALL {self.new_verdicts(self._files)}) WHERE _shown_as IS NOT NULL
+            ),
+            unmatched AS (FROM found ANTI JOIN (FROM ({matched}) SEMI JOIN found USING (_party)) USING (_party))
             FROM unmatched UNION SELECT _shown_as, _shown_as FROM unmatched
         """)
 
-    def verdicts(self, files: Mapping[Table, Iterable[TableFile]]) -> str:
-        """SQL for at least every `_party` in the files, with a `_shown_as` if it is a person or a redaction."""
-        saved, screened = self._saved()
-        known = f"FROM {parquet_scan([saved], 'union_by_name')}" if saved else _NO_VERDICTS
+    @cached_property
+    def saved(self) -> str:
+        """SQL for the step's verdicts: each `_party`, with a `_shown_as` if it is a person or a redaction."""
+        return parquet_rows(VERDICT, list(map(self._store.local, self._last.files.values())))
+
+    def new_verdicts(self, files: Mapping[Table, Iterable[TableFile]]) -> str:
+        """SQL for the verdicts on those parties in the files that the step has not seen."""
+        screened = set(self._last.state.get("screened", "").split())
         parties = [
-            f"SELECT DISTINCT {role.party} AS _party FROM ({self._rows(table, new)})"
+            f"SELECT {role.party} FROM ({parquet_rows(table, list(map(self._store.local, new)))})"
             for table, own in files.items()
-            if (new := [file for file in own if file.key not in screened])
+            if (new := [key for file in own for key in file.keys if mark_of(key) not in screened])
             for role in naming_roles(table)
         ]
-        unknown = f"FROM ({' UNION '.join(parties)}) {f'ANTI JOIN ({known}) USING (_party)' * bool(saved)}"
-        names = self._database.sql(unknown).to_arrow_table()["_party"].drop_null().to_pylist() if parties else []
-        if not names:
+        return self._judged(" UNION ALL ".join(parties)) if parties else _NO_VERDICTS
+
+    def verdicts_on(self, parties: str) -> str:
+        """SQL for the verdicts on the parties that a query selects."""
+        return f"FROM ({self.saved}) WHERE _party IN ({parties}) UNION ALL {self._judged(parties)}"
+
+    def _judged(self, parties: str) -> str:
+        unknown = f"""
+            WITH asked AS MATERIALIZED (SELECT DISTINCT _party FROM ({parties}) AS _(_party) WHERE _party IS NOT NULL)
+            FROM asked ANTI JOIN (FROM ({self.saved}) SEMI JOIN asked USING (_party)) USING (_party)
+        """
+        if not (names := self._database.sql(unknown).to_arrow_table()["_party"].to_pylist()):
             # Making a table from lists imports pandas, which takes longer than most commands.
-            return known
-        self._database.register("_new_verdicts", pa.table([names, list(map(_shown_as, names))], schema=_VERDICTS))
-        return f"{known} UNION ALL FROM _new_verdicts"
+            return _NO_VERDICTS
+        self._database.register("_new_verdicts", pa.table([names, list(map(_shown_as, names))], schema=VERDICT.arrow))
+        return "FROM _new_verdicts"
 
-    def _saved(self) -> tuple[Path | None, set[str]]:
-        """The step's verdicts, and the keys of the files that they cover."""
+    @cached_property
+    def _last(self) -> Dataset:
+        """What the step last saved, unless the rules have changed since."""
         dataset = self._manifest.dataset(SCREENING_STEP)
-        if dataset.state.get("rules") != rules_version():
-            return None, set()
-        return self._store.local(dataset.files[VERDICTS_FILE]), set(dataset.state["screened"])
+        return dataset if dataset.state.get("judged_by") == rules_version() else Dataset()
 
-    def _rows(self, table: Table, files: Iterable[TableFile]) -> str:
-        return parquet_rows(table, [self._store.local(file.key) for file in files])
+    def _rows(self, table: Table) -> str:
+        return stored_rows(self._store, table, self._manifest.files_of(table))
 
     def _without_quoted_persons(self, table: Table, rows: str) -> str:
         for column in (column for column in table.columns if column.name in _REMARKS):
@@ -107,6 +122,11 @@ class Screen:
                 each = f"CASE {name if is_one else 'one'} {cases} ELSE {name if is_one else 'one'} END"
                 rows = f"SELECT * REPLACE ({each if is_one else f'[{each} FOR one IN {name}]'} AS {name}) FROM ({rows})"
         return rows
+
+
+def mark_of(key: str) -> str:
+    """What stands for a screened file in the manifest, which every step reads and writes."""
+    return hashlib.sha256(key.encode()).hexdigest()[:12]
 
 
 def withheld_version(database: DuckDBPyConnection) -> object:

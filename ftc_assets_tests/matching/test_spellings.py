@@ -1,8 +1,8 @@
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ftc_assets.matching.matcher.spellings import Spelling, cluster
+from ftc_assets.matching.matcher.spellings import Spelling, cluster, links
 
 
 def clusters(*names):
@@ -51,3 +51,21 @@ def test_clusters_never_overlap_nor_depend_on_the_order(names):
     assert len(members) == len(set(members))
     mirrored = [sorted(len(names) - 1 - member for member in group) for group in clusters(*names[::-1])]
     assert sorted(found) == sorted(mirrored)
+
+
+WORDS = ["Quillby", "Engineering", "Enginering", "International", "Internatonal", "Construction", "Ltd", "plc"]
+long_names = st.lists(st.sampled_from(WORDS), min_size=1, max_size=4).map(" ".join)
+
+
+@settings(max_examples=60, derandomize=True, deadline=None)
+@given(st.lists(long_names | long_names.map(lambda name: name[:25]), max_size=12, unique=True))
+def test_names_that_no_link_joins_can_be_clustered_apart(names):
+    parts = []
+    for name in names:
+        joined = [part for part in parts if any(set(links(name)) & set(links(other)) for other in part)]
+        parts = [*(part for part in parts if part not in joined), [name, *(one for part in joined for one in part)]]
+
+    def found(some):
+        return {frozenset(some[at] for at in group) for group in clusters(*some)}
+
+    assert found(names) == set().union(*map(found, parts))

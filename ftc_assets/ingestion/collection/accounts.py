@@ -160,7 +160,8 @@ class _Share:
         """The new files, or else those whose hints have changed. An edition without records brings in the last."""
         self._files |= _in_use(self._datasets, self._results)
         if new := [file for file in self._files.values() if file.id not in self._results]:
-            return new
+            # Rows lie in this order, so a question about one month reads few row groups.
+            return sorted(new, key=lambda file: (file.published, file.name))
         hint = self._collection.second_hints
         more = hint([(file, self._results[file.id]) for file in self.with_records]) if hint else {}
         for key, hints in more.items():

@@ -46,6 +46,8 @@ class Inventory(NamedTuple):
     """When the publishers were last listed."""
     records: int | None = None
     """How many count, if it has set more apart than `Repeats` did."""
+    state: Mapping[str, object] = {}
+    """What it wants to find in the load's state next time."""
 
 
 @dataclass(frozen=True, kw_only=True)

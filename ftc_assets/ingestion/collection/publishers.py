@@ -8,7 +8,7 @@ from functools import lru_cache
 from pydantic import BaseModel
 from rapidfuzz.distance import OSA
 
-_SHORT_FORMS = {"dept": "department", "govt": "government"}
+_SHORT_FORMS = {"dept": "department", "govt": "government", "pcc": "police and crime commissioner"}
 _JOINING_WORDS = {"of", "for", "and"}
 _GENERIC_WORDS = {
     *("hm", "his", "her", "majestys", "uk", "the", "department", "ministry", "office", "council", "authority"),
@@ -82,7 +82,8 @@ def plain(name: str) -> str:
 
 def _words(name: str) -> list[str]:
     bare = re.sub(r"[\u0300-\u036f'\u2019.]", "", unicodedata.normalize("NFKD", name.casefold()))
-    words = [_SHORT_FORMS.get(word, word) for word in re.findall(r"[^\W_]+", bare.replace("&", " and "))]
+    typed = re.findall(r"[^\W_]+", bare.replace("&", " and "))
+    words = [word for short in typed for word in _SHORT_FORMS.get(short, short).split()]
     return words[1:] if words[:1] == ["the"] and words[1:] else words
 
 
@@ -91,8 +92,10 @@ def _are_close(typed: list[str], known: list[str]) -> bool:
 
     A ratio would not do: North and South Tyneside are as alike as any name and its misspelling.
     """
-    mended = {next((own for own in known if _is_slip(word, own)), word) for word in typed} - _JOINING_WORDS
-    fewer, more = sorted((mended, set(known) - _JOINING_WORDS), key=len)
+    mended = {next((own for own in known if _is_slip(word, own)), word) for word in typed}
+    # The London Borough of Bromley is Bromley Council to most people.
+    unsaid = _JOINING_WORDS | ({"council"} if "borough" in known else set())
+    fewer, more = sorted((mended - unsaid, set(known) - unsaid), key=len)
     return fewer <= more and more - fewer <= _GENERIC_WORDS and not more <= _GENERIC_WORDS
 
 

@@ -52,7 +52,8 @@ def _list(collection: Collection, run: Run) -> Draft | None:
     if not run.offline:
         with Fetcher.open(collection, run) as fetcher:
             return collection.list_files(run, fetcher)
-    if collection.name in run.options.named and not Holdings.load(collection, run.store, run.manifest).files:
+    is_awaited = collection.name in run.options.named and not run.manifest.files_of(collection.tables[0])
+    if is_awaited and not Holdings.load(collection, run.store, run.manifest).files:
         raise FtcError(f"it has no stored files. Run it without --offline, or use `ftc add {collection.name} FILE`.")
     return None
 
@@ -107,6 +108,7 @@ def _load(collection: Collection, run: Run) -> Draft | None:
         },
         files=appended(run.store, record, accounts.take_changes(), run.scratch),
         load=load,
+        state=inventory.state,
         publishers=publisher_rows(accounts.publishers, last),
     )
 

@@ -36,6 +36,9 @@ class Lexicon(dict[str, Usage]):
         """The number of names that have it; 0 if those are very few."""
         return self._counts[word][0] if word in self._counts else 0
 
+    def common_words(self, fewest_uses: int) -> list[str]:
+        return [word for word, (uses, *_) in self._counts.items() if uses >= fewest_uses]
+
     def __missing__(self, word: str) -> Usage:
         if word not in self._counts:
             return _UNKNOWN

@@ -1,40 +1,56 @@
-"""The bodies that each party may be, and which of the unmatched parties are spellings of one name."""
+"""The bodies that each party may be."""
 
+import os
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
 import pyarrow as pa
+import pyarrow.parquet as pq
 from duckdb import DuckDBPyConnection
 
-from ftc_assets.matching.matcher.answers import CANDIDATES_SHOWN, MATCHED_FROM, Answer, Matcher
-from ftc_assets.matching.matcher.spellings import Spelling, cluster
+from ftc_assets.errors import FtcError
+from ftc_assets.ingestion.collection.workers import Worker, WorkerDiedError, side_by_side
+from ftc_assets.matching.matcher.answers import CANDIDATES_SHOWN, Answer, Matcher, MatchStatus
+from ftc_assets.matching.matcher.spellings import links
+from ftc_assets.matching.parties.clusters import save_clusters
 from ftc_assets.matching.rows import Row, answer_rows, evidence_for, stated_ids
 from ftc_assets.matching.stored import INDEX_STEP, failed_registers, open_matcher
 from ftc_assets.pipeline.code import code_version
+from ftc_assets.pipeline.revision import Revision
 from ftc_assets.pipeline.step import Run
-from ftc_assets.schema.matching import PARTY, PARTY_CANDIDATE, PARTY_CLUSTER
-from ftc_assets.storage.database import records
+from ftc_assets.schema.matching import PARTY, PARTY_CANDIDATE
+from ftc_assets.storage.database import parquet_rows
 from ftc_assets.storage.draft import Draft
 from ftc_assets.storage.manifest import fingerprint
 from ftc_assets.wording import counted
 
+_SEARCHES_WORTH_A_WORKER = 4000
+_DIGESTS_FOR_A_SEARCH = 15
+"""So many digests of evidence cost as much as one search."""
+_LARGEST_SHARE = 50_000
+_ANSWERS_IN_MEMORY = 2000
+_SECONDS_FOR_A_SHARE = 7200
+
 # A party that is paid every month is searched for again only once a year.
-_ASKED = """
-    CREATE TEMP TABLE asked AS
+_IN_DOUBT = """
+    SELECT role, party, name, postcode, first_date, ids, until, basis, evidence
     FROM (
         SELECT *, make_date(year(last_date), 12, 31) AS until,
             md5(concat_ws('|', $judge, name, ids, postcode, first_date, until)) AS basis
-        FROM party
+        FROM party WHERE {asked}
     )
-    LEFT JOIN (SELECT role, party, basis, evidence FROM party_candidate WHERE rank = 1 AND NOT $fresh)
+    LEFT JOIN (SELECT role, party, basis, evidence FROM party_candidate WHERE rank = 1 AND NOT $fresh AND {asked})
     USING (role, party, basis)
-"""
-_IN_DOUBT = """
-    SELECT role, party, name, postcode, first_date, ids, until, basis, evidence FROM asked
     WHERE evidence IS NULL OR $names_changed ORDER BY party
 """
-_KEPT = "FROM party_candidate SEMI JOIN asked USING (role, party) ANTI JOIN answered USING (role, party)"
-_UNMATCHED = f"""
-    SELECT party, coalesce(min(party.name), ''), coalesce(min(party.postcode), ''), array_to_string(min(ids), ' ')
-    FROM party JOIN found USING (role, party) WHERE rank = 1 AND score < {MATCHED_FROM}
-    GROUP BY party ORDER BY abs(sum(value)) DESC, party
+_FOUND = """
+    FROM answered UNION ALL BY NAME
+    FROM (FROM party_candidate WHERE {touched})
+    SEMI JOIN (FROM party WHERE {touched}) USING (role, party) ANTI JOIN answered USING (role, party)
+    ORDER BY role, party, rank
 """
 
 
@@ -42,59 +58,75 @@ def build_candidates(run: Run) -> Draft | None:
     """Asks the matcher only about parties that are new or changed, or whose searches would read a changed name."""
     if not run.manifest.files_of(PARTY):
         return None
-    index, database = run.manifest.dataset(INDEX_STEP), run.connect()
-    matcher = open_matcher(run.store, run.manifest) if index.files else None
-    judge = fingerprint(
-        index.state.get("companies_sha256"), failed_registers(run.manifest), code_version(build_candidates)
-    )
-    database.execute(_ASKED, {"judge": judge, "fresh": run.options.fresh})
+    index, last, database = run.manifest.dataset(INDEX_STEP), run.previous.state, run.connect()
+    basis = index.state.get("companies_sha256"), failed_registers(run.manifest), code_version(build_candidates)
     # An index that was rebuilt with the same names has the same evidence.
-    state = {"names_sha256": index.state.get("sha256")}
-    in_doubt = records(database, _IN_DOUBT, names_changed=state != run.previous.state)
-    questions = [
-        Row(each["name"] or "", each["postcode"] or "", each["first_date"], stated_ids(each["ids"]), each["until"])
-        for each in in_doubt
+    state = {"judge": fingerprint(*basis), "names_sha256": index.state.get("sha256")}
+    revision = Revision(run, database, whole=state["judge"] != last.get("judge"))
+    if revision.is_partial:
+        revision.touch("FROM changed_party")
+    facts = {"judge": state["judge"], "fresh": run.options.fresh, "names_changed": state != last}
+    in_doubt = _IN_DOUBT.format(asked="true" if state != last else revision.among("party"))
+    matcher = open_matcher(run.store, run.manifest) if index.files else None
+    searched = _answer_all(matcher, database.sql(in_doubt, params=facts).to_arrow_table(), database, run.scratch)
+    if revision.is_partial:
+        revision.touch("SELECT party FROM answered")
+    revision.save(PARTY_CANDIDATE, _FOUND.format(touched=revision.among("party")))
+    save_clusters(revision, database)
+    return revision.draft(f"searched for {counted(searched, 'name')}", state)
+
+
+def _answer_all(matcher: Matcher | None, parties: pa.Table, database: DuckDBPyConnection, folder: Path) -> int:
+    """Makes the view `answered`, on all cores if there is enough to do. Returns the number of parties in it."""
+    work = parties["evidence"].null_count + len(parties) // _DIGESTS_FOR_A_SEARCH
+    cores = max(1, min(os.cpu_count() or 1, work // _SEARCHES_WORTH_A_WORKER))
+    count = cores * -(-len(parties) // (cores * _LARGEST_SHARE))
+    files = [folder / f"answers-{number}.parquet" for number in range(count)]
+
+    def answer(number: int, worker: Worker | None) -> int:
+        share = partial(_answer, matcher, parties.take(np.arange(number, len(parties), count)), files[number])
+        return worker.call(share, _SECONDS_FOR_A_SHARE) if worker else share()
+
+    tasks = [partial(answer, number) for number in range(count)]
+    try:
+        searched = side_by_side(tasks, cores) if cores > 1 else [task(None) for task in tasks]
+    except WorkerDiedError as death:
+        raise FtcError(f"a process that was matching names {death}.") from None
+    database.execute(f"CREATE TEMP VIEW answered AS {parquet_rows(PARTY_CANDIDATE, files)}")
+    return sum(searched)
+
+
+def _answer(matcher: Matcher | None, parties: pa.Table, target: Path) -> int:
+    """Writes the candidates of those parties whose evidence has changed, and returns how many parties that is."""
+    asked = [(party, _question(party)) for party in parties.to_pylist()]
+    evidence = evidence_for(matcher, [question for _, question in asked]) if matcher else {}
+    pending = [
+        (party | {"evidence": digest}, question)
+        for party, question in asked
+        if party["evidence"] != (digest := evidence.get(question, ""))
     ]
-    evidence = evidence_for(matcher, questions) if matcher else dict.fromkeys(questions, "")
-    pending = [(each, row) for each, row in zip(in_doubt, questions, strict=True) if each["evidence"] != evidence[row]]
-    answers = _answers(matcher, [row for _, row in pending])
-    rows = [
-        {"role": each["role"], "party": each["party"], "basis": each["basis"], "evidence": evidence[row], "rank": rank}
-        | candidate
-        for each, row in pending
-        for rank, candidate in enumerate(_rows(answers[row]), 1)
-    ]
-    database.register("answered", answered := pa.Table.from_pylist(rows, PARTY_CANDIDATE.arrow))
-    kept = PARTY_CANDIDATE.conform(database.sql(_KEPT).to_arrow_table())
-    found = pa.concat_tables([kept, answered])
-    found = found.sort_by([(column, "ascending") for column in PARTY_CANDIDATE.key])
-    database.register("found", found)
-    return Draft(
-        f"searched for {counted(len(pending), 'name')}",
-        tables={PARTY_CANDIDATE: [found], PARTY_CLUSTER: [_clusters(database)]},
-        state=state,
+    with pq.ParquetWriter(target, PARTY_CANDIDATE.arrow) as writer:
+        for start in range(0, len(pending), _ANSWERS_IN_MEMORY):
+            rows = _candidates(matcher, pending[start : start + _ANSWERS_IN_MEMORY])
+            writer.write_table(pa.Table.from_pylist(list(rows), PARTY_CANDIDATE.arrow))
+    return len(pending)
+
+
+def _question(party: dict[str, Any]) -> Row:
+    return Row(
+        party["name"] or "", party["postcode"] or "", party["first_date"], stated_ids(party["ids"]), party["until"]
     )
 
 
-def _answers(matcher: Matcher | None, questions: list[Row]) -> dict[Row, Answer]:
-    if not matcher:
-        return dict.fromkeys(questions, Answer(refusal="No register has been loaded to match against."))
+def _candidates(matcher: Matcher | None, asked: Sequence[tuple[dict[str, Any], Row]]) -> Iterator[dict[str, Any]]:
+    """A party's first row has the reason for the whole answer, even when there is no candidate or only weak ones."""
     # A bare number in a ledger is the payer's own code for the supplier.
-    return answer_rows(matcher, questions, CANDIDATES_SHOWN, look_up_ids=False)
-
-
-def _rows(answer: Answer) -> list[dict[str, object]]:
-    """The first has the reason for the whole answer, even when there is no candidate or only weak ones."""
-    fields = ("id", "name", "type", "postcode", "score", "reason")
-    first, *rest = [{field: getattr(each, field) for field in fields} for each in answer.candidates] or [{"score": 0.0}]
-    return [first | {"reason": answer.reason}, *rest]
-
-
-def _clusters(database: DuckDBPyConnection) -> pa.Table:
-    unmatched = database.execute(_UNMATCHED).fetchall()
-    rows = [
-        {"party": unmatched[member][0], "cluster": unmatched[members[0]][0]}
-        for members in cluster([Spelling(*details) for _, *details in unmatched])
-        for member in members
-    ]
-    return pa.Table.from_pylist(rows, PARTY_CLUSTER.arrow)
+    answers = answer_rows(matcher, [row for _, row in asked], CANDIDATES_SHOWN, look_up_ids=False) if matcher else {}
+    for party, question in asked:
+        answer = answers.get(question) or Answer(refusal="No register has been loaded to match against.")
+        fields = ("id", "name", "type", "postcode", "score", "reason")
+        first, *rest = [{name: getattr(one, name) for name in fields} for one in answer.candidates] or [{"score": 0.0}]
+        first["reason"] = answer.reason
+        first["links"] = None if answer.status is MatchStatus.MATCHED else links(question.name)
+        whose = {name: party[name] for name in ("role", "party", "basis", "evidence")}
+        yield from (whose | candidate | {"rank": rank} for rank, candidate in enumerate([first, *rest], 1))

@@ -1,5 +1,6 @@
 """What is known of the matched bodies that are companies: the bulk file's facts, and their people."""
 
+from ftc_assets.pipeline.revision import Revision
 from ftc_assets.pipeline.step import Run
 from ftc_assets.schema.linkage import COMPANY_STANDING, LINKED_ORGANISATION
 from ftc_assets.schema.matching import (
@@ -10,33 +11,42 @@ from ftc_assets.schema.matching import (
     SUPPLIER_COMPANY,
     SUPPLIER_MATCH,
 )
-from ftc_assets.storage.database import column_list
+from ftc_assets.schema.table import Excerpt, Table
 from ftc_assets.storage.draft import Draft
 
 MATCHED_COMPANIES_READS = (SUPPLIER_MATCH, LINKED_ORGANISATION, COMPANY_STANDING)
 READS = (*MATCHED_COMPANIES_READS, PEOPLE_LOOKUP, REGISTER_CONTROLLER)
+TRACES: dict[Table | Excerpt, tuple[str, ...]] = {
+    SUPPLIER_MATCH.only("match_id", "match_status"): ("match_id",),
+    LINKED_ORGANISATION.only("org_id", "preferred_id"): ("preferred_id",),
+}
 
-MATCHED_COMPANIES = """
-    WITH body AS (SELECT DISTINCT match_id FROM supplier_match WHERE match_status = 'matched'),
-    company_of AS (
-        SELECT match_id, coalesce(org_id, match_id) AS id
-        FROM body LEFT JOIN linked_organisation ON preferred_id = match_id
-    )
-    SELECT match_id, id AS company_id, id[8:] AS number, company.* EXCLUDE (id, number)
-    FROM company_of LEFT JOIN company_standing AS company USING (id)
-    WHERE regexp_full_match(id, 'GB-COH-[A-Z0-9]{8}')
-    QUALIFY row_number() OVER (PARTITION BY match_id ORDER BY name IS NULL, last_seen DESC NULLS FIRST, id) = 1
-"""
 
-_WITH_LOOKUPS = f"""
+def matched_companies(wanted: str = "true") -> str:
+    """SQL for the company of each matched body that has one, and whose `match_id` meets the condition."""
+    return f"""
+        WITH body AS MATERIALIZED (
+            SELECT DISTINCT match_id FROM supplier_match WHERE match_status = 'matched' AND {wanted}
+        ),
+        company_of AS MATERIALIZED (
+            SELECT match_id, coalesce(org_id, match_id) AS id
+            FROM body LEFT JOIN (FROM linked_organisation WHERE preferred_id IN (FROM body)) ON preferred_id = match_id
+            WHERE regexp_full_match(id, 'GB-COH-[A-Z0-9]{{8}}')
+        )
+        SELECT match_id, id AS company_id, id[8:] AS number, company.* EXCLUDE (id, number)
+        FROM company_of
+        LEFT JOIN (FROM company_standing WHERE id IN (SELECT id FROM company_of)) AS company USING (id)
+        QUALIFY row_number() OVER (PARTITION BY match_id ORDER BY name IS NULL, last_seen DESC NULLS FIRST, id) = 1
+    """
+
+
+_WITH_LOOKUPS = """
     CREATE TEMP TABLE known AS
     WITH lookup AS (
-        SELECT *, if(error IS NULL, if(len(results) > 0, 'found', 'empty'), 'failed') AS outcome FROM people_lookup
+        SELECT path, if(error IS NULL, if(len(results) > 0, 'found', 'empty'), 'failed') AS outcome FROM people_lookup
     )
     SELECT
         matched.*,
-        officers.results AS officers,
-        controllers.results AS controllers,
         coalesce(officers.outcome, 'not_asked') AS officers_lookup,
         coalesce(
             controllers.outcome,
@@ -46,20 +56,21 @@ _WITH_LOOKUPS = f"""
                 ELSE 'not_asked'
             END
         ) AS controllers_lookup
-    FROM ({MATCHED_COMPANIES}) AS matched
+    FROM ({}) AS matched
     LEFT JOIN lookup AS officers ON officers.path = number || '/officers'
     LEFT JOIN lookup AS controllers ON controllers.path = number || '/persons-with-significant-control'
 """
-
-_ROWS = {
-    SUPPLIER_COMPANY: "FROM known",
-    COMPANY_OFFICER: "SELECT unnest(officers, recursive := true) FROM known",
-    COMPANY_CONTROLLER: """
-        SELECT unnest(controllers, recursive := true) FROM known
+_ANSWERS = "FROM paid LEFT JOIN people_lookup ON path = number || '/{}'"
+_OFFICERS, _CONTROLLERS = _ANSWERS.format("officers"), _ANSWERS.format("persons-with-significant-control")
+_PEOPLE = {
+    COMPANY_OFFICER: f"SELECT unnest(results, recursive := true) {_OFFICERS}",
+    COMPANY_CONTROLLER: f"""
+        SELECT unnest(results, recursive := true) {_CONTROLLERS}
         UNION ALL BY NAME
-        FROM register_controller WHERE company_id IN (SELECT company_id FROM known WHERE controllers IS NULL)
+        FROM register_controller WHERE company_id IN (SELECT company_id {_CONTROLLERS} WHERE results IS NULL)
     """,
 }
+_COMPANIES = "FROM company_touched"
 
 
 def build_details(run: Run) -> Draft | None:
@@ -67,10 +78,20 @@ def build_details(run: Run) -> Draft | None:
     if not run.manifest.files_of(SUPPLIER_MATCH):
         return None
     database = run.connect()
-    database.execute(_WITH_LOOKUPS)
-    tables = {
-        table: [database.sql(f"SELECT {column_list(table.names)} FROM ({rows}) ORDER BY ALL").to_arrow_table()]
-        for table, rows in _ROWS.items()
-    }
-    companies, officers, controllers = (len(rows) for (rows,) in tables.values())
-    return Draft(f"{companies:,} companies, {officers:,} officers, {controllers:,} controlling persons", tables=tables)
+    if (revision := Revision(run, database)).is_partial:
+        revision.touch("FROM changed_supplier_match UNION ALL FROM changed_linked_organisation")
+    database.execute(_WITH_LOOKUPS.format(matched_companies(touched := revision.among("match_id"))))
+    revision.save(SUPPLIER_COMPANY, "FROM known ORDER BY match_id")
+    if revision.is_partial:
+        database.execute(f"""
+            CREATE TEMP TABLE company_touched AS
+            SELECT company_id FROM known
+            UNION SELECT company_id FROM ({revision.last(SUPPLIER_COMPANY)}) WHERE {touched}
+        """)
+    paid = f"SELECT company_id, number FROM ({revision.saved(SUPPLIER_COMPANY)})"
+    database.execute(f"CREATE TEMP TABLE paid AS {paid} WHERE {revision.among('company_id', _COMPANIES)}")
+    for table, rows in _PEOPLE.items():
+        revision.save(table, f"FROM ({rows}) ORDER BY ALL", _COMPANIES)
+    counts = (f"(SELECT count(*) FROM ({revision.saved(table)}))" for table in (SUPPLIER_COMPANY, *_PEOPLE))
+    ((companies, officers, controllers),) = database.sql(f"SELECT {', '.join(counts)}").fetchall()
+    return revision.draft(f"{companies:,} companies, {officers:,} officers, {controllers:,} controlling persons")

@@ -11,7 +11,7 @@ from requests import Response
 
 from ftc_assets.errors import FetchError
 from ftc_assets.ingestion.lookups import LookUp, RefusedError, Row
-from ftc_assets.matching.parties.companies import MATCHED_COMPANIES
+from ftc_assets.matching.parties.companies import matched_companies
 from ftc_assets.pipeline.step import Run
 from ftc_assets.schema.matching import PEOPLE_LOOKUP
 from ftc_assets.settings import revealed
@@ -35,7 +35,7 @@ _WANTED = f"""
     ),
     wanted AS (
         SELECT number || '/' || list AS path, value
-        FROM ({MATCHED_COMPANIES}) JOIN paid USING (match_id),
+        FROM ({matched_companies()}) JOIN paid USING (match_id),
             unnest(['officers', 'persons-with-significant-control']) AS lists(list)
     )
     SELECT path FROM wanted ORDER BY value DESC, path

@@ -1,58 +1,63 @@
 """The share of payments, value and suppliers that was matched."""
 
+from ftc_assets.pipeline.revision import Revision
 from ftc_assets.pipeline.step import Run
 from ftc_assets.schema.matching import MATCH_EVALUATION, SUPPLIER_MATCH
 from ftc_assets.schema.payees import CLASS_OF_A_LINE, flow_of
-from ftc_assets.schema.payment_totals import SUPPLIER_TOTAL
+from ftc_assets.schema.payment_totals import SUPPLIER_PAYER
+from ftc_assets.schema.table import Excerpt, Table
+from ftc_assets.storage.database import column_list
 from ftc_assets.storage.draft import Draft
+from ftc_assets.storage.patches import NET
 
-READS = (SUPPLIER_TOTAL, SUPPLIER_MATCH)
+_PAID = SUPPLIER_PAYER.only("supplier", "publisher", "redacted", "currency", "payments", "amount")
+_VERDICTS = SUPPLIER_MATCH.only("supplier", "match_status", "match_type", "payee_class")
+READS = (SUPPLIER_PAYER, SUPPLIER_MATCH)
+TRACES: dict[Table | Excerpt, tuple[str, ...]] = {read: (*read.columns, NET) for read in (_PAID, _VERDICTS)}
 
-_MATCHED = """
-    coalesce(sum(lines) FILTER (type IS NOT NULL), 0)::BIGINT AS payments_matched,
-    coalesce(sum(pounds) FILTER (type IS NOT NULL), 0) AS value_matched,
-    count(DISTINCT supplier) FILTER (type IS NOT NULL) AS suppliers_matched
-"""
-_SUMS = "sum(payments) AS lines, coalesce(sum(amount) FILTER (currency = 'GBP'), 0) AS pounds"
-# There are many times more pairs of publisher and supplier than names, so pairs serve only the publishers' rates.
-_EVALUATION = f"""
-    WITH paid AS MATERIALIZED (
+_MEASURES = ("payments", "value", "suppliers")
+_FIGURES = (*_MEASURES, *(f"{measure}_matched" for measure in _MEASURES))
+
+# Every figure is a sum over suppliers, so those that changed can be taken out and put back.
+_TALLY = f"""
+    WITH pair AS NOT MATERIALIZED (
         SELECT
-            supplier, lines, pounds, {CLASS_OF_A_LINE} AS class, {flow_of("class")} AS flow,
+            nullif(supplier, '') AS supplier, publisher, payments AS lines, if(currency = 'GBP', amount, 0) AS pounds,
+            {CLASS_OF_A_LINE} AS class, {flow_of("class")} AS flow,
             if(match_status = 'matched', coalesce(match_type, 'Unknown'), NULL) AS type
-        FROM (SELECT supplier, redacted, {_SUMS} FROM payment_supplier_total GROUP BY ALL)
-        LEFT JOIN supplier_match USING (supplier)
+        FROM ({{}}) LEFT JOIN ({{}}) USING (supplier)
     ),
-    whole AS MATERIALIZED (
-        SELECT
-            CASE WHEN class IS NOT NULL THEN 'class' WHEN flow IS NOT NULL THEN 'purchases' ELSE 'overall' END AS scope,
-            class AS name, sum(lines)::BIGINT AS payments, sum(pounds) AS value, count(DISTINCT supplier) AS suppliers,
-            {_MATCHED}
-        FROM paid GROUP BY GROUPING SETS ((), (flow), (class))
-        HAVING count(*) > 0 AND coalesce(flow, '') <> 'transfer'
+    paid AS MATERIALIZED (
+        SELECT supplier, class, flow, type, sum(lines) AS lines, sum(pounds) AS pounds FROM pair GROUP BY ALL
     ),
-    pair AS (
-        SELECT *, supplier IN (SELECT supplier FROM paid WHERE type IS NOT NULL) AS is_matched
-        FROM (SELECT publisher, supplier, {_SUMS} FROM payment_supplier_total GROUP BY ALL)
-    ),
-    by_publisher AS (
-        SELECT
-            'publisher' AS scope, publisher AS name,
-            sum(lines)::BIGINT AS payments, sum(pounds) AS value, count(supplier) AS suppliers,
-            coalesce(sum(lines) FILTER (is_matched), 0)::BIGINT AS payments_matched,
-            coalesce(sum(pounds) FILTER (is_matched), 0) AS value_matched,
-            count(*) FILTER (is_matched) AS suppliers_matched
-        FROM pair GROUP BY publisher
+    scoped AS (
+        SELECT 'overall' AS scope, NULL::VARCHAR AS name, supplier, type, lines, pounds FROM paid
+        UNION ALL SELECT 'purchases', NULL, supplier, type, lines, pounds FROM paid WHERE flow = 'purchase'
+        UNION ALL SELECT 'class', class, supplier, type, lines, pounds FROM paid
+        UNION ALL SELECT 'type', type, supplier, type, lines, pounds FROM paid WHERE type IS NOT NULL
+        UNION ALL SELECT 'publisher', publisher, supplier, type, lines, pounds FROM pair
     )
     SELECT
-        *,
-        payments_matched / payments AS payments_share,
-        value_matched / nullif(value, 0) AS value_share,
-        suppliers_matched / nullif(suppliers, 0) AS suppliers_share
+        scope, name, sum(lines) AS payments, sum(pounds) AS value, count(supplier) AS suppliers,
+        sum(lines) FILTER (is_matched) AS payments_matched, sum(pounds) FILTER (is_matched) AS value_matched,
+        count(*) FILTER (is_matched) AS suppliers_matched
     FROM (
-        FROM whole UNION ALL BY NAME FROM by_publisher UNION ALL BY NAME
-        FROM (SELECT 'type' AS scope, type AS name, {_MATCHED} FROM paid WHERE type IS NOT NULL GROUP BY type),
-            (SELECT payments, value, suppliers FROM whole WHERE scope = 'overall')
+        SELECT scope, name, supplier, type IS NOT NULL AS is_matched, sum(lines) AS lines, sum(pounds) AS pounds
+        FROM scoped GROUP BY ALL
+    )
+    GROUP BY ALL
+"""
+_EVALUATION = f"""
+    WITH summed AS (
+        SELECT scope, name, {", ".join(f"coalesce(sum(if(is_gone, -{n}, {n})), 0) AS {n}" for n in _FIGURES)}
+        FROM ({{}}) GROUP BY ALL
+    )
+    SELECT *, {", ".join(f"{name}_matched / nullif({name}, 0) AS {name}_share" for name in _MEASURES)}
+    FROM (
+        FROM summed WHERE scope <> 'type' AND payments > 0
+        UNION ALL BY NAME
+        FROM (SELECT * EXCLUDE ({column_list(_MEASURES)}) FROM summed WHERE scope = 'type' AND payments_matched > 0),
+            (SELECT {column_list(_MEASURES)} FROM summed WHERE scope = 'overall')
     )
     ORDER BY scope, value_matched DESC, name
 """
@@ -61,11 +66,28 @@ _EVALUATION = f"""
 def build_evaluation(run: Run) -> Draft | None:
     if not run.manifest.files_of(SUPPLIER_MATCH):
         return None
-    table = run.connect().sql(_EVALUATION).to_arrow_table()
+    database = run.connect()
+    revision = Revision(run, database)
+    tallies = [(_TALLY.format(*(f"FROM {table.name}" for table in READS)), False)]
+    if revision.is_partial:
+        revision.touch(" UNION ALL ".join(f"SELECT supplier FROM changed_{table.name}" for table in READS))
+        now, before = [], []
+        for read in (_PAID, _VERDICTS):
+            rows = f"SELECT {column_list(read.columns)} FROM {read.table.name} WHERE {revision.among('supplier')}"
+            database.execute(f"CREATE TEMP TABLE touched_{read.table.name} AS {rows}")
+            now.append(f"FROM touched_{read.table.name}")
+            before.append(revision.moved(now[-1], read.table, read.columns, back=True))
+        tallies = [
+            (revision.last(MATCH_EVALUATION), False),
+            (_TALLY.format(*now), False),
+            (_TALLY.format(*before), True),
+        ]
+    parts = " UNION ALL BY NAME ".join(f"SELECT *, {is_gone} AS is_gone FROM ({rows})" for rows, is_gone in tallies)
+    table = MATCH_EVALUATION.conform(database.sql(_EVALUATION.format(parts)).to_arrow_table())
     shares = [
         f"{rates[f'{measure}_share'] or 0:.1%} of {measure}"
         for rates in table.to_pylist()
         if rates["scope"] == "purchases"
-        for measure in ("payments", "value", "suppliers")
+        for measure in _MEASURES
     ]
     return Draft(f"matched {', '.join(shares) or 'nothing'}, leaving out transfers", tables={MATCH_EVALUATION: [table]})

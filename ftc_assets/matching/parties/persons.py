@@ -2,14 +2,22 @@
 
 from collections.abc import Iterable
 from functools import partial
+from pathlib import Path
+
+from duckdb import DuckDBPyConnection
 
 from ftc_assets.persons.names import rules_version
+from ftc_assets.pipeline.revision import MOST_PATCHED_SHARE
 from ftc_assets.pipeline.step import Run, Step
 from ftc_assets.schema.table import Table
 from ftc_assets.schema.withholding import naming_roles
+from ftc_assets.storage.database import parquet_rows, save_for_look_ups
 from ftc_assets.storage.draft import Draft
-from ftc_assets.storage.screening import SCREENING_STEP, VERDICTS_FILE, Screen
+from ftc_assets.storage.screening import SCREENING_STEP, VERDICT, Screen, mark_of
 from ftc_assets.wording import counted
+
+_OLDER, _RECENT = "verdicts.parquet", "recent.parquet"
+"""New names go in a small file, until it is worth joining to the other."""
 
 
 def screening_step(declared: Iterable[Table], group: str) -> Step:
@@ -22,11 +30,25 @@ def _save_verdicts(tables: tuple[Table, ...], run: Run) -> Draft | None:
     files = {table: run.manifest.files_of(table) for table in tables}
     if not (any(files.values()) or run.previous.version):
         return None
-    database, target = run.connect(), run.scratch / VERDICTS_FILE
-    manifest = run.manifest.model_copy(update={"datasets": {}}) if run.options.fresh else run.manifest
-    verdicts = Screen(run.store, manifest, database).verdicts(files)
-    # The few that are withheld come first, and are all that most connections read.
-    database.sql(f"FROM ({verdicts}) ORDER BY _shown_as IS NULL, _party").to_parquet(str(target))
-    ((found,),) = database.execute(f"SELECT count(_shown_as) FROM ({verdicts})").fetchall()
-    state = {"rules": rules_version(), "screened": [file.key for own in files.values() for file in own]}
-    return Draft(f"{counted(found, 'name')} of persons or redactions", files={VERDICTS_FILE: target}, state=state)
+    database, is_kept = run.connect(), not run.options.fresh and run.previous.state.get("judged_by") == rules_version()
+    last = run.previous.files if is_kept else {}
+    screen = Screen(run.store, run.manifest if is_kept else run.manifest.model_copy(update={"datasets": {}}), database)
+    recent = parquet_rows(VERDICT, [run.store.local(last[_RECENT])] if _RECENT in last else [])
+    database.execute(f"CREATE TEMP TABLE recent AS {screen.new_verdicts(files)}")
+    counts = "SELECT count(*), count(_shown_as), (SELECT count(*) FROM recent) FROM ({} UNION ALL FROM recent)"
+    ((names, found, new),) = database.sql(counts.format(screen.saved)).fetchall()
+    saved: dict[str, Path | str] = dict(last)
+    if new:
+        database.execute(f"INSERT INTO recent {recent}")
+        if _OLDER in last and database.table("recent").shape[0] <= names * MOST_PATCHED_SHARE:
+            saved[_RECENT] = _written(database, "FROM recent", run.scratch)
+        else:
+            saved = {_OLDER: _written(database, f"{screen.saved} UNION FROM recent", run.scratch)}
+    screened = " ".join(mark_of(key) for own in files.values() for file in own for key in file.keys)
+    state = {"judged_by": rules_version(), "screened": screened}
+    return Draft(f"{counted(found, 'name')} of persons or redactions", files=saved, state=state)
+
+
+def _written(database: DuckDBPyConnection, verdicts: str, folder: Path) -> Path:
+    """The few that are withheld come first, and are all that most connections read."""
+    return save_for_look_ups(database, VERDICT, f"FROM ({verdicts}) ORDER BY _shown_as IS NULL, _party", folder)

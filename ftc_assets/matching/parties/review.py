@@ -68,9 +68,11 @@ class PartyReview(Review):
         return self._query(_QUEUE, unmatched=unmatched_too, role=role)
 
     def find_party(self, typed: str) -> str:
-        parties: list[str] = [row["party"] for row in self._query(_CALLED, typed=typed)]
-        if typed in parties or typed in standing_in(self._store):
+        if self._query("SELECT party FROM party_match WHERE party = $typed", typed=typed):
             return typed
+        if typed in standing_in(self._store):
+            return typed
+        parties: list[str] = [row["party"] for row in self._query(_CALLED, typed=typed)]
         if len(parties) == 1:
             return parties[0]
         if parties:

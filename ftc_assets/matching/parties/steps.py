@@ -22,21 +22,22 @@ from ftc_assets.pipeline.step import Step
 from ftc_assets.schema import matching as tables
 from ftc_assets.schema.dissolved import DISSOLVED_COMPANY, DISSOLVED_DOWNLOAD, DISSOLVED_LOOKUP
 from ftc_assets.schema.organisations import COMPANY
-from ftc_assets.schema.payment_totals import SUPPLIER_TOTAL
+from ftc_assets.schema.payment_totals import SUPPLIER_PAYER, SUPPLIER_TOTAL
 from ftc_assets.schema.roles import Role
 from ftc_assets.schema.table import Table
+from ftc_assets.storage.patches import NET
 
 _GROUP = "matching"
 
 
-def _listing(table: Table, role: Role, *also_writes: Table) -> Step:
+def _listing(table: Table, role: Role) -> Step:
     return Step(
         f"matching/{role.name}s",
         f"Each distinct {role.name} in `{table.name}`, with its postcode, dates and total.",
         partial(listing.list_parties, table, role),
         _GROUP,
         reads=(table,),
-        writes=(tables.PARTY, *also_writes),
+        writes=(tables.PARTY,),
         inputs=lambda _: repr(role),
     )
 
@@ -62,13 +63,24 @@ NAME_INDEX = Step(
     _GROUP,
     reads=bodies.READS,
 )
-SUPPLIERS = _listing(SUPPLIER_TOTAL, tables.SUPPLIER_ROLE, tables.SUPPLIER)
+SUPPLIERS = Step(
+    "matching/suppliers",
+    "Each distinct supplier in the payments, with its postcode, dates and total.",
+    listing.list_suppliers,
+    _GROUP,
+    reads=(SUPPLIER_TOTAL,),
+    traces={SUPPLIER_TOTAL: (*SUPPLIER_TOTAL.names, NET)},
+    writes=(tables.PARTY, tables.SUPPLIER, SUPPLIER_PAYER),
+    inputs=lambda _: repr(tables.SUPPLIER_ROLE),
+)
 CANDIDATES = Step(
     "matching/candidates",
     "The bodies that each party may be, each with a probability and a reason.",
     candidates.build_candidates,
     _GROUP,
     reads=(tables.PARTY, INDEX_STEP, tables.PARTY_CANDIDATE),
+    traces={tables.PARTY: ("party",)},
+    watches=(INDEX_STEP,),
     writes=(tables.PARTY_CANDIDATE, tables.PARTY_CLUSTER),
     inputs=lambda run: failed_registers(run.manifest),
 )
@@ -87,6 +99,8 @@ MATCHES = Step(
     matches.build_matches,
     _GROUP,
     reads=matches.READS,
+    traces=matches.TRACES,
+    watches=(INDEX_STEP, "inputs"),
     writes=(tables.PARTY_MATCH, tables.SUPPLIER_MATCH, tables.MATCH_DECISION),
     settings=("match_mode",),
     inputs=matches.match_inputs,
@@ -97,6 +111,7 @@ EVALUATION = Step(
     evaluation.build_evaluation,
     _GROUP,
     reads=evaluation.READS,
+    traces=evaluation.TRACES,
     writes=(tables.MATCH_EVALUATION,),
 )
 PEOPLE = Step(
@@ -133,6 +148,7 @@ DETAILS = Step(
     companies.build_details,
     _GROUP,
     reads=companies.READS,
+    traces=companies.TRACES,
     writes=(tables.SUPPLIER_COMPANY, tables.COMPANY_OFFICER, tables.COMPANY_CONTROLLER),
 )
 

@@ -1,1 +1,1 @@
-"""Central government's payments over £25,000."""
+"""The payments that departments, councils, the NHS and other public bodies publish."""

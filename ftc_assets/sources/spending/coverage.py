@@ -3,7 +3,9 @@
 from collections import Counter
 from typing import TYPE_CHECKING
 
+from ftc_assets.schema.payment_totals import MONTH_TOTAL
 from ftc_assets.schema.spending import SPENDING_COVERAGE, SPENDING_PUBLISHER
+from ftc_assets.storage.database import stored_rows
 from ftc_assets.storage.draft import Draft
 from ftc_assets.storage.manifest import Manifest
 from ftc_assets.wording import counted
@@ -18,10 +20,10 @@ COVERAGE_STEP = "spending/coverage"
 _COVERAGE = """
     WITH every_month AS (
         SELECT publisher, unnest(generate_series(min(first_month), max(last_month), INTERVAL 1 MONTH))::DATE AS month
-        FROM spending_file GROUP BY publisher
+        FROM spending_file WHERE {touched} GROUP BY publisher
     ), file_months AS (
         SELECT *, unnest(generate_series(first_month, last_month, INTERVAL 1 MONTH))::DATE AS month
-        FROM spending_file WHERE outcome <> 'missing'
+        FROM spending_file WHERE outcome <> 'missing' AND {touched}
     ), covered AS (
         SELECT
             publisher, month, list(outcome) AS outcomes, count(*) FILTER (outcome = 'payments') AS counted,
@@ -63,18 +65,29 @@ _MOST_NAMES = 5
 
 
 def build_coverage(run: "Run") -> Draft | None:
+    # `ftc status` imports this module for the summary alone.
+    from ftc_assets.pipeline.revision import TOUCHED, Revision
+
     if not run.manifest.files_of(SPENDING_PUBLISHER):
         return None
-    database = run.connect()
-    coverage = database.sql(_COVERAGE).to_arrow_table()
-    files = Counter(outcome for (outcome,) in database.sql("SELECT outcome FROM spending_file").fetchall())
-    months = Counter(coverage["status"].to_pylist())
+    database, totals = run.connect(), run.manifest.files_of(MONTH_TOTAL)
+    if (revision := Revision(run, database, whole=not totals)).is_partial:
+        revision.touch("FROM changed_payment_month_total UNION ALL FROM changed_spending_file")
+        touched = {None, *(publisher for (publisher,) in database.sql(TOUCHED).fetchall())}
+        rows = stored_rows(run.store, MONTH_TOTAL, [file for file in totals if file.publisher in touched])
+        database.execute(f"CREATE OR REPLACE VIEW payment_month_total AS {rows}")
+    revision.save(SPENDING_COVERAGE, _COVERAGE.format(touched=revision.among("publisher")))
+    coverage = revision.saved(SPENDING_COVERAGE)
+    files, months = (
+        Counter(dict(database.sql(f"SELECT {column}, count(*) FROM ({rows}) GROUP BY ALL").fetchall()))
+        for column, rows in (("replace(outcome, '_', ' ')", "FROM spending_file"), ("status", coverage))
+    )
     summary = f"{counted(files.total(), 'file')}: {_tally(files)}. "
     summary += f"{counted(months.total(), 'publisher-month')}: {_tally(months)}"
-    if added_up := sum(count > 1 for count in coverage["files"].to_pylist()):
+    if added_up := database.sql(f"FROM ({coverage}) WHERE files > 1").shape[0]:
         summary += f". Several files add up in {counted(added_up, 'month')}"
     summary += _troubles(database.sql(_TROUBLES).fetchall())
-    return Draft(summary, tables={SPENDING_COVERAGE: [coverage]}, state={"summary": summary})
+    return revision.draft(summary, {"summary": summary})
 
 
 def coverage_summary(manifest: Manifest) -> str | None:

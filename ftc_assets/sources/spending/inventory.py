@@ -2,16 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from hashlib import sha256
 from itertools import islice
+from operator import itemgetter
 
 import pyarrow as pa
+import pyarrow.compute as pc
+from pydantic_core import to_json
 
-from ftc_assets.ingestion.collection.accounts import Accounts
+from ftc_assets.ingestion.collection.accounts import Account, Accounts
 from ftc_assets.ingestion.collection.declaration import Inventory
 from ftc_assets.ingestion.collection.files import FileResult, HeldFile, file_id
 from ftc_assets.ingestion.collection.holdings import Address, Holdings
+from ftc_assets.pipeline.code import code_version
 from ftc_assets.pipeline.step import Run
-from ftc_assets.schema.spending import SPENDING_FILE, SPENDING_PUBLISHER
+from ftc_assets.schema.spending import PAYMENT, SPENDING_FILE, SPENDING_PUBLISHER, SUPERSEDED_PAYMENT
+from ftc_assets.schema.table import TEXT
 from ftc_assets.sources.spending.listing import ListedLink, Listings
 from ftc_assets.sources.spending.parsing import CARD_STATEMENT, ReturnFacts, period_by_name
 from ftc_assets.sources.spending.periods import Period, listed_period
@@ -22,31 +28,100 @@ _REFUSALS = {"foreign": "not_spending", "unreadable": "unreadable"}
 
 
 def take_inventory(run: Run, holdings: Holdings, accounts: Accounts) -> Inventory | None:
+    """A publisher keeps its last rows in `spending_file` while all that they were made from stays the same."""
     listings = Listings.of(run)
-    links, addresses = listings.links(holdings.names), holdings.downloads.addresses
     if not (holdings.files or any(listing.state or listing.pages for listing in listings.by_publisher.values())):
         return None
-    owners = {key: publisher for publisher, account in accounts.publishers.items() for key in account.results}
-    rows = []
-    for file in holdings.files.values():
-        row = _held_row(file, list(_later_events(links.get(file.url or ""), addresses.get(file.url or ""))))
-        if file.id in owners:
-            rows.append(row | _as_read(file, row["notes"], holdings, accounts, owners))
-        else:
-            undo = f"`ftc remove spending {file.id} --undo` brings it back"
-            reason = f"It was removed on {holdings.removals[file.id].at:%F}. {undo}."
-            rows.append(row | {"outcome": "removed", "reason": reason})
-    _note_supplements(rows)
-    for url, listed in links.items():
-        address = addresses.get(url)
-        if not (address and address.sha256) and not listed.link.guessed:
-            rows.append(_absent_row(listed, address))
-    publishers = publisher_rows(holdings, listings, rows)
-    tables = {
-        SPENDING_FILE: [pa.Table.from_pylist(rows, SPENDING_FILE.arrow)],
-        SPENDING_PUBLISHER: [pa.Table.from_pylist(publishers, SPENDING_PUBLISHER.arrow)],
-    }
-    return Inventory(tables, listings.checked_at)
+    stock = _Stock(holdings, accounts, listings.links(holdings.names))
+    stamps = {publisher: stock.stamp(publisher) for publisher in stock.publishers}
+    last = {} if run.options.fresh else run.previous.state.get("stamps", {})
+    same = {publisher for publisher, stamp in stamps.items() if last.get(publisher) == stamp}
+    kept = run.store.read(SPENDING_FILE, run.previous.files_of(SPENDING_FILE) if same else ())
+    rows = [row for publisher in stamps.keys() - same for row in stock.rows(publisher)]
+    is_kept = pc.is_in(kept["publisher"], pa.array(same, TEXT))
+    files = pa.concat_tables([kept.filter(is_kept), pa.Table.from_pylist(rows, SPENDING_FILE.arrow)])
+    files = files.sort_by("publisher")
+    publishers = pa.Table.from_pylist(publisher_rows(holdings, listings, files), SPENDING_PUBLISHER.arrow)
+    tables = {SPENDING_FILE: [files], SPENDING_PUBLISHER: [publishers]}
+    counts = {PAYMENT.name: files["payments"], SUPERSEDED_PAYMENT.name: files["superseded"]}
+    state = {"stamps": stamps, "rows": {name: pc.sum(lines, min_count=0).as_py() for name, lines in counts.items()}}
+    return Inventory(tables, listings.checked_at, state=state)
+
+
+class _Stock:
+    """Each publisher's files: those that were read, those that were removed, and those that are only listed."""
+
+    def __init__(self, holdings: Holdings, accounts: Accounts, links: dict[str, ListedLink]) -> None:
+        self._holdings, self._accounts, self._links = holdings, accounts, links
+        self._addresses = holdings.downloads.addresses
+        self._owners = {key: name for name, account in accounts.publishers.items() for key in account.results}
+        self._listed: dict[str, list[ListedLink]] = defaultdict(list)
+        self._removed: dict[str, list[Row]] = defaultdict(list)
+        for listed in links.values():
+            self._listed[listed.publisher].append(listed)
+        for key in sorted(holdings.files.keys() - self._owners.keys()):
+            reason = (
+                f"It was removed on {holdings.removals[key].at:%F}. `ftc remove spending {key} --undo` brings it back."
+            )
+            row = self._held(holdings.files[key]) | {"outcome": "removed", "reason": reason}
+            self._removed[row["publisher"]].append(row)
+        self.publishers = sorted({*accounts.publishers, *self._listed, *self._removed})
+
+    def stamp(self, publisher: str) -> str:
+        """A digest of all that its rows are made from."""
+        account = self._account(publisher)
+        read = account.parser, account.stamp, [self._owners[original] for original in account.copies.values()]
+        urls = [*(one.link.url for one in self._listed[publisher]), *(file.url for file in self._read(publisher))]
+        asked = [(one.error, one.too_large, one.sha256) for url in urls if (one := self._addresses.get(url or ""))]
+        listed = [(one.page_url, one.page.title, one.page.withdrawn, one.link) for one in self._listed[publisher]]
+        code = code_version(take_inventory), SPENDING_FILE.definition
+        return sha256(to_json([code, read, asked, listed, self._removed[publisher]])).hexdigest()[:16]
+
+    def rows(self, publisher: str) -> list[Row]:
+        rows = [self._as_read(file, self._held(file)) for file in self._read(publisher)]
+        _note_supplements(rows)
+        for listed in self._listed[publisher]:
+            address = self._addresses.get(listed.link.url)
+            if not (address and address.sha256) and not listed.link.guessed:
+                rows.append(_absent_row(listed, address))
+        return rows + self._removed[publisher]
+
+    def _account(self, publisher: str) -> Account:
+        return self._accounts.publishers.get(publisher) or Account()
+
+    def _read(self, publisher: str) -> list[HeldFile]:
+        return [self._holdings.files[key] for key in sorted(self._account(publisher).results)]
+
+    def _held(self, file: HeldFile) -> Row:
+        url = file.url or ""
+        return _held_row(file, list(_later_events(self._links.get(url), self._addresses.get(url))))
+
+    def _as_read(self, file: HeldFile, held: Row) -> Row:
+        account = self._account(publisher := self._owners[file.id])
+        result, superseded_by = account.results[file.id], account.superseded.get(file.id, {})
+        facts, superseded = ReturnFacts.model_validate(result.facts), sum(superseded_by.values())
+        outcome = _REFUSALS.get(result.outcome) or ("payments" if result.records else "nil")
+        reason = result.cause and f"It {result.cause}."
+        if 0 < superseded == result.records:
+            others = ", ".join(self._holdings.files[other].name for other in islice(superseded_by, _MOST_NAMES))
+            outcome, reason = "duplicate", f"It is repeated or replaced by {others}."
+            if original := account.copies.get(file.id):
+                reason = f"It has the same bytes as {others} ({original}), which counts for {self._owners[original]}."
+        return {
+            **held,
+            **_months(facts.period or _refused_period(file, result)),
+            "publisher": publisher,
+            "outcome": outcome,
+            "reason": reason,
+            "payments": result.records - superseded,
+            "superseded": superseded,
+            "unread_columns": result.unread_columns,
+            "notes": [*result.notes, *held["notes"]],
+            "named_first_month": facts.titled and facts.titled.first,
+            "named_last_month": facts.titled and facts.titled.last,
+            "stated_total": facts.stated_total,
+            "total_agrees": facts.total_agrees,
+        }
 
 
 def _held_row(file: HeldFile, notes: list[str]) -> Row:
@@ -66,32 +141,6 @@ def _held_row(file: HeldFile, notes: list[str]) -> Row:
     }
 
 
-def _as_read(file: HeldFile, events: list[str], holdings: Holdings, accounts: Accounts, owners: dict[str, str]) -> Row:
-    account = accounts.publishers[owners[file.id]]
-    result, superseded_by = account.results[file.id], account.superseded.get(file.id, {})
-    facts, superseded = ReturnFacts.model_validate(result.facts), sum(superseded_by.values())
-    outcome = _REFUSALS.get(result.outcome) or ("payments" if result.records else "nil")
-    reason = result.cause and f"It {result.cause}."
-    if 0 < superseded == result.records:
-        others = ", ".join(holdings.files[other].name for other in islice(superseded_by, _MOST_NAMES))
-        outcome, reason = "duplicate", f"It is repeated or replaced by {others}."
-        if original := account.copies.get(file.id):
-            reason = f"It has the same bytes as {others} ({original}), which counts for {owners[original]}."
-    return _months(facts.period or _refused_period(file, result)) | {
-        "publisher": owners[file.id],
-        "outcome": outcome,
-        "reason": reason,
-        "payments": result.records - superseded,
-        "superseded": superseded,
-        "unread_columns": result.unread_columns,
-        "notes": [*result.notes, *events],
-        "named_first_month": facts.titled and facts.titled.first,
-        "named_last_month": facts.titled and facts.titled.last,
-        "stated_total": facts.stated_total,
-        "total_agrees": facts.total_agrees,
-    }
-
-
 def _refused_period(file: HeldFile, result: FileResult) -> Period | None:
     """A card statement is no attempt at the month's return."""
     return None if result.cause == CARD_STATEMENT else period_by_name(file.model_copy(update={"hints": result.hints}))
@@ -100,9 +149,9 @@ def _refused_period(file: HeldFile, result: FileResult) -> Period | None:
 def _note_supplements(rows: list[Row]) -> None:
     """A correction that has nothing in common with its original looks like a supplement, so say where there is one."""
     by_period: dict[tuple[object, ...], list[Row]] = defaultdict(list)
-    for row in rows:
+    for row in sorted(rows, key=itemgetter("fetched", "file")):
         if row["payments"] and "first_month" in row:
-            by_period[row["publisher"], row["first_month"], row["last_month"]].append(row)
+            by_period[row["first_month"], row["last_month"]].append(row)
     for peers in by_period.values():
         for row in peers if len(peers) > 1 else ():
             others = ", ".join(islice((other["file"] for other in peers if other is not row), _MOST_NAMES))

@@ -26,10 +26,12 @@ def place_files(run: Run, holdings: Holdings) -> list[HeldFile]:
 def _with_months(files: list[HeldFile]) -> list[HeldFile]:
     """Alone, `2011-12` may be a financial year. Beside a `2011-10` that is named in the same way, it is December."""
     numbered = {file.id: match for file in files if (match := _YEAR_AND_MONTH.search(file.name))}
+    doubtful = {key: match for key, match in numbered.items() if int(match[1]) % 100 + 1 == int(match[2])}
+    if not doubtful:
+        return files
     patterns = {
         key: _YEAR_AND_MONTH.sub("#", match.string.lower()).rpartition(".")[0] for key, match in numbered.items()
     }
-    doubtful = {key: match for key, match in numbered.items() if int(match[1]) % 100 + 1 == int(match[2])}
     monthly = {pattern for key, pattern in patterns.items() if key not in doubtful}
 
     def placed(file: HeldFile) -> HeldFile:

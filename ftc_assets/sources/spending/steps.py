@@ -25,9 +25,9 @@ from ftc_assets.sources.spending.repeats.ordering import COMPARED, superseding_f
 
 SPENDING = Collection(
     name="spending",
-    title="Government spending over £25,000",
+    title="Public bodies' spending",
     description="The payments that departments, councils, the NHS and other public bodies publish.",
-    publisher="UK government departments",
+    publisher="UK public bodies",
     website="https://www.gov.uk/search/transparency-and-freedom-of-information-releases",
     licence=OGL,
     # The daily sensor looks for new files. The schedule asks again for every page and file.
@@ -47,10 +47,10 @@ SPENDING = Collection(
     parse=parse_return,
     second_hints=hint_at_credit_notes,
     tables=(PAYMENT_LINE, LEFT_OUT_ROW),
-    roll_ups=payment_totals.TABLES,
+    roll_ups=payment_totals.ROLL_UPS,
     record_noun="payment",
     repeats=Repeats(COMPARED, superseding_files),
-    looked_up_by=("supplier",),
+    looked_up_by=("supplier", "file_id"),
     inventory=take_inventory,
     inventory_tables=(SPENDING_FILE, SPENDING_PUBLISHER),
 )
@@ -64,6 +64,7 @@ STEPS = (
         SPENDING.group,
         SPENDING.name,
         reads=(payment_totals.MONTH_TOTAL, SPENDING_FILE, SPENDING_PUBLISHER),
+        traces={payment_totals.MONTH_TOTAL: ("publisher",), SPENDING_FILE: ("publisher",)},
         writes=(SPENDING_COVERAGE,),
     ),
 )

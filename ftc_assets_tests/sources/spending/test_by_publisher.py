@@ -18,6 +18,7 @@ from ftc_assets.matching.parties.steps import CANDIDATES, EVALUATION, MATCHES, S
 from ftc_assets.pipeline.attempt import rebuild
 from ftc_assets.pipeline.step import Options, Run
 from ftc_assets.queries import spending
+from ftc_assets.queries.criteria import Criteria
 from ftc_assets.queries.ledger import LEDGER_TABLES, ledger_of
 from ftc_assets.schema import payment_totals
 from ftc_assets.schema.matching import MATCH_EVALUATION
@@ -34,14 +35,14 @@ from ftc_assets_tests.support.servers import Copy, address, place_on
 
 PUBLISHERS = ("Fen", "Moor", "Wold")
 TABLES = (
-    *("payment_line", "left_out_row", "spending_coverage", *(table.name for table in payment_totals.TABLES)),
+    *("payment_line", "left_out_row", "spending_coverage", *(table.name for table in payment_totals.ROLL_UPS)),
     "(SELECT * EXCLUDE (published, fetched) FROM spending_file)",
 )
 
 
 def add(ftc, publisher, month, name=None, like=None):
     firms = ["Reed Ltd", "Sedge Ltd", f"{like or publisher} Hire Ltd", "REDACTED"]
-    rows = [[date(2024, month, 1 + n), firms[n % 4], Decimal(f"{month}{n}.25")] for n in range(8)]
+    rows = [[date(2024, month, 1 + n), firms[n % 4], Decimal(f"{month}{n * 3}.25")] for n in range(8)]
     file = saved(name or f"2024-{month:02}.csv", as_csv([["Date", "Supplier", "Amount"], *rows]))
     with ftc.environment():
         add_files(Settings.load(), SPENDING, [file], publisher, is_new=True)
@@ -96,10 +97,10 @@ def test_one_more_file_rewrites_one_publisher_and_the_roll_ups_stay_true(ftc, fi
     add(ftc, "Fen", 6)
     ftc.build("spending", only=True, offline=True)
 
-    for table in (PAYMENT, *payment_totals.TABLES):
+    for table in (PAYMENT, *payment_totals.ROLL_UPS):
         files = set(ftc.store.manifest().files_of(table))
         assert (len(files), len(files - set(before.files_of(table)))) == (3, 1)
-    for table in payment_totals.TABLES:
+    for table in payment_totals.ROLL_UPS:
         assert ftc.sql(f"FROM {table.name} ORDER BY ALL") == ftc.sql(f"{table.sums} ORDER BY ALL")
 
 
@@ -137,6 +138,32 @@ def test_among_many_publishers_a_question_opens_only_the_files_that_it_needs(bui
         built.store.local(file.key) for file in built.store.manifest().files_of(PAYMENT) if file.publisher != "Fen"
     ]
     assert answers(hidden=others) == whole
+
+
+@pytest.mark.parametrize(
+    ("chosen", "condition"),
+    [
+        ({}, "true"),
+        ({"publisher": "Moor"}, "publisher = 'Moor'"),
+        ({"supplier": "Reed Ltd"}, "supplier = 'Reed Ltd'"),
+        ({"name": "hire", "year": 2024}, "supplier LIKE '%Hire%'"),
+        ({"flow": "transfer"}, "false"),
+        ({"flow": "purchase"}, "true"),
+        ({"criteria": Criteria.typed(first="3/4/24", last="2/5/24")}, "date BETWEEN '2024-04-03' AND '2024-05-02'"),
+        ({"criteria": Criteria.typed(least="100")}, "amount >= 100"),
+        ({"criteria": Criteria.typed(least="45")}, "amount >= 45"),
+    ],
+)
+def test_pages_and_totals_that_start_from_a_roll_up_agree_with_the_lines(built, monkeypatch, chosen, condition):
+    monkeypatch.setattr(by_publisher, "MOST_FILES_OPENED", 2)
+    with connect(built.store, spending.SPENDING_TABLES) as database:
+        listing = spending.payments(database, of := spending.PaymentFilter(**chosen))
+        lines = listing.all()
+        assert len(lines) == built.value(f"SELECT count(*) FROM payment WHERE {condition}")
+        assert [line for start in range(0, 36, 6) for line in listing.page(6, start)] == lines
+        for by in ("month", "class"):
+            totals = spending.totals(database, by, of=of).all()
+            assert sum(row["amount"] for row in totals) == sum(line["amount"] for line in lines)
 
 
 def test_publishers_that_are_settled_side_by_side_give_the_same_tables(ftc, expected, monkeypatch):
