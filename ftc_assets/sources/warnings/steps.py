@@ -34,7 +34,7 @@ def _of_filings(run: sdk.Run) -> str | None:
         with_status("strike_off", "strike off"),
         with_status("insolvent", "liquidation|administrat|receiver|arrangement|insolven"),
     )
-    return " UNION ALL ".join(queries)
+    return f"FROM ({' UNION ALL '.join(queries)}) ORDER BY org_id, kind, detail"
 
 
 def _companies(kind: str, condition: str, day: str, detail: str) -> str:
