@@ -1,3 +1,4 @@
+import gc
 import os
 import re
 import shutil
@@ -23,6 +24,8 @@ for variable in list(os.environ):
         del os.environ[variable]
 os.environ |= {"AWS_EC2_METADATA_DISABLED": "true", "DAGSTER_DISABLE_TELEMETRY": "1"}
 Settings.model_config["env_file"] = None
+# As the command does. With so many modules loaded, each full collection takes as long as a small test.
+gc.set_threshold(200_000)
 
 
 def pytest_ignore_collect(collection_path):
@@ -33,19 +36,14 @@ def pytest_ignore_collect(collection_path):
     return None
 
 
-SLOW = re.compile(
-    r"/(deployment|orchestration|outside|servers|simulation)/"
-    r"|/test_(all_registers_together|bad_downloads|by_publisher|closed_bodies|corrections|daily_runs|doctor)\.py"
-    r"|/test_(each_file_damaged|other_registers_on_real_files|real_\w+|rollback|served|store_stays_whole)\.py"
-    r"|/test_docs\.py::test_every_|::test_the_sample_runs_through_dagster"
-)
-"""Tests that start Dagster or servers, load many real files, or build a store many times over."""
+SLOW_FOLDERS = {"deployment", "orchestration", "outside", "servers", "simulation"}
+"""All their tests start Dagster or servers, or build a store many times over."""
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if SLOW.search(item.nodeid):
+        if item.path.parent.name in SLOW_FOLDERS or item.path.name == "test_by_publisher.py":
             item.add_marker("slow")
 
 

@@ -20,6 +20,7 @@ def awkward(ftc, publishers):
     return ftc
 
 
+@pytest.mark.slow
 def test_the_sample_runs_through_dagster_offline_and_ends_with_a_body_and_its_payments(ftc, publishers):
     result = ftc("run", "--sample")
     assert result.exit_code == 0, result.output

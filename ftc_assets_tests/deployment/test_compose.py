@@ -1,3 +1,4 @@
+import json
 import time
 from unittest import mock
 
@@ -5,8 +6,11 @@ import dagster as dg
 import psycopg
 import requests
 
+from ftc_assets.orchestration.automation import changed_sources
 from ftc_assets.orchestration.runs import OUR_RUNS
 from ftc_assets_tests.support.publishers import main_reply
+
+LOCATION = 'repositoryLocationName: "ftc_assets", repositoryName: "__repository__"'
 
 
 def test_there_is_no_default_password(compose):
@@ -32,6 +36,7 @@ def test_the_daemon_launches_a_scheduled_run_and_a_sensor_run(deployment, sample
         # Of another source than the schedule's, since the sensor runs it again, and a schedule skips what is running.
         orphan = instance.add_run(dg.DagsterRun("update_casc", status=dg.DagsterRunStatus.STARTING, tags=OUR_RUNS))
         make_overdue("oscr_schedule", deployment, instance)
+        mark_as_seen(changed_sources, deployment, instance)
         deployment.start("daemon")
 
         def succeeded(tags, job=None):
@@ -51,9 +56,20 @@ def test_the_daemon_launches_a_scheduled_run_and_a_sensor_run(deployment, sample
 
 def make_overdue(schedule, deployment, instance):
     """As if it had been on for weeks, so that the daemon owes it a run."""
-    selector = f'repositoryLocationName: "ftc_assets", repositoryName: "__repository__", scheduleName: "{schedule}"'
-    mutation = f"mutation {{ resetSchedule(scheduleSelector: {{{selector}}}) {{ __typename }} }}"
-    requests.post(f"http://127.0.0.1:{deployment.port}/graphql", json={"query": mutation}).raise_for_status()
+    mutate(deployment, f'resetSchedule(scheduleSelector: {{{LOCATION}, scheduleName: "{schedule}"}})')
     (state,) = instance.all_instigator_state()
     weeks_ago = time.time() - 40 * 86400
     instance.update_instigator_state(state.with_data(state.instigator_data._replace(start_timestamp=weeks_ago)))
+
+
+def mark_as_seen(sensor, deployment, instance):
+    """As after a tick. Its first would launch every shared asset, each in a process of its own, which takes minutes."""
+    sensor(context := dg.build_sensor_context(instance))
+    selector = f'{{{LOCATION}, sensorName: "{sensor.__name__}"}}'
+    mutate(deployment, f"setSensorCursor(sensorSelector: {selector}, cursor: {json.dumps(context.cursor)})")
+
+
+def mutate(deployment, call):
+    query = f"mutation {{ done: {call} {{ __typename }} }}"
+    reply = requests.post(f"http://127.0.0.1:{deployment.port}/graphql", json={"query": query})
+    assert "Error" not in reply.json()["data"]["done"]["__typename"], reply.text

@@ -44,6 +44,7 @@ def live(ftc, sample, publishers):
     return ftc
 
 
+@pytest.mark.slow
 @pages_with("sh")
 def test_every_command_for_the_sample_works(page, sample_copy, publishers, request):
     with Terminal(sample_copy, publishers, request) as terminal:
@@ -51,6 +52,7 @@ def test_every_command_for_the_sample_works(page, sample_copy, publishers, reque
             terminal.shell(block)
 
 
+@pytest.mark.slow
 @pages_with(*LIVE)
 def test_every_other_command_and_example_works(page, live, publishers, request):
     with Terminal(live, publishers, request) as terminal:

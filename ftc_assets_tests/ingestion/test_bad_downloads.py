@@ -12,6 +12,7 @@ from ftc_assets_tests.support import damage
 from ftc_assets_tests.support.charities import charities, offer
 from ftc_assets_tests.support.publishers import main_reply
 
+pytestmark = pytest.mark.slow
 WHOLE_SOURCES = [name for name, source in SOURCES.items() if isinstance(source, Source)]
 RESAVED_SOURCES = ["ccew", "ccni", "oscr", "companies", "schools_gias"]
 NUMBERED_SOURCES = [*RESAVED_SOURCES, "casc", "mutuals", "schools_ni"]

@@ -2,8 +2,11 @@ import os
 import sqlite3
 from contextlib import closing
 
+import pytest
+
 from ftc_assets_tests.support.charities import as_csv, charities, charity, offer
 
+pytestmark = pytest.mark.slow
 RENAMED = [
     [charity(0, Charity_name=name), *charities(20 + n)[1:]] for n, name in enumerate(["Oak", "Elm", "Ash", "Yew"])
 ]

@@ -29,6 +29,7 @@ from ftc_assets.storage.draft import Draft
 from ftc_assets_tests.support.driver import Ftc
 from ftc_assets_tests.support.identity import company, publish, record
 
+pytestmark = pytest.mark.slow
 STEPS = (*LINKAGE, NAME_INDEX, CANDIDATES, MATCHES)
 NAMES = [
     f"{place} {kind}"

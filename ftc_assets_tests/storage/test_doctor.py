@@ -10,6 +10,7 @@ from ftc_assets_tests.support.charities import as_csv, charities, charity, offer
 from ftc_assets_tests.support.driver import Ftc
 from ftc_assets_tests.support.released import RELEASED, unpacked
 
+pytestmark = pytest.mark.slow
 DAMAGE = {
     "deleted": lambda file: file.unlink(),
     "cut": lambda file: file.write_bytes(file.read_bytes()[: file.stat().st_size // 2]),

@@ -7,9 +7,12 @@ import os
 import re
 import shutil
 
+import pytest
+
 import ftc_assets
 from ftc_assets.catalogue import PUBLIC_TABLES
 
+pytestmark = pytest.mark.slow
 COMMANDS = (
     ["status"],
     ["show", "9000001"],

@@ -24,6 +24,7 @@ from ftc_assets.storage.draft import Draft
 from ftc_assets_tests.support.charities import charities, charity, offer
 from ftc_assets_tests.support.crash import killed_at
 
+pytestmark = pytest.mark.slow
 CHANGED = [charity(0, Charity_name="Renamed"), *charities(21)[1:]]
 SIZES = "SELECT [(SELECT count(*) FROM organisation), count(*)] FROM organisation_history"
 BEFORE, AFTER = [20, 20], [21, 22]

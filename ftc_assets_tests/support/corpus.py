@@ -10,8 +10,6 @@ import pytest
 
 from benchmarks.real_files import CORPUS, FETCHED, SHARED, listed
 
-needs_corpus = pytest.mark.skipif(not (CORPUS / "councils/together.tsv").exists(), reason="the corpus is not here")
-
 
 def is_here(file):
     """For a test that checks more when the file is here."""

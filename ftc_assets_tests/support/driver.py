@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -9,13 +10,12 @@ from unittest import mock
 
 from typer.testing import CliRunner
 
-import ftc_assets
 from ftc_assets import catalogue
 from ftc_assets.cli import app
 from ftc_assets.pipeline.attempt import run_step
 from ftc_assets.pipeline.step import Options
 from ftc_assets.settings import Settings
-from ftc_assets.storage.database import records
+from ftc_assets.storage.database import connect, records
 from ftc_assets.storage.store import Store
 
 
@@ -44,12 +44,15 @@ class Ftc:
     def attempt(self, *names, only=False, shared=False, **options):
         """What `ftc run` does, without Dagster's few seconds of bookkeeping. Returns the errors.
 
-        With `shared`, it runs only the steps that draw on several sources.
+        With `shared`, it runs only the steps that draw on several sources. With `names`, it leaves out the report,
+        which takes seconds to draw and which `ftc report` draws for itself.
         """
         sources, ran = [None] if shared else catalogue.expand(names or catalogue.GROUPS), {}
         with self.environment():
             settings, chosen = Settings.load(), Options(named=tuple(set(names) & set(sources)), **options)
             for step in catalogue.STEPS:
+                if names and step.name == "analysis/report":
+                    continue
                 if step.source in sources or (not only and ran.keys() & set(step.after)):
                     ran[step.name] = run_step(step, settings, chosen)
         return [outcome.error for outcome in ran.values() if outcome.error]
@@ -60,7 +63,9 @@ class Ftc:
         assert not errors, "\n".join(errors)
 
     def sql(self, query, **parameters):
-        with self.environment(), ftc_assets.connect() as database:
+        """Only the tables that it names are opened, as opening them all costs more than most tests do."""
+        named = [catalogue.TABLES[word] for word in re.findall(r"\w+", query) if word in catalogue.TABLES]
+        with self.environment(), connect(self.store, named, include_personal=True) as database:
             return records(database, query, **parameters)
 
     def column(self, query, **parameters):

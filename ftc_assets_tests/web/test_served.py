@@ -13,6 +13,7 @@ from reconciler import reconcile
 from ftc_assets_tests.support.driver import Ftc
 from ftc_assets_tests.support.website import served
 
+pytestmark = pytest.mark.slow
 CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
 OFF_THE_NETWORK = [
     *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"),

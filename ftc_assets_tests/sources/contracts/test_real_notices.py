@@ -11,6 +11,8 @@ from ftc_assets.sources.contracts import steps
 from ftc_assets.sources.contracts.tables import CONTRACT_SUPPLIER
 from ftc_assets_tests.support.corpus import labels_of, names_in, real_file
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("file", names_in("contracts"))
 def test_each_real_file_gives_the_expected_awards_and_suppliers(ftc, tmp_path, file):

@@ -5,12 +5,15 @@ import os
 import re
 from pathlib import Path
 
+import pytest
+
 from ftc_assets.sources.classifications import steps as ukcat
 from ftc_assets.sources.registers import ccew_extracts
 from ftc_assets_tests.support.charities import URL
 from ftc_assets_tests.support.corpus import expected, real_file, real_files
 from ftc_assets_tests.support.filings import add
 
+pytestmark = pytest.mark.slow
 IN_HISTORY = "finance_year SEMI JOIN (FROM finance_return WHERE form = 'history') USING (org_id, year_end)"
 REPORTS = "body_warning WHERE kind = 'regulator_report'"
 REPORT = "regexp_extract(detail, 'published: ([^.]*)', 1)"

@@ -13,6 +13,7 @@ from ftc_assets.sources.foerderdatenbank.site import EXPORT_URL, LIST_URL, id_ha
 from ftc_assets_tests.sources.foerderdatenbank.invented import list_page
 from ftc_assets_tests.support.corpus import real_file
 
+pytestmark = pytest.mark.slow
 FOLDER = CORPUS / "foerderdatenbank"
 
 

@@ -8,6 +8,7 @@ import pytest
 from ftc_assets_tests.support.corpus import expected, labels_of, names_in, real_file
 from ftc_assets_tests.support.grants import entry, list_datasets
 
+pytestmark = pytest.mark.slow
 NOT_GRANTS = ("trafford-council-moved.csv", "registry-data-2021-04.json")
 
 

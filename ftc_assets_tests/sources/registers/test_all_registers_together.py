@@ -1,6 +1,10 @@
+import pytest
+
 from ftc_assets.sources.registers.listing import REGISTERS
 from ftc_assets_tests.support.expectations import assert_expected_organisations
 from ftc_assets_tests.support.real_files import MAIN_FILES, serve_every_register
+
+pytestmark = pytest.mark.slow
 
 
 def test_one_command_loads_places_and_links_every_register_and_a_second_rewrites_nothing(ftc, publishers):

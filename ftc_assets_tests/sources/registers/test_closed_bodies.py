@@ -14,6 +14,7 @@ from ftc_assets_tests.support.identity import ids_of, index_names, relink
 from ftc_assets_tests.support.real_files import COUNCILS, GOVUK
 from ftc_assets_tests.support.registers import records
 
+pytestmark = pytest.mark.slow
 FILES = {
     "nhsods": ("nhsods/etr-2026.csv", "nhsods/eccg-2026.csv", "closed_bodies/succ-2026.csv"),
     "gor": (GOVUK, "gor/government-organisation.csv"),

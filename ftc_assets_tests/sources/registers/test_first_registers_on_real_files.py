@@ -8,6 +8,7 @@ from ftc_assets_tests.support.corpus import real_file, real_files
 from ftc_assets_tests.support.expectations import assert_expected_organisations
 from ftc_assets_tests.support.publishers import main_reply
 
+pytestmark = pytest.mark.slow
 COUNTS = "SELECT [count(*), count(*) FILTER (active)] FROM organisation"
 
 

@@ -8,6 +8,7 @@ from ftc_assets_tests.support.expectations import assert_expected_organisations,
 from ftc_assets_tests.support.real_files import COUNCILS, GOVUK, MAIN_FILES, serve_main_file
 from ftc_assets_tests.support.registers import records
 
+pytestmark = pytest.mark.slow
 OTHER_FILES = [
     ("gor", "gor/government-organisation.csv", 989, 699),
     ("grid", "grid/ror-data-schema1-2022.zip", 4, 4),

@@ -11,6 +11,7 @@ from ftc_assets_tests.sources.spending.files import HEADER, as_csv, payment
 from ftc_assets_tests.support.files import saved
 from ftc_assets_tests.support.govuk import GovUk
 
+pytestmark = pytest.mark.slow
 TREASURY = {"only": True, "publishers": ("hm-treasury",)}
 
 

@@ -7,6 +7,7 @@ from datetime import date, datetime, timedelta
 from decimal import Decimal
 
 import pyarrow as pa
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -14,7 +15,7 @@ from ftc_assets.ingestion.collection.files import FileResult, HeldFile
 from ftc_assets.sources.spending.reader import LINE_SCHEMA
 from ftc_assets.sources.spending.repeats.ordering import superseding_files
 from ftc_assets.storage.store import sha256_of
-from ftc_assets_tests.support.corpus import CORPUS, needs_corpus
+from ftc_assets_tests.support.corpus import real_file, real_files
 
 SEEDS = st.integers(0, 2**32)
 
@@ -114,18 +115,18 @@ def test_a_fee_that_recurs_all_down_a_ledger_is_not_lost_when_the_ledger_is_cut(
     assert tally(one for _, one in counted(files[::-1] if backwards else files, together=False)) == tally(lines)
 
 
-@needs_corpus
+@pytest.mark.slow
 def test_each_real_publishers_files_add_up_together(ftc):
-    with (CORPUS / "councils" / "together.tsv").open(encoding="utf-8") as file:
+    with real_file("councils/together.tsv").open(encoding="utf-8") as file:
         wanted = list(csv.DictReader(file, delimiter="\t"))
     for name in (row["publisher"] for row in wanted):
-        assert ftc("add", "spending", *(CORPUS / "councils" / name).iterdir(), "--publisher", name).exit_code == 0
+        assert ftc("add", "spending", *real_files(f"councils/{name}/*"), "--publisher", name).exit_code == 0
     ftc.build("spending", offline=True, only=True)
     found = ftc.sql("SELECT publisher, count(*) AS payments, sum(amount) AS total FROM payment GROUP BY ALL")
     by_id = {row["publisher"]: (row["payments"], row["total"]) for row in found}
     # A listed council is stored under its id, however its name was typed.
     files = ftc.sql("SELECT sha256, publisher FROM spending_file")
     owners = {file["sha256"]: file["publisher"] for file in files}
-    folders = (CORPUS / "councils" / row["publisher"] for row in wanted)
-    totals = {folder.name: by_id.get(owners[sha256_of(min(folder.iterdir()))], (0, 0)) for folder in folders}
+    firsts = (real_files(f"councils/{row['publisher']}/*")[0] for row in wanted)
+    totals = {file.parent.name: by_id.get(owners[sha256_of(file)], (0, 0)) for file in firsts}
     assert totals == {row["publisher"]: (int(row["payments"]), Decimal(row["total_amount"])) for row in wanted}

@@ -17,6 +17,8 @@ from ftc_assets.sources.spending.reader import NotSpendingError, read_return
 from ftc_assets_tests.sources.spending.reading import assert_every_row_is_accounted_for, columns, left_out
 from ftc_assets_tests.support.corpus import has_labels, labels_of, real_file, real_files
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("path", listed("spending/*/*", "councils/*/*"))
 def test_a_real_file_is_read_to_the_penny_and_its_rows_and_pounds_balance(path):

@@ -10,6 +10,7 @@ from ftc_assets.sources.spending.discovery.sharing import shared_file
 from ftc_assets.sources.spending.publishers import Publisher
 from ftc_assets_tests.support.corpus import labels_of, names_in, real_file
 
+pytestmark = pytest.mark.slow
 PAGES = "publishers/pages"
 LINKED_TWICE = {"somerset-directory.html": 2}
 """The labels count addresses, and these files have two each, which differ only in `?e=`."""
