@@ -43,7 +43,7 @@ SLOW_FOLDERS = {"deployment", "orchestration", "outside", "servers", "simulation
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if item.path.parent.name in SLOW_FOLDERS or item.path.name == "test_by_publisher.py":
+        if item.path.parent.name in SLOW_FOLDERS:
             item.add_marker("slow")
 
 

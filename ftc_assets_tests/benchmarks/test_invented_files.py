@@ -23,6 +23,7 @@ LOADED = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("source", WRITERS)
 def test_the_invented_files_load_with_no_row_set_aside(ftc, tmp_path, source):
     assert ftc("add", source, *invented(tmp_path, source, SIZE)).exit_code == 0

@@ -30,6 +30,7 @@ def test_the_sample_runs_through_dagster_offline_and_ends_with_a_body_and_its_pa
     assert "is empty" in ftc("sql", "FROM organisation").stderr
 
 
+@pytest.mark.slow
 def test_commands_that_only_read_never_import_dagster(sample, tmp_path):
     (names := tmp_path / "names.csv").write_text("name\nHarbour Rescue\n")
     commands = [

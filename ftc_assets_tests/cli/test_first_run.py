@@ -69,6 +69,7 @@ def test_no_network_is_one_message(ftc, listening, monkeypatch):
     assert "ccew failed: there was no network" in ftc("status").stdout
 
 
+@pytest.mark.slow
 def test_known_walls_fail_no_run_that_does_not_name_them(ftc, publishers, monkeypatch):
     monkeypatch.setattr(catalogue, "expand", lambda _: ["hesa", "schools_wales"])
     publishers.serve_sample()
@@ -99,6 +100,7 @@ def test_a_piped_run_says_what_it_is_waiting_for(ftc, publishers, monkeypatch):
     assert re.search(r"Still working after 0:\d\d:\d\d: ccni/download", result.stderr)
 
 
+@pytest.mark.slow
 def test_since_asks_for_no_older_page_or_file_and_a_later_run_still_can(ftc, publishers):
     govuk, content = GovUk(publishers), "Date,Supplier,Amount\n{},Elm Ltd,30000\n"
     govuk.publish("january", {"January-2025.csv": content.format("2025-01-05")}, day=40)

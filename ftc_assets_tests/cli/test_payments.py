@@ -3,6 +3,8 @@
 import csv
 from decimal import Decimal
 
+import pytest
+
 from ftc_assets_tests.support.website import Site
 
 NAMES = "supplier IN ('GIVING TOGETHER', 'WESSEX GIVERS')"
@@ -44,6 +46,7 @@ def test_what_is_not_known_is_named(sample):
     assert sample("payments", "GB-CHC-1").exit_code == 1
 
 
+@pytest.mark.slow
 def test_a_doubtful_name_is_shown_beside_the_total_that_leaves_it_out(sample_copy, tmp_path):
     names = ["Northgate Youth", "Northgate Theatre", "Northgate Youth Theater Co", "Moorland Rivers", "Harbour Rescu"]
     (file := tmp_path / "may.csv").write_text("Date,Supplier,Amount\n" + "".join(f"3/5/2026,{n},7.77\n" for n in names))

@@ -110,6 +110,7 @@ def test_each_file_is_judged_apart_and_an_absent_one_keeps_its_values(ftc, publi
     assert ftc.value("SELECT count(*) FROM organisation_history") == 11
 
 
+@pytest.mark.slow
 def test_an_odd_row_in_a_second_file_leaves_its_record_as_it_was(ftc, tmp_path):
     def build(row):
         (names := tmp_path / "names.csv").write_text(f"organisation_number,charity_name_type,charity_name\n{row}\n")
@@ -125,6 +126,7 @@ def test_an_odd_row_in_a_second_file_leaves_its_record_as_it_was(ftc, tmp_path):
     assert ftc.column("SELECT id FROM rejected_row") == ["GB-CHC-9000001"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("source", "side_file", "row_start"),
     [

@@ -84,6 +84,7 @@ def test_fetching_adding_parsing_and_removing_follow_from_a_declaration(ftc, wor
     assert words() == ["cat"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("bytes_for_a_worker", [1, 2**20], ids=["several workers", "one worker"])
 def test_a_file_that_kills_its_parser_blocks_no_other(ftc, words, monkeypatch, caplog, bytes_for_a_worker):
     monkeypatch.setattr(parsing, "_BYTES_WORTH_A_WORKER", bytes_for_a_worker)
@@ -100,6 +101,7 @@ def test_a_file_that_kills_its_parser_blocks_no_other(ftc, words, monkeypatch, c
     assert "4 records in 6 files; parsed 1; 2 unreadable" in caplog.text
 
 
+@pytest.mark.slow
 def test_a_file_that_hangs_its_parser_is_given_up(ftc, words, monkeypatch):
     monkeypatch.setattr(parsing, "_LONGEST_BATCH_SECONDS", 0.2)
     ftc("add", "words", saved("hang.txt", "hang"))

@@ -45,6 +45,7 @@ def test_after_a_run_with_the_clock_a_year_ahead_later_runs_fetch_and_history_ha
     assert ftc("doctor").exit_code == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("days_behind", [20, 9000])
 def test_a_clock_that_is_behind_changes_no_date_and_keeps_history_in_order(load, ftc, later, days_behind):
     for name in ("Oak", "Elm", "Ash"):

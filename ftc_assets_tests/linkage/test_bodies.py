@@ -161,6 +161,7 @@ def test_filters_cover_countries_and_companies(store, filters, found):
     assert [hit["id"] for hit in store.json("search", *filters)] == found
 
 
+@pytest.mark.slow
 def test_payments_are_found_under_any_id_of_a_body_whichever_of_its_names_was_paid(tmp_path):
     paid = {
         "GB-LAE-FEN": ["Borough of Fenby", "Fenby Council"],

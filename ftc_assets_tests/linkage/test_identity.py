@@ -105,6 +105,7 @@ def test_the_published_same_as_links_are_exactly_those_within_a_body(linked):
     assert related(linked, "successor") == {("GB-CHC-9000004", "GB-CHC-9000005")}
 
 
+@pytest.mark.slow
 def test_decisions_apply_at_once_outlive_a_rebuild_and_can_be_undone(ftc):
     records = [record("GB-CHC-9000001", "Alder", "GB-COH-09900101"), record("GB-CHC-9000002", "Birch")]
     publish(ftc, records)

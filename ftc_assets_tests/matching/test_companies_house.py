@@ -115,6 +115,7 @@ def test_an_interrupted_run_resumes(books, publishers, monkeypatch):
     assert (len(publishers.asked_for("09900201")), len(publishers.asked_for("09900202"))) == (2, 2)
 
 
+@pytest.mark.slow
 def test_the_snapshot_gives_counts_and_only_with_the_setting_each_companys_controllers(books, publishers):
     people = [("09900201", {}), ("07700001", {"ceased_on": "2020-01-01"}), ("07700002", {})]
     lines = [json.dumps({"company_number": number, "data": CONTROLLER | changes}) for number, changes in people]

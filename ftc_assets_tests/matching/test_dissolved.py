@@ -2,6 +2,8 @@ import json
 from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
+import pytest
+
 from ftc_assets.matching.parties import dissolved
 from ftc_assets.matching.parties.steps import CANDIDATES, DISSOLVED, DISSOLVED_SEARCH, MATCHES, NAME_INDEX
 from ftc_assets_tests.support.publishers import Answer
@@ -49,6 +51,7 @@ def test_a_reply_that_is_no_list_fails_the_search_and_is_asked_again(books, publ
     assert len(search(books, publishers)) == 3
 
 
+@pytest.mark.slow
 def test_downloads_of_the_search_add_up_and_never_replace_the_bulk_files_companies(books):
     first = [
         f"{LANTERNS},9900702,Dissolved,Private limited company,,2026-09-01,2001-02-03,,,77390 77290,Ormskirk L39 9ZZ",

@@ -30,6 +30,7 @@ GRANTS = [
 ]
 
 
+@pytest.mark.slow
 def test_a_funder_decides_the_doubtful_rows_in_two_sittings_and_gets_a_final_workbook(books, publishers):
     publishers.serve_sample("ccew")
     books.build("ccew")

@@ -94,6 +94,7 @@ def test_namesakes_at_different_postcodes_are_decided_apart(prizes):
     assert sorted(verdicts(prizes, "name = 'Parish Hall'").values()) == [("matched", KESTREL), ("none", None)]
 
 
+@pytest.mark.slow
 def test_one_decision_covers_every_spelling_but_one_that_has_its_own(prizes):
     def found():
         return {party: org_id for party, (_, org_id) in verdicts(prizes, "name ILIKE '%ormskirk%'").items()}

@@ -35,6 +35,7 @@ def paid(ftc, publishers):
     return ftc
 
 
+@pytest.mark.slow
 def test_transfers_are_apart_from_purchases_in_every_answer(paid):
     site = Site(paid)
     assert [row["payee_class"] for row in site.result("/api/v1/payments")[::-1]] == list(CLASSES.values())

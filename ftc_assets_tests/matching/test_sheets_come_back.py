@@ -144,6 +144,7 @@ def test_dates_with_short_years_are_read_and_a_bad_one_is_named_by_its_row(sampl
     assert "Row 4 of 'Paid' in in.csv has '31/31/23'" in result.stderr
 
 
+@pytest.mark.slow
 def test_a_bodys_columns_are_added_alike_by_command_upload_and_python(sample):
     frame = pd.DataFrame({"Name": ["Wessex Givers", "Kestrel Digital Services Ltd", "Zzyzx Qoph"], "region": "ours"})
     frame.to_csv("in.csv", index=False)

@@ -110,6 +110,7 @@ def test_a_frozen_version_and_an_exports_filter_have_no_persons(paid):
     assert len(Path("one.csv").read_text().splitlines()) == 1
 
 
+@pytest.mark.slow
 def test_nothing_shows_while_matching_is_behind_the_payments(ftc):
     assert not add(ftc, APRIL, only=True)
     assert leaks(every_table(ftc)) == []
@@ -143,6 +144,7 @@ def test_a_refusal_does_not_quote_a_person(ftc):
     assert leaks(every_table(ftc)) == []
 
 
+@pytest.mark.slow
 def test_a_name_that_is_matched_to_a_body_is_shown(ftc, publishers, tmp_path):
     offer(publishers, charities(3))
     ftc.build("ccni")
@@ -165,6 +167,7 @@ def test_a_released_store_withholds_before_it_is_rebuilt(tmp_path, monkeypatch):
     assert leaks([tables[one] for one in ("payment", "supplier", "supplier_match")], [name.lower()]) == []
 
 
+@pytest.mark.slow
 def test_a_contracts_title_is_withheld_with_its_supplier(ftc):
     won = release(FINDER + "1", award(suppliers=["Jane Ashgrove"]), title="Fostering by Ms Ashgrove")
     assert ftc("add", "contracts", page(won, release(FINDER + "2", award(value=5)))).exit_code == 0

@@ -182,6 +182,7 @@ def test_sections_whose_data_was_not_fetched_say_how_to_fetch_it(ftc, awkward):
     assert report.text.count("Run ftc run registers") == 7
 
 
+@pytest.mark.slow
 def test_a_bodys_region_comes_from_its_postcode_a_linked_record_or_its_own_area(ftc):
     records = {
         "Own": {"postalCode": "ZE1 9ZA"},
@@ -220,6 +221,7 @@ def test_a_store_with_no_spending_says_what_to_run(ftc):
     assert "ftc run spending" in result.output
 
 
+@pytest.mark.slow
 def test_the_asset_is_rebuilt_only_when_its_inputs_change_and_the_command_never_gives_a_stale_copy(ftc):
     def build():
         with ftc.environment():
@@ -238,6 +240,7 @@ def test_the_asset_is_rebuilt_only_when_its_inputs_change_and_the_command_never_
     assert build().summary
 
 
+@pytest.mark.slow
 def test_a_report_replaces_an_earlier_one_and_never_the_users_own_files(ftc):
     publish(ftc, spending_file=[{"publisher": "fen", "outcome": "payments"}], payment_line=[line("Ash", "1.00")])
     with ftc.environment():

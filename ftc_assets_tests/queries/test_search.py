@@ -105,6 +105,7 @@ def test_a_bad_postcode_or_an_essay_is_refused(indexed):
     assert "at most 40" in indexed("search", "word " * 41).stderr
 
 
+@pytest.mark.slow
 def test_search_sees_a_load_that_the_index_has_not_caught_up_with(ftc, monkeypatch):
     publish(ftc, RECORDS, companies=COMPANIES)
     assert [hit["name"] for hit in ftc.json("search", "harbour")] == [*HARBOURS, "HARBOUR PLUMBING LTD"]

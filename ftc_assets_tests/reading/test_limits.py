@@ -78,6 +78,7 @@ def test_empty_cells_to_the_edge_of_a_sheet_do_not_count():
     assert read_sheets(xlsx('<row r="1048576"><c r="XFD1048576" s="0"/></row>'))[0].rows == [["1"]]
 
 
+@pytest.mark.slow
 def test_an_endless_row_is_refused_in_a_sentence(ftc):
     rows = next((SAMPLE_FOLDER / "companies").glob("*.csv")).read_bytes()
     zipped({"BasicCompanyData.csv": rows + b"a" * 110 * 2**20})

@@ -8,6 +8,7 @@ from itertools import chain
 import odf.opendocument
 import odf.table
 import pyarrow as pa
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from python_calamine import CalamineWorkbook
@@ -27,6 +28,7 @@ def test_a_carriage_return_stays_in_its_csv_cell(tmp_path):
         assert list(csv.reader(stream)) == [["text"], ["a\r=b"]]
 
 
+@pytest.mark.slow
 @given(st.lists(st.tuples(*[st.text(st.sampled_from("aé,\"'\r\n\t\0=@+-1. "), max_size=4)] * 2), max_size=4))
 def test_any_text_comes_back_from_csv_and_json_and_no_csv_cell_starts_a_formula(tmp_path_factory, rows):
     table = pa.table([pa.array([row[n] for row in rows], pa.string()) for n in (0, 1)], ["a", "b"])

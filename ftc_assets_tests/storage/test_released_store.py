@@ -32,6 +32,7 @@ def test_a_released_store_gives_its_answers_and_reading_it_changes_nothing(relea
     assert contents(ftc) == before
 
 
+@pytest.mark.slow
 @each_release
 def test_a_released_store_is_rebuilt_the_same_and_takes_new_data(release, tmp_path, publishers, time_machine):
     time_machine.move_to(datetime(2027, 1, 5, tzinfo=UTC))

@@ -28,6 +28,7 @@ def test_what_one_machine_builds_another_reads(machine, publishers, ftc):
     assert machine("second").sql(query) == ftc.sql(query) != []
 
 
+@pytest.mark.slow
 def test_racing_writers_lose_nothing(machine):
     def write(name):
         store = machine(name).store

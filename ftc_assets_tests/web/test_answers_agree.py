@@ -48,6 +48,7 @@ def test_the_total_is_the_same_everywhere(ftc_and_site, tmp_path):
     assert added_up(dict(zip(names, row, strict=True)) for row in rows) == expected
 
 
+@pytest.mark.slow
 def test_the_report_has_the_total_that_the_pages_show(sample, site, tmp_path):
     assert sample("report").exit_code == 0
     (report,) = tmp_path.rglob("*.html")
@@ -61,6 +62,7 @@ def test_each_department_and_file_page_has_its_own_total(sample, site):
     assert site.totals(f"/files/{revised}") == from_sql(sample, f"file_id = '{revised}'")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("org_id", [GIVING_TOGETHER, "GB-COH-09900101", "9900101"])
 def test_any_of_a_bodys_ids_gives_the_payments_under_all_its_names(sample, site, org_id):
     expected = from_sql(sample, "supplier IN ('GIVING TOGETHER', 'WESSEX GIVERS')")
@@ -110,6 +112,7 @@ def test_a_name_is_spelt_the_same_in_every_output(site):
     } == {"TAYBANK ARTS LTD."}
 
 
+@pytest.mark.slow
 def test_totals_stay_the_sum_of_the_published_rows_when_a_publisher_fails(ftc, publishers):
     ftc.env["FTC_SPENDING_PUBLISHERS"] = str(files("ftc_assets") / "sample/spending/publishers.toml")
     publishers.serve_sample("spending")

@@ -35,6 +35,7 @@ def test_a_page_past_the_end_gives_the_last_or_says_so(site):
     assert "The list ends before page 50" in site.text("/payments?page=50")
 
 
+@pytest.mark.slow
 def test_a_registers_download_has_the_records_that_its_row_counts(site):
     rows = [row for row in site.page("/sources").select("tbody tr") if row.select_one("td.number a")]
     assert {"companies", "ccew", "casc"} <= {row["id"] for row in rows}
@@ -57,6 +58,7 @@ def test_a_stale_source_says_when_it_is_due_and_what_to_run(awkward):
     assert notice.code.text == "ftc run ccni"
 
 
+@pytest.mark.slow
 def test_a_bodys_changes_have_old_and_new_values_but_no_contact_details(ftc):
     altered = [("Lagan Valley Mediation", "Lagan Talks"), ("264000", "301500"), ("028 9649 6001", "028 9649 6002")]
     for changes in ([], altered):

@@ -42,6 +42,7 @@ def test_a_sources_csv_loads_as_the_360giving_datastore_loads_it(sample, site):
     assert ast.literal_eval(rows[0]["linked_orgs"]) == ["GB-CHC-9000001", "GB-COH-09900101"]
 
 
+@pytest.mark.slow
 def test_the_sources_that_the_360giving_datastore_asks_for_hold_each_record_once(sample, site):
     names = "casc ccew ccni oscr companies mutuals gor ror hesa lae lani las pla rsl gias nideptofeducation"
     reports = [f"nhsods-{name}" for name in ("epraccur", "etr", "ensa", "eccg", "ecsu", "espha", "wlhb", "ect")]

@@ -34,6 +34,7 @@ def copies(ftc):
     return by_table
 
 
+@pytest.mark.slow
 def test_a_restart_renews_only_the_copies_that_are_out_of_date_or_damaged(ftc):
     with at_full_speed(ftc):
         first = copies(ftc)
@@ -59,6 +60,7 @@ def test_a_restart_renews_only_the_copies_that_are_out_of_date_or_damaged(ftc):
     assert os.name != "posix" or mine.parent.stat().st_mode & 0o077 == 0
 
 
+@pytest.mark.slow
 def test_a_server_that_shows_personal_data_and_a_second_server_keep_no_copies(ftc, tmp_path):
     with at_full_speed(ftc, include_personal=True):
         assert not copies(ftc)

@@ -16,6 +16,7 @@ def found(site, **parameters):
     return [code.text for code in site.page("/", **parameters).select(".results code")]
 
 
+@pytest.mark.slow
 def test_one_link_of_each_kind_leads_to_a_sound_page_that_needs_no_other_host(site):
     waiting, kinds = ["/", "/?q=trust"], set()
     while waiting:
@@ -94,6 +95,7 @@ def test_an_empty_store_is_served_with_what_to_run_and_stays_empty(ftc):
     assert not ftc.home.exists()
 
 
+@pytest.mark.slow
 def test_new_data_shows_without_a_restart_and_a_damaged_manifest_changes_nothing(ftc, publishers, monkeypatch, caplog):
     def wait_until(condition):
         deadline = time.monotonic() + 30
@@ -131,6 +133,7 @@ def test_the_manual_describes_every_route_of_the_api(site):
     assert described == set(site.get("/openapi.json").json()["paths"]) >= {"/reconcile", "/orgid/{org_id}.json"}
 
 
+@pytest.mark.slow
 def test_the_indexed_copies_give_the_same_pages(sample_copy, site, tmp_path):
     with Site(sample_copy) as faster:
         assert faster.app.state.editions.settled.wait(120)

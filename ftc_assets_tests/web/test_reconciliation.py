@@ -191,6 +191,7 @@ def test_no_data_an_unknown_id_and_a_failure_look_different(sample_copy):
     assert (failed.status_code, failed.json()["success"]) == (503, False)
 
 
+@pytest.mark.slow
 def test_the_command_the_upload_and_the_service_agree_and_obey_a_decision(sample_copy, tmp_path):
     assert sample_copy("review", "Harbour Rescue", "--accept", TAYBANK).exit_code == 0
     assert sample_copy("review", "Taybank Arts", "--reject").exit_code == 0

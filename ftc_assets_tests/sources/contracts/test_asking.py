@@ -29,6 +29,7 @@ def test_a_suppliers_awards_count_once_and_each_leads_to_its_notice(sample):
     assert "The downloaded data is from 2026-11-28" in told
 
 
+@pytest.mark.slow
 def test_words_dates_size_and_buyer_narrow_the_list(sample):
     def titles(*options):
         return sorted({line["title"] for line in sample.json("contracts", *options)})
@@ -54,6 +55,7 @@ def test_totals_agree_however_they_are_grouped(sample):
     ]
 
 
+@pytest.mark.slow
 def test_a_group_has_its_members_awards(sample):
     head = sample.value("SELECT top_id FROM group_member WHERE org_id = 'GB-COH-09900204'")
     members = sample.column("SELECT body_id FROM group_member WHERE top_id = $head", head=head)
@@ -76,6 +78,7 @@ def test_a_mistyped_option_is_refused(sample, options):
     assert (result.exit_code, result.stdout) == (1, "")
 
 
+@pytest.mark.slow
 def test_the_page_the_downloads_and_the_api_give_the_commands_answer(sample, site):
     wanted = {"body": KESTREL, "from": "2026-04-01"}
     lines = sample.json("contracts", KESTREL, "--from", "2026-04-01")
@@ -99,6 +102,7 @@ def test_a_bodys_page_puts_awards_beside_the_same_buyers_payments(sample, site):
     assert f"{4_800_000 + paid[COAST]:,.2f}" not in text
 
 
+@pytest.mark.slow
 def test_a_stated_id_counts_only_if_the_name_bears_it_out_and_a_buyer_is_a_body_too(ftc, publishers):
     publishers.serve_sample("companies")
     right, wrong = {"id": KESTREL, "name": "Kestrel Digital Services"}, {"id": KESTREL, "name": "Wholly Other Ltd"}

@@ -24,6 +24,7 @@ def offer(publishers, number, name, *releases):
     publishers.serve(f"{REGISTRY}/publication/{number}/download?name={name}.jsonl.gz", gzip.compress(lines(*releases)))
 
 
+@pytest.mark.slow
 def test_a_file_gives_the_same_awards_however_it_was_saved(ftc):
     releases = [release(FINDER + "a", award(suppliers=["Café Ltd"]), title="Café"), release(FINDER + "b", award())]
     text = json.dumps({"releases": releases}, indent=2, ensure_ascii=False)
@@ -79,6 +80,7 @@ def test_one_odd_release_is_set_aside_and_the_rest_are_loaded(ftc):
     assert "$.awards" in reason
 
 
+@pytest.mark.slow
 def test_pages_added_one_by_one_join_each_other_and_later_downloads(ftc, publishers):
     add(ftc, page(release(FINDER + "a", award(value=10)), release(FINDER + "b", award(value=20))))
     add(ftc, page(release(FINDER + "a", award(value=11), at="2026-04-01T00:00:00Z")))

@@ -44,6 +44,7 @@ def test_an_unfiled_year_is_not_zero_and_erases_nothing_but_a_suppressed_one_is_
     assert by_year(ftc, "[income, net_assets]") == {2019: [100, 9], 2020: [None] * 2, 2021: [0, None], 2022: [None] * 2}
 
 
+@pytest.mark.slow
 @settings(max_examples=6)
 @given(
     st.lists(
@@ -118,6 +119,7 @@ def test_scotland_has_no_figures_without_a_return_and_keeps_the_later_of_two(ftc
     assert not ftc.sql("FROM rejected_row")
 
 
+@pytest.mark.slow
 def test_a_cross_border_charity_counts_once(ftc):
     add(ftc, "ccew", extract("charity", registered(9000001)))
     register = {"Charity Number": "SC990001", "Charity Name": "Both", "Charity Status": "Active", "Postcode": ""}
@@ -129,6 +131,7 @@ def test_a_cross_border_charity_counts_once(ftc):
     assert [year["income"] for year in shown(ftc, "GB-SC-SC990001")] == [100, 101]
 
 
+@pytest.mark.slow
 def test_northern_irelands_one_period_accumulates_and_its_zeros_are_unknown(ftc):
     def load(year, income, status="Registered", in_full="0"):
         cells = {

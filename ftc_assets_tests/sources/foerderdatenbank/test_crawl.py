@@ -21,6 +21,7 @@ run_step(STEPS[0], Settings.load(), Options())
 """
 
 
+@pytest.mark.slow
 def test_a_list_that_shifts_retires_only_what_its_own_url_denies(site):
     site.pages(PROGRAMMES).run()
     skipped, gone, moved, failing, garbled, *rest = PROGRAMMES
@@ -77,6 +78,7 @@ def test_robots_txt_is_obeyed(site):
     assert site.publishers.requests[-1].headers["User-Agent"].startswith("ftc-assets/")
 
 
+@pytest.mark.slow
 def test_a_killed_crawl_resumes_and_the_next_starts_afresh(site):
     reached, killed = threading.Event(), threading.Event()
 

@@ -88,6 +88,7 @@ def test_data_that_is_no_longer_fetched_is_stale(five_runs):
         assert statuses["foerderdatenbank"] is stale
 
 
+@pytest.mark.slow
 @settings(max_examples=2)
 @given(lives=st.lists(st.text("AB-", min_size=4, max_size=4), min_size=25, max_size=25))
 def test_any_history_agrees_with_a_simple_model(tmp_path_factory, lives):
@@ -126,6 +127,7 @@ def test_a_page_that_moves_unchanged_is_a_new_programme(site):
     assert site.row(old)["checksum"] == site.row(new)["checksum"]
 
 
+@pytest.mark.slow
 def test_a_change_of_reader_is_no_update_but_comings_and_goings_count(site):
     steady, leaving, away, returned, arriving = programmes = [replace(p, law="FFG ? 2") for p in several(5)]
     site.export(programmes[:4]).run()
@@ -185,6 +187,7 @@ def test_a_damaged_document_leaves_its_programme_as_it_was(site):
     assert site.count(table="rejected_row") == 2
 
 
+@pytest.mark.slow
 def test_a_short_empty_or_blocked_export_retires_nothing(site):
     programmes = several(20)
     site.export(programmes).run()
@@ -202,6 +205,7 @@ def test_a_short_empty_or_blocked_export_retires_nothing(site):
     assert site.count("deleted AND description IS NOT NULL") == 4
 
 
+@pytest.mark.slow
 def test_an_export_that_is_hollow_or_has_other_names_changes_nothing(site):
     programmes = several(60)
     files = members(programmes)

@@ -77,6 +77,7 @@ def test_a_later_run_converts_only_what_changed(site, caplog):
     assert [text.rpartition("\n")[2] for text in texts] == ["Neu", first.summary, first.summary]
 
 
+@pytest.mark.slow
 def test_the_documented_example_reads_the_zips_from_a_bucket(site, bucket):
     site.ftc.env |= {**bucket.env, "FTC_FUNDING_BUCKET": "absent"}
     assert "s3://absent" in site.export(several(3)).fails()

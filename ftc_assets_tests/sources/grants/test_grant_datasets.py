@@ -27,6 +27,7 @@ def test_a_dataset_keeps_its_licence_and_goes_when_it_is_withdrawn(ftc, publishe
     assert terms == [{"publisher": "Bee", "licence": "CC BY-SA 4.0", "source_url": address_of("Bee")}]
 
 
+@pytest.mark.slow
 def test_a_bad_download_leaves_the_last_good_copy_and_holds_no_other_back(ftc, publishers, amounts, caplog):
     publish(publishers, Ant=[grant(1, 10)], Bee=[grant(2, 20)])
     amounts()
@@ -43,6 +44,7 @@ def test_a_bad_download_leaves_the_last_good_copy_and_holds_no_other_back(ftc, p
     assert ftc.column("SELECT outcome FROM grant_file") == ["read", "read"]
 
 
+@pytest.mark.slow
 def test_a_broken_registry_withdraws_nothing(ftc, publishers, amounts):
     publish(publishers, Ant=[grant(1, 10)], **{f"P{number}": [] for number in range(22)})
     amounts()
@@ -54,6 +56,7 @@ def test_a_broken_registry_withdraws_nothing(ftc, publishers, amounts):
     assert amounts(force=True) == [10]
 
 
+@pytest.mark.slow
 def test_a_changed_dataset_rewrites_no_other_and_can_be_rolled_back(ftc, publishers, amounts):
     def pieces():
         return {file.key for file in ftc.store.manifest().files_of(GRANT_LINE)}
@@ -96,6 +99,7 @@ def test_the_governments_instalments_are_not_merged_across_years(ftc, publishers
     assert ftc.column("SELECT register_year FROM grant_award ORDER BY 1") == ["2022-23", "2023-24"]
 
 
+@pytest.mark.slow
 def test_an_added_file_is_credited_to_its_funders_and_can_be_removed(ftc, amounts):
     assert ftc("add", "grants", saved("mine.csv", as_csv(grant(1, 10)))).exit_code == 0
     assert amounts(offline=True) == [10]

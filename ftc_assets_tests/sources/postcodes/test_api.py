@@ -26,6 +26,7 @@ def api(ftc, publishers):
     return lambda: [request.url.rpartition("/")[2] for request in publishers.asked_for("postcodes.example")]
 
 
+@pytest.mark.slow
 def test_each_postcode_is_asked_about_once_across_records_registers_and_runs(ftc, publishers, api):
     publishers.serve_sample("ccew", "postcodes")
     add_companies(ftc, "ZE1 9ZA", "ze19za", "BD23 9ZA", "ZE9 9ZZ", "BT1 9ZE")

@@ -91,6 +91,7 @@ def test_the_directory_can_be_chosen(ftc, publishers):
     assert "lists no CSV Collection with a name like ONSPD_MAY_2025.zip" in error
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("file", ["NSPL21_AUG_2024_UK-sample.zip", "ONSPD_JUN_2023_UK_AB.csv"])
 def test_real_files_give_the_expected_values(ftc, publishers, file):
     search = "arcgis-hub-search-nspl-2025.json"

@@ -45,6 +45,7 @@ def test_any_company_gets_its_region_from_one_join(placed):
     assert regions == ["North East", "South West", None, None, None]
 
 
+@pytest.mark.slow
 def test_northern_irish_postcodes_are_used_only_while_switched_on(placed):
     assert run(placed, FTC_NI_POSTCODES="1") == []
     assert "N09000904" in locations(placed)[-1]
@@ -79,6 +80,7 @@ def test_a_failed_postcode_source_neither_blocks_a_register_nor_blanks_it(placed
     assert (now[0], now[1][0], now[5]) == (FIRST, "S12000903", FIRST)
 
 
+@pytest.mark.slow
 def test_a_postcode_that_a_new_edition_drops_or_garbles_keeps_its_areas(placed):
     before = locations(placed)
     rows = [ROWS[1].replace("51.25", "#REF!"), *ROWS[2:], ROWS[3].replace("ZE4", "ZE5")]

@@ -1,5 +1,7 @@
 from datetime import date
 
+import pytest
+
 from ftc_assets.sources.registers import ccni
 
 DETAILS = f"{ccni.SEARCH_PAGE}charity-details-page/"
@@ -13,6 +15,7 @@ def test_no_charitys_page_is_fetched_by_default(ftc, publishers):
     assert (ftc.column(DATES), publishers.asked_for(DETAILS)) == ([None], [])
 
 
+@pytest.mark.slow
 def test_a_removal_date_is_asked_for_until_it_is_known_and_never_again(ftc, publishers):
     publishers.serve_sample("ccni")
     ftc.env["FTC_CCNI_REMOVAL_DATES"] = "1"

@@ -36,6 +36,7 @@ def test_the_close_date_outranks_the_status(ftc):
     ]
 
 
+@pytest.mark.slow
 def test_a_close_date_is_judged_by_the_day_of_the_files_and_not_of_the_run(ftc, publishers, monkeypatch):
     publishers.serve_sample("nhsods")
     ftc.build("nhsods", only=True)

@@ -33,6 +33,7 @@ from ftc_assets_tests.support.driver import Ftc
 from ftc_assets_tests.support.files import saved
 from ftc_assets_tests.support.servers import Copy, address, place_on
 
+pytestmark = pytest.mark.slow
 PUBLISHERS = ("Fen", "Moor", "Wold")
 TABLES = (
     *("payment_line", "left_out_row", "spending_coverage", *(table.name for table in payment_totals.ROLL_UPS)),

@@ -143,6 +143,7 @@ def test_a_page_that_two_departments_share_counts_once(ftc, govuk):
     assert total(ftc) == 100
 
 
+@pytest.mark.slow
 def test_a_killed_run_resumes(ftc, govuk, publishers):
     govuk.publish("2024", {"april.csv": month(4, 1), "may.csv": month(5, 20)})
     saved, killed = threading.Event(), threading.Event()

@@ -60,6 +60,7 @@ CASES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("step", "together"), [(1, True), (-1, False)], ids=["together", "one by one, newest first"])
 def test_added_files_give_each_payment_once_in_any_order(ftc, step, together):
     for case, (files, _) in CASES.items():

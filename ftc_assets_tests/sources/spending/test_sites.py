@@ -107,6 +107,7 @@ def test_a_page_that_has_moved_is_found_in_the_sitemap(publishers, look):
     assert [path for path in paths if publishers.asked_for(path)] == [paths[1]]
 
 
+@pytest.mark.slow
 def test_a_site_with_endless_pages_is_left_at_the_limit(publishers, look):
     def endless(request):
         return Answer(page(*((f"{request.url}/{n}", f"Spending {n}") for n in range(20))).encode())

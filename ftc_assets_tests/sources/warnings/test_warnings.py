@@ -2,6 +2,8 @@ import csv
 import re
 from datetime import date
 
+import pytest
+
 from ftc_assets_tests.support.charities import as_csv
 from ftc_assets_tests.support.files import saved
 from ftc_assets_tests.support.filings import add, companies, extract, history, period, registered
@@ -20,6 +22,7 @@ def reports(numbers, **cells):
     return extract("charity_published_report", *({"registered_charity_number": 9000000 + n, **report} for n in numbers))
 
 
+@pytest.mark.slow
 def test_a_report_needs_no_register_and_goes_when_it_is_withdrawn(ftc):
     add(ftc, "ccew_finances", reports([1, 2], report_location=" HTTPS://WWW.GOV.UK/NEWS/AN-INQUIRY"))
     assert ftc.sql("FROM body_warning")[0] == {
@@ -86,6 +89,7 @@ def test_scotlands_register_gives_warnings(ftc):
     assert kinds(ftc) == {1: ["overdue"], 2: ["insolvent"]}
 
 
+@pytest.mark.slow
 def test_a_company_is_judged_on_its_files_day_and_loses_its_warnings_when_they_go(ftc):
     rows = [
         {"Accounts.NextDueDate": "31/08/2024", "ConfStmtNextDueDate": "30/08/2024"},
@@ -103,6 +107,7 @@ def test_a_company_is_judged_on_its_files_day_and_loses_its_warnings_when_they_g
     assert kinds(ftc) == {4: ["overdue"]}
 
 
+@pytest.mark.slow
 def test_a_payment_is_flagged_only_inside_the_dormant_year_or_the_first(ftc):
     dormant = {"Accounts.AccountCategory": "DORMANT", "Accounts.LastMadeUpDate": "14/04/2024"}
     rows = [
