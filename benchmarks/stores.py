@@ -1,5 +1,6 @@
 """Times publishing invented organisations to each server, beside that server's own bulk load of ready-made input.
 
+`schools` times a whole `ftc run` that takes one register into an empty PostgreSQL database, start-up included.
 The servers are those in FTC_TEST_POSTGRES, FTC_TEST_SEARCH and FTC_TEST_MONGO, which `.ci/servers env` prints.
 """
 
@@ -16,6 +17,8 @@ import requests
 import sqlalchemy as sa
 from pymongo import IndexModel, MongoClient
 
+from benchmarks.inputs import FULL, invented
+from benchmarks.timing import ftc
 from ftc_assets.engine import engine
 from ftc_assets.schema.organisations import ORGANISATION, ORGANISATION_PLACE, REGISTER_RECORD
 from ftc_assets.schema.table import ROW_GROUP_ROWS
@@ -156,17 +159,34 @@ def compare(kind: str, rows: int, folder: Path) -> None:
                 print(f"{kind}: that is {day / first:.2f} of the first load")
 
 
+def compare_schools(folder: Path, inputs: Path) -> None:
+    """The floor loads `organisation` alone. The run also parses, links and indexes, and copies every other table."""
+    with place_on("postgres", folder) as env:
+        home = folder / "store"
+        ftc(home, "add", "schools_gias", *invented(inputs, "schools_gias"))
+        run = ftc(home, "run", "--offline", "schools_gias", **env)
+        copy = Copy(Ftc(home), env)
+        with TableState(copy.ftc.store, copy.ftc.store.manifest(), ORGANISATION) as edition:
+            bare_load = bare_postgres(copy, edition, folder)
+        floor = measure(f"{FULL.schools_gias:,} schools: floor", bare_load)
+        print(f"{'ftc run, into an empty database':<44}{run}  {run.wall / floor:5.2f} x floor")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("servers", nargs="*", default=list(FLOORS), help=", ".join(FLOORS))
+    parser.add_argument("servers", nargs="*", default=[*FLOORS, "schools"], help=", ".join([*FLOORS, "schools"]))
     parser.add_argument("--rows", type=int, default=800_000, help="organisations for PostgreSQL")
     parser.add_argument("--documents", type=int, default=50_000, help="organisations for the other servers")
+    parser.add_argument("--inputs", type=Path, help="a folder in which generated inputs are kept between runs")
     arguments = parser.parse_args()
     for kind in arguments.servers:
-        if not os.environ.get(f"FTC_TEST_{kind.upper()}"):
-            raise SystemExit(f"FTC_TEST_{kind.upper()} is not set. {__doc__.splitlines()[-1]}")
+        if not os.environ.get(variable := f"FTC_TEST_{kind.replace('schools', 'postgres').upper()}"):
+            raise SystemExit(f"{variable} is not set. {__doc__.splitlines()[-1]}")
         with tempfile.TemporaryDirectory() as folder:
-            compare(kind, arguments.rows if kind == "postgres" else arguments.documents, Path(folder))
+            if kind == "schools":
+                compare_schools(Path(folder), arguments.inputs or Path(folder))
+            else:
+                compare(kind, arguments.rows if kind == "postgres" else arguments.documents, Path(folder))
 
 
 if __name__ == "__main__":

@@ -28,14 +28,24 @@ def _joined(text: str, separator: str = "; ") -> str:
     return f"array_to_string(list_sort(list_distinct(list({text}))), '{separator}')"
 
 
+# Millions of companies can have warnings, but most have the same ones as others. Each set is put into words once,
+# and as enums those words cost little to sort.
+_WARNINGS = f"""
+    CREATE TEMP TABLE warned AS
+    SELECT {_BODY}, hash(sum(hash(hash(kind, date, detail)))) AS digest FROM body_warning {_LINKED} GROUP BY id;
+    CREATE TEMP TABLE worded AS
+    SELECT digest, {_joined("kind")} AS kinds, {_joined("concat_ws(': ', date, detail)", " ")} AS details
+    FROM (SELECT {_BODY}, kind, date, detail FROM body_warning {_LINKED})
+    JOIN (SELECT digest, any_value(id) AS id FROM warned GROUP BY digest) USING (id) GROUP BY digest;
+    CREATE TYPE kinds AS ENUM (SELECT DISTINCT kinds FROM worded WHERE kinds IS NOT NULL);
+    CREATE TYPE details AS ENUM (SELECT DISTINCT details FROM worded)
+"""
+_WARNED = """
+    warned JOIN (SELECT digest, kinds::kinds AS warnings, details::details AS warning_details FROM worded) USING (digest)
+"""
+
 # Each is made in turn, so that memory is needed for only one.
 _PIECES = {
-    "warned": f"""
-        SELECT
-            {_BODY}, {_joined("kind")} AS warnings,
-            {_joined("concat_ws(': ', date, detail)", " ")} AS warning_details
-        FROM body_warning {_LINKED} GROUP BY id
-    """,
     "figures": f"""
         WITH latest AS (
             SELECT coalesce(org_id, id) AS org_id, income_date AS year_end, id
@@ -71,9 +81,10 @@ def sum_up(run: sdk.Run) -> sdk.Draft:
     links = "SELECT org_id, preferred_id FROM linked_organisation WHERE org_id <> preferred_id"
     for name, query in {"link": links, **_PIECES}.items():
         database.execute(f"CREATE TEMP TABLE {name} AS {query}")
+    database.execute(_WARNINGS)
     first, *others = _PIECES
-    rows = f"FROM {first} {' '.join(f'FULL JOIN {name} USING (id)' for name in others)} ORDER BY id"
-    revision.save(BODY_SUMMARY, rows)
+    pieces = f"FROM {first} {' '.join(f'FULL JOIN {name} USING (id)' for name in others)}"
+    revision.save(BODY_SUMMARY, f"FROM {_WARNED} FULL JOIN ({pieces}) USING (id) ORDER BY id")
     return revision.draft("each body's warnings, figures and causes")
 
 
