@@ -19,6 +19,7 @@ from pymongo import IndexModel, MongoClient
 
 from benchmarks.inputs import FULL, invented
 from benchmarks.timing import ftc
+from ftc_assets.catalogue import PUBLIC_TABLES
 from ftc_assets.engine import engine
 from ftc_assets.schema.organisations import ORGANISATION, ORGANISATION_PLACE, REGISTER_RECORD
 from ftc_assets.schema.table import ROW_GROUP_ROWS
@@ -86,14 +87,14 @@ def measure(label: str, action: Callable[[], object], floor: float | None = None
 
 def bare_postgres(copy: Copy, edition: TableState, folder: Path) -> Callable[[], None]:
     with (csv := folder / "rows.csv").open("wb") as file:
-        file.writelines(map(postgres.csv_of, edition.batches(postgres.copy_query(ORGANISATION.columns, edition.view))))
-    table, dialect = SQL_TABLES[ORGANISATION.name], sa.create_engine("postgresql+psycopg://").dialect
+        file.writelines(map(postgres.csv_of, edition.batches(postgres.copy_query(edition.table.columns, edition.view))))
+    table, dialect = SQL_TABLES[edition.table.name], sa.create_engine("postgresql+psycopg://").dialect
 
     def load() -> None:
         with psycopg.connect(copy.env["DB_URI"]) as connection, csv.open("rb") as file:
-            connection.execute("CREATE SCHEMA bare; SET search_path = bare")
+            connection.execute("CREATE SCHEMA IF NOT EXISTS bare; SET search_path = bare")
             connection.execute(str(sa.schema.CreateTable(table).compile(dialect=dialect)))
-            with connection.cursor().copy("COPY organisation FROM STDIN (FORMAT csv)") as stream:
+            with connection.cursor().copy(f"COPY {edition.view} FROM STDIN (FORMAT csv)") as stream:
                 while block := file.read(2**20):
                     stream.write(block)
             for index in table.indexes:
@@ -160,16 +161,19 @@ def compare(kind: str, rows: int, folder: Path) -> None:
 
 
 def compare_schools(folder: Path, inputs: Path) -> None:
-    """The floor loads `organisation` alone. The run also parses, links and indexes, and copies every other table."""
+    """Beside bare loads of `organisation`, and of every table that the run fills. It also parses, links and indexes."""
     with place_on("postgres", folder) as env:
         home = folder / "store"
         ftc(home, "add", "schools_gias", *invented(inputs, "schools_gias"))
         run = ftc(home, "run", "--offline", "schools_gias", **env)
-        copy = Copy(Ftc(home), env)
-        with TableState(copy.ftc.store, copy.ftc.store.manifest(), ORGANISATION) as edition:
-            bare_load = bare_postgres(copy, edition, folder)
-        floor = measure(f"{FULL.schools_gias:,} schools: floor", bare_load)
-        print(f"{'ftc run, into an empty database':<44}{run}  {run.wall / floor:5.2f} x floor")
+        print(f"{f'ftc run, {FULL.schools_gias:,} schools':<44}{run}")
+        copy, floors = Copy(Ftc(home), env), {}
+        for table in PUBLIC_TABLES.values():
+            with TableState(copy.ftc.store, copy.ftc.store.manifest(), table) as edition:
+                if not edition.empty:
+                    floors[table] = measure(f"  floor: {table.name}", bare_postgres(copy, edition, folder))
+        alone, every = run.wall / floors[ORGANISATION], run.wall / sum(floors.values())
+        print(f"The run takes {alone:.1f} x the floor for organisation, and {every:.1f} x that for all its tables")
 
 
 def main() -> None:

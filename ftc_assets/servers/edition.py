@@ -13,7 +13,7 @@ from ftc_assets.storage.manifest import Manifest, fingerprint
 from ftc_assets.storage.store import Store
 
 BATCH_ROWS = 10_000
-_MEMORY_LIMIT = "2GB"
+_MEMORY_LIMIT = "1500MB"
 
 
 class TableState(ExitStack):

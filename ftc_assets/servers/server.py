@@ -1,7 +1,7 @@
 """The rules that every server shares: whose data may be replaced, and when there is nothing to do."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import ClassVar, Self
@@ -46,6 +46,8 @@ class Server(ABC):
     other_name_advice: ClassVar[str]
     errors: ClassVar[tuple[type[Exception], ...]]
     """`ServerError`, and what the driver raises."""
+    tables_at_once = 1
+    """How many tables are worth writing side by side, each by a `Server` of its own."""
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
@@ -80,9 +82,21 @@ class Server(ABC):
             self._require_known(stamps, manifest)
             self._make_ready(stamps, manifest)
 
+    def behind(self, tables: Iterable[Table], fresh: bool = False) -> list[Table]:
+        """The tables for which `publish` may have something to do. Asking about all at once saves a visit for each."""
+        with self._turn():
+            stamps, manifest = self._stamps(), self._store.prepare()
+
+        def may_differ(table: Table) -> bool:
+            if (stamp := stamps.get(self.place_of(table))) is None:
+                return bool(manifest.rows(table))
+            return fresh or stamp != self._stamp_for(TableState(self._store, manifest, table), manifest)
+
+        return list(filter(may_differ, tables))
+
     def publish(self, table: Table, fresh: bool = False) -> str | None:
         """After `prepare`, bring the copy up to date, all at once. Says what it did, or None if it did nothing."""
-        with self._turn():
+        with self._turn(table):
             place = self.place_of(table)
             stamp, manifest = self._stamps().get(place), self._store.prepare()
             with TableState(self._store, manifest, table) as edition:
@@ -114,8 +128,8 @@ class Server(ABC):
     @abstractmethod
     def _close(self) -> None: ...
 
-    def _turn(self) -> AbstractContextManager[object]:
-        """Keeps other writers out, where the server can."""
+    def _turn(self, table: Table | None = None) -> AbstractContextManager[object]:
+        """Keeps other writers away from the table, or from all tables, where the server can."""
         return nullcontext()
 
     def _make_ready(self, stamps: Mapping[str, Stamp], manifest: Manifest) -> None:  # noqa: B027

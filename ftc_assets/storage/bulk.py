@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 from ftc_assets.engine import engine
 from ftc_assets.schema.table import Table
 from ftc_assets.storage.database import column_list, literal, parquet_rows, parquet_scan
-from ftc_assets.storage.store import key_filters
+from ftc_assets.storage.store import parquet_writer
 
 MEMORY_LIMIT = "800MB"
 SLICE_ROWS = 400_000
@@ -25,9 +25,7 @@ class BulkWriter:
         self.path = path
         self.rows = 0
         self._group_rows = table.group_rows
-        self._writer = pq.ParquetWriter(
-            path, table.arrow, dictionary_pagesize_limit=2**16, bloom_filter_options=key_filters(table)
-        )
+        self._writer = parquet_writer(table, path)
         self._thread = ThreadPoolExecutor(1)
         self._writing: Future[None] | None = None
 

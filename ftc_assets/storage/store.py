@@ -235,12 +235,16 @@ def _deserves_spare(draft: Draft, table: Table | None, file: Path) -> bool:
     return not (draft.fingerprint or (table and table.bulk))
 
 
-def key_filters(table: Table) -> dict[str, dict[str, float]]:
-    """A Bloom filter on the key, so that a look-up reads one row group though the rows are in no order."""
-    return {name: {"ndv": table.group_rows, "fpp": 0.001} for name in table.key[:1]}
+def parquet_writer(table: Table, file: Path) -> pq.ParquetWriter:
+    """A Bloom filter on the key lets a look-up read one row group, though the rows are in no order.
+
+    Dictionaries are kept small, so that one for a column of distinct values is soon given up.
+    """
+    filters = {name: {"ndv": table.group_rows, "fpp": 0.001} for name in table.key[:1]}
+    return pq.ParquetWriter(file, table.arrow, dictionary_pagesize_limit=2**16, bloom_filter_options=filters)
 
 
 def write_parquet(table: Table, rows: pa.Table, folder: Path) -> Path:
-    file = folder / f"{table.name}.parquet"
-    pq.write_table(table.conform(rows), file, row_group_size=table.group_rows, bloom_filter_options=key_filters(table))
+    with parquet_writer(table, file := folder / f"{table.name}.parquet") as writer:
+        writer.write_table(table.conform(rows), table.group_rows)
     return file

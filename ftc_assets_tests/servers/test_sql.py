@@ -13,9 +13,9 @@ from hypothesis import strategies as st
 
 from ftc_assets.catalogue import PUBLIC_TABLES
 from ftc_assets.errors import ServerError
-from ftc_assets.schema.organisations import ORGANISATION, REGISTER_RECORD
+from ftc_assets.schema.organisations import ORGANISATION, ORGANISATION_HISTORY, REGISTER_RECORD
 from ftc_assets.schema.spending import PAYMENT, PAYMENT_LINE
-from ftc_assets.servers.sql import locks
+from ftc_assets.servers.sql import connections, locks
 from ftc_assets.servers.sql import postgres as writer
 from ftc_assets.servers.sql.connections import engine_for
 from ftc_assets.settings import Settings
@@ -264,3 +264,31 @@ def test_a_take_over_serves_the_old_rows_until_ours_are_ready(copy, seen_during_
         server.prepare()
     assert "waiting to alter tables" in caplog.text
     assert (seen_during_loads, ask(copy, "SELECT count(*) FROM organisation")) == ([300], [(5,)])
+
+
+@postgres
+def test_different_tables_load_side_by_side_and_a_migration_waits_for_them(copy, monkeypatch):
+    copy.publish(ORGANISATION)
+    copy.hold(REGISTER_RECORD, *BODIES)
+    fill, meanwhile = writer._fill, []
+
+    def fill_and_load_another(*arguments):
+        monkeypatch.setattr(writer, "_fill", fill)
+        fill(*arguments)
+        with copy.server() as server:
+            meanwhile.append(server.publish(ORGANISATION_HISTORY))
+        meanwhile.append(ask(copy, f"SELECT pg_try_advisory_xact_lock({connections._LOCK})"))
+
+    monkeypatch.setattr(writer, "_fill", fill_and_load_another)
+    assert copy.publish(ORGANISATION) == "5 rows written"
+    assert meanwhile == ["5 rows written", [(False,)]]
+
+
+@both
+def test_only_tables_with_rows_that_the_server_lacks_are_behind(copy):
+    copy.hold(REGISTER_RECORD, *BODIES)
+    copy.publish(ORGANISATION)
+    tables = [ORGANISATION, ORGANISATION_HISTORY, PAYMENT]
+    with copy.server() as server:
+        assert server.behind(tables) == [ORGANISATION_HISTORY]
+        assert server.behind(tables, fresh=True) == [ORGANISATION, ORGANISATION_HISTORY]

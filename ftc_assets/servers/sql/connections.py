@@ -46,21 +46,28 @@ def engine_for(settings: Settings) -> sa.Engine:
 
 
 @contextmanager
-def transaction(engine: sa.Engine, schema: str | None, writing: bool = True) -> Iterator[sa.Connection]:
-    """One that is `writing` waits its turn behind any other, and is undone whole, changes of schema included."""
+def transaction(
+    engine: sa.Engine, schema: str | None, writing: bool = True, only: str | None = None
+) -> Iterator[sa.Connection]:
+    """One that is `writing` waits its turn behind any other, and is undone whole, changes of schema included.
+
+    On PostgreSQL, those that each write `only` a different table do not wait for each other.
+    """
     with engine.begin() as connection:
         if engine.name == "postgresql":
             if schema:
                 connection.execute(sa.select(sa.func.set_config("search_path", quoted(schema), True)))
             if writing:
-                _take_turn(connection, schema)
+                _take_turn(connection, schema, only)
         elif engine.name == "sqlite" and writing:
             connection.exec_driver_sql("BEGIN IMMEDIATE")
         yield connection
 
 
-def _take_turn(connection: sa.Connection, schema: str | None) -> None:
-    connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_LOCK)))
+def _take_turn(connection: sa.Connection, schema: str | None, only: str | None) -> None:
+    if only:
+        connection.execute(sa.select(sa.func.pg_advisory_xact_lock_shared(_LOCK)))
+    connection.execute(sa.select(sa.func.pg_advisory_xact_lock(zlib.crc32((only or "").encode(), _LOCK))))
     connection.execute(sa.select(sa.func.set_config("lock_timeout", f"{_WAIT_SECONDS}s", True)))
     if schema and not sa.inspect(connection).has_schema(schema):
         connection.execute(sa.schema.CreateSchema(schema))

@@ -11,7 +11,7 @@ from ftc_assets.schema.table import Column
 from ftc_assets.servers.json_form import json_of
 from ftc_assets.servers.sql.changes import Changes
 from ftc_assets.servers.sql.locks import if_no_readers
-from ftc_assets.servers.sql.tables import SQL_TABLES
+from ftc_assets.servers.sql.tables import JSON, SQL_TABLES
 from ftc_assets.storage.database import column_list, quoted
 from ftc_assets.storage.manifest import fingerprint
 
@@ -95,7 +95,9 @@ def _fill(connection: sa.Connection, table: sa.Table, rows: Iterable[pa.RecordBa
     _copy(connection, quoted(table.name), table.columns.keys(), rows)
     for index in table.indexes:
         connection.execute(sa.schema.CreateIndex(index, if_not_exists=True))
-    connection.exec_driver_sql(f"ANALYZE {quoted(table.name)}")
+    # JSON takes as long to analyse as to load, so it is left to autovacuum with the columns that have no index.
+    indexed = {column.name for part in _named_parts(table) for column in part.columns if column.type is not JSON}
+    connection.exec_driver_sql(f"ANALYZE {quoted(table.name)} ({column_list(sorted(indexed) or table.c.keys()[:1])})")
 
 
 def _delete_gone(connection: sa.Connection, changes: Changes) -> None:

@@ -27,6 +27,7 @@ from ftc_assets.storage.manifest import Manifest
 from ftc_assets.wording import counted
 
 log = logging.getLogger(__name__)
+_POSTGRES_TABLES_AT_ONCE = 2
 
 
 class SqlServer(Server):
@@ -40,6 +41,7 @@ class SqlServer(Server):
         super().__init__(settings)
         self._engine = engine_for(settings)
         self._is_postgres = self._engine.name == "postgresql"
+        self.tables_at_once = _POSTGRES_TABLES_AT_ONCE if self._is_postgres else 1
 
     def place_of(self, table: Table) -> str:
         return table.name
@@ -51,8 +53,9 @@ class SqlServer(Server):
             return rows_from_json(table, map(postgres.with_nuls, pages) if self._is_postgres else pages)
 
     @contextmanager
-    def _turn(self) -> Iterator[None]:
-        with transaction(self._engine, self.settings.db_schema) as self._connection:
+    def _turn(self, table: Table | None = None) -> Iterator[None]:
+        only = table.name if table else None
+        with transaction(self._engine, self.settings.db_schema, only=only) as self._connection:
             yield
 
     def _stamps(self) -> dict[str, Stamp]:
