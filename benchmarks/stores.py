@@ -23,11 +23,11 @@ from ftc_assets.catalogue import PUBLIC_TABLES
 from ftc_assets.engine import engine
 from ftc_assets.schema.organisations import ORGANISATION, ORGANISATION_PLACE, REGISTER_RECORD
 from ftc_assets.schema.table import ROW_GROUP_ROWS
-from ftc_assets.servers.edition import TableState
 from ftc_assets.servers.search_documents import ANALYSIS, mapping
 from ftc_assets.servers.server import LOOKED_UP_BY
 from ftc_assets.servers.sql import postgres
 from ftc_assets.servers.sql.tables import SQL_TABLES
+from ftc_assets.servers.table_state import TableState
 from ftc_assets.storage.database import parquet_rows
 from ftc_assets.storage.draft import Draft
 from ftc_assets_tests.support.driver import Ftc
@@ -85,16 +85,16 @@ def measure(label: str, action: Callable[[], object], floor: float | None = None
     return wall
 
 
-def bare_postgres(copy: Copy, edition: TableState, folder: Path) -> Callable[[], None]:
+def bare_postgres(copy: Copy, state: TableState, folder: Path) -> Callable[[], None]:
     with (csv := folder / "rows.csv").open("wb") as file:
-        file.writelines(map(postgres.csv_of, edition.batches(postgres.copy_query(edition.table.columns, edition.view))))
-    table, dialect = SQL_TABLES[edition.table.name], sa.create_engine("postgresql+psycopg://").dialect
+        file.writelines(map(postgres.csv_of, state.batches(postgres.copy_query(state.table.columns, state.view))))
+    table, dialect = SQL_TABLES[state.table.name], sa.create_engine("postgresql+psycopg://").dialect
 
     def load() -> None:
         with psycopg.connect(copy.env["DB_URI"]) as connection, csv.open("rb") as file:
             connection.execute("CREATE SCHEMA IF NOT EXISTS bare; SET search_path = bare")
             connection.execute(str(sa.schema.CreateTable(table).compile(dialect=dialect)))
-            with connection.cursor().copy(f"COPY {edition.view} FROM STDIN (FORMAT csv)") as stream:
+            with connection.cursor().copy(f"COPY {state.view} FROM STDIN (FORMAT csv)") as stream:
                 while block := file.read(2**20):
                     stream.write(block)
             for index in table.indexes:
@@ -103,9 +103,9 @@ def bare_postgres(copy: Copy, edition: TableState, folder: Path) -> Callable[[],
     return load
 
 
-def bare_search(copy: Copy, edition: TableState, folder: Path) -> Callable[[], None]:
+def bare_search(copy: Copy, state: TableState, folder: Path) -> Callable[[], None]:
     with copy.server() as server:
-        bodies = ["".join(batch).encode() for batch in server._batches(edition)]
+        bodies = ["".join(batch).encode() for batch in server._batches(state)]
     index = {
         "settings": {"refresh_interval": -1, "analysis": ANALYSIS},
         "mappings": {"properties": mapping(ORGANISATION)},
@@ -124,9 +124,9 @@ def bare_search(copy: Copy, edition: TableState, folder: Path) -> Callable[[], N
     return load
 
 
-def bare_mongo(copy: Copy, edition: TableState, folder: Path) -> Callable[[], None]:
+def bare_mongo(copy: Copy, state: TableState, folder: Path) -> Callable[[], None]:
     with copy.server() as server:
-        batches = list(server._batches(edition))
+        batches = list(server._batches(state))
 
     def load() -> None:
         with MongoClient(copy.env["MONGO_URI"]) as client:
@@ -146,8 +146,8 @@ def compare(kind: str, rows: int, folder: Path) -> None:
         copy = Copy(Ftc(folder / "store"), env)
         invent(copy, REGISTER_RECORD, RECORDS, rows=rows, renamed="")
         invent(copy, ORGANISATION_PLACE, PLACES, rows=rows)
-        with TableState(copy.ftc.store, copy.ftc.store.manifest(), ORGANISATION) as edition:
-            bare_load = FLOORS[kind](copy, edition, folder)
+        with TableState(copy.ftc.store, copy.ftc.store.manifest(), ORGANISATION) as state:
+            bare_load = FLOORS[kind](copy, state, folder)
         floor = measure(f"{kind}, {rows:,} rows: floor", bare_load)
         del bare_load
         with copy.server() as server:
@@ -169,9 +169,9 @@ def compare_schools(folder: Path, inputs: Path) -> None:
         print(f"{f'ftc run, {FULL.schools_gias:,} schools':<44}{run}")
         copy, floors = Copy(Ftc(home), env), {}
         for table in PUBLIC_TABLES.values():
-            with TableState(copy.ftc.store, copy.ftc.store.manifest(), table) as edition:
-                if not edition.empty:
-                    floors[table] = measure(f"  floor: {table.name}", bare_postgres(copy, edition, folder))
+            with TableState(copy.ftc.store, copy.ftc.store.manifest(), table) as state:
+                if not state.empty:
+                    floors[table] = measure(f"  floor: {table.name}", bare_postgres(copy, state, folder))
         alone, every = run.wall / floors[ORGANISATION], run.wall / sum(floors.values())
         print(f"The run takes {alone:.1f} x the floor for organisation, and {every:.1f} x that for all its tables")
 

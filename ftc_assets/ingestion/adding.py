@@ -35,7 +35,7 @@ def add_reduced(source: Source, reduce: Reduce, paths: Sequence[Path], settings:
 
 
 def _fault(source: Source, file: InputFile, settings: Settings) -> str | None:
-    """A file that nothing identifies may be the main one under another name, so it is tried as that."""
+    """Why no part reads the file. One that nothing identifies is tried as the main file under another name."""
     try:
         if is_recognised(source.parts, file):
             return None

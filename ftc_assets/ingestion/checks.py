@@ -50,7 +50,7 @@ class Profile(BaseModel):
 
 
 def unreadable_files(profiles: Mapping[str, Profile]) -> Iterator[str]:
-    """A few odd rows stop nothing, but many mean that the format has changed."""
+    """A sentence on each file that has more unreadable rows than a few odd ones would explain."""
     for profile in profiles.values():
         if profile.set_aside > max(_ODD_ROWS_ALWAYS_ALLOWED, _allowance(profile.records)):
             yield (
@@ -60,7 +60,7 @@ def unreadable_files(profiles: Mapping[str, Profile]) -> Iterator[str]:
 
 
 def losses(before: Mapping[str, Profile], now: Mapping[str, Profile], only: str | None = None) -> Iterator[Cause]:
-    """The first for each file, from any check or `only` one."""
+    """The first way in which each file has lost too much, by any check or `only` one."""
     for name, profile in now.items():
         found = _losses(before[name], profile) if name in before else ()
         yield from islice((loss for loss in found if only in (None, loss.check)), 1)
@@ -75,7 +75,7 @@ def carry_peaks(before: Mapping[str, Profile], now: Mapping[str, Profile], at: d
 
 
 def forget_peaks(profiles: Mapping[str, Profile]) -> None:
-    """A loss that was accepted does not count against later loads."""
+    """Clears the sizes of the last month, so that a loss that was accepted does not count against later loads."""
     for profile in profiles.values():
         profile.peaks = []
 

@@ -13,7 +13,7 @@ _PUBLISHED_EARLY = timedelta(days=1)
 
 
 def date_in_names(names: Iterable[str], seen_on: date) -> date | None:
-    """The latest, where a month counts as its first day. A date that had not yet come is not the data's."""
+    """The latest date in the names that had come when they were seen. A month counts as its first day."""
     days = (day for name in names if (day := _date_in(name.lower())))
     return max((day for day in days if day <= seen_on + _PUBLISHED_EARLY), default=None)
 

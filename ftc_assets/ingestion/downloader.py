@@ -154,7 +154,7 @@ class Downloader:
         return None
 
     def _store_files(self) -> list[SnapshotFile]:
-        """Bytes that are in the store already keep their key; `--fresh` renews them."""
+        """Moves the fetched files into the store. Bytes that it has keep their key, and `--fresh` renews them."""
         keys = {file.sha256: file.key for file in self._stored}
         files = []
         for file, path in self._fetched:
@@ -205,7 +205,7 @@ class Downloader:
     def _download_reduced(
         self, reduce: "Reduce", url: str, target: Path, validators: dict[str, str] | None, options: dict[str, Any]
     ) -> Download | None:
-        """The file itself never leaves scratch space. Its reduction waits on a shelf until all have been fetched."""
+        """Downloads a file to scratch space and reduces it. The reduction waits on a shelf until all are fetched."""
         shelved, fresh = self._reduced_shelf / fingerprint(url, clock.now().date()), self.run.options.fresh
         known: dict[str, str] = {}
         if fresh or not shelved.is_file():

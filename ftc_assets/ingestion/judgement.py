@@ -62,7 +62,7 @@ class Judgement:
         ]
 
     def _losses(self, before: Mapping[str, checks.Profile]) -> Iterator[Cause]:
-        """Where a load may be for another year than the last, only what its parser measures by year is comparable."""
+        """Older data, and files that shrank. If loads are by year, only what the parser measures by year compares."""
         table, now = self._source.tables[0], self._load.profiles
         by_year = set() < set(table.accumulates_by) < set(table.key)
         unlike = {part.name for part in self._source.parts if by_year}
@@ -86,7 +86,7 @@ class Judgement:
                         yield Cause("cut", text)
 
     def _changed_records(self) -> list[Cause]:
-        """Those of the first table that has any, as a source's tables mostly describe the same records."""
+        """Too much turnover, in the first table that shows any, as a source's tables mostly hold the same records."""
         if (loaded := self._run.previous.load) is None:
             return []
         now = datetime.combine(self._load.data_date, time()) if self._load.data_date else self._at
@@ -117,7 +117,7 @@ def _records(load: Load, table: Table) -> turnover.Records:
 
 
 def require_accepted(source: Source, run: Run, snapshot: Snapshot, causes: list[Cause]) -> None:
-    """`--force` answers the causes that the user last saw, so it does not accept others in a later download."""
+    """Holds back a load that has causes, unless `--force` answers them. It answers only those that the user saw."""
     failure = run.manifest.failures.get(run.name)
     shown = [cause for cause in failure.causes if cause.check != "unreadable"] if failure else []
     unseen = snapshot.origin == "download" and shown and any(cause not in shown for cause in causes)

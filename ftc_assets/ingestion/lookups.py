@@ -83,7 +83,7 @@ class LookUp:
 
     @contextmanager
     def _turn(self, run: Run) -> Iterator[None]:
-        """Steps that run side by side on one machine ask in turn, and see each other's answers."""
+        """A lock, by which steps that run side by side on one machine ask in turn, and see each other's answers."""
         name = self.dataset or run.name
         with FileLock(run.store.folder.workspace / f"{self.table.name}.lock"):
             if latest := run.store.manifest().datasets.get(name):

@@ -27,11 +27,12 @@ _FIRST_RELEASE = datetime(2026, 1, 1)
 
 
 def set_dates_right(source: Source, store: Store, manifest: Manifest) -> bool:
-    """Move them back to now, in the store and in `manifest`. Returns whether there were any to move."""
+    """Move dates that are far ahead back to now, in the store and in `manifest`. Returns whether there were any."""
     names = (source.load_step, source.download_step)
     if not any(clock.is_ahead(manifest.dataset(name).published_at) for name in names):
         return False
-    stamps = [datetime.fromisoformat(text) for name in names for text in _STAMP.findall(_json(manifest.dataset(name)))]
+    texts = {name: manifest.dataset(name).model_dump_json() for name in names}
+    stamps = [datetime.fromisoformat(text) for name in names for text in _STAMP.findall(texts[name])]
     scrapes = store.read(provenance.SCRAPE, manifest.dataset(source.load_step).files_of(provenance.SCRAPE))
     stamps += scrapes["start_time"].to_pylist()
     ahead = sorted(filter(clock.is_ahead, stamps))
@@ -46,7 +47,7 @@ def set_dates_right(source: Source, store: Store, manifest: Manifest) -> bool:
 
     for name in filter(manifest.datasets.__contains__, names):
         dataset = manifest.dataset(name)
-        mended = Dataset.model_validate_json(_STAMP.sub(moved, _json(dataset)))
+        mended = Dataset.model_validate_json(_STAMP.sub(moved, texts[name]))
         rewrite = _rewriter(store, name, first - timedelta(days=1), last, error)
         for table in (*source.tables, *(table.earlier for table in source.tables), *provenance.TABLES):
             for version in (mended, *mended.earlier, *mended.undone):
@@ -55,10 +56,6 @@ def set_dates_right(source: Source, store: Store, manifest: Manifest) -> bool:
         manifest.datasets[name] = store.replace(name, mended, dataset, mending=True)
     log.info("%s: a run dated it %s, so the clock was wrong; those dates are now today's", source.name, last.date())
     return True
-
-
-def _json(dataset: Dataset) -> str:
-    return dataset.model_dump_json()
 
 
 def _rewriter(

@@ -38,7 +38,7 @@ class Repair:
     """A sentence on each thing that the tables have lost."""
 
     def mend(self, found: Examination, kept: Collection[str], offered: Iterable[Path] = ()) -> None:
-        """`kept` are the keys of the files that collections are built from, which only their user can give up."""
+        """Mends what was found. `kept` are the keys of collections' files, which only their user can give up."""
         damaged = set(found.flaws)
         for key, copy in put_back(self.store, found, offered):
             self.done.append(f"Restored {key} from {copy}.")

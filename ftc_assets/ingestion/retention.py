@@ -21,6 +21,8 @@ _MOST_HISTORY_FILES = 32
 
 
 class Retention:
+    """The next files of each of a source's tables, from a load and from what is stored."""
+
     def __init__(self, run: Run, load: Load, reread: Load | None, at: datetime, rerouted: bool) -> None:
         """`reread` is the last observation as it reads today, if that may differ from how it was stored.
 

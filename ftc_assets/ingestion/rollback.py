@@ -12,7 +12,7 @@ _MOST_REMEMBERED = 20
 
 
 def roll_back(store: Store, source: Source) -> str:
-    """Returns a sentence on what was done."""
+    """Undoes the source's last load, and returns a sentence on what was done."""
     current = store.prepare().dataset(source.load_step)
     if current.load is None:
         raise FtcError(f"{source.name} has no load to roll back.")

@@ -5,5 +5,5 @@ from ftc_assets.storage.manifest import Dataset
 
 
 def snapshots_in(dataset: Dataset) -> list[Snapshot]:
-    """Oldest first."""
+    """The dataset's snapshots, oldest first."""
     return [Snapshot.model_validate(snapshot) for snapshot in dataset.state.get("snapshots", [])]

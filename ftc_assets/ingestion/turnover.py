@@ -47,7 +47,7 @@ class Turnover(BaseModel, frozen=True):
     moved_column: str = ""
 
     def causes(self, file: str, elapsed: timedelta) -> Iterator[Cause]:
-        """More may change over several months than in one."""
+        """The reasons to hold the load back. More may change over several months than in one."""
         months, had = max(1.0, elapsed / _MONTH), self.before
         share = _CHURN_ALLOWED_IN_LARGE_TABLE if had > LARGE_FILE_RECORDS else _CHURN_ALLOWED
         few = max(2, min(_CHURN_ALWAYS_ALLOWED, had / 2))
@@ -64,7 +64,7 @@ class Turnover(BaseModel, frozen=True):
 
 
 def measure(table: Table, before: Records, now: Records, set_aside: int, scratch: Path) -> Turnover:
-    """`set_aside` counts the rows that could not be read now, whose records are not gone."""
+    """The turnover between two loads. `set_aside` counts the rows that are unreadable now, and so not gone."""
     details = _details(table)
     listed = {Keeps.VERSIONS: "valid_to IS NULL", Keeps.DEPARTED: "last_seen IS NULL"}.get(table.keeps, "true")
     digests = "".join(f", hash({_comparable(table, column)}) AS d{at}" for at, column in enumerate(details))
@@ -112,7 +112,7 @@ def _details(table: Table) -> list[Column]:
 
 
 def _comparable(table: Table, column: Column) -> str:
-    """A change of letter case renames nothing, but in a bulk table it would cost too much to allow for."""
+    """SQL for the value to compare. Names are put in lower case, except in a bulk table, where that costs too much."""
     return f"lower({quoted(column.name)})" if column.name in _NAMES and not table.bulk else quoted(column.name)
 
 

@@ -182,7 +182,7 @@ def _load(source: Source, run: Run, snapshot: Snapshot, selection: Selection, ch
 
 
 def _confirmation(source: Source, run: Run, loaded: LoadSummary, snapshot: Snapshot, selection: Selection) -> Draft:
-    """The same bytes were seen again: only the time of the last good fetch moves."""
+    """The draft for bytes that were seen again: only the time of the last good fetch moves."""
     summary = loaded.model_copy(update={"fetched_at": snapshot.confirmed_at, "origin": snapshot.origin})
     stored = [*source.tables, *(table.earlier for table in source.tables), REJECTED_ROW]
     kept = {table: run.previous.tables[table.name] for table in stored if table.name in run.previous.tables}

@@ -101,7 +101,7 @@ class _Watched(io.RawIOBase):
         self.last_byte = b""
 
     def close(self) -> None:
-        """pyarrow reads ahead on a thread of its own, and aborts the process if that is still at work when it ends."""
+        """Ends pyarrow's reading ahead, whose thread aborts the process if it is still at work when that ends."""
         with self._reading:
             self._stream = io.BytesIO()
 
@@ -117,7 +117,7 @@ class _Watched(io.RawIOBase):
 
 
 class _Batches:
-    """pyarrow reads the regular rows. Those with too few or too many cells are mended or marked, one by one."""
+    """A file's rows in batches. pyarrow reads the regular ones; those of another width are mended or marked here."""
 
     def __init__(self, file: InputFile, layout: Layout, shape: Shape, stream: IO[bytes]) -> None:
         self._file, self._layout, self._shape = file, layout, shape

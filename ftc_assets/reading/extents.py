@@ -50,7 +50,7 @@ def _area(places: Iterable[tuple[int, int]]) -> int:
 
 
 def _xlsx_span(sheet: bytes) -> int:
-    """Nothing, for a sheet that a quick search shows to be within the limit."""
+    """The cells that a sheet's values span, or 0 if a quick search shows it to be within the limit."""
     if b"<sheetData" in sheet and not all(outside.search(sheet) for outside in _OUTSIDE_A_SAFE_SHAPE):
         return 0
     row = column = height = width = 0
@@ -77,7 +77,7 @@ def _column_number(letters: str) -> int:
 
 
 def _ods_span(content: IO[bytes]) -> int:
-    """A run of spaces is stored as its length, so each space counts as a cell."""
+    """The cells that all sheets' values span. A run of spaces is stored as its length, so each counts as a cell."""
     span = rows = height = width = 0
     for row in _ods_rows(content):
         if not row.startswith(b"-row"):
@@ -115,7 +115,7 @@ def _repeats(attribute: re.Pattern[bytes], markup: bytes) -> int:
 
 
 def _xlsb_values(sheet: bytes) -> Iterator[tuple[int, int]]:
-    """Each record is its type and its length, in seven bits a byte, and then a row's or a cell's number."""
+    """The row and column of each value. A record is its type and length, in seven bits a byte, and then a number."""
     at = row = 0
 
     def number() -> int:

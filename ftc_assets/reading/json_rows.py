@@ -112,7 +112,7 @@ def _invalid(file: InputFile, cause: object) -> UnreadableFileError:
 
 
 def _unpack(file: InputFile, target: Path) -> Path:
-    """DuckDB reads from disk, and only UTF-8 with no byte-order mark."""
+    """A copy that DuckDB can read: on disk, in UTF-8, with no byte-order mark."""
     if file.size <= LARGEST_SAVED_BYTES:
         target.write_bytes(file.read_utf8())
         return target

@@ -17,7 +17,7 @@ _MOST_COLUMNS = 2**14
 
 
 def markup_sheets(file: InputFile) -> list[Sheet]:
-    """None for a page without a table."""
+    """The sheets of SpreadsheetML or HTML. A page without a table has none."""
     is_workbook = _OFFICE in file.opening and "<html" not in file.opening.lower()
     try:
         return list(_worksheets(file) if is_workbook else _html_tables(file))

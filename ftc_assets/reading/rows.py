@@ -41,7 +41,7 @@ _POINTS_FOR_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}(\.\d{3})+")
 
 @dataclass
 class Rows:
-    """`rows["Name"]` is a column of trimmed text, null where blank, and all null if the file lacks the column."""
+    """A file's rows. `rows["Name"]` is trimmed text, null where blank, and all null if the file lacks the column."""
 
     frame: pd.DataFrame
     present: frozenset[str]
@@ -70,7 +70,7 @@ class Rows:
 
     @classmethod
     def from_records(cls, file: str, columns: Sequence[str], records: Sequence[Mapping[str, object]]) -> "Rows":
-        """For a parser that has picked flat records out of a nested file itself."""
+        """Rows from flat records that a parser has picked out of a nested file itself."""
         cells = {
             name: pa.array([None if r.get(name) is None else str(r[name]) for r in records], pa.large_string())
             for name in columns
@@ -150,7 +150,7 @@ class Rows:
             self.frame[column] = without(self[column], *placeholders)
 
     def date(self, column: str, filler: datetime.date | None = None) -> Values:
-        """Day first, unless the file shows that a spreadsheet rewrote it month first. `filler` means no date."""
+        """Dates, read day first unless the file shows that it was saved month first. `filler` means no date."""
         encoded = to_text(self[column]).dictionary_encode()
         if (days := _plain_dates(encoded.dictionary)) is None:
             parse = partial(parse_date, month_first=True) if self._month_first(column) else parse_date
@@ -166,7 +166,7 @@ class Rows:
         return to_series(pc.add(days, pc.fill_null(times, datetime.timedelta())), self.index)
 
     def _month_first(self, column: str) -> bool:
-        """The column's own dates decide. If none of them must be day first, the other columns' count too."""
+        """Whether the column is month first. If none of its dates must be day first, the other columns' count too."""
         own = _numeric_dates(self[column])
         day_first, month_first = count_orders(own)
         if own and not day_first:

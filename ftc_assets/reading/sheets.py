@@ -54,7 +54,7 @@ def choose_delimiter(text: str) -> str:
 
 
 def _is_pasted_into_one_column(rows: list[list[str]]) -> bool:
-    """A spreadsheet that expects semicolons puts each line of a CSV in one cell, and saves it so."""
+    """Whether each line of a CSV is in one cell, as a spreadsheet that expects semicolons saves it."""
     if any(any(row[1:]) for row in rows):
         return False
     has_commas = [row[0].count(",") >= 3 for row in rows if any(row)]
@@ -74,7 +74,7 @@ def _delimited_rows(file: InputFile, text: str, delimiter: str) -> list[list[str
 
 
 def _loosely_quoted_rows(file: InputFile, text: str, delimiter: str) -> list[list[str]]:
-    """A stray quotation mark is harmless, unless it opens a cell that swallows the rows below or never ends."""
+    """The rows of text with stray quotation marks. One that swallows the rows below, or never ends, is refused."""
     rows: list[list[str]] = []
     # If the text ends inside a cell, that cell swallows this extra row too.
     extra_row = "\n" + delimiter * 256

@@ -80,7 +80,7 @@ def _xls_sheets(file: InputFile, data: bytes) -> Iterator[Sheet]:
 
 
 def _has_endless_stream(data: bytes) -> bool:
-    """xlrd would follow a small stream's circle of sectors until memory ran out."""
+    """Whether a small stream's sectors run in a circle, which xlrd would follow until memory ran out."""
     document = xlrd.compdoc.CompDoc(data, logfile=io.StringIO())
     for stream in document.dirlist:
         if stream.name.lower() in ("workbook", "book") and stream.tot_size < document.min_size_std_stream:

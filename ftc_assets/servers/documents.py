@@ -17,8 +17,8 @@ from ftc_assets import clock
 from ftc_assets.catalogue import PUBLIC_TABLES
 from ftc_assets.errors import ServerError
 from ftc_assets.schema.table import Table
-from ftc_assets.servers.edition import TableState
 from ftc_assets.servers.server import FOREIGN, SET_ASIDE_SUFFIX, Server, Stamp
+from ftc_assets.servers.table_state import TableState
 from ftc_assets.storage.database import quoted
 from ftc_assets.storage.manifest import fingerprint
 from ftc_assets.wording import counted
@@ -46,7 +46,7 @@ class DocumentServer(Server, Generic[Item]):
     def _create(self, staging: str, table: Table, stamp: Stamp) -> None: ...
 
     @abstractmethod
-    def _batches(self, edition: TableState) -> Iterator[list[Item]]: ...
+    def _batches(self, state: TableState) -> Iterator[list[Item]]: ...
 
     @abstractmethod
     def _send(self, staging: str, batch: list[Item]) -> None: ...
@@ -69,22 +69,22 @@ class DocumentServer(Server, Generic[Item]):
     def _drop(self, staging: str) -> None:
         """Delete it, unless it has been swapped in."""
 
-    def _version(self, edition: TableState) -> str:
+    def _version(self, state: TableState) -> str:
         source = inspect.getsourcefile(inspect.getmodule(self._function) or inspect) if self._function else None
-        return fingerprint(edition.version, self._options, source and Path(source).read_bytes())
+        return fingerprint(state.version, self._options, source and Path(source).read_bytes())
 
-    def _write(self, edition: TableState, stamp: Stamp, previous: Stamp | None, fresh: bool) -> str:
-        place = self.place_of(edition.table)
+    def _write(self, state: TableState, stamp: Stamp, previous: Stamp | None, fresh: bool) -> str:
+        place = self.place_of(state.table)
         prefix = f"ftc-load-{place}-"
         self._drop_abandoned(prefix)
         staging = f"{prefix}{clock.now():{_TIME}}-{uuid4().hex[:8]}"
         try:
-            self._create(staging, edition.table, stamp)
-            sent = self._send_all(staging, self._batches(edition))
-            if (held := self._finish(staging, edition.table)) != sent:
+            self._create(staging, state.table, stamp)
+            sent = self._send_all(staging, self._batches(state))
+            if (held := self._finish(staging, state.table)) != sent:
                 raise ServerError(f"{sent:,} documents were sent for {place}, but it holds {held:,}. Do ids repeat?")
-            if not sent and not edition.empty:
-                raise ServerError(f"{self._options[0]} returned no document for any row of {edition.table.name}")
+            if not sent and not state.empty:
+                raise ServerError(f"{self._options[0]} returned no document for any row of {state.table.name}")
             if previous == FOREIGN:
                 self._set_aside(place, place + SET_ASIDE_SUFFIX)
             self._swap(staging, place)
@@ -95,7 +95,7 @@ class DocumentServer(Server, Generic[Item]):
         return f"{counted(sent, 'document')} written"
 
     def _send_all(self, staging: str, batches: Iterable[list[Item]]) -> int:
-        """Each batch is sent on another thread while the next is made."""
+        """Sends each batch on another thread while the next is made, and counts the documents."""
         sent = 0
         sending: Future[None] | None = None
         with ThreadPoolExecutor(1) as thread:
@@ -145,5 +145,5 @@ def document_id(table: Table) -> str:
 
 
 def keeps_id_apart(table: Table) -> bool:
-    """An organisation's document has `_id` in place of `id`, as in the 2019 scrapers."""
+    """Whether its documents have `_id` in place of `id`, as organisations' had in the 2019 scrapers."""
     return table.name == "organisation"

@@ -31,17 +31,14 @@ def has_fields(kind: pa.DataType) -> bool:
 
 
 def rows_from_json(table: Table, pages: Iterable[list[str]]) -> pa.Table:
-    """Each text is one row, as an object. A field that is missing or of another type is null."""
+    """The rows in pages of JSON objects. A field that is missing or of another type is null."""
     # Decimals are read as text, so that they do not pass through a double.
     types = {c.name: "VARCHAR" if pa.types.is_decimal(c.type) else sql_type(c.type) for c in table.columns}
     columns = ", ".join(
         f"try_cast(r.{quoted(c.name)} AS {sql_type(c.type)}) AS {quoted(c.name)}" for c in table.columns
     )
     with engine() as database:
-        database.register("texts", pa.table({"text": pa.chunked_array(list(map(_texts, pages)), pa.string())}))
+        texts = pa.chunked_array([pa.array(page, pa.string()) for page in pages], pa.string())
+        database.register("texts", pa.table({"text": texts}))
         parsed = f"SELECT from_json(text, {literal(json.dumps(types))}) AS r FROM texts"
         return table.conform(database.sql(f"SELECT {columns} FROM ({parsed})").to_arrow_table())
-
-
-def _texts(page: list[str]) -> pa.Array:
-    return pa.array(page, pa.string())

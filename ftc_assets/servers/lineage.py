@@ -14,7 +14,7 @@ def recordable(version: str) -> str:
 
 
 def record(store: Store, versions: Iterable[str]) -> None:
-    """Before they are sent, so that a kill in between cannot leave a server with a version that we do not know."""
+    """Notes versions before they are sent, so that a kill cannot leave a server with one that we do not know."""
     lines = "".join(f"{version}\n" for version in versions).encode()
     store.folder.swap(_KEY, lambda recorded: (recorded or b"") + lines)
 

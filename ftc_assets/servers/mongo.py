@@ -15,9 +15,9 @@ from ftc_assets.exports.plain_values import to_json
 from ftc_assets.schema.organisations import ORGANISATION
 from ftc_assets.schema.table import Column, Table
 from ftc_assets.servers.documents import DOCUMENT_TABLES, Document, DocumentServer, document_id, keeps_id_apart
-from ftc_assets.servers.edition import BATCH_ROWS, TableState
 from ftc_assets.servers.json_form import has_fields, json_of, rows_from_json
 from ftc_assets.servers.server import CONNECT_SECONDS, FOREIGN, LOOKED_UP_BY, Stamp
+from ftc_assets.servers.table_state import BATCH_ROWS, TableState
 from ftc_assets.settings import Settings, revealed
 from ftc_assets.storage.database import quoted
 
@@ -74,14 +74,14 @@ class MongoServer(DocumentServer[Document]):
         validator = {"$jsonSchema": {"title": _TITLE, "description": json.dumps(asdict(stamp))}}
         self._database.create_collection(staging, validator=validator, validationLevel="off")
 
-    def _batches(self, edition: TableState) -> Iterator[list[Document]]:
-        table = edition.table
+    def _batches(self, state: TableState) -> Iterator[list[Document]]:
+        table = state.table
         columns = [column for column in table.columns if not (column.name == "id" and keeps_id_apart(table))]
         fields = {column.name: _reading(column) for column in columns}
         if table.key:
             fields["_id"] = document_id(table), _plain
-        query = f"SELECT {', '.join(sql for sql, _ in fields.values())} FROM {edition.view}"
-        for batch in edition.batches(query, min(self.settings.mongo_bulk_limit, BATCH_ROWS)):
+        query = f"SELECT {', '.join(sql for sql, _ in fields.values())} FROM {state.view}"
+        for batch in state.batches(query, min(self.settings.mongo_bulk_limit, BATCH_ROWS)):
             values = [read(array) for (_, read), array in zip(fields.values(), batch.columns, strict=True)]
             documents = [dict(zip(fields, row, strict=True)) for row in zip(*values, strict=True)]
             yield list(self._customised(table, documents)) if self._function else documents

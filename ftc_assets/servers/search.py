@@ -18,10 +18,10 @@ from ftc_assets.fetching.trust import TrustingAdapter
 from ftc_assets.schema.organisations import ORGANISATION
 from ftc_assets.schema.table import Table
 from ftc_assets.servers.documents import DOCUMENT_TABLES, DocumentServer, keeps_id_apart
-from ftc_assets.servers.edition import BATCH_ROWS, TableState
 from ftc_assets.servers.json_form import rows_from_json
 from ftc_assets.servers.search_documents import ANALYSIS, documents_query, mapping
 from ftc_assets.servers.server import CONNECT_SECONDS, FOREIGN, Stamp
+from ftc_assets.servers.table_state import BATCH_ROWS, TableState
 from ftc_assets.settings import Settings, revealed
 
 _ANSWER_SECONDS = 300
@@ -71,19 +71,19 @@ class SearchServer(DocumentServer[str]):
         mappings = {"_meta": {_STAMP: asdict(stamp)}, "properties": mapping(table)}
         self._ask("PUT", staging, json={"settings": settings, "mappings": mappings})
 
-    def _batches(self, edition: TableState) -> Iterator[list[str]]:
+    def _batches(self, state: TableState) -> Iterator[list[str]]:
         limit = self.settings.es_bulk_limit
-        for batch in edition.batches(documents_query(edition.table, self.settings.es_type), max(limit, BATCH_ROWS)):
+        for batch in state.batches(documents_query(state.table, self.settings.es_type), max(limit, BATCH_ROWS)):
             pairs = zip(batch["id"].to_pylist(), batch["body"].to_pylist(), strict=True)
             if self._function:
                 given = (json.loads(body) | ({"_id": key} if key else {}) for key, body in pairs)
-                items = [_item(made.pop("_id", None), to_json(made)) for made in self._customised(edition.table, given)]
+                items = [_item(made.pop("_id", None), to_json(made)) for made in self._customised(state.table, given)]
             else:
                 items = [_item(key, body) for key, body in pairs]
             yield from (items[start : start + limit] for start in range(0, len(items), limit))
 
     def _send(self, staging: str, batch: list[str]) -> None:
-        """A bulk request is answered with 200 whatever became of its items."""
+        """Sends a batch, and again the items that met a busy server. The answer is 200 whatever became of them."""
         for pause in _PAUSES_WHEN_BUSY:
             time.sleep(pause)
             answer = self._ask(

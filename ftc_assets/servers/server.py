@@ -11,7 +11,7 @@ import pyarrow as pa
 from ftc_assets.errors import ServerError
 from ftc_assets.schema.table import Table
 from ftc_assets.servers import lineage
-from ftc_assets.servers.edition import TableState
+from ftc_assets.servers.table_state import TableState
 from ftc_assets.settings import Settings
 from ftc_assets.storage.manifest import Manifest, fingerprint
 from ftc_assets.storage.store import Store
@@ -30,7 +30,7 @@ LOOKED_UP_BY = frozenset(
 
 @dataclass(frozen=True)
 class Stamp:
-    """Kept on the server beside a table, and changed in the same instant as its rows."""
+    """Who wrote a table, and which version. It is kept on the server, and changes in the same instant as the rows."""
 
     owner: str | None
     """The id of the store that wrote it, or None if ftc-assets did not make it."""
@@ -99,16 +99,16 @@ class Server(ABC):
         with self._turn(table):
             place = self.place_of(table)
             stamp, manifest = self._stamps().get(place), self._store.prepare()
-            with TableState(self._store, manifest, table) as edition:
-                if stamp == self._stamp_for(edition, manifest) and not fresh:
+            with TableState(self._store, manifest, table) as state:
+                if stamp == self._stamp_for(state, manifest) and not fresh:
                     return None
                 ours = stamp is not None and stamp.owner == manifest.id
-                if edition.empty and not (ours and _has_data(manifest)):
+                if state.empty and not (ours and _has_data(manifest)):
                     return None
                 if stamp:
                     self._require_ours({place: stamp}, manifest)
                     self._require_known({place: stamp}, manifest)
-                return self._write(edition, self._recorded_stamp(edition, manifest), stamp, fresh)
+                return self._write(state, self._recorded_stamp(state, manifest), stamp, fresh)
 
     @abstractmethod
     def read(self, table: Table) -> pa.Table:
@@ -123,7 +123,7 @@ class Server(ABC):
         """By place, for each of our places that is in use."""
 
     @abstractmethod
-    def _write(self, edition: TableState, stamp: Stamp, previous: Stamp | None, fresh: bool) -> str: ...
+    def _write(self, state: TableState, stamp: Stamp, previous: Stamp | None, fresh: bool) -> str: ...
 
     @abstractmethod
     def _close(self) -> None: ...
@@ -135,18 +135,18 @@ class Server(ABC):
     def _make_ready(self, stamps: Mapping[str, Stamp], manifest: Manifest) -> None:  # noqa: B027
         """Create whatever must exist before a table is written."""
 
-    def _version(self, edition: TableState) -> str:
-        return edition.version
+    def _version(self, state: TableState) -> str:
+        return state.version
 
     @staticmethod
     def _cause(error: Exception) -> str:
         return str(error)
 
-    def _stamp_for(self, edition: TableState, manifest: Manifest) -> Stamp:
-        return Stamp(manifest.id, lineage.recordable(self._version(edition)))
+    def _stamp_for(self, state: TableState, manifest: Manifest) -> Stamp:
+        return Stamp(manifest.id, lineage.recordable(self._version(state)))
 
-    def _recorded_stamp(self, edition: TableState, manifest: Manifest) -> Stamp:
-        stamp = self._stamp_for(edition, manifest)
+    def _recorded_stamp(self, state: TableState, manifest: Manifest) -> Stamp:
+        stamp = self._stamp_for(state, manifest)
         lineage.record(self._store, [stamp.version])
         return stamp
 

@@ -45,7 +45,7 @@ def record_decision(store: Store, kind: str, decision: BaseModel) -> None:
 
 
 def _next_time(store: Store, kind: str) -> datetime:
-    """After the last decision, even if this machine's clock is behind the one that made it."""
+    """A time after the last decision's, even if this machine's clock is behind the one that made it."""
     for key in decision_keys(store, kind)[-1:]:
         with suppress(ValueError):
             last = datetime.strptime(key.rpartition("/")[2].partition("-")[0], _STAMP)
@@ -54,7 +54,7 @@ def _next_time(store: Store, kind: str) -> datetime:
 
 
 def decision_keys(store: Store, kind: str) -> list[str]:
-    """Oldest first, with any of which only the spare is left, so that a lost decision is never passed over.
+    """The decisions' keys, oldest first. One of which only the spare is left is listed, so it is never passed over.
 
     The list changes whenever a decision is made, so it serves in a fingerprint.
     """

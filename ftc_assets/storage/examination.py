@@ -69,7 +69,7 @@ def glance(store: Store, manifest: Manifest, kept: Iterable[str] = ()) -> Flaws:
 
 
 def damage_behind(error: Exception, store: Store) -> DamageError | None:
-    """Damage that leaves a file its size shows only as a reader's error. On S3, reading every file takes too long."""
+    """The damaged file that may have caused a reader's error. On S3 only sizes are looked at, to save time."""
     is_explained = isinstance(error, FtcError) and not is_from_a_parquet_reader(error)
     if is_explained or isinstance(error, DamageError | MemoryError) or getattr(error, "errno", None):
         return None
@@ -107,7 +107,7 @@ def _decisions(store: Store) -> set[str]:
 
 
 def _unlike_their_spares(store: Store, checksums: Mapping[str, Checksum | None], flaws: Flaws) -> Flaws:
-    """Among the files that have no checksum, and that read well enough."""
+    """The files that differ from their spares, among those that have no checksum and read well enough."""
     sound, local = {key for key, checksum in checksums.items() if not checksum} - flaws.keys(), store.folder.local
     pairs = [(key, spare) for key in sound if (spare := keys.spare_of(key)) in sound]
     return {key: ALTERED for key, spare in pairs if not filecmp.cmp(local(key), local(spare), shallow=False)}

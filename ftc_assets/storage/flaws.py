@@ -17,7 +17,7 @@ _PARQUET_END = b"PAR1"
 
 
 def is_from_a_parquet_reader(error: Exception) -> bool:
-    """DuckDB has no class of error for a damaged file, but it names the file or the format of its headers."""
+    """Whether DuckDB met a damaged file. It has no class for that, but names the file or the format of its headers."""
     return bool(re.search(r"datasets.*\.parquet|TProtocolException", str(error)))
 
 
@@ -30,7 +30,7 @@ def flaw_in_size(checksum: Checksum | None, size: int | None) -> str | None:
 
 
 def plain_flaw(key: str, file: Path) -> str | None:
-    """What can be told at little cost. A kept file is hashed, as it is opened only to be parsed whole."""
+    """The flaw that can be told at little cost. A kept file is hashed, as it is opened only to be parsed whole."""
     try:
         stat = file.stat()
     except FileNotFoundError:
@@ -44,7 +44,7 @@ def plain_flaw(key: str, file: Path) -> str | None:
 
 
 def any_flaw(key: str, file: Path, checksum: Checksum | None) -> str | None:
-    """Reads the whole file. One that has no checksum is judged by whether it can be read as its key's kind."""
+    """The flaw that reading the whole file shows. One with no checksum need only be readable as its key's kind."""
     try:
         size = file.stat().st_size
     except FileNotFoundError:

@@ -31,7 +31,7 @@ class Folder(Protocol):
         """The keys at any depth in this folder, sorted."""
 
     def sizes(self, keys: Collection[str]) -> dict[str, int]:
-        """Of those that exist."""
+        """The size of each of these files that exists."""
 
     def delete(self, keys: Iterable[str]) -> None: ...
 

@@ -53,7 +53,7 @@ def kept_key(source: str, file: Path) -> str:
 
 
 def checksum_in(key: str) -> Checksum | None:
-    """None for a file of format 1, unless it is a kept one."""
+    """The checksum that a key holds. One of format 1 has none, unless it is a kept file's."""
     if staged := _STAGED.fullmatch(key):
         return Checksum(staged["digest"], int(staged["size"]))
     return Checksum(kept["digest"]) if (kept := _KEPT.fullmatch(key)) else None
@@ -83,7 +83,7 @@ def spare_of(key: str) -> str:
 
 
 def original_of(key: str) -> str:
-    """The key itself, unless it is a spare's."""
+    """The key of the file that a spare copies. Any other key is its own original."""
     return key.removeprefix(f"{SPARES}/").removesuffix(".spare") if key.startswith(f"{SPARES}/") else key
 
 

@@ -24,7 +24,7 @@ class ManifestFile:
         self._folder, self._url, self._sample = folder, url, sample
 
     def read(self) -> Manifest:
-        """That of a new store, if nothing was ever written."""
+        """The manifest, which is a new store's if nothing was ever written."""
         content = self._folder.read(MANIFEST)
         known, manifest = ManifestFile._last_read
         if manifest is None or content is None or content != known:
@@ -32,11 +32,11 @@ class ManifestFile:
         return manifest.model_copy(update={"datasets": dict(manifest.datasets), "failures": dict(manifest.failures)})
 
     def read_spare(self) -> Manifest | None:
-        """None if it is missing or damaged."""
+        """The spare, or None if it is missing or damaged."""
         return self._sound(self._folder.read(SPARE_MANIFEST))
 
     def change(self, edit: Callable[[Manifest], None]) -> Manifest:
-        """Lose no other writer's change. `edit` may be called again."""
+        """Edit the manifest, losing no other writer's change. `edit` may be called again."""
         edited: list[Manifest] = []
 
         def changed(content: bytes | None) -> bytes:

@@ -31,7 +31,7 @@ _SECONDS_BETWEEN_PRUNES = 600
 
 
 class S3Folder:
-    """Its local copies never go stale, as files never change, and never outgrow the bucket, as they are pruned."""
+    """A `Folder` in a bucket. Its local copies never go stale, as files never change, and are pruned to match it."""
 
     def __init__(self, url: str, settings: Settings) -> None:
         self.url = url.rstrip("/")
@@ -113,7 +113,7 @@ class S3Folder:
         return False
 
     def _require_conditional_writes(self) -> None:
-        """Once on each machine, as the store may have been copied to this server rather than made on it."""
+        """Refuses a server that ignores conditions. Each machine asks once, as the store may have been copied there."""
         if (passed := self.workspace / "obeys-conditions").exists():
             return
         probe = f"probe-{uuid4().hex}"

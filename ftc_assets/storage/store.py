@@ -54,7 +54,7 @@ class Store:
 
     @classmethod
     def open(cls, settings: Settings) -> "Store":
-        """Creates nothing until something is written."""
+        """The store at FTC_HOME. Nothing is created until something is written."""
         url = settings.store_url
         if url.startswith("s3://"):
             from ftc_assets.storage.s3 import S3Folder
@@ -181,7 +181,7 @@ class Store:
         self.folder.delete(key for key, at in unused.items() if at and abs(clock.now() - at) > _LONGEST_STEP)
 
     def _delete(self, unused: Iterable[str]) -> None:
-        """Kept files stay, whatever names them. A file of format 1 does not say whether it has a spare."""
+        """Deletes staged files and their spares, which a key of format 1 does not mention. Kept files always stay."""
         for key in filter(keys.is_staged, unused):
             may_have_spare = keys.promises_spare(key) or not keys.checksum_in(key)
             self.folder.delete([key, keys.spare_of(key)] if may_have_spare else [key])

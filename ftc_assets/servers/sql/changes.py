@@ -5,24 +5,24 @@ import json
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from ftc_assets.servers.edition import TableState
 from ftc_assets.servers.sql.tables import unit_of
+from ftc_assets.servers.table_state import TableState
 from ftc_assets.storage.database import column_list, literal_list, quoted
 
 _PUBLISHERS = b"publishers"
 
 
 class Changes:
-    """`rows` is SQL for the rows to write. Without usable digests those are all rows, and `everything` is set.
+    """What a server lacks of a table. `rows` is SQL for it: without usable digests, all rows and `everything`.
 
     The tables `_old` and `_new` hold each unit's digest and number of rows: on the server, and in the store.
     """
 
-    def __init__(self, edition: TableState, digests: bytes | None, rows_held: int) -> None:
-        self.edition = edition
-        self.table = edition.table
-        self.unit = unit_of(edition.table)
-        self._database = edition.database
+    def __init__(self, state: TableState, digests: bytes | None, rows_held: int) -> None:
+        self.state = state
+        self.table = state.table
+        self.unit = unit_of(state.table)
+        self._database = state.database
         self._unit = column_list(self.unit)
         # Rows that are compared in groups keep their publisher beside their digest.
         self._groups = [*self.unit, *([split] if (split := self.table.split_by) and not self.table.key else [])]
@@ -31,7 +31,7 @@ class Changes:
         self._old_publishers: dict[str, str | None] = json.loads(noted.get(_PUBLISHERS, "{}"))
         changed = self._compare() if old is not None and self._recall(old, rows_held) else None
         self.everything = changed is None
-        self.rows = changed or edition.view
+        self.rows = changed or state.view
         if self.everything:
             self._create("_new", self._all_digests())
         self.written = self._count("_new" if self.everything else "_changed")
@@ -43,7 +43,7 @@ class Changes:
 
     def digests(self) -> bytes:
         file = pa.BufferOutputStream()
-        noted = {_PUBLISHERS: json.dumps(self.edition.publishers)}
+        noted = {_PUBLISHERS: json.dumps(self.state.publishers)}
         pq.write_table(
             self._database.table("_new").to_arrow_table().replace_schema_metadata(noted),
             file,
@@ -53,7 +53,7 @@ class Changes:
         return bytes(file.getvalue())
 
     def _recall(self, old: pa.Table, rows_held: int) -> bool:
-        """False if they cannot be used: the key is another, or someone has added or deleted rows."""
+        """Loads the old digests. False if they cannot be used: the key is another, or rows were added or deleted."""
         self._database.from_arrow(old).create("_old")
         return bool(old.column_names == [*self._groups, "_digest", "_rows"]) and self._count("_old") == rows_held
 
@@ -61,8 +61,8 @@ class Changes:
         return self._compare_rows() if self.table.key else self._compare_groups()
 
     def _compare_rows(self) -> str:
-        """Keeps the changed rows as it finds them, so that only the key is read twice."""
-        key, view = self._unit, self.edition.view
+        """SQL for the changed rows, which are kept as they are found, so that only the key is read twice."""
+        key, view = self._unit, self.state.view
         digested = f"SELECT *, {self._row_digest()} AS _digest, 1 AS _rows FROM {view}"
         self._create("_changed", f"FROM ({digested}) ANTI JOIN _old USING ({key}, _digest)")
         unchanged = f"SELECT {key} FROM {view} ANTI JOIN _changed USING ({key})"
@@ -79,11 +79,11 @@ class Changes:
         # No join, here or on the server, would find the rows of a unit that is null.
         if self._count(f"(FROM _changed UNION ALL FROM _stale) WHERE {self._unit} IS NULL"):
             return None
-        return f"(FROM {self.edition.view} WHERE {may_differ}) SEMI JOIN _changed USING ({self._unit})"
+        return f"(FROM {self.state.view} WHERE {may_differ}) SEMI JOIN _changed USING ({self._unit})"
 
     def _may_differ(self) -> str:
         """A condition that leaves out the rows whose stored files are as they were, so that those are not read."""
-        old, new = self._old_publishers, self.edition.publishers
+        old, new = self._old_publishers, self.state.publishers
         if not (self.table.split_by and old and all([*old.values(), *new.values()])):
             return "true"
         changed = sorted({str(name) for _, name in old.items() ^ new.items()})
@@ -91,9 +91,9 @@ class Changes:
 
     def _all_digests(self, condition: str = "true") -> str:
         if self.table.key:
-            return f"SELECT {self._unit}, {self._row_digest()} AS _digest, 1 AS _rows FROM {self.edition.view}"
+            return f"SELECT {self._unit}, {self._row_digest()} AS _digest, 1 AS _rows FROM {self.state.view}"
         totals = f"hash(sum({self._row_digest()})) AS _digest, count(*) AS _rows"
-        return f"SELECT {column_list(self._groups)}, {totals} FROM {self.edition.view} WHERE {condition} GROUP BY ALL"
+        return f"SELECT {column_list(self._groups)}, {totals} FROM {self.state.view} WHERE {condition} GROUP BY ALL"
 
     def _row_digest(self) -> str:
         # A list hashes alike whether it is empty or null.

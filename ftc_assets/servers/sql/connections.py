@@ -49,7 +49,7 @@ def engine_for(settings: Settings) -> sa.Engine:
 def transaction(
     engine: sa.Engine, schema: str | None, writing: bool = True, only: str | None = None
 ) -> Iterator[sa.Connection]:
-    """One that is `writing` waits its turn behind any other, and is undone whole, changes of schema included.
+    """A transaction. One that is `writing` waits behind any other, and is undone whole, changes of schema included.
 
     On PostgreSQL, those that each write `only` a different table do not wait for each other.
     """

@@ -39,7 +39,7 @@ _GRANTS = """
 
 @contextmanager
 def carrying_over(connection: sa.Connection, replaced: Iterable[str]) -> Iterator[None]:
-    """Around the renaming of these tables and the making of ours."""
+    """Notes the views and grants on these tables, and makes them again once the block has put ours in their place."""
     tables = sorted(_SCRAPERS_TABLES.intersection(replaced))
     found = bool(tables) and connection.dialect.name == "postgresql"
     dependants = connection.execute(sa.text(f"{_VIEWS} UNION ALL {_GRANTS}"), {"tables": tables}).all() if found else []

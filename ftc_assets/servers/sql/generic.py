@@ -22,5 +22,5 @@ def write(connection: sa.Connection, changes: Changes) -> None:
         f"{json_of(column) if pa.types.is_nested(column.type) else quoted(column.name)} AS {quoted(column.name)}"
         for column in changes.table.columns
     )
-    for batch in changes.edition.batches(f"SELECT {', '.join(values)} FROM {changes.rows}"):
+    for batch in changes.state.batches(f"SELECT {', '.join(values)} FROM {changes.rows}"):
         connection.execute(target.insert(), batch.to_pylist())

@@ -18,7 +18,7 @@ from ftc_assets.servers.sql.tables import LEDGER, METADATA, SQL_TABLES
 
 
 def stamps_in(connection: sa.Connection) -> dict[str, Stamp]:
-    """For each table that is in use. One that we made but have not yet written is not."""
+    """The stamp of each table that is in use. One that we made but have not yet written is not."""
     present = _present(connection)
     stamps = dict.fromkeys(present & SQL_TABLES.keys(), FOREIGN)
     if LEDGER.name in present:
@@ -40,7 +40,7 @@ def upgrade(connection: sa.Connection) -> None:
 
 
 def _follow_declaration(connection: sa.Connection, table: sa.Table) -> None:
-    """An installed subject has no migrations. Its table gains new columns; after any other change it is made again."""
+    """Adds new columns to an installed subject's table, which has no migrations. Any other change drops it."""
     options = {
         "include_name": lambda name, kind, _: kind != "table" or name == table.name,
         "include_object": lambda _, name, kind, *__: kind == "column" or (kind, name) == ("table", table.name),

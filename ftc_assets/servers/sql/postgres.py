@@ -21,7 +21,7 @@ _ASIDE = "ftc_load_"
 
 
 def write(connection: sa.Connection, changes: Changes, rows_held: int) -> None:
-    table, target = changes.table, changes.edition.view
+    table, target = changes.table, changes.state.view
     rows = _rows_of(changes)
     if not rows_held:
         _fill(connection, SQL_TABLES[table.name], rows)
@@ -35,7 +35,7 @@ def write(connection: sa.Connection, changes: Changes, rows_held: int) -> None:
 
 
 def drop_indexes(connection: sa.Connection, table: sa.Table) -> None:
-    """Before a first load, since building them afterwards is faster. It needs a short transaction of its own."""
+    """Drops them before a first load, as building them afterwards is faster. It needs a transaction of its own."""
 
     def drop() -> None:
         for index in table.indexes:
@@ -80,7 +80,7 @@ def _aside(index: str) -> str:
 
 
 def _rows_of(changes: Changes) -> Iterable[pa.RecordBatch]:
-    return changes.edition.batches(copy_query(changes.table.columns, changes.rows))
+    return changes.state.batches(copy_query(changes.table.columns, changes.rows))
 
 
 def _value(column: Column) -> str:
@@ -101,7 +101,7 @@ def _fill(connection: sa.Connection, table: sa.Table, rows: Iterable[pa.RecordBa
 
 
 def _delete_gone(connection: sa.Connection, changes: Changes) -> None:
-    table, target = changes.table, changes.edition.view
+    table, target = changes.table, changes.state.view
     same = " AND ".join(f"other.{name} = {target}.{name}" for name in map(quoted, changes.unit))
     if changes.everything:
         unless_kept = f"WHERE NOT EXISTS (SELECT FROM ftc_changed AS other WHERE {same})" if table.key else ""
@@ -109,13 +109,13 @@ def _delete_gone(connection: sa.Connection, changes: Changes) -> None:
     elif gone := changes.stale(gone_only=bool(table.key)):
         by_name = {column.name: column for column in table.columns}
         query = copy_query([by_name[name] for name in changes.unit], "_gone")
-        units = changes.edition.database.cursor().register("_gone", gone).sql(query).to_arrow_table()
+        units = changes.state.database.cursor().register("_gone", gone).sql(query).to_arrow_table()
         _stage(connection, "ftc_gone", target, changes.unit, units.to_batches())
         connection.exec_driver_sql(f"DELETE FROM {target} USING ftc_gone AS other WHERE {same}")
 
 
 def _upsert(connection: sa.Connection, changes: Changes) -> None:
-    table, target = changes.table, changes.edition.view
+    table, target = changes.table, changes.state.view
     columns = column_list(table.names)
     old, new = (", ".join(f"{row}.{quoted(name)}" for name in table.names) for row in (target, "excluded"))
     connection.exec_driver_sql(
@@ -141,7 +141,7 @@ def _copy(connection: sa.Connection, target: str, columns: Iterable[str], rows: 
 
 
 def csv_of(batch: pa.RecordBatch) -> memoryview:
-    """Arrow quotes all text and leaves a null bare, which is how COPY tells a null from an empty string."""
+    """The rows as CSV. Arrow quotes all text and leaves a null bare, which is how COPY tells it from empty text."""
     text = pa.BufferOutputStream()
     pyarrow.csv.write_csv(batch, text, pyarrow.csv.WriteOptions(include_header=False))
     return memoryview(text.getvalue())

@@ -13,7 +13,6 @@ from ftc_assets.catalogue import PUBLIC_TABLES
 from ftc_assets.errors import ServerError
 from ftc_assets.exports.plain_values import to_json
 from ftc_assets.schema.table import Table
-from ftc_assets.servers.edition import BATCH_ROWS, TableState
 from ftc_assets.servers.json_form import rows_from_json
 from ftc_assets.servers.server import FOREIGN, SET_ASIDE_SUFFIX, Server, Stamp
 from ftc_assets.servers.sql import generic, migrating, postgres
@@ -22,6 +21,7 @@ from ftc_assets.servers.sql.connections import DRIVER_ERRORS, engine_for, transa
 from ftc_assets.servers.sql.dependants import carrying_over
 from ftc_assets.servers.sql.locks import between_readers
 from ftc_assets.servers.sql.tables import LEDGER, SQL_TABLES
+from ftc_assets.servers.table_state import BATCH_ROWS, TableState
 from ftc_assets.settings import Settings
 from ftc_assets.storage.manifest import Manifest
 from ftc_assets.wording import counted
@@ -70,7 +70,7 @@ class SqlServer(Server):
             loads = [Changes(state, None, 0) for state in states if not state.empty]
             (self._migrate_postgres if self._is_postgres else self._migrate)(list(foreign), loads)
             for load in loads:
-                self._enter_in_ledger(load, self._recorded_stamp(load.edition, manifest))
+                self._enter_in_ledger(load, self._recorded_stamp(load.state, manifest))
                 log.info("sql/%s: taken over, with %s", load.table.name, counted(load.written, "row"))
             for name in (state.table.name for state in states if state.empty):
                 log.warning(
@@ -94,15 +94,15 @@ class SqlServer(Server):
             postgres.write_aside(self._connection, load)
         between_readers(self._connection, swap)
 
-    def _write(self, edition: TableState, stamp: Stamp, previous: Stamp | None, fresh: bool) -> str:
-        connection, table = self._connection, SQL_TABLES[edition.table.name]
+    def _write(self, state: TableState, stamp: Stamp, previous: Stamp | None, fresh: bool) -> str:
+        connection, table = self._connection, SQL_TABLES[state.table.name]
         if self._is_postgres and previous is None:
             with transaction(self._engine, self.settings.db_schema, writing=False) as brief:
                 if not brief.scalar(sa.select(sa.exists().select_from(table))):
                     postgres.drop_indexes(brief, table)
         rows_held = connection.scalar(sa.select(sa.func.count()).select_from(table)) or 0
         digests = None if fresh else connection.scalar(sa.select(LEDGER.c.digests).where(LEDGER.c.name == table.name))
-        changes = Changes(edition, digests, rows_held)
+        changes = Changes(state, digests, rows_held)
         if self._is_postgres:
             postgres.write(connection, changes, rows_held)
         else:

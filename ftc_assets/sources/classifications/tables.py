@@ -5,7 +5,7 @@ from ftc_assets.sources.finances.tables import CHARITY_POLICY
 
 _ORG_ID = Column("org_id", TEXT, "The charity's org id. `linked_organisation` leads to the preferred one")
 _CODE = (
-    Column("scheme", TEXT, "`ccew`, which the charity chose; or `ukcat` or `icnptso`, which a program assigned"),
+    Column("scheme", TEXT, "`ccew`, which the charity chose; or `ukcat` or `icnptso`, which a program mostly assigned"),
     Column("code", TEXT, "The scheme's code. The Commission's are 1xx for what, 2xx for whom and 3xx for how"),
     Column("label", TEXT, "What the code stands for; null if its scheme's list lacks it"),
 )
@@ -57,6 +57,6 @@ SECTIONS = (
             )
             GROUP BY place ORDER BY place
         """,
-        note="As it told the Charity Commission, except UK-CAT and ICNPTSO, which a program assigned from its words.",
+        note="As it told the Charity Commission, except UK-CAT and ICNPTSO, which a program mostly assigned.",
     ),
 )

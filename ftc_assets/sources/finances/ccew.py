@@ -102,7 +102,7 @@ def _part_a(load: sdk.Load, rows: sdk.Rows, ids: Values) -> None:
 
 
 def _from_government(rows: sdk.Rows, amount: str, flag: str) -> Values:
-    """An empty amount is none only if the charity said so. It was not asked before 2018."""
+    """The pounds of one kind. An empty amount is 0 only if the charity said so; it was not asked before 2018."""
     pounds = rows.pounds(amount)
     return pounds.mask(as_mask(pounds.isna() & ~rows.answer(flag)), 0)
 

@@ -13,7 +13,7 @@ COLUMNS = (
 
 
 def emit_figures(load: Load, register: Rows, ids: Values, year_end: Values, income: Values) -> None:
-    """The file has 0 for whatever was not filed, or not asked of a small charity."""
+    """Emits each charity's period. The file has 0 for whatever was not filed, or not asked of a small charity."""
     rows = register.only(~register.faulty).spare()
     spending, with_endowments = rows.pounds("Total spending"), rows.pounds("Total income and endowments")
     has_money = (income[rows.index].fillna(0) != 0) | (spending.fillna(0) != 0)

@@ -24,7 +24,7 @@ _LINKED = "LEFT JOIN link USING (org_id)"
 
 
 def _joined(text: str, separator: str = "; ") -> str:
-    """Sorting each list takes a fraction of the memory that an ordered aggregate does."""
+    """SQL for the distinct texts in order. An ordered aggregate would take many times the memory."""
     return f"array_to_string(list_sort(list_distinct(list({text}))), '{separator}')"
 
 
@@ -41,7 +41,8 @@ _WARNINGS = f"""
     CREATE TYPE details AS ENUM (SELECT DISTINCT details FROM worded)
 """
 _WARNED = """
-    warned JOIN (SELECT digest, kinds::kinds AS warnings, details::details AS warning_details FROM worded) USING (digest)
+    warned
+    JOIN (SELECT digest, kinds::kinds AS warnings, details::details AS warning_details FROM worded) USING (digest)
 """
 
 # Each is made in turn, so that memory is needed for only one.

@@ -45,7 +45,7 @@ def _search_portal(http: Client, url: str, product: str) -> list[Item]:
 
 
 def _rank(item: Item, product: str) -> tuple[int, int, bool, int] | None:
-    """Later editions first, then the 2021 census's version, then the later upload. Anybody can publish on ArcGIS."""
+    """A rank by edition, then by census, then by upload. None if it is not the ONS's: anybody can publish there."""
     name = (item.get("name") or "").upper()
     edition = _EDITION.search(name)
     official = item.get("owner", _OWNER) == _OWNER and item.get("type", _TYPE) == _TYPE

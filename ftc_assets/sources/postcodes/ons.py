@@ -65,7 +65,7 @@ def parse(load: Load) -> None:
 
 
 def _one_copy(files: list[InputFile]) -> list[InputFile]:
-    """The zip holds its data whole, and again in a file for each postcode area."""
+    """The files to read. The zip holds its data whole, and again in a file for each postcode area."""
     return [file for file in files if not _ONE_AREA.search(file.name)] or files
 
 

@@ -20,7 +20,7 @@ _MONTH = re.compile(r"([12]\d{3})(0[1-9]|1[0-2])(\.0)?")
 
 
 def postcode_columns(rows: Rows, names: Mapping[str, str] | None = None) -> dict[str, Values]:
-    """Areas are named by `names`, which is keyed by GSS code, or else by the rows' own columns such as `ward_name`."""
+    """The columns of `postcode`. Areas are named by `names`, by GSS code, or else by columns such as `ward_name`."""
     latitude, longitude = _degrees(rows, "lat"), _degrees(rows, "long")
     # The ONS gives a postcode with no location the latitude 99.999999. A longitude of 0 is a real one.
     nowhere = ~values.as_mask(latitude.abs() <= 90) | longitude.isna()

@@ -48,7 +48,7 @@ def address_fields(address: Values) -> dict[str, Values]:
 
 
 def with_leading_zero(telephone: Values) -> Values:
-    """A telephone number that a spreadsheet took for a number has lost it."""
+    """Telephone numbers, with the zero that they lose when a spreadsheet takes them for numbers."""
     return telephone.str.replace(r"^([1-9]\d{8,9})(?:\.0)?$", r"0\1", regex=True)
 
 

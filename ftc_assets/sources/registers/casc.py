@@ -68,7 +68,7 @@ def parse(load: Load) -> None:
 
 
 def _club_id(cells: Values) -> Values:
-    """An id began as a hash of the name and postcode, but outlives changes to them, so it cannot be worked out."""
+    """Valid ids, or null. One began as a hash of the name and postcode, but outlives changes to them."""
     ids: Values = "GB-CASC-" + values.extract(cells.str.lower(), r"^gb-casc-(?P<hash>[0-9a-f]{8})$")
     return ids
 
@@ -80,7 +80,7 @@ def _twins(lookup: Rows, listed: set[str]) -> list[tuple[str, str]]:
 
 
 def _steadied(ids: Values, best_first: Rows, twins: list[tuple[str, str]]) -> Values:
-    """Twins swap rows from one day's file to the next. The older id always gets the better row, so nothing changes."""
+    """The ids, with the better row of each pair of twins given to the older. The file swaps them from day to day."""
     rank = {club: place for place, club in enumerate(ids[best_first.index])}
     uses = Counter(club for pair in twins for club in pair)
     swaps = {old: new for old, new in twins if uses[old] == uses[new] == 1 and rank[new] < rank[old]}
@@ -88,7 +88,7 @@ def _steadied(ids: Values, best_first: Rows, twins: list[tuple[str, str]]) -> Va
 
 
 def _company_numbers(matches: Rows, ids: Values) -> Values:
-    """The matches were made by name alone. Of two for one club, the one at its postcode wins."""
+    """Each club's company, which was matched by name alone. Of two for one club, the one at its postcode wins."""
     matches = matches.ranked(values.postcode(matches["casc_postcode"]) == values.postcode(matches["ch_postcode"]))
     return values.matched(stated_company_number(matches["ch_number"]), _club_id(matches["casc_orgid"]), ids)
 

@@ -21,14 +21,14 @@ def extract(table: str, required: tuple[str, ...], optional: tuple[str, ...] = (
 
 
 def fetch_extract(downloader: Downloader, part: Part, free_text: bool = True) -> None:
-    """The txt edition is smaller and quicker to read, but only JSON is sure to keep free text whole."""
+    """Fetches either edition. The txt one is smaller and quicker, but only JSON is sure to keep free text whole."""
     editions = ("json", "txt") if free_text else ("txt", "json")
     urls = [f"{DATA}/{edition}/publicextract.{part.name}.zip" for edition in editions]
     downloader.fetch_first(urls, part, optional=part is not downloader.source.parts[0])
 
 
 def main_charities(rows: Rows) -> Rows:
-    """Linked charities share their main charity's number, but nothing else of theirs is its own."""
+    """The rows of main charities. Linked ones share their number, but nothing else of theirs is its own."""
     return rows.where(rows.checked(LINKED, digits(rows[LINKED]), "a number", required=True) == "0")
 
 

@@ -104,7 +104,7 @@ def parse(load: Load) -> None:
 
 
 def _company_number(stated: values.Values) -> values.Values:
-    """Bare digits are Northern Irish: padded to eight, they would be an unrelated English company's."""
+    """Company numbers. Bare digits are Northern Irish: padded to eight, they would be an English company's."""
     bare = digits(stated, 6)
     return stated_company_number(("NI" + bare.where(bare.str.len() == 6)).fillna(stated.where(bare.isna())))
 

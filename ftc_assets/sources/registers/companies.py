@@ -121,7 +121,7 @@ def parse(load: Load) -> None:
 
 
 def _filings(rows: Rows) -> dict[str, values.Values]:
-    """A value that cannot be read is null, as it is no reason to leave a company out."""
+    """The columns on filings and charges. A value that cannot be read is null, and costs no company its row."""
     ended = lists.alongside([rows[column] for column in PREVIOUS_NAMES], list(map(rows.date, NAMES_ENDED)))
     return {
         "previous_names_until": ended,

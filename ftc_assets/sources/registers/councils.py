@@ -48,6 +48,6 @@ def welsh_council(numbers: Values) -> Values:
 
 
 def _plain(name: str) -> str:
-    """Lists differ: `Edinburgh City`, `Argyll & Bute`, `Eilean Siar`."""
+    """The name without what lists differ in: `Edinburgh City`, `Argyll & Bute`, `Eilean Siar`."""
     words = re.sub(r".*(eilean|western isles).*", "eilean", name.lower())
     return fold(re.sub(r"\b(and|city|council|islands|of|the)\b", "", words))

@@ -22,7 +22,7 @@ _POSTCODE = r"(?i)\b(?P<postcode>[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]{2})\b"
 
 
 def emit_dissolved(load: Load) -> None:
-    """Each search has its own size, so these files are not measured against the last."""
+    """Emits the dissolved companies. Each search has its own size, so no file is measured against the last."""
     for file, listed in load.each_file(SEARCH_RESULTS):
         rows = listed.only(listed["dissolution_date"].notna() | values.is_any(listed["company_status"], "Dissolved"))
         if others := len(listed) - len(rows):

@@ -85,7 +85,7 @@ def download(downloader: Downloader) -> None:
 
 
 def _all_pages(http: Client, first: dict[str, Any]) -> dict[str, Any]:
-    """Each page's link to the next is followed. The pages that the first one promises are asked for meanwhile."""
+    """All results, by each page's link to the next. The pages that the first one promises are asked for meanwhile."""
     page, results, url, seen = first, list(first["results"]), FIRST_PAGE, {FIRST_PAGE}
     promised = min(first["pages"], MAX_PAGES) if isinstance(first.get("pages"), int) else 1
     with Lanes(http) as lanes:
@@ -133,7 +133,7 @@ def parse(load: Load) -> None:
 
 
 def _bodies(files: list[InputFile]) -> list[GovukOrganisation]:
-    """A file is one or all of the API's pages, or just their results."""
+    """The bodies in the files, each of which is one or all of the API's pages, or just their results."""
     contents = [(file, read_json(file)) for file in files]
     pages = [
         shaped(file, {"results": data} if isinstance(data, list) else data, GovukResults) for file, data in contents

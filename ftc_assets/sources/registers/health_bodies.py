@@ -25,7 +25,7 @@ _COUNTRIES = {"Health Board": "Scotland", "Health and Social Care Trust": "North
 
 
 def emit_health_bodies(load: Load) -> None:
-    """A report's own record of one takes its place."""
+    """Emits them as stand-ins, so that a report's own record of one takes its place."""
     bodies = [body | _named(body["kind"], body["place"]) for body in shipped("health_bodies")]
     rows = Rows.from_records("", list(bodies[0]), bodies)
     closed = rows["closed"].notna()

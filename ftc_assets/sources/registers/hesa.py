@@ -40,7 +40,7 @@ OFS = Part("OfS register", r"^OfS", Layout((UKPRN, NAME), (TRADING_NAMES, ADDRES
 
 
 def download(downloader: Downloader) -> None:
-    """HESA challenges every script that lacks a header of its issue, so its wall must not cost the other register."""
+    """Fetches both lists. HESA challenges scripts that lack a header of its issue, which must not cost the other."""
     try:
         downloader.fetch(HESA_URL, PROVIDERS, headers=_issued_header(downloader.settings))
     except BlockedError as wall:
@@ -87,7 +87,7 @@ def _emit_providers(load: Load, rows: Rows) -> None:
 
 
 def _emit_ofs(load: Load, rows: Rows) -> None:
-    """The first sheet is the register. Later ones list providers that it has removed or suspended."""
+    """Emits the OfS's providers. The first sheet is the register, and later ones list those removed or suspended."""
     rows.blank("Not applicable", "N/A")
     sheet = rows[SHEET].astype("str")
     registered = sheet.isin(sheet[:1]) & ~sheet.str.contains("remov|suspen|deregist", case=False)
@@ -109,7 +109,7 @@ def _emit_ofs(load: Load, rows: Rows) -> None:
 
 
 def _ukprn(cells: Values) -> Values:
-    """Those that start with 9 are HESA's own, for joint schools and defunct bodies."""
+    """Valid UKPRNs, or null. Those that start with 9 are HESA's own, for joint schools and defunct bodies."""
     number = digits(cells)
     return number.where(number.str.fullmatch(r"[19]\d{7}"))
 

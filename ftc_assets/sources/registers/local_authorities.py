@@ -126,7 +126,7 @@ class Nation:
 
 
 def _website(load: Load, rows: Rows, ids: Values) -> Values:
-    """GOV.UK's list still has some councils under a former code."""
+    """Each council's website from GOV.UK's list, which still has some under a former code."""
     codes = values.joined(rows["gss-code"], rows["former-gss-codes"], separator=",").str.split(",").explode()
     websites = load.read(WEBSITES)
     websites = load.sound(websites, websites["gss"], ids[codes.index], codes)
@@ -135,7 +135,7 @@ def _website(load: Load, rows: Rows, ids: Values) -> Values:
 
 
 def _start_date(rows: Rows) -> Values:
-    """A spreadsheet took years for day numbers: 1996 became 18 June 1905, later 2005. Councils start on 1 April."""
+    """Start dates, with 1 April where a spreadsheet took a year for a day: 1996 became 18 June 1905, later 2005."""
 
     def mended(text: str) -> date:
         day = date.fromisoformat(text)

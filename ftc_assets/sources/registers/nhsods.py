@@ -97,7 +97,7 @@ def parse(load: Load) -> None:
 
 
 def _is_unfamiliar(load: Load, report: Part) -> bool:
-    """The two mixed reports only add to bodies that ship with the package, so another layout holds nothing back."""
+    """Whether a mixed report has another layout. It only adds to shipped bodies, so that holds nothing back."""
     if report.name not in WANTED_NAMES or all(count_columns(file, LAYOUT) for file in load.files(report)):
         return False
     load.notes.append(f"{report.name} is not laid out like the other reports, and was not used")

@@ -48,7 +48,7 @@ def parse(load: Load) -> None:
 
 
 def charity_numbers(rows: Rows) -> values.Values:
-    """Also clears the placeholders from a file of the regulator's, and marks its shifted rows."""
+    """The numbers in a file of the regulator's. Its placeholders are cleared too, and its shifted rows marked."""
     rows.blank("-", "-, -", "XX0 0XX")
     rows.reject(rows["Regulatory Type"] == rows["Activities"], "has its cells shifted along")
     # This has the shape of a Scottish company number, but is from an unrelated series.

@@ -3,7 +3,7 @@
 from pydantic import BaseModel
 
 
-class Name(BaseModel):
+class RorName(BaseModel):
     value: str
     types: list[str]
 
@@ -13,15 +13,15 @@ class RorLink(BaseModel):
     value: str
 
 
-class Place(BaseModel):
+class RorPlace(BaseModel):
     country_code: str | None
     country_name: str | None = None
     country_subdivision_name: str | None = None
     name: str | None = None
 
 
-class Location(BaseModel):
-    geonames_details: Place
+class RorLocation(BaseModel):
+    geonames_details: RorPlace
 
 
 class ExternalIds(BaseModel):
@@ -29,22 +29,22 @@ class ExternalIds(BaseModel):
     all: list[str]
 
 
-class Relationship(BaseModel):
+class RorRelationship(BaseModel):
     type: str
     id: str
 
 
 class RorRecord(BaseModel):
     id: str
-    names: list[Name]
+    names: list[RorName]
     types: list[str]
     status: str
-    locations: list[Location]
+    locations: list[RorLocation]
     links: list[RorLink] = []
     external_ids: list[ExternalIds] = []
-    relationships: list[Relationship] = []
+    relationships: list[RorRelationship] = []
 
-    def place(self, country_code: str) -> Place | None:
+    def place(self, country_code: str) -> RorPlace | None:
         places = (location.geonames_details for location in self.locations)
         return next((place for place in places if place.country_code == country_code), None)
 
@@ -52,11 +52,11 @@ class RorRecord(BaseModel):
         return [other.id for other in self.relationships if other.type.lower() == relationship]
 
 
-class _Label(BaseModel):
+class _RorLabel(BaseModel):
     label: str
 
 
-class _Address(BaseModel):
+class _RorAddress(BaseModel):
     city: str | None = None
     state: str | None = None
 
@@ -72,25 +72,28 @@ class SchemaOneRecord(BaseModel):
     name: str
     types: list[str]
     status: str
-    country: Place
-    addresses: list[_Address]
+    country: RorPlace
+    addresses: list[_RorAddress]
     aliases: list[str] = []
     acronyms: list[str] = []
-    labels: list[_Label] = []
+    labels: list[_RorLabel] = []
     links: list[str] = []
     external_ids: dict[str, _Ids] = {}
-    relationships: list[Relationship] = []
+    relationships: list[RorRelationship] = []
 
     def upgraded(self) -> RorRecord:
         other_names = [*self.aliases, *self.acronyms, *(label.label for label in self.labels)]
-        address = next(iter(self.addresses), _Address())
+        address = next(iter(self.addresses), _RorAddress())
         place = self.country.model_copy(update={"name": address.city, "country_subdivision_name": address.state})
         return RorRecord(
             id=self.id,
-            names=[Name(value=self.name, types=["ror_display"]), *(Name(value=name, types=[]) for name in other_names)],
+            names=[
+                RorName(value=self.name, types=["ror_display"]),
+                *(RorName(value=name, types=[]) for name in other_names),
+            ],
             types=[kind.lower() for kind in self.types],
             status=self.status,
-            locations=[Location(geonames_details=place)],
+            locations=[RorLocation(geonames_details=place)],
             links=[RorLink(type="website", value=url) for url in self.links],
             external_ids=[
                 ExternalIds(type=scheme.lower(), all=[ids.all] if isinstance(ids.all, str) else ids.all)

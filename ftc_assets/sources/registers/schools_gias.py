@@ -113,7 +113,7 @@ def _emit_schools(load: Load, rows: Rows, ids: Values, trust: Values) -> None:
 
 
 def _emit_trusts(load: Load, groups: Rows) -> None:
-    """One company can be several groups, as when a single-academy trust becomes a multi-academy one."""
+    """Emits a stand-in for each trust. One company can be several groups, of which the open or latest one counts."""
     groups = groups.ranked(values.is_any(groups["Group Status"], "Open"), digits(groups["Group UID"], 9))
     rows = groups.where(~stated_company_number(groups["Companies House Number"]).duplicated())
     number = stated_company_number(rows["Companies House Number"])
@@ -139,7 +139,7 @@ def _emit_trusts(load: Load, groups: Rows) -> None:
 
 
 def _emit_successions(load: Load, links: Rows) -> None:
-    """Links include mergers and splits, so none says that two schools are the same. Other types have no direction."""
+    """Emits the links that have a direction. They include mergers and splits, so none makes two schools the same."""
     forward = links["LinkType"].str.contains("successor", case=False)
     backward = links["LinkType"].str.contains("predecessor", case=False)
     rows = links.where(forward | backward)

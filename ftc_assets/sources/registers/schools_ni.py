@@ -78,7 +78,7 @@ def parse(load: Load) -> None:
 
 
 def _with_zeros(postcode: str) -> str:
-    """Everything between BT and the last two letters is a digit, though some are typed as the letter O."""
+    """The postcode, with a zero for each letter O between BT and its last two letters."""
     return re.sub(r"(?<=^BT).+(?=..$)", lambda middle: middle[0].replace("O", "0"), postcode.upper())
 
 

@@ -94,7 +94,7 @@ def parse(load: Load) -> None:
 
 
 def _date_the_roll(load: Load) -> None:
-    """The table is of September's pupil census, and only its name says which year's."""
+    """Dates the load by September's pupil census, whose year only the file's name gives."""
     names = " ".join(f"{file.name} {file.outer_name}" for part in (ROLL, CONTACTS) for file in load.files(part))
     if year := re.search(r"(?i)roll\D{0,3}(20\d\d)", names):
         load.data_date = min(date(int(year[1]), 9, 1), load.day)

@@ -90,3 +90,17 @@ def test_the_report_divides_all_spend_by_size_and_lists_flagged_suppliers(sample
     assert sum(sizes.values()) == pounds("totals", "currency")["GBP"]
     assert sizes["Medium"] == flagged["GB-COH-09900203"] == pounds("spend-by-body", "match_id")["GB-COH-09900203"]
     assert pounds("spend-by-warning", "warning")["Paid while dormant"] == flagged["GB-COH-09900204"]
+
+
+def test_each_body_is_summed_up_with_its_own_warnings_and_no_others(sample):
+    differing = sample.sql("""
+        WITH own AS (
+            SELECT DISTINCT coalesce(preferred_id, org_id) AS id, concat_ws(': ', date, detail) AS text
+            FROM body_warning LEFT JOIN linked_organisation USING (org_id)
+        )
+        SELECT count(*) AS bodies, count(*) FILTER (expected IS DISTINCT FROM warning_details) AS wrong
+        FROM (SELECT id, string_agg(text, ' ' ORDER BY text) AS expected FROM own GROUP BY id)
+        FULL JOIN (FROM body_summary WHERE warnings IS NOT NULL) USING (id)
+    """)
+    assert differing[0]["bodies"] > 1
+    assert differing[0]["wrong"] == 0

@@ -17,7 +17,7 @@ _MEMORY_LIMIT = "1500MB"
 
 
 class TableState(ExitStack):
-    """Opens no file until its rows are asked for, so an unchanged table costs no download from S3."""
+    """A table in one manifest. No file is opened until its rows are asked for, so S3 sends none that is unchanged."""
 
     def __init__(self, store: Store, manifest: Manifest, table: Table) -> None:
         super().__init__()
