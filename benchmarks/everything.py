@@ -32,9 +32,9 @@ COUNTED = (
 FURTHER_SOURCES = ("ccew_finances", "pay_gap", "ownership", "grants", "contracts")
 
 
-def time_run(home: Path, group: str, floor: Timing | None = None) -> None:
+def time_run(home: Path, group: str, floor: Timing | None = None) -> Timing:
     """Steps run side by side, so their times add up to more than the run's."""
-    report(f"ftc run {group}", ftc(home, "run", "--offline", group), floor)
+    report_run(f"ftc run {group}", timing := ftc(home, "run", "--offline", group), floor)
     with open_instance(Store.open(Settings(FTC_HOME=str(home)))) as instance:
         stats = instance.get_run_step_stats(instance.get_runs(limit=1)[0].run_id)
     steps = [(step.end_time - step.start_time, step.step_key.replace("__", "/")) for step in stats if step.end_time]
@@ -42,6 +42,12 @@ def time_run(home: Path, group: str, floor: Timing | None = None) -> None:
     for seconds, name in slow:
         print(f"  {name:<42}{seconds:7.2f} s")
     print(f"  {len(steps) - len(slow)} other assets, each under {LISTED_FROM_SECONDS} s", flush=True)
+    return timing
+
+
+def report_run(label: str, timing: Timing, floor: Timing | None = None) -> None:
+    report(label, timing, floor)
+    print(f"  CPU on one thread: {timing.one_thread / timing.cpu:.0%}")
 
 
 def build(home: Path, size: Size, inputs: Path, seed: int, scratch: Path, further: list[str]) -> None:
@@ -49,16 +55,16 @@ def build(home: Path, size: Size, inputs: Path, seed: int, scratch: Path, furthe
     add(home, {**generated, "casc": invented(inputs, "casc", size, seed), **sample_files(scratch, FROM_THE_SAMPLE)})
     floor = timed("-m", "benchmarks.floors", *(path for paths in generated.values() for path in paths))
     report("floor for the registers", floor)
-    time_run(home, "registers", floor)
+    whole = time_run(home, "registers", floor)
 
     with opened(home) as database:
         returns = write_payments(database, size.payments, scratch / "payments")
     for publisher, paths in returns.items():
         add_files(Settings(FTC_HOME=str(home)), SPENDING, paths, publisher, is_new=True)
-    time_run(home, "spending")
+    whole += time_run(home, "spending")
 
     add(home, {"foerderdatenbank": [write_export(scratch / "export.zip", size.programmes)]})
-    time_run(home, "funding")
+    whole += time_run(home, "funding")
 
     for source in further:
         files = invented(inputs, source, size, seed)
@@ -66,10 +72,11 @@ def build(home: Path, size: Size, inputs: Path, seed: int, scratch: Path, furthe
             add_grants(home, files)
         else:
             report(f"ftc add {source}", ftc(home, "add", source, *files))
-        time_run(home, source)
+        whole += time_run(home, source)
+    report_run("all those runs", whole)
 
     written = set((home / "datasets").rglob("*.*"))
-    report("ftc run, with nothing changed", ftc(home, "run", "--offline"))
+    report("ftc run, with nothing changed", ftc(home, "run", "--offline"), timed("-c", "import dagster"))
     print(f"  files written: {len(set((home / 'datasets').rglob('*.*')) - written)}")
 
 

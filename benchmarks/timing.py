@@ -13,15 +13,7 @@ from ftc_assets.settings import Settings
 from ftc_assets.storage.database import connect
 from ftc_assets.storage.store import Store
 
-# A process starts with its parent's peak memory, so a small one starts each that is measured.
-_STOPWATCH = """
-import os, sys, time
-started = time.perf_counter()
-child = os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ, file_actions=[(os.POSIX_SPAWN_OPEN, 1, os.devnull, 1, 0)])
-_, status, usage = os.wait4(child, 0)
-print(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
-sys.exit(bool(status))
-"""
+_STOPWATCH = Path(__file__).with_name("stopwatch.py")
 
 
 @dataclass(frozen=True)
@@ -29,9 +21,13 @@ class Timing:
     wall: float
     cpu: float
     peak_mb: float
+    """Of all its processes together."""
+    one_thread: float = 0
+    """The CPU seconds for which only one thread worked."""
 
     def __add__(self, later: "Timing") -> "Timing":
-        return Timing(self.wall + later.wall, self.cpu + later.cpu, max(self.peak_mb, later.peak_mb))
+        peak_mb = max(self.peak_mb, later.peak_mb)
+        return Timing(self.wall + later.wall, self.cpu + later.cpu, peak_mb, self.one_thread + later.one_thread)
 
     def __sub__(self, start_up: "Timing") -> "Timing":
         return Timing(self.wall - start_up.wall, self.cpu - start_up.cpu, self.peak_mb)
@@ -43,12 +39,11 @@ class Timing:
 def timed(*arguments: object, **environment: object) -> Timing:
     """Run Python with these arguments. It must succeed."""
     env = {**os.environ, "FTC_MIRROR": "http://127.0.0.1:9", **{name: str(v) for name, v in environment.items()}}
-    command = [sys.executable, "-c", _STOPWATCH, sys.executable, *map(str, arguments)]
+    command = [sys.executable, "-I", _STOPWATCH, sys.executable, *map(str, arguments)]
     done = subprocess.run(command, env=env, capture_output=True, text=True, check=False)
     if done.returncode:
         raise SystemExit(f"{arguments} failed:\n{done.stderr[-3000:]}")
-    wall, cpu, peak = map(float, done.stdout.split())
-    return Timing(wall, cpu, peak * (1 if sys.platform == "darwin" else 1024) / 1e6)
+    return Timing(*map(float, done.stdout.split()))
 
 
 def opened(home: Path) -> DuckDBPyConnection:

@@ -1,10 +1,17 @@
 """The one place where DuckDB is set up."""
 
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
+from threading import Lock
 from uuid import uuid4
 
 import duckdb
+
+_SET_UP = "SET enable_progress_bar = false; SET parquet_metadata_cache = true; SET TimeZone = 'UTC'"
+_STARTING = Lock()
 
 
 def engine(memory_limit: str | None = None, scratch: Path | None = None) -> duckdb.DuckDBPyConnection:
@@ -20,5 +27,27 @@ def engine(memory_limit: str | None = None, scratch: Path | None = None) -> duck
     if memory_limit:
         config["memory_limit"] = memory_limit
     database = duckdb.connect(config=config)
-    database.execute("SET enable_progress_bar = false; SET parquet_metadata_cache = true; SET TimeZone = 'UTC'")
+    database.execute(_SET_UP)
     return database
+
+
+@contextmanager
+def side_engine() -> Iterator[duckdb.DuckDBPyConnection]:
+    """An empty database for a small job, within an engine that such jobs share. Starting one takes twenty times longer.
+
+    Its settings are theirs too, and a cursor of it does not see its tables.
+    """
+    name = f"side_{uuid4().hex}"
+    with _STARTING:
+        database = _shared_engine().cursor()
+    with database:
+        database.execute(f"{_SET_UP}; ATTACH ':memory:' AS {name}; USE {name}")
+        try:
+            yield database
+        finally:
+            database.execute(f"USE memory; DETACH {name}")
+
+
+@cache
+def _shared_engine() -> duckdb.DuckDBPyConnection:
+    return engine("1500MB")

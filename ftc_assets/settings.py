@@ -126,7 +126,7 @@ class Settings(BaseSettings):
     @field_validator("db_uri", "es_url", "mongo_uri", "celery_broker")
     @classmethod
     def _password_is_delimited(cls, url: SecretStr | None) -> SecretStr | None:
-        """A driver would take part of such a password for the host, and print it."""
+        """Refuses a password that a driver would take in part for the host, and print."""
         scheme, _, rest = revealed(url).partition("://")
         if not scheme.startswith("sqlite") and re.search(r"[@/?#\[\]]", rest.rpartition("@")[0]):
             raise ValueError("percent-encode each of @ / ? # [ ] in the user name and password, as in %40 for @")
@@ -145,7 +145,7 @@ class Settings(BaseSettings):
 
     @classmethod
     def _encoding_of_env_file(cls) -> str | None:
-        """Windows PowerShell writes UTF-16, or UTF-8 with a byte-order mark."""
+        """As its first bytes show. Windows PowerShell writes UTF-16, or UTF-8 with a byte-order mark."""
         file = Path(str(cls.model_config["env_file"]))
         return json.detect_encoding(file.read_bytes()) if file.is_file() else None
 

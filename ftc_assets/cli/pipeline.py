@@ -86,7 +86,7 @@ def _due_by_setting(store: "Store", settings: "Settings", taken: list[str]) -> l
 
 
 def _beyond_known_walls(errors: list[str], store: "Store", named: tuple[str, ...]) -> list[str]:
-    """A wall that no later run will get past would fail every run, and exit code 1 would then mean nothing."""
+    """The errors, less those of sites that always refuse this network. Those would fail every run."""
     from ftc_assets.catalogue import SOURCES
 
     excused = {name for name, source in SOURCES.items() if source.known_wall and name not in named}

@@ -46,7 +46,7 @@ def ui(
 
 
 def _require_free(port: int) -> None:
-    """Dagster would say that it is serving there, and keep its daemon running."""
+    """Refuses a busy port, on which Dagster would claim to be serving while its daemon ran on."""
     try:
         socket.create_server((_HOST, port)).close()
     except OSError as error:
@@ -56,7 +56,7 @@ def _require_free(port: int) -> None:
 
 
 def settings_for_steps(sample: bool) -> "Settings":
-    """Steps read their settings from the environment, wherever they run."""
+    """The settings, with `sample` put in the environment, from which steps read them wherever they run."""
     from ftc_assets.settings import Settings
 
     if sample:

@@ -68,7 +68,7 @@ def _problem(subject: str, state: str, message: str) -> Problem:
 
 
 def _call(url: str, problems: list[Problem]) -> None:
-    """Raising leaves the cursor as it was, so the next tick tries again. The URL is a secret, so it is not named."""
+    """Posts the problems. If it raises, the next tick tries again. The URL is a secret, so no error names it."""
     # Slack reads <…> in `text` as a link or a mention.
     text = html.escape("\n".join(problem["message"] for problem in problems), quote=False)
     try:

@@ -95,7 +95,7 @@ def asset_of(
 
 
 def _priority(step: Step) -> str:
-    """Large sources start first, then the steps that most others wait for, so that no long one is left to run alone."""
+    """Higher for large sources and for steps that many wait for, so that no long one is left to run alone."""
     megabytes = SOURCES[step.source].megabytes if step.source else 0
     return str(round(megabytes) + len(with_descendants([step.name])))
 
@@ -167,15 +167,12 @@ def _build(context: dg.AssetExecutionContext, step: Step, run: Run, session: Ses
 
 
 def _attempt(step: Step, run: Run) -> Outcome:
-    attempt = Attempt(step, run)
     with activity(step.name):
-        attempt.build()
-        attempt.publish()
-    return attempt.outcome
+        return Attempt(step, run).finish()
 
 
 def _why_idle(step: Step, manifest: Manifest, session: Session) -> str | None:
-    """A step that did nothing has not recovered from its failure, and saw nothing if its download has just failed."""
+    """The error that stands for a step that did nothing: its own last one, or that of its download in this run."""
     if failure := manifest.failures.get(step.name):
         return failure.message
     failures = (manifest.failures.get(name) for name in step.after if STEPS[name].downloads and step.source)
@@ -183,7 +180,7 @@ def _why_idle(step: Step, manifest: Manifest, session: Session) -> str | None:
 
 
 def _fetch_again(step: Step, session: Session) -> None:
-    """Re-executing from a failure leaves out a download that succeeded, though its file was what was held back."""
+    """Downloads a held-back load's files again. Re-executing from a failure leaves out a download that succeeded."""
     if step.source and step.name in Store.open(session.settings).manifest().failures:
         for download in downloads_of([step.source]):
             if download.name in ancestors(step.name) and op_of(download.name) not in session.ops:
@@ -197,7 +194,7 @@ def _built(
     metadata: dict[str, Any] = {"outcome": outcome, **publishers_shown(publishers)}
     if contents := Contents.of(name, store, manifest):
         load = manifest.dataset(name).load
-        metadata |= contents.figures(load.records if load else None, previewed)
+        metadata |= contents.figures(load.records if load else None, previewed and (bool(load) or name not in STEPS))
     return dg.MaterializeResult(metadata=metadata, data_version=dg.DataVersion(data_version(name, manifest)))
 
 

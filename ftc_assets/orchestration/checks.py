@@ -17,7 +17,7 @@ _DESCRIPTIONS = {**judgement.CHECK_GROUPS, "fresh": "The last good fetch is rece
 
 
 def check_specs(step: Step) -> list[dg.AssetCheckSpec]:
-    """Only a source that is downloaded whole is compared with its last load."""
+    """The checks of a source's load. A collection, which is not compared with its last load, has only `fresh`."""
     if not step.source or SOURCE not in step.writes:
         return []
     names = _DESCRIPTIONS if isinstance(SOURCES[step.source], Source) else ["fresh"]
@@ -25,7 +25,7 @@ def check_specs(step: Step) -> list[dg.AssetCheckSpec]:
 
 
 def check_results(step: Step, manifest: Manifest, selected: Set[dg.AssetCheckKey]) -> Iterator[dg.AssetCheckResult]:
-    """Of the last load that was tried. A check that it did not reach has no result."""
+    """The results of the last load that was tried. A check that it did not reach has none."""
     names = {key.name for key in selected}
     for found in judgement.check_results(manifest, step.name) if names & judgement.CHECK_GROUPS.keys() else ():
         if found.group in names:

@@ -2,6 +2,8 @@
 
 import html
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,6 +12,7 @@ import pandas as pd
 from duckdb import DuckDBPyConnection
 
 from ftc_assets.catalogue import PUBLIC_TABLES
+from ftc_assets.engine import side_engine
 from ftc_assets.exports.plain_values import as_text
 from ftc_assets.orchestration.days import holders
 from ftc_assets.orchestration.lineage import STEPS
@@ -25,7 +28,7 @@ _PREVIEW_ROWS, _PREVIEW_COLUMNS, _PREVIEW_CHARACTERS = 5, 8, 60
 
 
 def table_of(name: str) -> Table | None:
-    """A step stands for the public table that its records end in, as `payment` and not every line that it stores."""
+    """The table that an asset stands for. A step's is where its records end: `payment`, not every line it stores."""
     if name not in STEPS:
         return PUBLIC_TABLES.get(name)
     for written in STEPS[name].writes[:1]:
@@ -78,7 +81,7 @@ class Contents:
         return int(count)
 
     def _preview(self) -> dg.MarkdownMetadataValue | None:
-        """A large view has none, as it would work out most of its rows to give the first few."""
+        """The first few rows. A large view has none, as it would work out most of its rows to give them."""
         few = self._of_one_file() if self.table.split_by else self
         if self.table.query and few.manifest.rows(self.table) > _MOST_ROWS_BEHIND_A_PREVIEW:
             return None
@@ -99,8 +102,10 @@ class Contents:
     def _name(self) -> str:
         return quoted(self.table.name)
 
-    def _connect(self, include_personal: bool = False) -> DuckDBPyConnection:
-        return connect(self.store, [self.table], self.manifest, "1500MB", include_personal=include_personal)
+    @contextmanager
+    def _connect(self, include_personal: bool = False) -> Iterator[DuckDBPyConnection]:
+        with side_engine() as empty:
+            yield connect(self.store, [self.table], self.manifest, include_personal=include_personal, database=empty)
 
 
 def _cell(value: object) -> str:

@@ -12,7 +12,7 @@ _UNDER_WAY = [dg.DagsterRunStatus.STARTING, dg.DagsterRunStatus.STARTED, dg.Dags
 
 
 def fail_orphaned_runs(instance: dg.DagsterInstance) -> None:
-    """The runs that the last container launched died with it, and would otherwise hold their places in the queue."""
+    """Fails the runs that died with the last container, which would otherwise hold their places in the queue."""
     for run in our_runs(instance, dg.RunsFilter(statuses=_UNDER_WAY)):
         if run.status == dg.DagsterRunStatus.STARTING or _LAUNCHED_TAG in run.tags:
             instance.report_run_failed(run, "The daemon's container stopped during this run.")

@@ -61,7 +61,7 @@ def last_published(datasets: Iterable[Dataset]) -> date | None:
 
 
 def require_as_on(day: date | None, name: str, manifest: Manifest, table: Table) -> None:
-    """The store holds each table's latest rows, which are a past day's only if nothing has been published since."""
+    """Raises unless the table's rows are still that day's, as they are if nothing has been published since."""
     published = last_published(holders(manifest, table))
     if day and not (published and published <= day):
         cause = f"it was last published on {published}" if published else "it has never been built"
@@ -89,7 +89,7 @@ def _start_of(record: dg.RunRecord) -> datetime:
 
 
 def _day_in(partition: str) -> date | None:
-    """A user's own assets may be partitioned by anything."""
+    """The day that a partition names, if any. A user's own assets may be partitioned by anything."""
     try:
         return date.fromisoformat(partition)
     except ValueError:

@@ -69,7 +69,7 @@ class _Supervised(dg.Executor):
 
 
 def executor(settings: Settings) -> dg.ExecutorDefinition:
-    """The run's config chooses among these. The first is the default."""
+    """Our executor, which a run's config sets to one of several kinds. The first is the default."""
     choices: dict[str, Callable[[dg.InitExecutorContext], dg.Executor]] = {
         **({"celery": _on_workers} if settings.celery_broker else {}),
         "multiprocess": _in_processes,

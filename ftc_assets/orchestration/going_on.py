@@ -13,7 +13,7 @@ from ftc_assets.orchestration.runs import WORK_TAG
 
 
 def going_on(plan: ExecutionPlan) -> ExecutionPlan:
-    """Our outputs count as there from the start, so that a step which gives none causes no other to be skipped."""
+    """The plan with our outputs counted as there from the start, so that a step which gives none skips no other."""
     ours = [step for step in plan.steps if WORK_TAG in (step.tags or {})]
     outputs = {StepOutputHandle(step.key, output.name) for step in ours for output in step.step_outputs}
     known_state = plan.known_state._replace(ready_outputs=plan.known_state.ready_outputs | outputs)

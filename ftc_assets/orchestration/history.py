@@ -16,7 +16,7 @@ _SPECIAL_IN_URLS = set("%?")
 
 
 def history_folder(store: Store) -> Path:
-    """Dagster puts its databases' paths into URLs unescaped, so for some stores they have to be elsewhere."""
+    """The store's Dagster home. Dagster puts paths into URLs unescaped, so for some stores it is elsewhere."""
     workspace = store.folder.workspace
     if _SPECIAL_IN_URLS & set(str(workspace)):
         workspace = Settings.load().workspace.expanduser().absolute() / fingerprint(workspace)
@@ -31,7 +31,7 @@ def note_shown(store: Store, versions: Mapping[str, str]) -> None:
 
 
 def last_shown(store: Store) -> dict[str, str] | None:
-    """None if Dagster has to be asked: on another day, after another run, or when its history is on a server."""
+    """What was noted, unless Dagster has to be asked: on another day, after another run, or if it uses a server."""
     with suppress(OSError, ValueError, LookupError):
         note, occasion = _note_of(store)
         return dict(json.loads(note.read_bytes())[occasion])

@@ -67,7 +67,7 @@ def _create_run(
     options: Options,
     claim: dict[str, str],
 ) -> dg.DagsterRun:
-    """No public function gives a run an origin, and without one the UI cannot re-execute it."""
+    """A new run with an origin, which no public function gives and without which the UI cannot re-execute it."""
     repository = RemoteRepositoryOrigin(RegisteredCodeLocationOrigin(location_name(instance)), "__repository__")
     return instance.create_run_for_job(
         definitions.resolve_job_def(FROM_THE_COMMAND),

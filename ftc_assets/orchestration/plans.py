@@ -15,18 +15,18 @@ _EVENT = SqlEventLogStorageTable.c
 
 
 def withdraw_plans(instance: dg.DagsterInstance, key: dg.AssetKey) -> None:
-    """For an asset that is not in use, which another's failure would turn red. One that has a history keeps it."""
+    """Keeps an asset that was never built, and is not in use, from turning red through another's failure."""
     if not instance.get_latest_materialization_event(key):
         instance.wipe_assets([key])
 
 
 def date_plans(instance: dg.DagsterInstance, run_id: str, keys: Collection[dg.AssetKey], day: str) -> None:
-    """For a run that was launched with no partition, whose failures would otherwise show on no day."""
+    """Gives a day to a run that was launched with no partition, whose failures would otherwise not show."""
     _move_plans(instance, keys, day, _EVENT.run_id == run_id)
 
 
 def clear_earlier_failures(instance: dg.DagsterInstance, keys: Collection[dg.AssetKey], day: str) -> None:
-    """For assets that were built on this day. The days on which they failed then show as missing, not as failed."""
+    """Shows as missing, not as failed, the earlier days of assets that have been built on this one."""
     failed = dg.RunsFilter(statuses=[dg.DagsterRunStatus.FAILURE])
     if keys and (run_ids := instance.get_run_ids(failed, limit=_MOST_FAILED_RUNS)):
         _move_plans(instance, keys, None, _EVENT.run_id.in_(run_ids) & (_EVENT.partition < day))
@@ -35,7 +35,7 @@ def clear_earlier_failures(instance: dg.DagsterInstance, keys: Collection[dg.Ass
 def _move_plans(
     instance: dg.DagsterInstance, keys: Collection[dg.AssetKey], day: str | None, which: ColumnElement[bool]
 ) -> None:
-    """Dagster's public way, `wipe_asset_partitions`, is not implemented for SQLite or PostgreSQL."""
+    """Sets the day of planned events. The public `wipe_asset_partitions` is not there for SQLite or PostgreSQL."""
     if not isinstance(events := instance.event_log_storage, SqlEventLogStorage):
         return
     is_plan = _EVENT.dagster_event_type == dg.DagsterEventType.ASSET_MATERIALIZATION_PLANNED.value

@@ -8,7 +8,7 @@ import dagster as dg
 from ftc_assets.orchestration.lineage import PARENTS, STEPS
 
 LONGEST_RUN = timedelta(hours=36)
-"""A run whose machine died stays "started" for ever, and must not block its source for ever."""
+"""After this, a run no longer blocks its source. One whose machine died stays "started" for ever."""
 OUR_RUNS = {"ftc/run": "true"}
 RUN_TAGS = {**OUR_RUNS, "dagster/max_runtime": f"{LONGEST_RUN.total_seconds():.0f}"}
 CLAIM_TAG = "ftc/claim"
@@ -30,7 +30,7 @@ def op_of(name: str) -> str:
 
 
 def our_runs(instance: dg.DagsterInstance, wanted: dg.RunsFilter) -> Sequence[dg.DagsterRun]:
-    """A run from the asset graph's page is not tagged until it starts. Another project may have a table's name."""
+    """Those with our tag, or with one of our steps, as a run from the graph's page is not tagged until it starts."""
     ops = set(map(op_of, STEPS))
     return [
         run

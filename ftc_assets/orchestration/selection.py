@@ -18,7 +18,7 @@ from ftc_assets.storage.store import Store
 
 
 def check_options(options: Options, settings: Settings) -> None:
-    """A mistyped option is refused before the run starts, so that no source is blamed for it."""
+    """Refuses a mistyped option before the run starts, so that no source is blamed for it."""
     for name in options.named:
         find_source(name)
     if options.publishers:
@@ -92,7 +92,7 @@ class _Rehearsal(Run):
 
 
 def _would_work(step: Step, settings: Settings, options: Options) -> bool:
-    """A step that raises here raises again in the run, where it is explained and recorded."""
+    """Whether a step has work. If it raises, it is taken, so that the run explains and records the error."""
     with suppress(_Rehearsal.Begun, Exception), _Rehearsal.open(step.name, settings, options) as run:
         run.confine_to(step)
         stamp = stamp_of(step, run)

@@ -68,7 +68,7 @@ SESSION = _session.configured(checked_config, SCHEMA, "The options of `ftc run`.
 
 
 def _named_by(run: dg.DagsterRun | None) -> set[str]:
-    """A run that fetches one source and no other has named it."""
+    """The source that a run names by fetching it and no other."""
     fetched = {step.source for step in downloads_of(SOURCES) if step.source and op_of(step.name) in _ops(run)}
     return fetched if len(fetched) == 1 else set()
 

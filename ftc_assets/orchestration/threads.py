@@ -49,7 +49,7 @@ class ThreadExecutor(dg.Executor):
 
 
 def _run_step(context: Any, finished: Finished) -> None:
-    """Each event is recorded as it happens. An error here is one in recording them."""
+    """Hands on the step's events, which are recorded as they happen, or else the error in recording them."""
     try:
         finished.put(list(dagster_event_sequence_for_step(context)))
     except BaseException as error:

@@ -25,7 +25,7 @@ def sign_of_life(store: Store) -> Iterator[dict[str, str]]:
 
 
 def close_killed_runs(instance: dg.DagsterInstance) -> None:
-    """A run that was killed outright would stay "started", and hold its place in the queue."""
+    """Fails each run that was killed outright, which would stay "started" and hold its place in the queue."""
     started_here = dg.RunsFilter(statuses=[dg.DagsterRunStatus.STARTED], tags={_HOST_TAG: socket.gethostname()})
     for run in instance.get_runs(started_here):
         # A re-execution has its parent's tags until it has made a claim of its own.
@@ -36,7 +36,7 @@ def close_killed_runs(instance: dg.DagsterInstance) -> None:
 
 
 def crashed(instance: dg.DagsterInstance, run: dg.DagsterRun) -> bool:
-    """It failed without saying why, as when it is killed for want of memory. That leaves nothing in the manifest."""
+    """Whether it failed without saying why, as when killed for want of memory. The manifest has no trace of that."""
     if run.status != dg.DagsterRunStatus.FAILURE:
         return False
     entries = instance.all_logs(run.run_id, of_type=dg.DagsterEventType.STEP_FAILURE)
@@ -44,7 +44,7 @@ def crashed(instance: dg.DagsterInstance, run: dg.DagsterRun) -> bool:
 
 
 def tidy(instance: dg.DagsterInstance, store: Store) -> None:
-    """Keeps disk use bounded."""
+    """Deletes what killed runs left, and old runs. Each job's latest stays, or its assets would look unbuilt."""
     close_killed_runs(instance)
     store.sweep()
     for run_id in instance.get_run_ids(dg.RunsFilter(tags=OUR_RUNS))[RUNS_KEPT:]:
@@ -53,12 +53,11 @@ def tidy(instance: dg.DagsterInstance, store: Store) -> None:
 
 
 def _is_latest_of_its_job(instance: dg.DagsterInstance, run: dg.DagsterRun) -> bool:
-    """Without that run, the UI would say that a source which is seldom due had never been built."""
     return instance.get_run_ids(dg.RunsFilter(job_name=run.job_name, tags=OUR_RUNS), limit=1) == [run.run_id]
 
 
 def _forget(instance: dg.DagsterInstance, run_id: str) -> None:
-    """`delete_run` leaves the run's output, the results of its checks, and its SQLite file."""
+    """Deletes a run with its output, the results of its checks and its SQLite file, which `delete_run` leaves."""
     instance.compute_log_manager.delete_logs(prefix=[run_id])
     events = instance.event_log_storage
     if isinstance(events, SqlEventLogStorage):

@@ -53,6 +53,11 @@ class Attempt:
         self.outcome = Outcome()
         self._overtaken = False
 
+    def finish(self) -> Outcome:
+        self.build()
+        self.publish()
+        return self.outcome
+
     def build(self) -> None:
         with self._contained(), self._noting_races():
             self._build()
@@ -99,7 +104,7 @@ class Attempt:
 
     @contextmanager
     def _noting_races(self) -> Iterator[None]:
-        """Another run may publish this dataset first, or replace an input so often that its file is deleted."""
+        """Notes that another run published this dataset first, or replaced an input and deleted its file."""
         try:
             yield
         except SupersededError:
@@ -143,10 +148,7 @@ class Attempt:
 
 def run_step(step: Step, settings: Settings, options: Options) -> Outcome:
     with Run.open(step.name, settings, options) as run:
-        attempt = Attempt(step, run)
-        attempt.build()
-        attempt.publish()
-        return attempt.outcome
+        return Attempt(step, run).finish()
 
 
 def rebuild(steps: Iterable[Step], settings: Settings) -> str | None:

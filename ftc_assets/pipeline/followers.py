@@ -28,7 +28,7 @@ def rebuild_from(
 
 
 def empty_followers(name: str, steps: Sequence[Step], store: Store) -> None:
-    """For when a dataset has become empty: a step that then finds nothing to do would leave its last result."""
+    """Empties what follows a dataset that has become empty. A step with nothing to do would keep its last result."""
     for step in followers([name], steps):
         if (built := store.manifest().dataset(step.name)).fingerprint:
             memory = {table.name for table in step.writes if table in step.reads}
