@@ -78,8 +78,8 @@ class Agenda:
         return self._rehearsed[name]
 
 
-class _Rehearsal(Run):
-    """A run that ends as soon as its step begins real work."""
+class _Enquiry(Run):
+    """A run that ends as soon as its step would send a request or publish. A look-up can find that nothing is due."""
 
     class Begun(BaseException):
         """Not an `Exception`, which a step might catch."""
@@ -87,13 +87,21 @@ class _Rehearsal(Run):
     def _begin(self, *_: Any, **__: Any) -> NoReturn:
         raise self.Begun
 
-    http = scratch = property(_begin)
-    connect = publish = _begin
+    http = property(_begin)
+    publish = _begin
+
+
+class _Rehearsal(_Enquiry):
+    """A run that ends as soon as its step begins any work."""
+
+    scratch = property(_Enquiry._begin)
+    connect = _Enquiry._begin
 
 
 def _would_work(step: Step, settings: Settings, options: Options) -> bool:
     """Whether a step has work. If it raises, it is taken, so that the run explains and records the error."""
-    with suppress(_Rehearsal.Begun, Exception), _Rehearsal.open(step.name, settings, options) as run:
+    trial = _Enquiry if step.always and not step.source else _Rehearsal
+    with suppress(trial.Begun, Exception), trial.open(step.name, settings, options) as run:
         run.confine_to(step)
         stamp = stamp_of(step, run)
         if stamp and run.previous.version:

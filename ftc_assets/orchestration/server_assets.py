@@ -79,7 +79,7 @@ def _spec(key: dg.AssetKey, table: Table, manager: ServerIOManager) -> dg.AssetS
 def _deliver(
     manager: ServerIOManager, tables: dict[dg.AssetKey, Table], fresh: bool
 ) -> Generator[Any, None, str | None]:
-    """Copies each table, going on after one that fails. Returns what went wrong."""
+    """One table's failure does not stop the next."""
     failed: dict[str, list[str]] = {}
     for key, table in tables.items():
         try:
@@ -94,7 +94,7 @@ def _deliver(
 
 
 def _record(name: str, problem: str | None) -> None:
-    """Sets or clears the server's failure in the manifest, where the webhook's sensor looks."""
+    """In the manifest, where the webhook's sensor looks."""
     store = Store.open(Settings.load())
     if problem or name in store.manifest().failures:
         store.set_failure(name, Failure(at=clock.now(), message=problem) if problem else None)

@@ -35,25 +35,33 @@ def _version(start: Path) -> str:
         found = _imports(waiting.pop()) - modules
         modules |= found
         waiting += found
-    folders = {module.parent for module in modules if module.with_name("__init__.py").is_file()} - {_PACKAGE}
-    data = (file for folder in folders for file in _data_files(folder))
+    data = (file for folder in {module.parent for module in modules} - {_PACKAGE} for file in _data_files(folder))
     return hashlib.sha256(b"".join(sorted(map(_digest, {*modules, *data})))).hexdigest()[:24]
 
 
 @cache
 def _imports(module: Path) -> set[Path]:
-    places = [
-        _PACKAGE.joinpath(*origin.split("."), name)
-        for origin, names in _IMPORT.findall(module.read_text("utf-8"))
+    names = {
+        f"{origin}.{name}".strip(".")
+        for origin, imported in _IMPORT.findall(module.read_text("utf-8"))
         if not origin.startswith(_NEUTRAL)
-        for name in ("", "__init__", *re.findall(r"\w+", names))
-        if origin or name not in _NEUTRAL
-    ]
-    return {file for place in places if (file := place.with_suffix(".py")).is_file()} - {_PACKAGE / "__init__.py"}
+        for name in ("", "__init__", *re.findall(r"\w+", imported))
+        if origin or name not in (*_NEUTRAL, "__init__")
+    }
+    ours = _modules_in(_PACKAGE)
+    return {ours[name] for name in names & ours.keys()}
+
+
+@cache
+def _modules_in(package: Path) -> dict[str, Path]:
+    """By name within the package."""
+    return {".".join(file.parts[len(package.parts) :]).removesuffix(".py"): file for file in package.rglob("*.py")}
 
 
 @cache
 def _data_files(folder: Path) -> list[Path]:
+    if not (folder / "__init__.py").is_file():
+        return []
     files = (path for path in folder.rglob("*") if path.suffix != ".py" and path.is_file())
     return [file for file in files if _NOT_READ_BY_STEPS.isdisjoint(file.relative_to(folder).parts)]
 

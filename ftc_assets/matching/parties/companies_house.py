@@ -48,12 +48,7 @@ def ask_for_people(run: Run) -> Draft | None:
         return None
     database = run.connect()
     paths = [path for (path,) in database.execute(_WANTED).fetchall()]
-    keep_to_the_allowance(run)
     return LookUp(PEOPLE_LOOKUP).update(run, paths, partial(_people, run, database, key))
-
-
-def keep_to_the_allowance(run: Run) -> None:
-    run.http.keep_quota(API, _REQUESTS, _WINDOW_SECONDS)
 
 
 def _people(run: Run, database: DuckDBPyConnection, key: str, question: Row) -> Row:
@@ -82,6 +77,7 @@ def _all_items(run: Run, url: str, key: str) -> list[object]:
 
 def ask(run: Run, url: str, key: str, parameters: dict[str, str | int]) -> Response:
     """One request, which waits if the key's allowance is used up. The reply is good, or a 404."""
+    run.http.keep_quota(API, _REQUESTS, _WINDOW_SECONDS)
     for waits_left in reversed(range(_WAITS_ALLOWED + 1)):
         reply = run.http.get(url, params=parameters, auth=(key, ""), accept=_EXPECTED)
         if refusal := _REFUSALS.get(reply.status_code):

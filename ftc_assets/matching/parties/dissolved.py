@@ -10,7 +10,7 @@ from ftc_assets.ingestion.lookups import LookUp, Row
 from ftc_assets.matching.matcher.names import LONGEST, normalise
 from ftc_assets.matching.matcher.readings import without_codes
 from ftc_assets.matching.matcher.screening import is_a_bodys_name
-from ftc_assets.matching.parties.companies_house import API, ask, keep_to_the_allowance
+from ftc_assets.matching.parties.companies_house import API, ask
 from ftc_assets.pipeline.step import Run
 from ftc_assets.schema.dissolved import DISSOLVED_COMPANY, DISSOLVED_DOWNLOAD, DISSOLVED_LOOKUP
 from ftc_assets.settings import revealed
@@ -43,7 +43,6 @@ def search_for_dissolved(run: Run) -> Draft | None:
         return None
     names = [name for (name,) in run.connect().execute(_UNMATCHED).fetchall() if is_a_bodys_name(name)]
     words = (_LEGAL_FORM.sub("", " ".join(without_codes(name[:LONGEST]).upper().split())) for name in names)
-    keep_to_the_allowance(run)
     return _LOOK_UP.update(run, filter(None, words), partial(_search, run, key))
 
 
