@@ -64,6 +64,8 @@ def add_files(
 
     change_additions(collection, store, add)
     who = f"The publisher is {known.id}." if known else f"{name!r} is a new publisher."
+    if name == collection.default_publisher:
+        who = f"With no --publisher, the files are listed under {name!r}."
     merges = [f'If it is {one.name}, run `ftc merge {collection.name} "{name}" {one.id}`.' for one in close[:3]]
     return [who, *merges, *_remarks(collection, holdings, files)]
 

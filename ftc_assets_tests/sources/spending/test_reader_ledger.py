@@ -195,6 +195,11 @@ def test_credit_notes_are_known_by_their_numbers(read, heading, number):
     assert counted(read(text)) == (3, Decimal("-15.75"))
 
 
+def test_a_file_of_grants_is_not_taken_for_payments(read):
+    with pytest.raises(UnreadableFileError, match="ftc add grants"):
+        read("Identifier,Amount Awarded,Award Date,Recipient Org:Name\n360G-a-1,500.00,2024-04-02,Fen Choir\n")
+
+
 def test_an_unlabelled_file_of_credit_notes_is_known_beside_its_months_payments(ftc):
     def total_after(*command):
         assert ftc(*command, "--publisher", "Fenshire Council").exit_code == 0

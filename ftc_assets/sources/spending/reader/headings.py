@@ -209,5 +209,11 @@ def names_another_table(text: str) -> bool:
     return bool(_OTHER_TABLES.search(" ".join(re.findall("[a-z]+", text.lower()))))
 
 
+def names_grants(headings: list[str]) -> bool:
+    """Whether they are the titles of the 360Giving Data Standard."""
+    words = set(map(words_of, headings))
+    return "amount awarded" in words and any(one.startswith(("recipient org", "funding org")) for one in words)
+
+
 def names_a_pivot_table(headings: list[str]) -> bool:
     return any(re.match(r"(sum|count) of |row labels", heading.lower()) for heading in headings)

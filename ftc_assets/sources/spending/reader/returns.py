@@ -14,7 +14,7 @@ from ftc_assets.reading.files import InputFile, Kind
 from ftc_assets.sources.spending.periods import Period, covered_period, first_named_period
 from ftc_assets.sources.spending.reader.cells import is_written_date
 from ftc_assets.sources.spending.reader.grids import Grid, read_grids
-from ftc_assets.sources.spending.reader.headings import ColumnRole, names_another_table
+from ftc_assets.sources.spending.reader.headings import ColumnRole, names_another_table, names_grants
 from ftc_assets.sources.spending.reader.ledger import LeftOut, Reason, left_out_table
 from ftc_assets.sources.spending.reader.lines import LINE_SCHEMA, Lines
 from ftc_assets.sources.spending.reader.nil_returns import require_nil_return
@@ -73,6 +73,8 @@ def read_return(
     sections = [section for grid in grids for section in find_sections(grid)]
     if len(sections) > _MOST_TABLES:
         raise file.unreadable(f"has more than the limit of {_MOST_TABLES:,} tables")
+    if any(names_grants(section.headings) for section in sections):
+        raise NotSpendingError(file.name, "is a 360Giving file of grants awarded, not payments: use `ftc add grants`")
     heading = _title_text(_titles(sections))
     period = first_named_period(heading) or listed_as or first_named_period(file.name)
     notes: list[str] = []
