@@ -46,11 +46,11 @@ def load(name: str, files: list[Path], settings: Settings) -> Counter[str]:
 
         return call
 
-    def judgement(source, run, snapshot, selection, load, reread):
+    def judgement(source, run, snapshot, selection, load, retention):
         # A load needs these anyway, and keeps them.
         for table in source.tables:
-            load.result_file(table) if table.bulk else load.result(table)
-        return clocked("all checks", Judgement)(source, run, snapshot, selection, load, reread)
+            retention.apply(table)
+        return clocked("all checks", Judgement)(source, run, snapshot, selection, load, retention)
 
     add_files(Store.open(settings), source, files)
     (step,) = (step for step in catalogue.STEPS if step.name == source.load_step)

@@ -25,7 +25,7 @@ def csv_lines(rows: pa.RecordBatchReader) -> Iterator[str]:
 
 def json_lines(rows: pa.RecordBatchReader) -> Iterator[str]:
     """An object on each line, many to a piece."""
-    pairs = (f"{literal(field.name)}, {_with_iso_times(f'c{n}', field.type)}" for n, field in enumerate(rows.schema))
+    pairs = (f"{literal(field.name)}, {with_iso_times(f'c{n}', field.type)}" for n, field in enumerate(rows.schema))
     with engine() as database:
         yield from _written(database, rows, f"json_object({', '.join(pairs)})::VARCHAR")
 
@@ -59,7 +59,7 @@ def _csv_line(schema: pa.Schema) -> str:
 
 
 def _csv_cell(name: str, kind: pa.DataType) -> str:
-    value = _with_iso_times(name, kind)
+    value = with_iso_times(name, kind)
     if pa.types.is_primitive(kind) or pa.types.is_decimal(kind):
         return f"{value}::VARCHAR"
     if pa.types.is_nested(kind):
@@ -75,11 +75,12 @@ def _in_quotes(text: str) -> str:
     return f"""'"' || replace({text}, '"', '""') || '"'"""
 
 
-def _with_iso_times(name: str, kind: pa.DataType) -> str:
+def with_iso_times(name: str, kind: pa.DataType) -> str:
+    """SQL for the value, with any times in it as text that Python's `isoformat` would give."""
     if pa.types.is_timestamp(kind):
         iso = f"replace({name}::VARCHAR, ' ', 'T')"
         # DuckDB drops a fraction's trailing zeros.
         return f"if({iso} LIKE '%.%', rpad({iso}, 26, '0'), {iso})" if kind == pa.timestamp("us") else iso
     if pa.types.is_list(kind) and pa.types.is_timestamp(kind.value_type):
-        return f"[{_with_iso_times('item', kind.value_type)} FOR item IN {name}]"
+        return f"[{with_iso_times('item', kind.value_type)} FOR item IN {name}]"
     return name

@@ -10,6 +10,7 @@ from ftc_assets.fetching.snapshot import Snapshot
 from ftc_assets.ingestion import checks, turnover
 from ftc_assets.ingestion.load import Load
 from ftc_assets.ingestion.load_state import LoadState
+from ftc_assets.ingestion.retention import Retention
 from ftc_assets.ingestion.selection import Selection
 from ftc_assets.ingestion.source import Source
 from ftc_assets.pipeline.attempt import way_forward
@@ -40,17 +41,18 @@ class CheckResult:
 
 
 class Judgement:
-    """The comparison of a load of new files with the last good load. `reread` is that, as it reads today."""
+    """The comparison of a load of new files with the last good load."""
 
     def __init__(
-        self, source: Source, run: Run, snapshot: Snapshot, selection: Selection, load: Load, reread: Load | None
+        self, source: Source, run: Run, snapshot: Snapshot, selection: Selection, load: Load, retention: Retention
     ) -> None:
-        self._source, self._run, self._selection, self._load, self._reread = source, run, selection, load, reread
+        self._source, self._run, self._selection, self._load = source, run, selection, load
+        self._retention, self._reread = retention, retention.reread
         self._last, self._at = LoadState.of(run.previous), snapshot.taken_at
         self._file = next((profile.file for profile in load.profiles.values()), source.name)
         self.turnover: turnover.Turnover | None = None
         """That of the source's first table with a key."""
-        before = reread.profiles if reread else self._last.profiles
+        before = self._reread.profiles if self._reread else self._last.profiles
         checks.carry_peaks(before, load.profiles, self._at)
         losses = list(self._losses(before))
         has_shrunk = any(cause.check == "records" for cause in losses)
@@ -106,10 +108,14 @@ class Judgement:
         return []
 
     def _measure(self, table: Table) -> turnover.Turnover:
-        run = self._run
+        run, set_aside = self._run, len(self._load.rejected)
+        if differing := self._retention.differing(table):
+            stored_rows, listed_rows, same = differing
+            measured = turnover.measure(table, stored_rows, listed_rows, set_aside, run.scratch)
+            return measured.model_copy(update={"before": measured.before + same})
         stored = [run.store.local(file.key) for file in run.previous.files_of(table)]
         before = _records(self._reread, table) if self._reread else stored
-        return turnover.measure(table, before, _records(self._load, table), len(self._load.rejected), run.scratch)
+        return turnover.measure(table, before, _records(self._load, table), set_aside, run.scratch)
 
 
 def _records(load: Load, table: Table) -> turnover.Records:

@@ -28,13 +28,29 @@ class Retention:
 
         `rerouted` says that the load came by another of its source's routes than the last one did.
         """
-        self._run, self._load, self._reread, self._at, self._rerouted = run, load, reread, at, rerouted
+        self._run, self._load, self.reread, self._at, self._rerouted = run, load, reread, at, rerouted
         self._previously_at = run.previous.load.fetched_at if run.previous.load else None
         self.records: dict[Table, int] = {}
         """For each table, the rows that were listed; or if it accumulates, all that stand."""
         self.changes = ""
+        self._pieces: dict[Table, dict[Table, list[Piece]]] = {}
+        self._differing: dict[Table, tuple[pa.Table, pa.Table]] = {}
 
     def apply(self, table: Table) -> dict[Table, list[Piece]]:
+        """The pieces of the table, and of its earlier versions. They are worked out once, in scratch space."""
+        if table not in self._pieces:
+            self._pieces[table] = self._combined(table)
+        return self._pieces[table]
+
+    def differing(self, table: Table) -> tuple[pa.Table, pa.Table, int] | None:
+        """The stored and the listed rows that differ, and how many are the same, if `apply` finds that out anyway."""
+        if table.keeps is not Keeps.VERSIONS or table.bulk or table.accumulates_by or self.reread or self._rerouted:
+            return None
+        self.apply(table)
+        stored, listed = self._differing[table]
+        return stored, listed, self.records[table] - len(listed)
+
+    def _combined(self, table: Table) -> dict[Table, list[Piece]]:
         listed = self._load.result_file(table) if table.bulk else self._load.result(table)
         self.records[table] = _length(listed)
         if table.keeps is Keeps.VERSIONS:
@@ -50,7 +66,7 @@ class Retention:
         if isinstance(listed, Path):
             latest, replaced = self._advance_in_slices(table, listed, covered, tally)
         else:
-            reread = self._reread.result(table) if self._reread else None
+            reread = self.reread.result(table) if self.reread else None
             latest, replaced = self._advance(table, run.store.read(table, stored), listed, reread, covered, tally)
         if table.accumulates_by:
             self.records[table] = tally["standing"]
@@ -69,7 +85,7 @@ class Retention:
         self, table: Table, listed: Path, covered: pa.Table | None, tally: Counter[str]
     ) -> tuple[Path, Path]:
         scratch = self._run.scratch
-        sets = [self._files(table), [listed], [self._reread.result_file(table)] if self._reread else []]
+        sets = [self._files(table), [listed], [self.reread.result_file(table)] if self.reread else []]
         with (
             closing(bulk.BulkWriter(table, scratch / f"{table.name}.parquet")) as latest,
             closing(bulk.BulkWriter(table, scratch / f"{table.earlier.name}.parquet")) as earlier,
@@ -91,14 +107,15 @@ class Retention:
     ) -> tuple[pa.Table, pa.Table]:
         """The latest versions and those that they replace, for all of a table or a slice of it."""
         latest = stored
-        if self._reread and reread is not None:
-            latest = history.restate(table, stored, reread.filter(~history.fits(reread, self._reread.held(table))))
+        if self.reread and reread is not None:
+            latest = history.restate(table, stored, reread.filter(~history.fits(reread, self.reread.held(table))))
         if self._rerouted:
             latest = history.restate(table, latest, history.of_same_gist(table, latest, seen))
         if clues := self._load.held(table):
             seen = history.held(table, latest, seen, clues)
         step = history.advance(table, latest, seen, self._at, self._previously_at, self._load.unread(table), covered)
         tally.update(new=step.new, changed=step.changed, gone=step.gone, standing=step.latest["valid_to"].null_count)
+        self._differing[table] = step.differing
         tally["rewritten"] += bool(step) or not (latest is stored or latest.equals(stored))
         return step.latest, step.replaced
 

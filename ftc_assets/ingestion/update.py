@@ -133,18 +133,18 @@ def _load(source: Source, run: Run, snapshot: Snapshot, selection: Selection, ch
     with parsed(source, selection.inputs(run.store), run.settings, run.scratch, run.id, changed_at.date()) as load:
         _require_readable(source, load)
         reread = _reread(source, run, last, load, same_files) if loaded and parser != last.parser else None
+        retention = Retention(run, load, reread, snapshot.taken_at, bool(loaded) and load.edition != last.edition)
         causes, turnover = [], last.turnover
         if checked and same_files:
             causes = list(checks.losses(last.profiles, load.profiles))
             checks.carry_peaks(last.profiles, load.profiles, snapshot.confirmed_at)
         elif checked:
-            judgement = Judgement(source, run, snapshot, selection, load, reread)
+            judgement = Judgement(source, run, snapshot, selection, load, retention)
             causes, turnover = judgement.causes, judgement.turnover
         require_accepted(source, run, snapshot, causes)
         if causes:
             checks.forget_peaks(load.profiles)
         load.notes += [f"accepted with --force: {cause.text}" for cause in causes]
-        retention = Retention(run, load, reread, snapshot.taken_at, bool(loaded) and load.edition != last.edition)
         tables = {stored: pieces for table in source.tables for stored, pieces in retention.apply(table).items()}
 
     summary = LoadSummary(

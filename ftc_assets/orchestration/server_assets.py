@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Generator, Iterator
+from multiprocessing.pool import ThreadPool
 from typing import Any
 
 import dagster as dg
@@ -47,10 +48,11 @@ def server_assets(manager: ServerIOManager) -> dg.AssetsDefinition:
         try:
             with manager.server() as server:
                 server.prepare()
+                behind = server.behind(chosen.values(), session.options.fresh)
         except FtcError as error:
             problem: str | None = str(error)
         else:
-            problem = yield from _deliver(manager, chosen, session.options.fresh)
+            problem = yield from _deliver(manager, chosen, behind, session.options.fresh, server.tables_at_once)
         _record(manager.key, problem)
         if problem:
             raise dg.Failure(problem, allow_retries=False)
@@ -77,19 +79,26 @@ def _spec(key: dg.AssetKey, table: Table, manager: ServerIOManager) -> dg.AssetS
 
 
 def _deliver(
-    manager: ServerIOManager, tables: dict[dg.AssetKey, Table], fresh: bool
+    manager: ServerIOManager, tables: dict[dg.AssetKey, Table], behind: list[Table], fresh: bool, at_once: int
 ) -> Generator[Any, None, str | None]:
-    """One table's failure does not stop the next."""
-    failed: dict[str, list[str]] = {}
-    for key, table in tables.items():
+    """Copies the tables that are `behind`, going on after one that fails. Returns what went wrong."""
+
+    def outcome_of(table: Table) -> str | FtcError | None:
         try:
-            summary = manager.publish(table, fresh)
+            return manager.publish(table, fresh) if table in behind else None
         except FtcError as error:
-            failed.setdefault(str(error), []).append(table.name)
-            continue
-        if summary:
-            log.info("%s: %s", key.to_user_string(), summary)
-        yield dg.MaterializeResult(asset_key=key, metadata={"outcome": summary or "nothing to do"})
+            return error
+
+    failed: dict[str, list[str]] = {}
+    # Unlike an executor's, these threads do not keep an interrupted process from ending.
+    with ThreadPool(at_once) as threads:
+        for (key, table), outcome in zip(tables.items(), threads.imap(outcome_of, tables.values()), strict=True):
+            if isinstance(outcome, FtcError):
+                failed.setdefault(str(outcome), []).append(table.name)
+                continue
+            if outcome:
+                log.info("%s: %s", key.to_user_string(), outcome)
+            yield dg.MaterializeResult(asset_key=key, metadata={"outcome": outcome or "nothing to do"})
     return "\n".join(f"{error} Left unchanged: {', '.join(names)}." for error, names in failed.items()) or None
 
 

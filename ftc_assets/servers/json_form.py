@@ -6,24 +6,20 @@ from collections.abc import Iterable
 import pyarrow as pa
 
 from ftc_assets.engine import engine
+from ftc_assets.exports.lines import with_iso_times
 from ftc_assets.schema.table import Column, Table
 from ftc_assets.storage.database import literal, quoted, sql_type
 
 _DIGITS_IN_A_DOUBLE = 15
-_ISO_TIME = "%Y-%m-%dT%H:%M:%S.%f"
 
 
 def json_of(column: Column) -> str:
     """SQL for the column's value as JSON. Items have only the fields that they use, as in the 2019 scrapers."""
     name, kind = quoted(column.name), column.type
-    if pa.types.is_timestamp(kind):
-        return f"to_json(strftime({name}, '{_ISO_TIME}'))"
-    if pa.types.is_list(kind) and pa.types.is_timestamp(kind.value_type):
-        return f"to_json([strftime(item, '{_ISO_TIME}') FOR item IN {name}])"
     if pa.types.is_decimal(kind):
         exact = f"abs({name}) < 1e{_DIGITS_IN_A_DOUBLE - kind.scale}"
         return f"if({exact}, to_json({name}::VARCHAR::DOUBLE), to_json({name}::VARCHAR))"
-    return f"json_strip_nulls(to_json({name}))" if has_fields(kind) else f"to_json({name})"
+    return f"json_strip_nulls(to_json({name}))" if has_fields(kind) else f"to_json({with_iso_times(name, kind)})"
 
 
 def has_fields(kind: pa.DataType) -> bool:

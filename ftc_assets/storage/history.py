@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 from duckdb import DuckDBPyConnection
 from numpy.typing import NDArray
 
-from ftc_assets.engine import engine
+from ftc_assets.engine import side_engine
 from ftc_assets.schema.table import Table
 from ftc_assets.storage.database import column_list, quoted
 
@@ -25,8 +25,12 @@ _ABSENT = -1
 
 @dataclass(frozen=True)
 class Advance:
+    """What one observation makes of a table."""
+
     latest: pa.Table
     replaced: pa.Table
+    differing: tuple[pa.Table, pa.Table]
+    """The stored rows that were not seen as they stood, and the rows seen that were not stored so."""
     new: int
     changed: int
     gone: int
@@ -73,10 +77,8 @@ def advance(
 
     opened = np.ones(len(seen), dtype=bool)
     opened[pairing.position[unchanged]] = False
-    pieces = [
-        _stamp(latest.filter(gone), valid_to=at, last_seen=previously_at),
-        _stamp(seen if opened.all() else seen.filter(opened), valid_from=at),
-    ]
+    news = seen if opened.all() else seen.filter(opened)
+    pieces = [_stamp(latest.filter(gone), valid_to=at, last_seen=previously_at), _stamp(news, valid_from=at)]
     closed = [
         _stamp(latest.filter(replaced & pairing.current), valid_to=at),
         latest.filter(replaced & ~pairing.current),
@@ -84,6 +86,7 @@ def advance(
     return Advance(
         latest=_amended(table, latest, ~replaced & ~gone, pieces),
         replaced=pa.concat_tables(closed),
+        differing=(latest.filter(replaced | (pairing.current & ~pairing.seen)), news),
         new=int(opened.sum() - replaced.sum()),
         changed=int(replaced.sum()),
         gone=int(gone.sum()),
@@ -102,7 +105,7 @@ def restate(table: Table, latest: pa.Table, reread: pa.Table) -> pa.Table:
 def of_same_gist(table: Table, latest: pa.Table, seen: pa.Table) -> pa.Table:
     """The rows that another route has seen, less those that have plainly changed."""
     gists = f"SELECT {column_list(table.key)}, {table.gist} AS gist"
-    with engine() as database:
+    with side_engine() as database:
         database.register("old", latest).register("new", seen)
         keys = database.sql(f"{gists} FROM new INTERSECT {gists} FROM old").to_arrow_table()
     return seen.filter(_pair(table, seen, keys, compare=False).seen)
@@ -119,7 +122,7 @@ def fits(rows: pa.Table, clues: Sequence[pa.Table]) -> NDArray[np.bool_]:
     """Which of the rows any of the clues picks out."""
     picked = np.zeros(len(rows), dtype=bool)
     if len(rows) and any(map(len, clues)):
-        with engine() as database:
+        with side_engine() as database:
             database.register("old", _numbered(rows))
             picked[database.sql(f"SELECT _row FROM old WHERE {fitting(database, clues)}").fetchnumpy()["_row"]] = True
     return picked
@@ -144,7 +147,7 @@ def _pair(table: Table, latest: pa.Table, seen: pa.Table, compare: bool = True) 
     equal = np.zeros(len(latest), dtype=bool)
     if len(latest) and len(seen):
         key = list(table.key)
-        with engine() as database:
+        with side_engine() as database:
             database.register("old", _numbered(latest.select(key))).register("new", _numbered(seen.select(key)))
             joined = f"SELECT old._row AS old, new._row AS new FROM old JOIN new USING ({column_list(key)})"
             pairs = database.sql(joined).fetchnumpy()
