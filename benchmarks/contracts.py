@@ -7,7 +7,8 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks.inputs import REAL, invented
+from benchmarks.inputs import invented
+from benchmarks.invented.sizes import REAL
 from benchmarks.timing import ftc, report, timed
 from ftc_assets.fetching.sample import replies
 

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from fastapi.testclient import TestClient
 
-from benchmarks.inputs import REAL, invented
+from benchmarks.inputs import invented
+from benchmarks.invented.sizes import REAL
 from benchmarks.timing import ftc, report, timed
 from ftc_assets.pipeline.attempt import run_step
 from ftc_assets.pipeline.step import Options

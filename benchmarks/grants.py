@@ -4,8 +4,9 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks.inputs import REAL, invented
+from benchmarks.inputs import invented
 from benchmarks.invented.grants import FILES_OF_A_FUNDER, IN_A_FILE
+from benchmarks.invented.sizes import REAL
 from benchmarks.timing import Timing, report, timed
 from ftc_assets.ingestion.collection.additions import add_files
 from ftc_assets.settings import Settings

@@ -9,11 +9,12 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from benchmarks.inputs import REAL, invented
+from benchmarks.inputs import invented
 from benchmarks.invented.companies import company_numbers
 from benchmarks.invented.dice import joined
 from benchmarks.invented.names import company_names
 from benchmarks.invented.ownership import IN_A_PART
+from benchmarks.invented.sizes import REAL
 from benchmarks.timing import ftc, opened, report, timed
 from ftc_assets.schema.organisations import COMPANY
 from ftc_assets.settings import Settings

@@ -7,7 +7,8 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks.inputs import GENERATED_REGISTERS, REAL, register_editions
+from benchmarks.inputs import GENERATED_REGISTERS, register_editions
+from benchmarks.invented.sizes import REAL
 from benchmarks.timing import ftc, report, timed
 
 

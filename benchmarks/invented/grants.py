@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from collections.abc import Iterator
 from functools import cache
 from itertools import chain
 from pathlib import Path
@@ -19,8 +20,11 @@ from benchmarks.invented.places import postcodes, streets, towns
 from benchmarks.invented.sizes import Size
 from benchmarks.invented.writing import as_bytes, filled, json_array, write_file, write_zip
 
+_Grants = dict[str, pa.Array | np.ndarray]
+
 IN_A_FILE = 1111
 FILES_OF_A_FUNDER = 3
+_DRAWN_AT_ONCE = 50 * IN_A_FILE
 _ONE_JSON_FILE_IN = 20
 _GRANTS_A_RECIPIENT = 4
 _HEADINGS = {
@@ -66,8 +70,7 @@ _EXCELS_FIRST_DAY = 2
 
 
 def write_grants(folder: Path, size: Size, seed: int) -> None:
-    for number, rows in enumerate(np.split(np.arange(size.grants), range(IN_A_FILE, size.grants, IN_A_FILE))):
-        grants = _grants(rows, size, seed)
+    for number, grants in enumerate(_files(size, seed)):
         if (number + 1) % _ONE_JSON_FILE_IN:
             _write_workbook(folder / f"{number:05}.xlsx", grants)
         else:
@@ -76,7 +79,14 @@ def write_grants(folder: Path, size: Size, seed: int) -> None:
             write_file(folder / f"{number:05}.json", chain([b'{"grants":'], objects, [b"}"]))
 
 
-def _grants(rows: np.ndarray, size: Size, seed: int) -> dict[str, pa.Array | np.ndarray]:
+def _files(size: Size, seed: int) -> Iterator[_Grants]:
+    for first in range(0, size.grants, _DRAWN_AT_ONCE):
+        drawn = _grants(np.arange(first, min(first + _DRAWN_AT_ONCE, size.grants)), size, seed)
+        for start in range(0, len(drawn["id"]), IN_A_FILE):
+            yield {name: column[start : start + IN_A_FILE] for name, column in drawn.items()}
+
+
+def _grants(rows: np.ndarray, size: Size, seed: int) -> _Grants:
     """Two recipients in three are registered charities, and most of those are given their number."""
     dice, funders = Dice(rows, "grants", seed), rows // (IN_A_FILE * FILES_OF_A_FUNDER)
     recipients = dice.below(max(1, size.grants // _GRANTS_A_RECIPIENT), skew=2)
@@ -113,7 +123,7 @@ def _grants(rows: np.ndarray, size: Size, seed: int) -> dict[str, pa.Array | np.
     }
 
 
-def _write_workbook(path: Path, grants: dict[str, pa.Array | np.ndarray]) -> None:
+def _write_workbook(path: Path, grants: _Grants) -> None:
     """With shared strings, as Excel saves it. A library that writes cell by cell would take ten times as long."""
     texts = [column for column in grants.values() if isinstance(column, pa.Array)]
     strings = pa.concat_arrays([pa.array(_HEADINGS.values()), *texts]).unique()

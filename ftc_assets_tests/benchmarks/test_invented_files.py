@@ -1,9 +1,12 @@
-"""The benchmarks' inputs, at a thousandth of their size."""
+"""The benchmarks, and their inputs at a thousandth of full size."""
 
+import importlib
+import pkgutil
 from collections import Counter
 
 import pytest
 
+import benchmarks
 from benchmarks.inputs import FULL, WRITERS, invented, register_editions
 from benchmarks.invented.names import company_names
 
@@ -53,3 +56,9 @@ def test_companies_names_are_distinct_and_their_words_have_a_long_tail():
     assert len(set(names)) == len(names)
     assert 0.04 < words["SERVICES"] / len(names) < 0.09
     assert 0.7 < Counter(words.values())[1] / len(words) < 0.9
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", [module.name for module in pkgutil.iter_modules(benchmarks.__path__)])
+def test_each_benchmark_finds_the_code_that_it_times(name):
+    assert importlib.import_module(f"benchmarks.{name}").__doc__

@@ -52,7 +52,7 @@ class Terminal(ExitStack):
             r"https://your-bucket\.example/data": self._public_zips,
             r"http://127\.0\.0\.1:8000": lambda: self._website,
             r"/opt/dagster": self._dagster_home,
-            # A process for each of a hundred steps takes a minute. The test of Celery's workers selects them all.
+            # A process for each of a hundred steps takes a minute.
             r"--select '\*'": lambda: "--select '*ccni/parsed'",
         }
         Path(".curlrc").write_text("fail-with-body\n")
