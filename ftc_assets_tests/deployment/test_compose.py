@@ -33,10 +33,10 @@ def test_the_daemon_launches_a_scheduled_run_and_a_sensor_run(deployment, sample
     deployment.wait_for(lambda: deployment.healthy("webserver"))
 
     with mock.patch.dict("os.environ", deployment.env), dg.DagsterInstance.get() as instance:
-        # Of another source than the schedule's, since the sensor runs it again, and a schedule skips what is running.
-        orphan = instance.add_run(dg.DagsterRun("update_casc", status=dg.DagsterRunStatus.STARTING, tags=OUR_RUNS))
         make_overdue("oscr_schedule", deployment, instance)
         mark_as_seen(changed_sources, deployment, instance)
+        # Of another source than the schedule's, since the sensor runs it again, and a schedule skips what is running.
+        orphan = instance.add_run(dg.DagsterRun("update_casc", status=dg.DagsterRunStatus.STARTING, tags=OUR_RUNS))
         deployment.start("daemon")
 
         def succeeded(tags, job=None):

@@ -67,6 +67,20 @@ def test_the_daily_sensor_runs_what_is_due_or_newly_added_and_not_what_is_runnin
     assert "update_ccni" not in wanted()
 
 
+@pytest.mark.parametrize(
+    ("job", "selection", "waiting"),
+    [
+        ("update_ccni", None, {"update_ccni"}),
+        ("shared_tables", None, set()),
+        ("everything", {dg.AssetKey(["oscr", "parsed"])}, {"update_oscr"}),
+    ],
+)
+def test_a_run_from_the_daemon_holds_up_only_its_own_source(sensed, instance, job, selection, waiting):
+    due = {request.job_name for request in sensed("daily_sources")}
+    instance.add_run(dg.DagsterRun(job, status=dg.DagsterRunStatus.STARTED, tags=OUR_RUNS, asset_selection=selection))
+    assert due - {request.job_name for request in sensed("daily_sources")} == waiting
+
+
 def test_a_run_that_was_killed_does_not_block_its_source(sensed, ftc, instance):
     with sign_of_life(ftc.store) as tags:
         instance.add_run(dg.DagsterRun("everything", status=dg.DagsterRunStatus.STARTED, tags=tags | OUR_RUNS))
