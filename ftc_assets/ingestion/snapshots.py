@@ -17,7 +17,6 @@ from ftc_assets.ingestion.new_snapshots import (
     refusal_of,
     was_rolled_back,
 )
-from ftc_assets.ingestion.new_snapshots import keep_copy as keep_copy
 from ftc_assets.ingestion.parts import sort_into_parts
 from ftc_assets.ingestion.redating import set_dates_right
 from ftc_assets.ingestion.source import Source

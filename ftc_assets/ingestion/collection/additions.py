@@ -10,7 +10,7 @@ from ftc_assets.ingestion.collection.files import HeldFile
 from ftc_assets.ingestion.collection.holdings import Additions, Holdings, change_additions
 from ftc_assets.ingestion.collection.parsing import reduce_files
 from ftc_assets.ingestion.collection.publishers import plain
-from ftc_assets.ingestion.snapshots import keep_copy
+from ftc_assets.ingestion.new_snapshots import keep_copy
 from ftc_assets.reading.files import InputFile
 from ftc_assets.settings import Settings
 from ftc_assets.storage.store import Store

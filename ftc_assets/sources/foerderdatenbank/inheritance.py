@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ftc_assets import clock
-from ftc_assets.ingestion.snapshots import keep_copy
+from ftc_assets.ingestion.new_snapshots import keep_copy
 from ftc_assets.reading.files import InputFile
 from ftc_assets.schema.funding import FUNDING_INHERITED, FUNDING_PROGRAMME, LONG_TEXTS
 from ftc_assets.settings import Settings

@@ -11,15 +11,16 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 from duckdb import DuckDBPyConnection
-from markdownify import MarkdownConverter
 
 from ftc_assets.errors import FtcError
 from ftc_assets.exports.files import csv_bytes
+from ftc_assets.ingestion.collection.sharing import on_every_core
 from ftc_assets.pipeline.code import code_version
 from ftc_assets.pipeline.step import Run
 from ftc_assets.schema.funding import FUNDING_MARKDOWN, FUNDING_PROGRAMME, LONG_TEXTS
 from ftc_assets.settings import Settings
 from ftc_assets.sources.foerderdatenbank.categories import CATEGORIES
+from ftc_assets.sources.foerderdatenbank.markdown import as_markdown
 from ftc_assets.sources.foerderdatenbank.site import NAME, PUBLISHER, ROOT
 from ftc_assets.sources.foerderdatenbank.source import FOERDERDATENBANK
 from ftc_assets.storage.database import column_list
@@ -29,6 +30,7 @@ from ftc_assets.storage.manifest import COPIES
 ZIPS_STEP = f"{NAME}/zips"
 PUBLISHED_FOLDER = "published"
 
+_TEXTS_WORTH_A_PROCESS = 900
 _FULL_COLUMNS = FUNDING_PROGRAMME.names[: FUNDING_PROGRAMME.names.index("offline") + 1]
 _SMALL_ROWS = f"""
     SELECT
@@ -112,8 +114,9 @@ def _markdown(database: DuckDBPyConnection, stored: pa.Table) -> tuple[pa.Table,
     missing = database.sql(
         f"SELECT DISTINCT {column_list(FUNDING_MARKDOWN.names)} FROM programme ANTI JOIN stored USING (checksum)"
     ).to_arrow_table()
-    convert = MarkdownConverter(bs4_options="lxml").convert
-    texts = {name: [html and convert(html) for html in missing[name].to_pylist()] for name in LONG_TEXTS}
+    html = [text for row in missing.select(LONG_TEXTS).to_pylist() for text in row.values()]
+    converted = on_every_core(as_markdown, html, _TEXTS_WORTH_A_PROCESS, "converting programmes")
+    texts = {name: converted[position :: len(LONG_TEXTS)] for position, name in enumerate(LONG_TEXTS)}
     fresh = pa.table({"checksum": missing["checksum"], **texts})
     return pa.concat_tables(map(FUNDING_MARKDOWN.conform, (kept, fresh))), len(missing)
 
