@@ -47,38 +47,44 @@ def changes(
     `history` is any table of versions, and `ids` are values of the first column of its key. `differences` has each
     of the `fields` with its value `before` and `after`, as text. Both are null for contact details and areas.
     """
-    key = [name for name in history.key if name != "valid_from"]
-    shown = ", ".join(f"this.{quoted(name)}" for name in dict.fromkeys([*key, *{"name"} & set(history.names)]))
-    differences = ", ".join(
-        f"if(this.{quoted(column.name)} IS DISTINCT FROM last.{quoted(column.name)}, {literal(column.name)}, NULL)"
-        for column in history.columns
-        if column.compared
+    key_names = [name for name in history.key if name != "valid_from"]
+    shown_names = dict.fromkeys([*key_names, *{"name"} & set(history.names)])
+    key, shown = column_list(key_names), column_list(shown_names)
+    compared = [column.name for column in history.columns if column.compared]
+    fields = ", ".join(
+        f"if(this.{quoted(name)} IS DISTINCT FROM last.{quoted(name)}, {literal(name)}, NULL)" for name in compared
     )
-    values = ", ".join(_difference(history, column.name) for column in history.columns if column.compared)
+    values = ", ".join(_difference(history, name) for name in compared)
     versions = f"FROM {quoted(history.name)}" if ids is None else _versions_of(history, ids)
     of_source = f"spider = {literal(source)}" if source and "spider" in history.names else "true"
+    # Most records have one version, so only the others are read in all their columns.
     return RowList(
         database,
         f"""
-        WITH version AS (
-            SELECT *, row_number() OVER (PARTITION BY {column_list(key)} ORDER BY valid_from) AS _number
-            FROM ({versions}) WHERE {of_source}
-            QUALIFY max(coalesce(valid_to, valid_from)) OVER (PARTITION BY {column_list(key)}) >= $since
+        WITH
+        version AS {"NOT" * (ids is None)} MATERIALIZED (FROM ({versions}) WHERE {of_source}),
+        span AS MATERIALIZED (
+            SELECT
+                {shown}, valid_from, valid_to, last_seen,
+                valid_from = min(valid_from) OVER (PARTITION BY {key}) AS _is_first
+            FROM version
+        ),
+        revised AS MATERIALIZED (
+            SELECT *, row_number() OVER (PARTITION BY {key} ORDER BY valid_from) AS _number
+            FROM version SEMI JOIN (FROM span WHERE NOT _is_first AND valid_from >= $since) USING ({key})
         )
         SELECT
-            this.valid_from AS "at", {shown},
-            CASE WHEN this._number = 1 THEN 'new' WHEN last.valid_to < this.valid_from THEN 'back' ELSE 'changed' END
-                AS change,
-            if(this._number = 1, [], [_field FOR _field IN [{differences}] IF _field IS NOT NULL]) AS fields,
-            if(len(fields) = 0, [], [_one FOR _one IN [{values}] IF _one.field IN fields]) AS differences
-        FROM version AS this
-        LEFT JOIN (SELECT * REPLACE (_number + 1 AS _number) FROM version) AS last USING ({column_list(key)}, _number)
+            this.valid_from AS "at", {", ".join(f"this.{quoted(name)}" for name in shown_names)},
+            if(last.valid_to < this.valid_from, 'back', 'changed') AS change,
+            [_field FOR _field IN [{fields}] IF _field IS NOT NULL] AS fields,
+            [_one FOR _one IN [{values}] IF _one.field IN fields] AS differences
+        FROM revised AS this
+        JOIN (SELECT * REPLACE (_number + 1 AS _number) FROM revised) AS last USING ({key}, _number)
         WHERE this.valid_from >= $since
-        UNION ALL
-        SELECT valid_to, {shown}, 'gone', [], [] FROM version AS this
-        WHERE valid_to >= $since AND last_seen IS NOT NULL
+        UNION ALL SELECT valid_from, {shown}, 'new', [], [] FROM span WHERE _is_first AND valid_from >= $since
+        UNION ALL SELECT valid_to, {shown}, 'gone', [], [] FROM span WHERE valid_to >= $since AND last_seen IS NOT NULL
         """,
-        f'"at", {column_list(key)}, change',
+        f'"at", {key}, change',
         {"since": datetime.combine(since, time.min)},
     )
 
