@@ -49,6 +49,8 @@ _catalogue = sys.modules[__name__]
 def find_source(name: str) -> "About":
     sources: dict[str, About] = _catalogue.SOURCES
     if name.lower() not in sources:
+        if name.lower() in _groups():
+            raise FtcError(f"{name} is a group of sources. Give one of them: {', '.join(expand([name]))}.")
         close = get_close_matches(name.lower(), [*sources, *_groups()], n=1)
         hint = f"Did you mean {close[0]}?" if close else f"The sources are: {', '.join(sources)}."
         raise FtcError(f"There is no source called '{name}'. {hint}")

@@ -8,7 +8,7 @@ from ftc_assets.cli.common import Format, OutputFormat, Sample, day_of, open_sto
 
 
 def changes(
-    since: Annotated[str, typer.Option(help="From the start of this day (UTC).")],
+    since: Annotated[str, typer.Option(help="From the start of this day, month or year (UTC).")],
     source: Annotated[str | None, typer.Option(help="Only this register, or any source with versions.")] = None,
     form: OutputFormat = Format.TABLE,
     sample: Sample = False,

@@ -92,9 +92,8 @@ def open_store(sample: bool) -> "Store":
     return store
 
 
-def day_of(text: str) -> date:
-    from ftc_assets.reading.dates import parse_date
+def day_of(text: str, last: bool = False) -> date:
+    """The day or, of a month or a year, its first or its last."""
+    from ftc_assets.reading.typed_criteria import typed_days
 
-    if day := parse_date(text):
-        return day
-    raise FtcError(f"'{text}' is not a date. Write it as 2026-12-31.")
+    return typed_days(text)[last]

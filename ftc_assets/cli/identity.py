@@ -25,7 +25,7 @@ def show(
     from ftc_assets.queries.unloaded import unloaded_registers
     from ftc_assets.storage.database import connect
 
-    typed, day = " ".join(org_id), day_of(on) if on else None
+    typed, day = " ".join(org_id), day_of(on, last=True) if on else None
     store = open_store(sample)
     with connect(store, PROFILE_TABLES) as database:
         profiles = [profile(database, body, day) for body in find_bodies(database, typed)]

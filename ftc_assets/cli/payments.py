@@ -18,6 +18,11 @@ class Without(StrEnum):
     DATE = "date"
 
 
+class PaymentFlow(StrEnum):
+    PURCHASE = "purchase"
+    TRANSFER = "transfer"
+
+
 def payments(
     org_id: Annotated[
         list[str] | None, typer.Argument(metavar="ID", help="Any of its ids, or words of its published name.")
@@ -42,6 +47,10 @@ def payments(
     least: AtLeast = None,
     without: Annotated[
         list[Without] | None, typer.Option(case_sensitive=False, help="Only those that lack this. May be repeated.")
+    ] = None,
+    flow: Annotated[
+        PaymentFlow | None,
+        typer.Option(case_sensitive=False, help="Only purchases, or only transfers to other public bodies."),
     ] = None,
     compare: Annotated[
         str, typer.Option(metavar="YEAR", help="Show whose income changed in this year, such as 2026 or 2025-26.")
@@ -75,6 +84,7 @@ def payments(
             name=name.strip() or None,
             criteria=criteria,
             without=tuple(lack.value for lack in without or ()),
+            flow=flow.value if flow else None,
         )
         if compare:
             print_comparison(database, typed, group, groupings, chosen, (compare, against), form)

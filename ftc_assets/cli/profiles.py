@@ -7,6 +7,7 @@ from ftc_assets.catalogue import SECTIONS
 from ftc_assets.cli.common import Format, printable
 from ftc_assets.cli.output import print_records, print_rows
 from ftc_assets.exports.plain_values import as_text
+from ftc_assets.queries.bodies import trouble_of
 from ftc_assets.queries.changes import one_row_for_each_field
 
 _SAID_ELSEWHERE = {
@@ -37,8 +38,10 @@ def print_profiles(profiles: Sequence[Mapping[str, Any]], form: Format) -> None:
 
 def _print_profile(profile: Mapping[str, Any]) -> None:
     state = {True: "active", False: "closed", None: "no record" if profile["on"] else "in no loaded register"}
+    trouble = trouble_of(profile["records"][0]) if profile["records"] else None
+    standing = trouble.lower() if trouble else state[profile["active"]]
     when = f" on {profile['on']}" if profile["on"] else ""
-    print(printable(f"{profile['name'] or 'Unknown name'} ({profile['id']}), {state[profile['active']]}{when}"))
+    print(printable(f"{profile['name'] or 'Unknown name'} ({profile['id']}), {standing}{when}"))
     print(printable(f"Ids: {', '.join(profile['ids'])}"))
     if others := [one["name"] + (f" (until {one['until']})" if one["until"] else "") for one in profile["names"][1:]]:
         print(printable(f"Other names: {'; '.join(others)}"))

@@ -108,5 +108,7 @@ def status(form: OutputFormat = Format.TABLE, sample: Sample = False) -> None:
 
 
 def _require_files(files: list[Path]) -> None:
+    if folder := next(filter(Path.is_dir, files), None):
+        raise FtcError(f"{folder} is a folder. Give the files in it, as in {folder / '*'}")
     if missing := [str(file) for file in files if not file.is_file()]:
         raise FtcError(f"There is no file called {', '.join(missing)}.")

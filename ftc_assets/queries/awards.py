@@ -172,15 +172,22 @@ class Awards:
     def _notes_on(self, side: AwardSide, who: Sought, manifest: Manifest) -> Iterator[str]:
         if who.group:
             yield from group_notes(manifest, who.group)
+        role = side.role
         if who.ids:
-            role, ids = side.role.name, literal_list(who.ids)
-            doubtful = f"role = '{role}' AND match_status = 'review' AND match_id IN ({ids})"
+            ids = literal_list(who.ids)
+            doubtful = f"role = '{role.name}' AND match_status = 'review' AND match_id IN ({ids})"
             if names := self._some(f"SELECT DISTINCT name FROM party_match WHERE {doubtful}"):
-                yield f"These may be {who.name} too, and count once `ftc review --role {role}` accepts them: {names}"
+                review = f"ftc review --role {role.name}"
+                yield f"These may be {who.name} too, and count once `{review}` accepts them: {names}"
         else:
-            names = self._some(f"SELECT DISTINCT {side.role.name_column} {self._chosen}")
-            looked = f"No loaded register has the id '{who.name}', so it was looked for as the publishers wrote it"
-            yield f"{looked}, and gave: {names}" if names else f"{looked}."
+            if is_only_an_id(who.name):
+                yield f"No loaded register has the id '{who.name}', so it was looked for as the publishers wrote it."
+            if names := self._some(f"SELECT DISTINCT {role.name_column} {self._chosen}"):
+                yield f"The names that fit, as published: {names}"
+            body = f"{role.name}_match_name || ' (' || {role.name}_match_id || ')'"
+            matched = f"SELECT DISTINCT {body} AS body FROM ({self._chosen}) {role.join} WHERE body IS NOT NULL"
+            if names and (bodies := self._some(matched)):
+                yield f"An id gives a body's {self.kind.noun}s under all its names: {bodies}"
 
     def _some(self, query: str) -> str:
         names = [str(row[0]) for row in self.database.execute(f"{query} ORDER BY 1").fetchmany(_MOST_NAMES_TOLD + 1)]

@@ -94,6 +94,12 @@ class Body:
         return merged | {"orgIDs": self.ids, "alternateName": others, "organisationType": list(dict.fromkeys(types))}
 
 
+def trouble_of(record: Record) -> str | None:
+    """A live company's status, if that is not plainly `Active`: one in liquidation is still live."""
+    is_troubled = record["active"] and record["spider"] == "companies" and record["status"] != "Active"
+    return record["status"] if is_troubled else None
+
+
 def find_bodies(database: DuckDBPyConnection, typed: str) -> list[Body]:
     """The bodies that an id may mean, however it is spelt. A bare number, or a shared id, can give several."""
     ids = sorted(possible_ids(typed), key=rank_of)

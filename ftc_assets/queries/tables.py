@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from difflib import get_close_matches
 from pathlib import Path
 
 import duckdb
@@ -20,7 +21,8 @@ BATCH_ROWS = 10_000
 
 def find_table(name: str) -> Table:
     if name.lower() not in TABLES:
-        raise FtcError(f"There is no table called '{name}'. The tables are: {', '.join(PUBLIC_TABLES)}.")
+        hint = "".join(f" Did you mean {close}?" for close in get_close_matches(name.lower(), PUBLIC_TABLES, n=1))
+        raise FtcError(f"There is no table called '{name}'.{hint} The tables are: {', '.join(PUBLIC_TABLES)}.")
     return TABLES[name.lower()]
 
 

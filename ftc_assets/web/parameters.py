@@ -17,7 +17,7 @@ from ftc_assets.queries.criteria import Criteria
 from ftc_assets.queries.funding import Wanted
 from ftc_assets.queries.funding_changes import recently
 from ftc_assets.queries.originals import publisher_id
-from ftc_assets.queries.spending import Grouping, Lack, Payee, PaymentFilter, typed_groupings
+from ftc_assets.queries.spending import Flow, Grouping, Lack, Payee, PaymentFilter, typed_groupings
 from ftc_assets.search.finder import Filters
 from ftc_assets.settings import Settings
 from ftc_assets.web.downloads import FileType
@@ -106,9 +106,10 @@ def _selection(
     file_id: Annotated[Blankable[Text], Query(description="The file that lists the payments")] = None,
     name: Annotated[Blankable[Text], Query(description="Words of the supplier's name, matched or not")] = None,
     without: Annotated[tuple[Lack, ...], Query(description="Only those with no `supplier`, or no `date`")] = (),
+    flow: Annotated[Blankable[Flow], Query(description="Only each `purchase`, or each `transfer`")] = None,
 ) -> PaymentFilter:
     payee, name = Payee.of(database, body.ids) if body else None, (name or "").strip() or None
-    return PaymentFilter(payee, publisher, supplier, year, file_id, name=name, criteria=criteria, without=without)
+    return PaymentFilter(payee, publisher, supplier, year, file_id, name, criteria, without, flow)
 
 
 async def _groupings(

@@ -9,6 +9,7 @@ from jinja2 import ChoiceLoader, Environment, FileSystemLoader, PackageLoader, S
 from ftc_assets.catalogue import SUBJECTS
 from ftc_assets.exports.plain_values import as_text, to_json
 from ftc_assets.queries import formats, passages
+from ftc_assets.queries.bodies import trouble_of
 from ftc_assets.queries.registers import slug_of
 from ftc_assets.web import labels
 from ftc_assets.web.safety import may_be_indexed
@@ -29,6 +30,7 @@ _TEMPLATES.filters |= {
     "money": formats.money,
     "rough_money": formats.rough_money,
     "text": as_text,
+    "trouble": trouble_of,
     "counted": counted,
     "day": formats.day,
     "month": formats.month,

@@ -3,8 +3,11 @@
 import csv
 import io
 import shlex
+from datetime import date
 
 import pytest
+
+from ftc_assets.queries.formats import day
 
 GROUP = "09900202"
 
@@ -25,6 +28,7 @@ def download(site, url):
         ("payments 9000001 --from 'Jun 2026'", "/payments?body=9000001&from=Jun 2026"),
         ("payments --text grant --min 25k --by supplier", "/payments?text=grant&min=25k&by=supplier"),
         ("payments --by flow", "/payments?by=flow"),
+        ("payments --flow purchase --by supplier", "/payments?flow=purchase&by=supplier"),
         ("payments --group --to 2026-08-31", "/groups?to=2026-08-31"),
         (f"payments {GROUP} --group", f"/groups/{GROUP}"),
         (f"payments {GROUP} --group --by year", f"/payments?body={GROUP}&group=true&by=year"),
@@ -58,6 +62,24 @@ def test_a_files_page_accounts_for_its_rows_as_the_command_does(sample, site):
     (file,) = sample.json("file", "dcr-june-2026-revised.csv")
     shown = site.page(f"/files/{file['file_id']}").select(".ledger tbody td:first-of-type")
     assert [int(cell.text) for cell in shown] == [entry["rows"] for entry in file["ledger"]] != []
+
+
+def test_a_total_of_one_flow_leads_to_its_payments(sample, site):
+    link = site.page("/payments?by=flow").select_one("td.number a")
+    assert site.page(f"/payments{link['href']}").select_one("[data-total]").text == link.text
+    assert sample.json("payments", "--flow", "transfer") == site.rows("/payments?flow=transfer&filetype=csv") == []
+
+
+def test_awards_that_are_found_by_name_give_the_id_that_finds_them_all(sample, site):
+    hint = "An id gives a body's awards under all its names: CALDER BRIDGE ENGINEERING PLC (GB-COH-09900202)"
+    assert hint in sample("contracts", "calder bridge").stderr
+    assert hint in site.text("/contracts", body="calder bridge")
+
+
+def test_show_dates_a_warning_as_the_page_does(sample, site):
+    warning = sample.json("show", "9000003")[0]["sections"]["warnings"][0]
+    assert f"{warning['date']}  {warning['heading']}." in sample("show", "9000003").stdout
+    assert f"{warning['heading']}, {day(date.fromisoformat(warning['date']))}." in site.text("/orgid/9000003")
 
 
 def test_a_groups_page_says_what_its_total_leaves_out(sample, site):

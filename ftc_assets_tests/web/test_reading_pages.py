@@ -71,6 +71,7 @@ def test_a_company_in_liquidation_is_not_tagged_as_sound(ftc):
     publish(ftc, companies=[company("00000001", "Sinking Ltd", status="Liquidation", active=True)])
     tag = Site(ftc).page("/orgid/GB-COH-00000001").select_one(".tags .tag")
     assert (tag.text, tag["class"]) == ("Liquidation", ["tag", "warn"])
+    assert ftc("show", "00000001").stdout.startswith("Sinking Ltd (GB-COH-00000001), liquidation\n")
 
 
 def test_a_member_of_a_group_has_a_page_though_no_register_has_it(ftc):

@@ -34,7 +34,7 @@ BODY_WARNING = Table(
 
 def _as_text(warnings: Sequence[Mapping[str, Any]]) -> Iterator[str]:
     for one in warnings:
-        yield f"{one['date'] or 'No date':10}  {one['heading']}. {one['detail']} {one['url'] or ''}".rstrip()
+        yield f"{one['date'] or 'No date'!s:10}  {one['heading']}. {one['detail']} {one['url'] or ''}".rstrip()
 
 
 TABLES = (BODY_WARNING,)

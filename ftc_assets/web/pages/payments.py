@@ -120,7 +120,7 @@ def _narrowed(chosen: PaymentFilter, by: Sequence[Grouping], total: dict[str, An
         column = grouping.replace("-", "_")
         if total[column] is None:
             without.add("supplier" if grouping == "supplier" else "date")
-        elif grouping in ("quarter", "month", "class", "flow"):
+        elif grouping in ("quarter", "month", "class"):
             return None
         else:
             parameters[column] = total[column]
