@@ -2,6 +2,10 @@
 
 import re
 
+PLACEHOLDER_COMPANY_NUMBERS = ["00000000", "01234567", "12345678", "99999999", "NI000000", "NI999999"]
+STUB_PREFIXES = ("RC", "IP", "RS", "SP", "NP", "NO", "CE", "CS")
+"""How a company number begins when Companies House has only a stub, for a body that another registrar holds."""
+
 _ORG_ID = re.compile(r"[A-Z]{2}-[A-Z]{2,}-\S+")
 _NUMBER = re.compile(
     r"(?:(GB-?(?:COH|CHC|SC|NIC))-?)?(?:(NIC|SC|NI)-|([A-Z]{0,3}?))(\d{1,8})([A-Z]{0,3})(-\d{1,3})?", re.ASCII

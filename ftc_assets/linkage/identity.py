@@ -20,7 +20,7 @@ from ftc_assets.schema.linkage import (
     STATED_LINK,
     scheme_rank,
 )
-from ftc_assets.schema.organisations import ID_HOLDER, REGISTER_LINK, RENAMED
+from ftc_assets.schema.organisations import COMPANY, ID_HOLDER, REGISTER_LINK, RENAMED
 from ftc_assets.storage.decisions import decision_keys
 from ftc_assets.storage.draft import Draft
 from ftc_assets.storage.lists import create_table
@@ -103,7 +103,7 @@ def build(run: Run) -> Draft:
     links = stated.gather(revision, database, decisions)
     database.execute(f"CREATE TEMP TABLE stated AS FROM ({links}) WHERE relationship <> '{stated.APART}'; {_OVERRULED}")
     if revision.is_partial:
-        revision.narrow(ids_in(RECORDS))
+        revision.narrow(ids_in(RECORDS) | {COMPANY: "id"}, shared=True)
         touched = {org_id for (org_id,) in database.execute(TOUCHED).fetchall()}
         decisions = [one for one in decisions if one.a in touched]
     claims = list(map(Claim._make, database.execute(_CLAIMS).fetchall()))

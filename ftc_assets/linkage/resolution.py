@@ -6,11 +6,10 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ftc_assets.ids import scheme_of
+from ftc_assets.ids import PLACEHOLDER_COMPANY_NUMBERS, scheme_of
 from ftc_assets.linkage.clusters import Clusters
 from ftc_assets.linkage.decisions import IdentityDecision, LinkVerdict
 from ftc_assets.linkage.schemes import CHARITIES, COMPANY, COMPANY_STUB, OWNERS, REPEATABLE, SITES, series_of
-from ftc_assets.reading.identifiers import PLACEHOLDER_COMPANY_NUMBERS
 
 _PLACEHOLDERS = frozenset(f"{COMPANY}-{number}" for number in PLACEHOLDER_COMPANY_NUMBERS)
 _NOT_PART_OF_A_NAME = re.compile(r"\b(?:the|limited|ltd|cio|cic|and)\b|\W")

@@ -1,7 +1,6 @@
 """What an id's scheme says about the thing that it names."""
 
-from ftc_assets.ids import scheme_of
-from ftc_assets.reading.identifiers import STUB_PREFIXES
+from ftc_assets.ids import STUB_PREFIXES, scheme_of
 
 COMPANY = "GB-COH"
 CHARITIES = frozenset({"GB-CHC", "GB-SC", "GB-NIC"})

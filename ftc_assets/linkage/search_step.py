@@ -30,8 +30,7 @@ _SUCCESSION_CHANGED = """
     LIMIT 1
 """
 _POSTCODES = """
-    SELECT postalCode FROM id_holder
-    UNION ALL SELECT postcode FROM company_standing SEMI JOIN (FROM touched ANTI JOIN id_holder ON id = key) ON id = key
+    SELECT postalCode FROM id_holder UNION ALL SELECT postcode FROM company_standing SEMI JOIN touched ON id = key
 """
 
 
@@ -82,10 +81,12 @@ def index_bodies(run: Run) -> Draft:
     if revision.is_partial:
         narrow_to_bodies(revision, _OF_AN_ENTRY)
     entries = f"SELECT {search_tables.body_number('key')} {TOUCHED}"
-    revision.save(search.BODY_ENTRY, f"{search_tables.body_entries()} ORDER BY entry", entries)
-    rows = revision.saved(search.BODY_ENTRY)
-    kind, rows = ("TABLE", with_keys(rows, "entry", entries)) if revision.is_partial else ("VIEW", rows)
-    database.execute(f"CREATE TEMP {kind} body_entry AS {rows}")
+    if revision.is_partial:
+        database.execute(f"CREATE TEMP TABLE body_entry AS {search_tables.body_entries()}")
+        revision.save(search.BODY_ENTRY, "FROM body_entry", entries)
+    else:
+        revision.save(search.BODY_ENTRY, f"{search_tables.body_entries()} ORDER BY entry")
+        database.execute(f"CREATE TEMP VIEW body_entry AS {revision.saved(search.BODY_ENTRY)}")
     revision.save(search.BODY_WORD, words_of("body_entry", "standing"), entries)
     companies = f"SELECT {search_tables.company_number('key')} {TOUCHED} WHERE key ^@ 'GB-COH-'"
     revision.save(search.COVERED_COMPANY, search_tables.COVERED_COMPANIES, companies)

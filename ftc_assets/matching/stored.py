@@ -1,12 +1,14 @@
 """The store's own matcher."""
 
+from typing import Any, cast
+
 from ftc_assets.errors import StoreError
 from ftc_assets.matching.matcher.answers import Matcher
 from ftc_assets.storage.manifest import Manifest
 from ftc_assets.storage.store import Store
 
 INDEX_STEP = "matching/name_index"
-INDEX_FILE, COMPANIES_FILE = "names.index", "companies.index"
+COMPANIES_FILE, INDEX_FILE, CHANGES_FILE = "companies.index", "names.index", "changes.index"
 
 
 def open_matcher(store: Store, manifest: Manifest | None = None) -> Matcher:
@@ -16,10 +18,10 @@ def open_matcher(store: Store, manifest: Manifest | None = None) -> Matcher:
     if not files:
         command = "ftc run --sample" if store.sample else "ftc run registers"
         raise StoreError(f"The store at {store.url} has no names to match against. Run `{command}` first.")
-    base = files.get(COMPANIES_FILE)
+    *beneath, top = (store.local(files[name]) for name in (COMPANIES_FILE, INDEX_FILE, CHANGES_FILE) if name in files)
     failed = ", ".join(failed_registers(manifest))
     caveat = failed and f"It may be in a register that failed to load: {failed}."
-    return Matcher(store.local(files[INDEX_FILE]), base=store.local(base) if base else None, caveat=caveat)
+    return Matcher(top, base=cast(Any, beneath), caveat=caveat)
 
 
 def failed_registers(manifest: Manifest) -> list[str]:

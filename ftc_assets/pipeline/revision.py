@@ -8,6 +8,7 @@ import duckdb
 import pyarrow as pa
 
 from ftc_assets.errors import DamageError
+from ftc_assets.pipeline.recall import recalled
 from ftc_assets.pipeline.step import Run
 from ftc_assets.schema.table import Excerpt, Table
 from ftc_assets.storage.database import column_list, parquet_rows, patched_rows, quoted, save_for_look_ups, stored_rows
@@ -56,17 +57,22 @@ class Revision:
         """
         return int(self._database.execute(statements).fetchall()[0][0])
 
-    def narrow(self, columns: Mapping[Table, str], keys: str = TOUCHED) -> None:
+    def narrow(self, columns: Mapping[Table, str], keys: str = TOUCHED, shared: bool = False) -> None:
         """Leave in each table only the rows whose column has one of the keys. `whole_NAME` still has them all.
 
         Tables that are derived from these shrink with them. The rows are read at once, except those of a bulk table.
+        If `shared`, the step must read these tables whole, and rows that other steps have found are not read again.
         """
         for table, column in columns.items():
             name, rows = table.name, with_keys(f"FROM whole_{table.name}", quoted(column), keys)
             if table not in self._narrowed:
                 self._database.execute(f"ALTER VIEW {quoted(name)} RENAME TO whole_{name}")
                 self._narrowed.add(table)
-            self._database.execute(f"CREATE OR REPLACE {'VIEW' if table.bulk else 'TABLE'} {quoted(name)} AS {rows}")
+            if shared:
+                version = self._run.store.url, self._run.manifest.version_of(table)
+                rows = recalled(self._database, f"whole_{name}", column, keys, version)
+            kind = "VIEW" if table.bulk and not shared else "TABLE"
+            self._database.execute(f"CREATE OR REPLACE {kind} {quoted(name)} AS {rows}")
 
     def among(self, column: str, keys: str = TOUCHED) -> str:
         """SQL for whether the column has one of the keys. In a whole build it is always true."""

@@ -1,10 +1,9 @@
 """The bodies that a day's changes touch, for the steps whose rows for a body follow from that body's rows alone."""
 
-from ftc_assets.pipeline.revision import TOUCHED, Revision
+from ftc_assets.pipeline.revision import Revision
 from ftc_assets.schema.linkage import LINKED_ORGANISATION, OTHER_NAME
-from ftc_assets.schema.organisations import ORGANISATION_PLACE, REGISTER_RECORD, SHIPPED_RECORD
+from ftc_assets.schema.organisations import COMPANY, ORGANISATION_PLACE, REGISTER_RECORD, SHIPPED_RECORD
 from ftc_assets.schema.table import Excerpt, Table
-from ftc_assets.storage.patches import with_keys
 
 Traces = dict[Table | Excerpt, tuple[str, ...]]
 """For `Step.traces`, with each table's org id first."""
@@ -27,5 +26,6 @@ def changed_ids(traces: Traces) -> str:
 def narrow_to_bodies(revision: Revision, traces: Traces) -> None:
     """Touch every id of each body that has a changed row or a touched id, and leave only theirs in the tables."""
     revision.touch(changed_ids(traces))
-    revision.touch(f"SELECT unnest(linked_ids) FROM ({with_keys('FROM linked_organisation', 'org_id', TOUCHED)})")
-    revision.narrow(ids_in(traces))
+    revision.narrow(ids_in(LINKED), shared=True)
+    revision.touch("SELECT unnest(linked_ids) FROM linked_organisation")
+    revision.narrow(ids_in(traces) | {COMPANY: "id"}, shared=True)

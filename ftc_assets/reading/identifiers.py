@@ -2,11 +2,8 @@
 
 import pyarrow.compute as pc
 
+from ftc_assets.ids import PLACEHOLDER_COMPANY_NUMBERS
 from ftc_assets.reading.values import Values, to_series, to_text
-
-PLACEHOLDER_COMPANY_NUMBERS = ["00000000", "01234567", "12345678", "99999999", "NI000000", "NI999999"]
-STUB_PREFIXES = ("RC", "IP", "RS", "SP", "NP", "NO", "CE", "CS")
-"""How a company number begins when Companies House has only a stub, for a body that another registrar holds."""
 
 
 def digits(values: Values, width: int = 0, prefix: str = "") -> Values:

@@ -6,6 +6,7 @@ from ftc_assets.schema import (
     groups,
     linkage,
     matching,
+    name_index,
     organisations,
     payment_totals,
     postcodes,
@@ -15,4 +16,4 @@ from ftc_assets.schema import (
 )
 
 _MODULES = (organisations, linkage, bodies, search, postcodes, groups, spending, matching, funding, provenance)
-SHARED_TABLES = tuple(table for module in (*_MODULES, payment_totals) for table in module.TABLES)
+SHARED_TABLES = tuple(table for module in (*_MODULES, payment_totals, name_index) for table in module.TABLES)

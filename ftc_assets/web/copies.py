@@ -1,7 +1,7 @@
 """Indexed copies of the tables that pages look rows up in, where a row is found several times faster than in Parquet.
 
 A copy is a DuckDB file that outlasts the server, and takes its table's name. Until it is ready, the same queries run
-on the store's own files.
+on the store's own files. It leaves out its table's patches, which are applied as it is read, so they do not renew it.
 """
 
 import math
@@ -18,8 +18,9 @@ from ftc_assets.schema.withholding import naming_roles
 from ftc_assets.sources.classifications.tables import AREA_OF_OPERATION, CLASSIFICATION
 from ftc_assets.sources.finances.tables import CHARITY_EVENT, CHARITY_POLICY, FINANCE_RETURN
 from ftc_assets.sources.warnings.tables import BODY_WARNING
-from ftc_assets.storage.database import connect, literal
+from ftc_assets.storage.database import GONE, column_list, connect, literal, parquet_rows, quoted
 from ftc_assets.storage.manifest import Manifest, fingerprint
+from ftc_assets.storage.patches import patch_rows
 from ftc_assets.storage.store import Store
 from ftc_assets.web.copy_folder import clear_all_but, seal, sound_copy, unfinished_copy
 from ftc_assets.web.installed_code import installed_code
@@ -106,9 +107,18 @@ class Copies:
             # One thread, so that pages are served meanwhile.
             self._writer.execute(f"SET threads = 1; ATTACH {literal(str(file))} AS copy (ROW_GROUP_SIZE {_GROUP_ROWS})")
             order = layout.order and f"ORDER BY {layout.order}"
-            self._writer.execute(f"CREATE TABLE copy.content AS FROM {table.name} {order}")
+            rows = self._unpatched(table, manifest) if _takes_patches(table) else f"FROM {table.name}"
+            self._writer.execute(f"CREATE TABLE copy.content AS FROM ({rows}) {order}")
             for column in layout.indexed:
                 self._writer.execute(f"CREATE INDEX by_{column} ON copy.content ({column})")
+
+    def _unpatched(self, table: Table, manifest: Manifest) -> str:
+        """A patch speaks only for its own file, so each row has its file's number."""
+        files = enumerate(manifest.files_of(table, stale_indexes=True))
+        return " UNION ALL ".join(
+            f"SELECT *, {number} AS _file FROM ({parquet_rows(table, [self._store.local(file.key)])})"
+            for number, file in files
+        )
 
     def interrupt(self) -> None:
         """Give up the copy that is being made."""
@@ -116,14 +126,32 @@ class Copies:
             if self._writer:
                 self._writer.interrupt()
 
-    def put_in_place(self, table: Table, database: DuckDBPyConnection) -> None:
-        database.execute(f"""
-            ATTACH {literal(str(self._files[table]))} AS {table.name}_copy (READ_ONLY);
-            CREATE OR REPLACE VIEW {table.name} AS FROM {table.name}_copy.content
-        """)
+    def put_in_place(self, table: Table, manifest: Manifest, database: DuckDBPyConnection) -> None:
+        name, rows = table.name, f"FROM {table.name}_copy.content"
+        database.execute(f"ATTACH {literal(str(self._files[table]))} AS {name}_copy (READ_ONLY)")
+        if patches := [
+            f"SELECT *, {number} AS _file FROM ({patch_rows(self._store, table, file)})"
+            for number, file in enumerate(manifest.files_of(table, stale_indexes=True))
+            if file.patch and _takes_patches(table)
+        ]:
+            database.execute(f"CREATE TABLE _{name}_patch AS {' UNION ALL BY NAME '.join(patches)}")
+            rows += f"""
+                ANTI JOIN _{name}_patch USING ({quoted(table.patched_by)}, _file)
+                UNION ALL BY NAME FROM _{name}_patch WHERE NOT {GONE}
+            """
+        database.execute(f"CREATE OR REPLACE VIEW {name} AS SELECT {column_list(table.names)} FROM ({rows})")
 
     def _name(self, table: Table, manifest: Manifest, withheld: object) -> str:
         """A copy of a table of names is also out of date once other names are withheld."""
-        has_names = any(map(naming_roles, table.stored_as))
-        version = fingerprint(self._maker, manifest.files_of(table, stale_indexes=True), has_names and withheld)
-        return f"{table.name}-{version}"
+        files = manifest.files_of(table, stale_indexes=True)
+        keys = [file.key if _takes_patches(table) else file.keys for file in files]
+        return f"{table.name}-{fingerprint(self._maker, keys, _has_names(table) and withheld)}"
+
+
+def _has_names(table: Table) -> bool:
+    return any(map(naming_roles, table.stored_as))
+
+
+def _takes_patches(table: Table) -> bool:
+    """Names must pass a connection's screen, which a patch would go round."""
+    return bool(table.patched_by) and not (_has_names(table) or table.parties_in or "notes" in table.names)

@@ -92,7 +92,7 @@ class Edition:
         """Turn to those copies that are ready."""
         for table in [table for table in self._uncopied if copies.has(table, self.manifest, self._withheld)]:
             self._uncopied.remove(table)
-            copies.put_in_place(table, self._database)
+            copies.put_in_place(table, self.manifest, self._database)
 
     def copy_a_table(self, copies: Copies) -> bool:
         """Returns whether there was one to copy. One that cannot be copied is left as it is."""
@@ -103,7 +103,7 @@ class Edition:
             return False
         table = self._uncopied.pop(0)
         copies.make(table, self.manifest, self._withheld)
-        copies.put_in_place(table, self._database)
+        copies.put_in_place(table, self.manifest, self._database)
         return True
 
 

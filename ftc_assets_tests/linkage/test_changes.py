@@ -14,6 +14,9 @@ from hypothesis import strategies as st
 
 from ftc_assets.linkage.decisions import KIND, IdentityDecision, LinkVerdict
 from ftc_assets.linkage.steps import STEPS as LINKAGE
+from ftc_assets.matching.matcher.answers import Query
+from ftc_assets.matching.parties.name_index import NAME_INDEX
+from ftc_assets.matching.stored import open_matcher
 from ftc_assets.pipeline import revision
 from ftc_assets.pipeline.attempt import run_step
 from ftc_assets.pipeline.step import Options
@@ -33,7 +36,7 @@ from ftc_assets.storage.draft import Draft
 from ftc_assets_tests.support.driver import Ftc
 from ftc_assets_tests.support.identity import company, link, record
 
-STEPS = (*steps_for([REGISTER], ()), *LINKAGE, SUMMARY, *OWNERSHIP)
+STEPS = (*steps_for([REGISTER], ()), *LINKAGE, SUMMARY, *OWNERSHIP, NAME_INDEX)
 NAMES = ["Harbour Rescue", "Kestrel Youth Trust", "Larkspur College", "Thornbury Joinery Ltd"]
 POSTCODES = {"RG1 9ZQ": "E12000008", "LS1 4AP": "E12000003"}
 COMPANIES = [company(f"0990000{n}", name.upper(), postcode="LS1 4AP") for n, name in enumerate([*NAMES[2:], "A", "B"])]
@@ -127,7 +130,7 @@ def contents(ftc):
     with connect(ftc.store, tables, include_personal=True) as database:
         found = {table.name: database.sql(f"FROM {table.name} ORDER BY ALL").fetchall() for table in tables}
     assert {table.name: manifest.rows(table) for table in tables} == {name: len(rows) for name, rows in found.items()}
-    return found
+    return found | {"matches": open_matcher(ftc.store).match([Query(name) for name in NAMES], limit=9)}
 
 
 def listed(org_id, name, *others, **more):

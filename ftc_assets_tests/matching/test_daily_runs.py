@@ -8,7 +8,6 @@ from random import Random
 from tempfile import mkdtemp
 from unittest import mock
 
-import duckdb
 import pyarrow as pa
 import pytest
 from hypothesis import given, settings
@@ -17,7 +16,6 @@ from hypothesis import strategies as st
 from ftc_assets.linkage.steps import STEPS as LINKAGE
 from ftc_assets.matching.matcher import index, writer
 from ftc_assets.matching.matcher.answers import Matcher
-from ftc_assets.matching.parties import filing
 from ftc_assets.matching.parties.steps import CANDIDATES, MATCHES, NAME_INDEX
 from ftc_assets.matching.rows import Row, answer_rows, evidence_for
 from ftc_assets.pipeline.attempt import run_step
@@ -74,9 +72,8 @@ def pay(ftc, parties):
 
 def contents(ftc):
     tables = [table for step in STEPS for table in step.writes]
-    index_sum = ftc.store.manifest().dataset(NAME_INDEX.name).state["sha256"]
     with connect(ftc.store, tables, include_personal=True) as database:
-        return index_sum, {table.name: database.sql(f"FROM {table.name} ORDER BY ALL").fetchall() for table in tables}
+        return {table.name: database.sql(f"FROM {table.name} ORDER BY ALL").fetchall() for table in tables}
 
 
 def test_only_the_parties_that_a_new_name_could_affect_are_matched_again(ftc):
@@ -132,22 +129,3 @@ def test_a_row_with_the_same_evidence_has_the_same_answer(base, before, number, 
     with mock.patch.multiple(index, _ROWS_READ=rows_read), mock.patch.multiple(writer, _BATCH_ROWS=3):
         (evidence, answers), (later_evidence, later_answers) = outcome(before), outcome(before | {number: change})
     assert not [row for row in rows if evidence[row] == later_evidence[row] and answers[row] != later_answers[row]]
-
-
-@settings(max_examples=20, derandomize=True, deadline=None)
-@given(st.dictionaries(numbers, details), st.dictionaries(numbers, st.none() | details, max_size=4))
-def test_an_index_made_from_the_last_is_the_file_that_a_rebuild_writes(base, before, changes):
-    def filed(records, last=None):
-        folder = Path(mkdtemp(dir=base.parent))
-        target = filing.Filed(folder / "index", folder / "contents")
-        listed = [{"id": f"GB-COH-0990000{key}", **each} for key, each in records.items() if each]
-        with duckdb.connect() as database:
-            database.register("listed", pa.Table.from_pylist(listed, writer.RECORD.arrow))
-            filing.file_over(base, database, "FROM listed", target, last)
-        return target
-
-    last, after = filed(before), before | changes
-    with mock.patch.multiple(filing, _MOST_CHANGED_SHARE=1):
-        spliced = filed(after, last).names
-    assert spliced.with_suffix(".changes").exists() == any(after.values())
-    assert spliced.read_bytes() == filed(after).names.read_bytes()

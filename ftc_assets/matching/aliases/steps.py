@@ -4,9 +4,11 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 
 from ftc_assets.linkage.words import name_key
-from ftc_assets.matching.aliases.tables import BODY_ALIAS
+from ftc_assets.matching.aliases.tables import BODY_ALIAS, REGISTERED_NAME, STATED_NAME
 from ftc_assets.pipeline.about import About
+from ftc_assets.pipeline.revision import Revision
 from ftc_assets.pipeline.step import Run, Step
+from ftc_assets.pipeline.touched import LINKED, NAMES, RECORDS, changed_ids, ids_in
 from ftc_assets.reading.redactions import REDACTED
 from ftc_assets.schema.bodies import RECORD_NAME
 from ftc_assets.schema.linkage import LINKED_ORGANISATION
@@ -21,14 +23,26 @@ _LEAD_OVER_RIVALS = 3
 """A name that is given for other bodies too needs this many times their publishers."""
 _NO_NAME = rf"(?i){REDACTED}|^(various|multiple|see |unknown|not |none|tb[ac]\b|n/a)"
 
+_TRACES = RECORDS | NAMES
+
+# The body's own name adds nothing, and another's is a parent, a host or a slip.
+_STATED = f"""
+    WITH shared AS MATERIALIZED (
+        SELECT *, {name_key("name")} AS key FROM statement
+        QUALIFY count(DISTINCT publisher) OVER (PARTITION BY key) >= {FEWEST_PUBLISHERS}
+    )
+    SELECT *, org_id IN (SELECT id FROM company WHERE id IN (SELECT org_id FROM shared)) AS is_company FROM shared
+    ANTI JOIN (FROM (SELECT {name_key("name")} AS key FROM company) SEMI JOIN shared USING (key)) USING (key)
+"""
+_REGISTERED = f"""
+    SELECT org_id, {name_key("name")} AS key FROM record_name
+    WHERE org_id IN (SELECT org_id FROM stated) OR key IN (SELECT key FROM stated)
+"""
 _AGREED = f"""
-    CREATE TEMP TABLE agreed AS
     WITH keyed AS (
-        SELECT
-            org_id, coalesce(preferred_id, org_id) AS body, stated.name, {name_key("stated.name")} AS key,
-            publisher, author
-        FROM stated LEFT JOIN linked_organisation USING (org_id)
-        WHERE org_id IN (SELECT org_id FROM record_name UNION ALL SELECT id FROM company)
+        SELECT stated.*, coalesce(preferred_id, org_id) AS body
+        FROM (FROM stated ANTI JOIN registered USING (key)) AS stated LEFT JOIN linked_organisation USING (org_id)
+        WHERE is_company OR org_id IN (SELECT org_id FROM registered)
     ),
     spelt AS (SELECT *, count(*) OVER (PARTITION BY body, name) AS uses FROM keyed),
     pair AS (
@@ -37,19 +51,10 @@ _AGREED = f"""
             least(count(DISTINCT publisher), count(DISTINCT author)) AS publishers
         FROM spelt GROUP BY body, key
     )
-    FROM pair
+    SELECT org_id, name, publishers FROM pair
     QUALIFY publishers >= {FEWEST_PUBLISHERS}
         AND publishers >= {_LEAD_OVER_RIVALS} * (sum(publishers) OVER (PARTITION BY key) - publishers)
         AND length(key) > 2 AND NOT regexp_matches(name, {literal(_NO_NAME)})
-"""
-# The body's own name adds nothing, and another's is a parent, a host or a slip.
-_UNREGISTERED = f"""
-    SELECT org_id, name, publishers FROM agreed
-    WHERE key NOT IN (
-        SELECT key FROM (
-            SELECT {name_key("name")} AS key FROM (SELECT name FROM record_name UNION ALL SELECT name FROM company)
-        ) SEMI JOIN agreed USING (key)
-    )
     ORDER BY ALL
 """
 
@@ -58,10 +63,20 @@ def find_aliases(sources: Sequence[tuple[Table, Role]], run: Run) -> Draft | Non
     if not run.previous.version and not any(run.manifest.files_of(table) for table, _ in sources):
         return None
     database = run.connect()
-    database.execute(f"CREATE TEMP VIEW stated AS {' UNION '.join(_statements(*source) for source in sources)}")
-    database.execute(_AGREED)
-    aliases = BODY_ALIAS.conform(database.sql(_UNREGISTERED).to_arrow_table())
-    return Draft(f"{len(aliases):,} found", tables={BODY_ALIAS: [aliases]})
+    revision = Revision(run, database)
+    if revision.is_partial:
+        revision.touch(changed_ids(_TRACES))
+        revision.narrow(ids_in(_TRACES), shared=True)
+    else:
+        database.execute(f"CREATE VIEW statement AS {' UNION '.join(_statements(*source) for source in sources)}")
+        revision.save(STATED_NAME, _STATED)
+    stated = revision.last(STATED_NAME) if revision.is_partial else revision.saved(STATED_NAME)
+    database.execute(f"CREATE VIEW stated AS {stated}")
+    revision.save(REGISTERED_NAME, _REGISTERED)
+    database.execute(f"CREATE VIEW registered AS {revision.saved(REGISTERED_NAME)}")
+    revision.save(BODY_ALIAS, _AGREED)
+    ((count,),) = database.execute(f"SELECT count(*) FROM ({revision.saved(BODY_ALIAS)})").fetchall()
+    return revision.draft(f"{count:,} found")
 
 
 def _statements(table: Table, role: Role) -> str:
@@ -95,7 +110,8 @@ def steps_for(_: Iterable[About], tables: Sequence[Table]) -> list[Step]:
             partial(find_aliases, sources),
             "matching",
             reads=(*(table for table, _ in sources), *registers),
-            writes=(BODY_ALIAS,),
+            traces=_TRACES | LINKED,
+            writes=(BODY_ALIAS, STATED_NAME, REGISTERED_NAME),
             inputs=lambda _: [repr(role) for _, role in sources],
         )
     ]

@@ -1,27 +1,36 @@
-"""A stored name index. The file is mapped into memory, so it opens at once and threads can share it.
+"""A stored name index: one or more segments, each a file that is mapped into memory, so it opens at once.
 
-It holds the entries as text, then the arrays of `SECTIONS`, then a line of JSON that says where each lies.
+A segment holds its entries as text, then the arrays of `SECTIONS`, then a line of JSON that says where each lies. It
+numbers its rows on from those beneath it, and repeats their postings for the records that it replaces. Those count
+against the originals, and so cancel them.
 
-An index may extend a base, another such file. It then numbers its rows and bytes on from the base's, and repeats
-the base's postings for the records that it replaces. Those count against the originals, and so cancel them.
+The first segment is the base. However the records above it are shared among segments, every search finds the same.
 """
 
 import json
 import mmap
+from bisect import bisect_right
 from collections.abc import Collection, Sequence
-from itertools import cycle
+from itertools import pairwise
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ftc_assets.errors import StoreError
-from ftc_assets.matching.matcher.keys import ROW_BITS, Hashes, Positions, search_keys, whole_keys
+from ftc_assets.matching.matcher.keys import ROW_BITS, Hashes, Positions, mix, search_keys, whole_keys
 
-SECTIONS = {"offsets": np.int64, "sizes": np.uint8, "types": np.uint32, "postings": np.uint64, "replaced": np.uint64}
-FORMAT = "4"
-_FIELDS_LACKING = {"3": 2, FORMAT: 0}
+SECTIONS = {
+    "offsets": np.int64,
+    "sizes": np.uint8,
+    "types": np.uint32,
+    "digests": np.uint64,
+    "postings": np.uint64,
+    "replaced": np.uint64,
+}
+FORMAT = "5"
+_FIELDS_LACKING = {"3": 2, "4": 0, FORMAT: 0}
 """The formats that can be read. An older index serves until the next run replaces it."""
 OPEN, CLOSED = "o", "c"
 PUBLIC, SITE = "p", "s"
@@ -30,13 +39,15 @@ FIELD_SEPARATOR, TYPE_SEPARATOR = "\x1f", "|"
 _ROW_MASK = (np.uint64(1) << ROW_BITS) - np.uint64(1)
 _ROWS_READ = 3000
 """Rows tallied for one search. Keys are taken rarest first, so a search costs the same in any size of register."""
-_KEY_BITS = (3 * _ROWS_READ).bit_length()
+_KEY_BITS = (8 * _ROWS_READ).bit_length()
 """A hit is a row, with the rank of the postings that held it in this many low bits."""
 _FOUND = 24
 _LEAST_SHARE = 0.25
 _SPAN_WORDS = 12
 _WHOLE_NAME_BONUS = 15.0
 _COST_OF_A_WORD = 0.8
+_WEIGHT_STEP = 2.0**-20
+"""Weights are multiples of this, so that their sums are exact in any order."""
 _SIZE_BITS = 6
 """Keys are weighed by the number of names to this many bits, so that a few new names leave other searches alone."""
 
@@ -95,7 +106,7 @@ def postcode_label(postcode: str) -> str:
 class Segment:
     """One file."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, first_row: int) -> None:
         with path.open("rb") as file:
             self.text = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
         summary = json.loads(self.text[self.text.rfind(b"\n") :])
@@ -105,30 +116,49 @@ class Segment:
         self.blanks = [""] * _FIELDS_LACKING[layout]
         self.names: int = summary["names"]
         self.type_sets: list[str] = summary["type_sets"]
-        self.offsets, self.sizes, self.types, self.postings, self.replaced = (
-            np.frombuffer(self.text, kind, **summary[section]) for section, kind in SECTIONS.items()
+        self.first_row = first_row
+        self.offsets, self.sizes, self.types, self.digests, self.postings, self.replaced = (
+            np.frombuffer(self.text, kind, **summary.get(section, {"count": 0})) for section, kind in SECTIONS.items()
         )
+        if layout != FORMAT and first_row:
+            # It repeats the base's arrays, and has no digests.
+            self.offsets = self.offsets[first_row:] - self.offsets[first_row]
+            self.sizes, self.types = self.sizes[first_row:], self.types[first_row:]
+            self.digests = mix(np.arange(len(self.sizes), dtype=np.uint64))
+        self._offsets, self._types = self.offsets.data, self.types.data
+
+    def entry(self, row: int) -> Entry:
+        place = row - self.first_row
+        fields = self.text[self._offsets[place] : self._offsets[place + 1]].decode().split(FIELD_SEPARATOR)
+        return Entry._make([*fields, *self.blanks, self.type_sets[self._types[place]]])
 
 
 class NameIndex:
-    def __init__(self, path: Path, base: Path | None = None) -> None:
-        self.own = Segment(path)
-        self._base = Segment(base) if base else None
-        self._lists = [self.own.postings, *([self._base.postings, self.own.replaced] if self._base else [])]
-        self._signs = np.array([1, 1, -1][: len(self._lists)])
-        self.first_own_row = len(self._base.sizes) if self._base else 0
-        ignored_bits = max(self.own.names.bit_length() - _SIZE_BITS, 0)
-        self._rough_size = self.own.names >> ignored_bits << ignored_bits
+    def __init__(self, path: Path, base: Path | Sequence[Path] | None = None) -> None:
+        """`base` is the segment beneath the one at `path`, or all of those, lowest first."""
+        self.segments: list[Segment] = []
+        self.rows = 0
+        for file in (*([base] if isinstance(base, Path) else base or ()), path):
+            self.segments.append(Segment(file, self.rows))
+            self.rows += len(self.segments[-1].sizes)
+        self.top, above = self.segments[-1], self.segments[1:]
+        self.lists = [*(segment.postings for segment in self.segments), *(segment.replaced for segment in above)]
+        self.signs = np.array([1] * len(self.segments) + [-1] * len(above))
+        self._first_rows = [segment.first_row for segment in self.segments]
+        ignored_bits = max(self.top.names.bit_length() - _SIZE_BITS, 0)
+        self._rough_size = self.top.names >> ignored_bits << ignored_bits
 
     def with_id(self, record_id: str) -> Entry | None:
-        return next((entry for _, entry in self.with_ids([record_id])), None)
+        return next(iter(self.with_ids([record_id]).values()), None)
 
-    def with_ids(self, record_ids: Sequence[str]) -> list[tuple[int, Entry]]:
-        """Every name of these records, with its row. A record's main name comes first, and the base's come last."""
+    def with_ids(self, record_ids: Sequence[str]) -> dict[int, Entry]:
+        """Every name of these records, by its row. A record's main name comes first."""
         wanted = set(map(str.upper, record_ids))
-        rows = rows_of(self._gather(*self._ranges(whole_keys(list(map(id_label, record_ids))))))
-        found = zip(rows.tolist(), self._read(rows), strict=True)
-        return [(row, entry) for row, entry in found if entry.record_id.upper() in wanted]
+        starts, counts = self._ranges(np.unique(whole_keys(list(map(id_label, wanted)))))
+        rows, places = np.unique(rows_of(self._gather(starts, counts)), return_inverse=True)
+        standing = rows[np.bincount(places, np.resize(self.signs, counts.size).repeat(counts.ravel())) > 0]
+        found = zip(standing.tolist(), self._read(standing), strict=True)
+        return {row: entry for row, entry in found if entry.record_id.upper() in wanted}
 
     def search(self, searches: Sequence[Search]) -> list[Found]:
         """For each search, the entries that share most with it, each with its share of the best tally."""
@@ -150,15 +180,17 @@ class NameIndex:
         keys = np.concatenate([keys, whole_keys([label for found in labels for label in found])])
         owners = np.concatenate([owners, np.repeat(np.arange(len(searches)), label_counts)])
         starts, counts = self._ranges(keys)
-        uses = counts @ self._signs
+        uses = counts @ self.signs
         rarities = np.log1p(self._rough_size / np.maximum(uses, 1))
         # A common phrase has many keys, and together they must not outvote one rare word.
         weights = rarities**2 / np.log1p(max(self._rough_size, 1)) + bonuses
         weights[np.flatnonzero(is_word)] *= 2
         order = np.lexsort((uses, -bonuses, owners))
         order = order[uses[order] > 0]
-        costs, weights = np.minimum(uses, _ROWS_READ), np.outer(weights, self._signs)
-        counts = np.minimum(counts, _ROWS_READ + counts[:, self._signs < 0].sum(axis=1, keepdims=True))
+        costs = np.minimum(uses, _ROWS_READ)
+        weights = np.outer(np.round(weights / _WEIGHT_STEP) * _WEIGHT_STEP, self.signs)
+        # Only the base is cut short, as where the others would be cut depends on which segment has each record.
+        counts[:, 0] = np.where(uses > _ROWS_READ, np.minimum(counts[:, 0], _ROWS_READ), counts[:, 0])
         parts = np.split(order, np.searchsorted(owners[order], np.arange(1, len(searches))))
         affordable = [part[np.cumsum(costs[part]) <= _ROWS_READ] for part in parts]
         return SearchPlan(keys, starts, counts, weights, affordable)
@@ -170,36 +202,48 @@ class NameIndex:
         firsts = np.concatenate(([True], rows[1:] != rows[:-1])).nonzero()[0]
         rows, tallies = rows[firsts], np.add.reduceat(weights[hits & (1 << _KEY_BITS) - 1], firsts)
         if search.types:
-            wanted = np.array([not set(search.types).isdisjoint(s.split(TYPE_SEPARATOR)) for s in self.own.type_sets])
-            keep = wanted[self.own.types[rows]]
+            wanted = np.array([not set(search.types).isdisjoint(s.split(TYPE_SEPARATOR)) for s in self.top.type_sets])
+            keep = wanted[self._of_rows("types", rows)]
             rows, tallies = rows[keep], tallies[keep]
         shares = tallies / tallies.max(initial=1.0)
         near = np.flatnonzero(shares >= _LEAST_SHARE)
-        best = near[np.argsort(_COST_OF_A_WORD * self.own.sizes[rows[near]] - tallies[near], kind="stable")[:_FOUND]]
+        costs = _COST_OF_A_WORD * self._of_rows("sizes", rows[near]) - tallies[near]
+        best = near[self._cheapest(rows[near], costs)]
         return list(zip(self._read(rows[best]), shares[best].tolist(), strict=True))
+
+    def _cheapest(self, rows: Positions, costs: NDArray[np.float64]) -> Positions:
+        """Their places. Ties go to the base and then by id, which within one segment is the order of the rows."""
+        order = np.argsort(costs, kind="stable")
+        if len(self.segments) > 2 and len(rows) and rows[-1] >= self._first_rows[2]:
+            contenders = order[costs[order] <= costs[order[:_FOUND][-1]]]
+            if rows[contenders].max() >= self._first_rows[2]:
+                above = contenders[rows[contenders] >= self._first_rows[1]]
+                ids = {at: entry.record_id for at, entry in zip(above.tolist(), self._read(rows[above]), strict=True)}
+                order = np.array(sorted(contenders.tolist(), key=lambda at: (costs[at], ids.get(at, ""), at)))
+        return order[:_FOUND]
+
+    def _of_rows(self, section: str, rows: Positions) -> NDArray[Any]:
+        """For rows in ascending order."""
+        spans = pairwise([*rows.searchsorted(self._first_rows).tolist(), len(rows)])
+        parts = zip(self.segments, spans, strict=True)
+        return np.concatenate([getattr(one, section)[rows[start:end] - one.first_row] for one, (start, end) in parts])
 
     def _ranges(self, keys: Hashes) -> tuple[Positions, Positions]:
         """Where each key's postings start and how many there are, with a column for each list of postings."""
         # Keys in order take much the same path through the postings, which is then in the processor's cache.
         distinct, places = np.unique(keys, return_inverse=True)
         bounds = np.column_stack([distinct, distinct | _ROW_MASK])
-        starts, ends = np.array([postings.searchsorted(bounds) for postings in self._lists]).T[:, places]
+        starts, ends = np.array([postings.searchsorted(bounds) for postings in self.lists]).T[:, places]
         return starts, ends - starts
 
     def _gather(self, starts: Positions, counts: Positions) -> Hashes:
-        spans = zip(cycle(self._lists), starts.ravel().tolist(), counts.ravel().tolist())
-        found = [postings[start : start + count] for postings, start, count in spans if count]
+        used = counts.nonzero()
+        spans = zip(used[1].tolist(), starts[used].tolist(), counts[used].tolist(), strict=True)
+        found = [self.lists[number][start : start + count] for number, start, count in spans]
         return np.concatenate(found) if found else np.empty(0, np.uint64)
 
     def _read(self, rows: Positions) -> list[Entry]:
-        own, base = self.own, self._base or self.own
-        split = int(base.offsets[-1]) if self._base else 0
-        places = zip(own.offsets[rows].tolist(), own.offsets[rows + 1].tolist(), strict=True)
-        lines = [base.text[at:end] if at < split else own.text[at - split : end - split] for at, end in places]
-        return [
-            Entry._make([*line.decode().split(FIELD_SEPARATOR), *own.blanks, own.type_sets[types]])
-            for line, types in zip(lines, own.types[rows].tolist(), strict=True)
-        ]
+        return [self.segments[bisect_right(self._first_rows, row) - 1].entry(row) for row in rows.tolist()]
 
 
 def rows_of(postings: Hashes) -> Positions:

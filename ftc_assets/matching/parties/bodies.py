@@ -1,42 +1,19 @@
-"""Builds the store's name index: every organisation and company, with linked records as one body.
+"""The SQL for what the name index is told of every organisation and company, with linked records as one body.
 
-Companies are most of the names and change monthly, so they have a file of their own, which knows nothing of the other
-registers. The organisations and the companies that are linked, dissolved or have aliases extend it.
+A record's row must follow from its own body's rows, or else from GOV.UK's, so that the index can be patched.
 """
-
-from pathlib import Path
 
 from ftc_assets.linkage.words import name_key
 from ftc_assets.matching.aliases.tables import BODY_ALIAS
-from ftc_assets.matching.parties.filing import Filed, file_over, file_records
-from ftc_assets.matching.stored import COMPANIES_FILE, INDEX_FILE
-from ftc_assets.pipeline.code import code_version
-from ftc_assets.pipeline.step import Run
 from ftc_assets.schema.bodies import PUBLIC_KINDS, RECORD_NAME
-from ftc_assets.schema.dissolved import DISSOLVED_COMPANY
 from ftc_assets.schema.linkage import COMPANY_STANDING, LINKED_ORGANISATION
-from ftc_assets.schema.organisations import COMPANY, ORGANISATION
-from ftc_assets.storage.draft import Draft
-from ftc_assets.storage.flaws import any_flaw
-from ftc_assets.storage.keys import checksum_in
-from ftc_assets.storage.manifest import fingerprint
-from ftc_assets.storage.store import sha256_of
+from ftc_assets.schema.organisations import ORGANISATION
 
-READS = (
-    ORGANISATION.only(
-        *("id", "name", "postalCode", "active", "spider"),
-        *("dateRegistered", "dateRemoved", "lastSeen", "organisationType", "organisationTypePrimary"),
-    ),
-    COMPANY_STANDING,
-    DISSOLVED_COMPANY,
-    LINKED_ORGANISATION,
-    RECORD_NAME,
-    BODY_ALIAS.only("org_id", "name"),
-)
+READS = (ORGANISATION, COMPANY_STANDING, LINKED_ORGANISATION, RECORD_NAME, BODY_ALIAS)
 
 _SITE_KINDS = ("Prescribing Setting", "Sub-ICB Location", "Commissioning Hub", "ICB Reporting Entity")
 
-_COMPANIES = """
+COMPANIES = """
     SELECT
         id,
         name,
@@ -99,7 +76,7 @@ _RECORDS = rf"""
     LEFT JOIN titled USING (id)
     UNION ALL BY NAME
     SELECT * EXCLUDE (formed), formed AS founded, formed AS began
-    FROM ({_COMPANIES})
+    FROM ({COMPANIES})
     SEMI JOIN (
         SELECT id FROM linked UNION ALL SELECT id FROM dissolved_company UNION ALL SELECT org_id FROM body_alias
     ) USING (id)
@@ -124,7 +101,7 @@ _MEMBERS = """
     SELECT org_id AS id, name AS body_name, active, body.* FROM linked_organisation JOIN body USING (preferred_id)
 """
 
-_INDEXED = """
+INDEXED = """
     SELECT
         id,
         name,
@@ -143,35 +120,4 @@ _INDEXED = """
     FROM record FULL JOIN member USING (id)
     LEFT JOIN (SELECT org_id AS id, list_sort(list(name)) AS aliases FROM body_alias GROUP BY id) USING (id)
 """
-_CONTENTS_FILE = "contents.parquet"
-
-
-def build_name_index(run: Run) -> Draft | None:
-    if not any(run.manifest.files_of(table) for table in (ORGANISATION, COMPANY)):
-        return None
-    database = run.connect(memory_limit="1GB")
-    state = {"companies": fingerprint(run.manifest.version_of(COMPANY), code_version(build_name_index))}
-    companies: Path | str
-    last = None
-    if run.previous.state.get("companies") == state["companies"] and not run.options.fresh:
-        companies = run.previous.files[COMPANIES_FILE]
-        base, state["companies_sha256"] = run.store.local(companies), run.previous.state["companies_sha256"]
-        last = _last_filed(run)
-    else:
-        companies = base = run.scratch / COMPANIES_FILE
-        file_records(database, f"{_COMPANIES} ANTI JOIN dissolved_company USING (id)", base)
-        state["companies_sha256"] = sha256_of(base)
-    database.execute(f"{_RECORDS}; {_MEMBERS}")
-    filed = Filed(run.scratch / INDEX_FILE, run.scratch / _CONTENTS_FILE)
-    names = file_over(base, database, _INDEXED, filed, last)
-    state["sha256"] = sha256_of(filed.names)
-    files = {INDEX_FILE: filed.names, _CONTENTS_FILE: filed.contents, COMPANIES_FILE: companies}
-    return Draft(f"{names:,} names", files=files, state=state)
-
-
-def _last_filed(run: Run) -> Filed | None:
-    """The last index, unless damage to it would be handed on."""
-    keys = [run.previous.files.get(name, "") for name in (INDEX_FILE, _CONTENTS_FILE)]
-    if not all(keys) or any(any_flaw(key, run.store.folder.local(key), checksum_in(key)) for key in keys):
-        return None
-    return Filed(*map(run.store.local, keys))
+PREPARE = f"{_RECORDS}; {_MEMBERS}"

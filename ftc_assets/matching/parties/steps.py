@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 
 from ftc_assets.matching.parties import (
-    bodies,
     candidates,
     companies,
     dissolved,
@@ -14,6 +13,7 @@ from ftc_assets.matching.parties import (
     psc_snapshot,
 )
 from ftc_assets.matching.parties.companies_house import ask_for_people
+from ftc_assets.matching.parties.name_index import NAME_INDEX
 from ftc_assets.matching.parties.opencorporates import ask_for_opinions
 from ftc_assets.matching.parties.persons import screening_step
 from ftc_assets.matching.stored import INDEX_STEP, failed_registers
@@ -55,13 +55,6 @@ DISSOLVED = Step(
     writes=(DISSOLVED_COMPANY,),
     recalls=(DISSOLVED_LOOKUP,),
     inputs=lambda run: run.manifest.version_of(DISSOLVED_LOOKUP),
-)
-NAME_INDEX = Step(
-    INDEX_STEP,
-    "Every current and former name of every organisation and company, filed for the matcher.",
-    bodies.build_name_index,
-    _GROUP,
-    reads=bodies.READS,
 )
 SUPPLIERS = Step(
     "matching/suppliers",

@@ -6,8 +6,7 @@ from collections.abc import Mapping
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ftc_assets.ids import possible_ids, scheme_of, spelt
-from ftc_assets.reading.identifiers import PLACEHOLDER_COMPANY_NUMBERS
+from ftc_assets.ids import PLACEHOLDER_COMPANY_NUMBERS, possible_ids, scheme_of, spelt
 from ftc_assets.reading.values import map_distinct
 
 _REGULATORS = ("GB-CHC", "GB-SC", "GB-NIC", "GB-COH")

@@ -4,13 +4,14 @@ import re
 from datetime import date
 
 from ftc_assets.errors import FetchError, NotFoundError
+from ftc_assets.ids import STUB_PREFIXES
 from ftc_assets.ingestion.downloader import Downloader
 from ftc_assets.ingestion.load import Load
 from ftc_assets.ingestion.parts import Part
 from ftc_assets.ingestion.pieces import lack, measure_piece
 from ftc_assets.pipeline.about import MONTHLY, Licence
 from ftc_assets.reading import lists, values
-from ftc_assets.reading.identifiers import STUB_PREFIXES, company_number, org_id
+from ftc_assets.reading.identifiers import company_number, org_id
 from ftc_assets.reading.layout import Layout
 from ftc_assets.reading.rows import FILE, Rows
 from ftc_assets.schema.dissolved import DISSOLVED_DOWNLOAD

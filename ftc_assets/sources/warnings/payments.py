@@ -3,8 +3,8 @@
 from duckdb import DuckDBPyConnection
 
 from ftc_assets import sdk
+from ftc_assets.ids import STUB_PREFIXES
 from ftc_assets.pipeline.revision import Revision
-from ftc_assets.reading.identifiers import STUB_PREFIXES
 from ftc_assets.schema.bodies import LINKED_BODY
 from ftc_assets.schema.linkage import LINKED_ORGANISATION
 from ftc_assets.schema.matching import SUPPLIER_MATCH

@@ -1,0 +1,121 @@
+"""The step that builds the store's name index, in three segments.
+
+Companies are most of the names and change monthly, so they are the base, which knows nothing of the other registers.
+Above it are the organisations, and the companies that are linked, dissolved or have aliases: the file of
+`indexed_record`. The third segment is that file's patch.
+"""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
+from itertools import chain, cycle, islice
+from pathlib import Path
+
+import pyarrow as pa
+from duckdb import DuckDBPyConnection
+
+from ftc_assets.errors import FtcError
+from ftc_assets.ingestion.collection.workers import WorkerDiedError, workers
+from ftc_assets.matching.aliases.tables import BODY_ALIAS
+from ftc_assets.matching.matcher.batches import FiledBatch
+from ftc_assets.matching.matcher.writer import build_index
+from ftc_assets.matching.parties import bodies
+from ftc_assets.matching.stored import CHANGES_FILE, COMPANIES_FILE, INDEX_FILE, INDEX_STEP
+from ftc_assets.pipeline.code import code_version
+from ftc_assets.pipeline.revision import Revision
+from ftc_assets.pipeline.step import Run, Step
+from ftc_assets.pipeline.touched import LINKED, NAMES, PLACES, RECORDS, Traces, changed_ids, narrow_to_bodies
+from ftc_assets.schema.dissolved import DISSOLVED_COMPANY
+from ftc_assets.schema.name_index import INDEXED_RECORD
+from ftc_assets.schema.organisations import COMPANY, ORGANISATION
+from ftc_assets.storage.database import GONE, parquet_scan
+from ftc_assets.storage.draft import Draft, Patched
+from ftc_assets.storage.keys import sha256_of
+from ftc_assets.storage.manifest import fingerprint
+
+_TRACES: Traces = RECORDS | PLACES | NAMES | LINKED | {BODY_ALIAS: ("org_id",), DISSOLVED_COMPANY: ("id",)}
+_BATCH_ROWS = 50_000
+_BATCHES_WORTH_PROCESSES = 4
+_MOST_PROCESSES = 6
+"""Each takes about 400 MB."""
+_SECONDS_FOR_A_BATCH = 3600
+_GOVERNMENT = "GB-GOR-"
+"""Its records look at each other's names."""
+
+
+def build_name_index(run: Run) -> Draft | None:
+    if not any(run.manifest.files_of(table) for table in (ORGANISATION, COMPANY)):
+        return None
+    database = run.connect(memory_limit="1GB")
+    revision = Revision(run, database)
+    files: dict[str, Path | str] = dict(run.previous.files)
+    state = dict(run.previous.state)
+
+    def file(name: str, records: str, beneath: Sequence[str] = (), withdrawn: Sequence[str] = ()) -> str:
+        """Writes a segment, and returns its checksum."""
+        paths = [path if isinstance(path := files[one], Path) else run.store.local(path) for one in beneath]
+        files[name] = target = run.scratch / name
+        batches = database.sql(f"FROM ({records}) ORDER BY id").to_arrow_reader(_BATCH_ROWS)
+        state["names"] = build_index(batches, target, paths, withdrawn, _on_every_core)
+        return sha256_of(target)
+
+    companies = fingerprint(run.manifest.version_of(COMPANY), code_version(build_name_index))
+    if revision.is_partial:
+        _narrow(revision, database)
+    elif state.get("companies") != companies or run.options.fresh:
+        state = {"companies": companies}
+        state["companies_sha256"] = file(COMPANIES_FILE, f"{bodies.COMPANIES} ANTI JOIN dissolved_company USING (id)")
+    database.execute(bodies.PREPARE)
+    saved = revision.save(INDEXED_RECORD, bodies.INDEXED)
+    if not revision.is_partial:
+        files = {COMPANIES_FILE: files[COMPANIES_FILE]}
+        state["sha256"] = file(INDEX_FILE, revision.saved(INDEXED_RECORD), [COMPANIES_FILE])
+    elif isinstance(saved, Patched):
+        patch = parquet_scan([saved.patch], "union_by_name")
+        gone = [org_id for (org_id,) in database.execute(f"SELECT id FROM {patch} WHERE {GONE}").fetchall()]
+        changed = f"SELECT * EXCLUDE ({GONE}) FROM {patch} WHERE NOT {GONE}"
+        state["sha256"] = fingerprint(state["sha256"], file(CHANGES_FILE, changed, [COMPANIES_FILE, INDEX_FILE], gone))
+    return Draft(f"{state['names']:,} names", tables={INDEXED_RECORD: [saved]}, files=files, state=state)
+
+
+def _narrow(revision: Revision, database: DuckDBPyConnection) -> None:
+    revision.touch(changed_ids(_TRACES))
+    if database.execute(f"FROM touched WHERE key ^@ '{_GOVERNMENT}' LIMIT 1").fetchall():
+        revision.touch(f"SELECT id FROM id_holder WHERE id ^@ '{_GOVERNMENT}'")
+    narrow_to_bodies(revision, _TRACES)
+
+
+def _on_every_core(work: Callable[[pa.Table], FiledBatch], batches: Iterable[pa.Table]) -> Iterator[FiledBatch]:
+    """As `map`, in other processes unless the batches are few."""
+    batches, count = iter(batches), min(os.cpu_count() or 1, _MOST_PROCESSES)
+    first = list(islice(batches, _BATCHES_WORTH_PROCESSES))
+    if count == 1 or len(first) < _BATCHES_WORTH_PROCESSES:
+        yield from map(work, chain(first, batches))
+        return
+    with workers(count) as team, ThreadPoolExecutor(count) as threads:
+        begun: deque[Future[FiledBatch]] = deque()
+        try:
+            for worker, batch in zip(cycle(team), chain(first, batches)):
+                done = [begun.popleft().result()] if len(begun) == count else []
+                begun.append(threads.submit(worker.call, partial(work, batch), _SECONDS_FOR_A_BATCH))
+                yield from done
+            yield from (future.result() for future in begun)
+        except BaseException as error:
+            for worker in team:
+                worker.dismiss()
+            if isinstance(error, WorkerDiedError):
+                raise FtcError(f"a process that was indexing names {error}.") from None
+            raise
+
+
+NAME_INDEX = Step(
+    INDEX_STEP,
+    "Every current and former name of every organisation and company, filed for the matcher.",
+    build_name_index,
+    "matching",
+    reads=bodies.READS,
+    traces=_TRACES,
+    writes=(INDEXED_RECORD,),
+)

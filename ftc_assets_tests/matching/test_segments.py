@@ -1,0 +1,72 @@
+"""However a name index is shared among segments, it answers as one that was built whole."""
+
+from pathlib import Path
+from tempfile import mkdtemp
+from unittest import mock
+
+import pyarrow as pa
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from ftc_assets.matching.matcher import index, writer
+from ftc_assets.matching.matcher.evidence import Evidence
+from ftc_assets.matching.matcher.index import NameIndex, Search
+from ftc_assets.matching.parties import name_index
+from ftc_assets.pipeline.attempt import run_step
+from ftc_assets.pipeline.step import Options
+from ftc_assets.settings import Settings
+from ftc_assets_tests.support.identity import company, publish, record
+
+NAMES = [f"{place} {kind}" for place in ("HARBOUR", "KESTREL", "LARKSPUR") for kind in ("RESCUE", "YOUTH TRUST")]
+IDS = [f"GB-COH-0990000{number}" for number in range(9)]
+SEARCHES = [Search(text, "", types) for text in (*NAMES, "RESCUE", "KESTREL HALL") for types in ((), ("School",))]
+
+names = st.sampled_from(NAMES)
+details = st.fixed_dictionaries(
+    {"name": names},
+    optional={
+        "alternate_names": st.lists(names, max_size=2),
+        "postcode": st.sampled_from(["RG1 9ZQ", "LS1 4AP"]),
+        "types": st.sampled_from([["Charity"], ["School"]]),
+    },
+)
+registers = st.dictionaries(st.sampled_from(IDS), details)
+
+
+@settings(max_examples=40, derandomize=True, deadline=None)
+@given(registers, registers, st.dictionaries(st.sampled_from(IDS), details | st.none()), st.sampled_from([3, 3000]))
+def test_a_segment_of_changes_gives_the_results_and_evidence_of_a_rebuild(tmp_path_factory, base, own, changes, read):
+    folder = Path(mkdtemp(dir=tmp_path_factory.getbasetemp()))
+
+    def built(name, records, *beneath):
+        rows = [{"id": key, **each} for key, each in sorted(records.items()) if each]
+        withdrawn = [key for key, each in records.items() if not each and len(beneath) > 1]
+        writer.build_index([pa.Table.from_pylist(rows, writer.RECORD.arrow)], folder / name, beneath, withdrawn)
+        return folder / name
+
+    def outcome(*files):
+        opened = NameIndex(files[-1], files[:-1])
+        entries = [opened.with_id(key) for key in IDS]
+        return opened.top.names, entries, opened.search(SEARCHES), Evidence(opened).of(SEARCHES)
+
+    lowest = built("base", base)
+    middle = built("own", own, lowest)
+    patched = lowest, middle, built("changes", changes, lowest, middle)
+    with mock.patch.multiple(index, _ROWS_READ=read, _FOUND=3):
+        assert outcome(*patched) == outcome(lowest, built("whole", own | changes, lowest))
+
+
+@pytest.mark.slow
+def test_an_index_that_several_processes_build_is_the_one_that_one_builds(ftc):
+    def checksums():
+        with ftc.environment():
+            assert run_step(name_index.NAME_INDEX, Settings.load(), Options(fresh=True)).summary == "18 names"
+        state = ftc.store.manifest().dataset(name_index.NAME_INDEX.name).state
+        return state["companies_sha256"], state["sha256"]
+
+    records = [record(key, NAMES[0], alternateName=NAMES[1:2]) for key in IDS]
+    publish(ftc, records, companies=[company(key[7:], NAMES[2]) for key in IDS])
+    alone = checksums()
+    with mock.patch.object(writer, "_BATCH_ROWS", 2), mock.patch("os.cpu_count", return_value=2):
+        assert checksums() == alone
