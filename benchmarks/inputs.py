@@ -15,7 +15,6 @@ from benchmarks.invented.grants import write_grants
 from benchmarks.invented.ownership import write_ownership
 from benchmarks.invented.places import write_postcodes
 from benchmarks.invented.sizes import FULL, SIZES, Size
-from benchmarks.invented.sizes import REAL as REAL
 from benchmarks.invented.small_registers import write_clubs, write_pay_gaps, write_schools
 from benchmarks.timing import ftc
 from ftc_assets.fetching.sample import replies

@@ -14,7 +14,8 @@ from collections import Counter
 from pathlib import Path
 from unittest import mock
 
-from benchmarks.inputs import REAL, invented
+from benchmarks.inputs import invented
+from benchmarks.invented.sizes import REAL
 from benchmarks.timing import ftc, report, timed
 from ftc_assets import catalogue
 from ftc_assets.ingestion import turnover, update

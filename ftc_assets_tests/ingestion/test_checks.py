@@ -55,6 +55,7 @@ def test_repeated_rows_neither_hide_a_loss_nor_make_the_next_load_look_like_one(
     assert "shrank" in load(charities(50) * 2)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("spoil", "reason"),
     [

@@ -77,6 +77,7 @@ def test_changes_lists_what_is_new_changed_gone_and_back_since_a_date(ftc, obser
     ]
 
 
+@pytest.mark.slow
 def test_the_register_that_issues_an_id_owns_it_and_others_only_fill_in(sample):
     holders = sample.sql("SELECT id, spider FROM organisation WHERE id LIKE 'GB-COH-099003%' ORDER BY id")
     assert [tuple(row.values()) for row in holders] == [

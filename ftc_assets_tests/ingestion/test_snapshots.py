@@ -1,6 +1,8 @@
 from hashlib import sha256
 from unittest import mock
 
+import pytest
+
 from ftc_assets.catalogue import SOURCES
 from ftc_assets.ingestion.retention import Retention
 from ftc_assets.ingestion.status import Status
@@ -68,6 +70,7 @@ def test_superseded_downloads_are_pruned_but_never_the_last_good_one(ftc, publis
     assert stored == [100, 7, 8, 9]
 
 
+@pytest.mark.slow
 def test_added_files_stand_until_the_source_is_due_and_a_download_succeeds(ftc, publishers, tmp_path, later):
     add(ftc, tmp_path, as_csv(charities(3)))
     later(days=5)

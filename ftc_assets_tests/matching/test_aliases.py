@@ -1,6 +1,7 @@
 """Names that publishers give for an id, as evidence for the matcher."""
 
 import pyarrow as pa
+import pytest
 
 from ftc_assets import catalogue
 from ftc_assets.schema.organisations import REGISTER_RECORD
@@ -12,6 +13,7 @@ from ftc_assets_tests.support.notices import FINDER, award, page, release
 KESTREL, CALDER = "GB-COH-09900201", "GB-COH-09900202"
 
 
+@pytest.mark.slow
 def test_only_a_name_that_independent_publishers_agree_on_becomes_an_alias(books, publishers):
     def by(funder, *names):
         return [grant(f"{funder}{n}", 1, name, org_id, funder) for n, (name, org_id) in enumerate(names)]
@@ -50,6 +52,7 @@ def test_a_name_stops_being_an_alias_while_a_register_has_it(books):
     assert counts == [0, 1]
 
 
+@pytest.mark.slow
 def test_buyers_of_contracts_give_aliases_too(books):
     won = award(suppliers=[{"id": KESTREL, "name": "Ormskirk Lantern Hire"}])
     notices = [release(f"{FINDER}{buyer}", won, title=buyer, buyer=buyer) for buyer in ("Fenshire", "Wolds")]

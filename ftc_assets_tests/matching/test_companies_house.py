@@ -44,6 +44,7 @@ def outcomes(books):
     return {row["number"]: (row["officers_lookup"], row["controllers_lookup"]) for row in rows}
 
 
+@pytest.mark.slow
 def test_lists_are_paged_kept_without_names_and_not_asked_for_twice(books, publishers):
     publishers.serve(f"{KESTREL}/officers", paged([OFFICER] * 5))
     publishers.serve(f"{KESTREL}/{CONTROL}", paged([CONTROLLER]))
@@ -63,6 +64,7 @@ def test_lists_are_paged_kept_without_names_and_not_asked_for_twice(books, publi
     assert not publishers.requests
 
 
+@pytest.mark.slow
 def test_a_failure_is_not_an_empty_list_keeps_the_last_answer_and_is_tried_again(books, publishers):
     publishers.serve(f"{KESTREL}/officers", paged([OFFICER]))
     ask(books)

@@ -124,6 +124,7 @@ def test_a_dataframe_keeps_its_index_and_is_not_changed(sample):
     assert list(result["match_id"].fillna("")) == ["GB-CHC-9000001", "", "GB-COH-00990123"]
 
 
+@pytest.mark.slow
 def test_matching_does_not_load_dagster_or_the_training_libraries(sample):
     Path("a.csv").write_text("name\nHarbour Rescue\n")
     sample.env["PYTHONPROFILEIMPORTTIME"] = "1"

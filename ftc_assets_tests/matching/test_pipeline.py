@@ -2,6 +2,7 @@ from decimal import Decimal
 from pathlib import Path
 
 import pyarrow as pa
+import pytest
 
 from ftc_assets.catalogue import find_source
 from ftc_assets.ingestion.source_steps import source_steps
@@ -16,6 +17,7 @@ from ftc_assets.storage.draft import Draft
 from ftc_assets_tests.support.identity import company, publish, record, relink
 
 
+@pytest.mark.slow
 def test_every_supplier_has_one_verdict(books):
     assert books.column("SELECT supplier FROM supplier_match ORDER BY 1") == books.column(
         "SELECT DISTINCT supplier FROM payment ORDER BY 1"

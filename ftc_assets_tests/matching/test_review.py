@@ -1,5 +1,7 @@
 from pathlib import Path
 
+import pytest
+
 KESTREL, THORNBURY = "GB-COH-09900201", "GB-COH-09900204"
 
 
@@ -7,6 +9,7 @@ def queue(books):
     return [case["supplier"] for case in books.json("review", "--list")]
 
 
+@pytest.mark.slow
 def test_a_review_goes_by_money_and_can_stop_and_resume(books):
     assert queue(books) == ["Thornbury Rail", "Kestrel Digital"]
     result = books("review", "--by", "Ada", input="1\nq\n")

@@ -159,6 +159,7 @@ def test_a_name_that_is_matched_to_a_body_is_shown(ftc, publishers, tmp_path):
     assert "Rejected" not in site.upload(b"Name\nJane Ashgrove\n").text
 
 
+@pytest.mark.slow
 def test_a_released_store_withholds_before_it_is_rebuilt(tmp_path, monkeypatch):
     ftc, _ = unpacked(RELEASED[0], tmp_path)
     name = ftc.value("SELECT min(supplier) FROM supplier_match WHERE match_status <> 'matched'")

@@ -210,6 +210,7 @@ def test_a_bodys_region_comes_from_its_postcode_a_linked_record_or_its_own_area(
     assert regions == {"London": 1, "South West": 320, "Northern Ireland": 4000, unknown: 50_000}
 
 
+@pytest.mark.slow
 def test_a_store_with_only_nil_returns_has_a_report(ftc):
     publish(ftc, spending_file=[{"publisher": "fen", "outcome": "nil"}])
     assert "No payments" in Report.of(ftc, "out").text

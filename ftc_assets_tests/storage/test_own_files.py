@@ -3,6 +3,8 @@
 import shutil
 from datetime import timedelta
 
+import pytest
+
 from ftc_assets.cli import run_log
 from ftc_assets_tests.support.charities import charities, offer
 from ftc_assets_tests.support.driver import Ftc
@@ -21,6 +23,7 @@ USERS_FILES = (
 )
 
 
+@pytest.mark.slow
 def test_a_users_files_in_the_stores_folder_stay_also_behind_links(
     ftc, publishers, tmp_path, monkeypatch, time_machine
 ):

@@ -55,6 +55,7 @@ def test_the_report_has_the_total_that_the_pages_show(sample, site, tmp_path):
     assert site.page("/spending").select_one("[data-total]").text in report.read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
 def test_each_department_and_file_page_has_its_own_total(sample, site):
     for publisher in sample.column("SELECT DISTINCT publisher FROM payment"):
         assert site.totals(f"/spending/{publisher}") == from_sql(sample, f"publisher = '{publisher}'")

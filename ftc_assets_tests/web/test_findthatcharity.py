@@ -56,6 +56,7 @@ def test_a_source_goes_by_either_name_and_an_unknown_one_is_not_an_empty_list(si
     assert site.get("/orgid/source/unicorns.csv").status_code == 404
 
 
+@pytest.mark.slow
 def test_types_can_be_listed_and_downloaded(sample, site):
     scottish = sample.column("SELECT id FROM organisation WHERE source = 'oscr' ORDER BY 1")
     assert [row["id"] for row in site.rows("/orgid/type/registered-charity-scotland.csv")] == scottish

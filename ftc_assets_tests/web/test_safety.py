@@ -129,6 +129,7 @@ def test_a_list_too_long_for_a_workbook_is_refused_but_streams_as_csv(site, monk
     assert len(site.rows("/payments?filetype=csv")) > 10
 
 
+@pytest.mark.slow
 def test_another_site_can_read_register_records_but_no_payment(site):
     def is_shared(url):
         return "access-control-allow-origin" in site.get(url, headers={"Origin": "http://127.0.0.1:3333"}).headers

@@ -41,6 +41,7 @@ def test_words_dates_size_and_buyer_narrow_the_list(sample):
     assert titles("--min", "1200000") == ["Flood warning software", "Sea wall repairs"]
 
 
+@pytest.mark.slow
 def test_totals_agree_however_they_are_grouped(sample):
     by_year = sample.json("contracts", "--by", "financial-year")
     assert [(row["financial_year"], row["amount"], row["awards"]) for row in by_year] == [
@@ -66,6 +67,7 @@ def test_a_group_has_its_members_awards(sample):
     assert ranked[head] == sum(line["amount"] or 0 for line in own)
 
 
+@pytest.mark.slow
 def test_none_found_is_not_said_to_be_none(sample, site, ftc):
     assert "None found does not mean none" in sample("contracts", "GB-COH-09900101").stderr
     assert "None found does not mean none" in site.text("/contracts", body="GB-COH-09900101")
@@ -93,6 +95,7 @@ def test_the_page_the_downloads_and_the_api_give_the_commands_answer(sample, sit
     assert site.get("/api/v1/contracts", params={"buyr": COAST}).status_code == 400
 
 
+@pytest.mark.slow
 def test_a_bodys_page_puts_awards_beside_the_same_buyers_payments(sample, site):
     paid = {row["publisher_name"]: row["amount"] for row in sample.json("payments", CALDER, "--by", "publisher")}
     (row,) = sample.json("show", CALDER)[0]["sections"]["contracts"]

@@ -14,6 +14,7 @@ def site(sample):
     return Site(sample)
 
 
+@pytest.mark.slow
 def test_show_and_the_page_open_with_warnings_and_then_the_chart(sample, site):
     lines = sample("show", "9000003").stdout.splitlines()
     titles = [line.split("  ")[0] for line in lines if line.startswith(("Warnings", "Income and", "Record"))]
@@ -22,6 +23,7 @@ def test_show_and_the_page_open_with_warnings_and_then_the_chart(sample, site):
     assert [title.text for title in site.page("/orgid/GB-CHC-9000003").select("h2")][:2] == titles[:2]
 
 
+@pytest.mark.slow
 def test_the_share_from_government_is_the_same_everywhere(sample, site):
     assert "30% from government" in sample("show", "9000001").stdout
     assert "30.0%" in site.text("/orgid/GB-CHC-9000001")
@@ -80,6 +82,7 @@ def test_a_linked_charitys_cause_is_not_its_main_charitys(sample):
     assert sample.column("SELECT code FROM classification WHERE org_id = 'GB-CHC-9000004'") == ["103"]
 
 
+@pytest.mark.slow
 def test_the_report_divides_all_spend_by_size_and_lists_flagged_suppliers(sample, tmp_path):
     def pounds(name, key):
         rows = csv.DictReader(next(tmp_path.glob(f"out/**/{name}.csv")).read_text("utf-8-sig").splitlines())

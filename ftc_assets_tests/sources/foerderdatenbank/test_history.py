@@ -119,6 +119,7 @@ def test_codes_for_labels_or_another_order_make_no_version(site):
     assert site.versions == 1
 
 
+@pytest.mark.slow
 def test_a_page_that_moves_unchanged_is_a_new_programme(site):
     old, new = Programme("Bund/old"), Programme("Bund/new")
     site.export([old]).run()
@@ -144,6 +145,7 @@ def test_a_change_of_reader_is_no_update_but_comings_and_goings_count(site):
     assert site.row(steady)["last_updated"]
 
 
+@pytest.mark.slow
 def test_a_plain_change_is_dated_even_when_the_reader_changes(site):
     steady, closed, widened, away = (replace(p, title="Film ? Fu?r alle", law="FFG ? 2") for p in several(4))
     site.export([steady, closed, widened, away]).run()
@@ -162,6 +164,7 @@ def test_a_plain_change_is_dated_even_when_the_reader_changes(site):
     assert site.versions == 7
 
 
+@pytest.mark.slow
 def test_a_change_of_our_parser_or_licence_is_no_update(site):
     steady, changing = several(2)
     site.export([steady, changing]).run()

@@ -41,6 +41,7 @@ def old_zip():
     return "old.zip"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("import_first", [True, False])
 def test_someone_who_switches_keeps_their_dates_and_offline_programmes(site, old_zip, import_first):
     if import_first:

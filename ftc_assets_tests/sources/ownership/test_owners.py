@@ -153,6 +153,7 @@ def test_a_charity_heads_its_trading_companies_without_being_one_body_with_them(
     assert members == [charity, f"GB-COH-{child('charity number')}", "GB-COH-81000004"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("with_register", [True, False])
 def test_real_filings_give_the_expected_parents_and_tops(ftc, publishers, with_register):
     rows = expected("ownership")

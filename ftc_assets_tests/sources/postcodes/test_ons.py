@@ -108,6 +108,7 @@ def test_real_files_give_the_expected_values(ftc, publishers, file):
         assert ftc.value("SELECT count(*) FROM postcode") == int(row["organisations"])
 
 
+@pytest.mark.slow
 @given(
     st.dictionaries(
         st.from_regex(r"[AC-PR-UWYZ][A-HK-Y]?[1-9][0-9A-H]? [0-9][ABD-HJ]{2}", fullmatch=True),

@@ -54,6 +54,7 @@ def test_northern_irish_postcodes_are_used_only_while_switched_on(placed):
     assert placed.sql("FROM postcode WHERE postcode LIKE 'BT%'") == []
 
 
+@pytest.mark.slow
 def test_the_field_and_the_areas_can_be_chosen_and_make_no_versions(placed):
     assert run(placed, PC_FIELDS_TO_ADD="['ward', 'gor', 'lsoa11']") == []
     assert locations(placed)[0] == ["E05900001", "E12000001", POINT]

@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from ftc_assets.sources.registers import hesa
 from ftc_assets_tests.support.registers import edited, records
 
@@ -38,6 +40,7 @@ def test_removed_providers_are_inactive_even_with_no_register_before_them(ftc):
     assert not any(provider["active"] for provider in ftc.parse("hesa", file))
 
 
+@pytest.mark.slow
 def test_hesas_wall_costs_only_its_own_records_and_says_how_to_add_them(ftc, publishers):
     publishers.serve_sample("hesa")
     publishers.serve(hesa.HESA_URL, status=403)

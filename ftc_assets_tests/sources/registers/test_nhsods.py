@@ -48,6 +48,7 @@ def test_a_close_date_is_judged_by_the_day_of_the_files_and_not_of_the_run(ftc, 
     assert not ftc.organisation("GB-NHS-RZ5")["active"]
 
 
+@pytest.mark.slow
 def test_all_reports_are_read_and_one_that_is_withdrawn_keeps_its_records(ftc, publishers):
     publishers.serve_sample("nhsods")
     ftc.build("nhsods", only=True)

@@ -2,6 +2,8 @@ import json
 from datetime import date
 from decimal import Decimal
 
+import pytest
+
 from ftc_assets_tests.sources.spending.files import HEADER, as_csv, as_xlsx, payment
 from ftc_assets_tests.support.files import saved
 
@@ -77,6 +79,7 @@ def test_adding_needs_a_publisher_and_an_offline_run_needs_files(ftc):
     assert "no stored files" in ftc.attempt("spending", offline=True)[0]
 
 
+@pytest.mark.slow
 def test_the_sample_shows_each_kind_of_month(sample):
     assert sample.value("SELECT count(DISTINCT (publisher, month)) FROM payment") == 22
     assert set(sample.column("SELECT status FROM spending_coverage")) == {"payments", "nil", "missing"}

@@ -33,6 +33,7 @@ def total(ftc):
     return ftc.value("SELECT sum(amount) FROM payment")
 
 
+@pytest.mark.slow
 def test_every_listed_file_is_accounted_for(ftc, govuk):
     april = [HEADER, payment(15, "Acme", 100)]
     govuk.publish(
@@ -94,6 +95,7 @@ def test_a_later_run_fetches_only_what_is_new_or_changed(ftc, govuk, publishers,
     assert total(ftc) == 351
 
 
+@pytest.mark.slow
 def test_a_file_that_takes_anothers_place_replaces_it_and_one_beside_it_adds(ftc, govuk):
     govuk.publish("2024", {"april.csv": month(4, 50), "may.csv": month(5, 301)}, day=9)
     ftc.build("spending", **TREASURY)
