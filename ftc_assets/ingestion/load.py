@@ -85,7 +85,7 @@ class Load(ExitStack):
         if profile.file != file:
             profile.file = f"the {name} data"
         profile.records += len(rows)
-        profile.columns.update({column: int(rows[column].count()) for column in sorted(rows.present)})
+        profile.columns.update({column: rows.count(column) for column in sorted(rows.present)})
         rows.part = name
         return rows
 

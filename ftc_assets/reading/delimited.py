@@ -24,7 +24,7 @@ from ftc_assets.reading.sheets import DELIMITERS
 LARGEST_SAVED_BYTES = 100 * 2**20
 """People may have saved a file up to this size again, in any encoding. A larger one must be UTF-8."""
 _BATCH_ROWS = 200_000
-_BLOCK_BYTES = 4 * 2**20
+_BLOCK_BYTES = 2**20
 _MAX_RAGGED_ROWS = 100_000
 _LONG_ROW = f"has a row longer than the limit of {_BLOCK_BYTES >> 20} MB"
 
@@ -125,6 +125,7 @@ class _Batches:
         self._ragged: deque[tuple[int, str]] = deque()
         self._next_number = 1
         self._names = [str(position) for position in range(len(shape.header))]
+        self._wanted = pa.schema((str(position), pa.large_string()) for position in set(shape.found.values()))
 
     def __iter__(self) -> Iterator[Rows]:
         waiting: list[pa.RecordBatch] = []
@@ -137,7 +138,6 @@ class _Batches:
         yield self._rows(waiting, last=True)
 
     def _open(self) -> Iterator[pa.RecordBatch]:
-        wanted = [self._names[position] for position in set(self._shape.found.values())]
         try:
             yield from pyarrow.csv.open_csv(
                 self._stream,
@@ -150,8 +150,8 @@ class _Batches:
                     invalid_row_handler=self._note_ragged,
                 ),
                 pyarrow.csv.ConvertOptions(
-                    include_columns=wanted,
-                    column_types=dict.fromkeys(wanted, pa.large_string()),
+                    include_columns=self._wanted.names,
+                    column_types=self._wanted,
                     null_values=[""],
                     strings_can_be_null=True,
                 ),
@@ -174,10 +174,8 @@ class _Batches:
         while self._ragged and (last or self._ragged[0][0] < self._next_number):
             ragged.append(self._ragged.popleft())
 
-        cells = {
-            column: pa.chunked_array([batch[str(position)] for batch in batches], pa.large_string())
-            for column, position in self._shape.found.items()
-        }
+        read = pa.Table.from_batches(batches, self._wanted)
+        cells = {column: read[str(position)] for column, position in self._shape.found.items()}
         regular = Rows.build(self._file.name, self._layout.columns, cells, numbers + self._shape.rows_above)
         if not ragged:
             return regular

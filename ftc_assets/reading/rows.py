@@ -6,21 +6,18 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import partial
-from itertools import chain
 from typing import Any
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ftc_assets.reading.dates import count_orders, parse_date
+from ftc_assets.reading.date_columns import dates_in, time_of_day
 from ftc_assets.reading.money import parse_amount
 from ftc_assets.reading.values import (
     Values,
     as_mask,
     each_distinct,
-    map_distinct,
     to_arrow,
     to_series,
     to_text,
@@ -60,7 +57,8 @@ class Rows:
     ) -> "Rows":
         index = pd.RangeIndex(len(numbers))
         nothing = pa.nulls(len(index), pa.large_string())
-        columns = {name: trimmed(cells.get(name, nothing)) for name in wanted}
+        filled = {name: column for name, column in cells.items() if column.null_count < len(index)}
+        columns = {name: trimmed(filled.get(name, nothing)) for name in wanted}
         columns[PROBLEM] = nothing if problems is None else problems
         frame = pd.DataFrame({name: to_series(column, index) for name, column in columns.items()}, copy=False)
         for name, label in ((FILE, file), (SHEET, sheet)):
@@ -97,6 +95,10 @@ class Rows:
     @property
     def faulty(self) -> "pd.Series[bool]":
         return self.frame[PROBLEM].notna()
+
+    def count(self, column: str) -> int:
+        """The column's cells that are not blank."""
+        return len(self) - int(pa.array(self[column], from_pandas=True).null_count)
 
     def only(self, condition: "pd.Series[Any]") -> "Rows":
         mask = as_mask(condition)
@@ -151,28 +153,18 @@ class Rows:
 
     def date(self, column: str, filler: datetime.date | None = None) -> Values:
         """Dates, read day first unless the file shows that it was saved month first. `filler` means no date."""
-        encoded = to_text(self[column]).dictionary_encode()
-        if (days := _plain_dates(encoded.dictionary)) is None:
-            parse = partial(parse_date, month_first=True) if self._month_first(column) else parse_date
-            days = map_distinct(encoded.dictionary, parse, pa.date32())
-        dates = to_series(days.take(encoded.indices), self.index)
+        if not self.count(column):
+            return to_series(pa.nulls(len(self), pa.date32()), self.index)
+        others = (to_text(self[name].head(_DATES_SAMPLED)) for name in self.present - {column})
+        dates = to_series(dates_in(to_text(self[column]), others), self.index)
         self.checked(column, dates, "a date with a four-digit year")
         return dates.mask(as_mask(dates == filler)) if filler else dates
 
     def timestamp(self, column: str) -> Values:
         """As `date`, with the time of day if there is one."""
         days = to_arrow(self.date(column)).cast(pa.timestamp("us"))
-        times = to_arrow(each_distinct(self[column], _time_of_day, pa.duration("us")))
+        times = to_arrow(each_distinct(self[column], time_of_day, pa.duration("us")))
         return to_series(pc.add(days, pc.fill_null(times, datetime.timedelta())), self.index)
-
-    def _month_first(self, column: str) -> bool:
-        """Whether the column is month first. If none of its dates must be day first, the other columns' count too."""
-        own = _numeric_dates(self[column])
-        day_first, month_first = count_orders(own)
-        if own and not day_first:
-            others = [_numeric_dates(self[name].head(_DATES_SAMPLED)) for name in self.present - {column}]
-            day_first, month_first = count_orders(chain(own, *others))
-        return month_first > day_first
 
     def flag(self, column: str) -> Values:
         """As `answer`, where a row must give one."""
@@ -195,36 +187,6 @@ class Rows:
             return to_series(to_text(self[column].str.removesuffix(".0")).cast(pa.int64()), self.index)
         self.blank(*_NO_FIGURE, columns=[column])
         return self.checked(column, each_distinct(self[column], _whole_pounds, pa.int64()), "a sum of money")
-
-
-def _plain_dates(texts: pa.Array) -> pa.Array | None:
-    """What `parse_date` would give, if all are ISO dates, or all are DD/MM/YYYY and some must be. Otherwise None."""
-
-    def all_fit(pattern: str) -> bool:
-        return bool(pc.all(pc.match_substring_regex(texts, pattern), min_count=0).as_py())
-
-    def part(start: int, end: int) -> pa.Array:
-        return pc.utf8_slice_codeunits(texts, start, end).cast(pa.string())
-
-    with suppress(pa.ArrowInvalid):
-        if all_fit(r"^[12]\d{3}-\d\d-\d\d([T ]\d\d:\d\d[:.\d]{0,12})?$"):
-            return part(0, 10).cast(pa.date32())
-        if all_fit(r"^\d\d/\d\d/[12]\d{3}$") and pc.max(part(0, 2)).as_py() > "12":
-            return pc.binary_join_element_wise(part(6, 10), part(3, 5), part(0, 2), "-").cast(pa.date32())
-    return None
-
-
-def _numeric_dates(cells: Values) -> list[str]:
-    distinct = pc.unique(to_text(cells))
-    found = distinct.filter(pc.match_substring_regex(distinct, r"^\d\d?[-/.]\d\d?[-/.]\d{4}\b"))
-    return list(found[:_DATES_SAMPLED].to_pylist())
-
-
-def _time_of_day(text: str) -> datetime.timedelta | None:
-    if not (found := re.search(r"(?i)(\d\d?):(\d\d)(?::(\d\d))?\s*([ap]m)?", text)):
-        return None
-    hours = int(found[1]) % 12 + 12 * (found[4].lower() == "pm") if found[4] else int(found[1])
-    return datetime.timedelta(hours=hours, minutes=int(found[2]), seconds=int(found[3] or 0))
 
 
 def _number(text: str) -> float | None:

@@ -83,5 +83,5 @@ def test_an_endless_row_is_refused_in_a_sentence(ftc):
     rows = next((SAMPLE_FOLDER / "companies").glob("*.csv")).read_bytes()
     zipped({"BasicCompanyData.csv": rows + b"a" * 110 * 2**20})
     process = ftc.spawn("parse", "companies", "book")
-    assert process.communicate()[0] == "companies: BasicCompanyData.csv has a row longer than the limit of 4 MB.\n"
+    assert process.communicate()[0] == "companies: BasicCompanyData.csv has a row longer than the limit of 1 MB.\n"
     assert process.returncode == 1

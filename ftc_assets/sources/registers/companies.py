@@ -3,6 +3,8 @@
 import re
 from datetime import date
 
+import pandas as pd
+
 from ftc_assets.errors import FetchError, NotFoundError
 from ftc_assets.ids import STUB_PREFIXES
 from ftc_assets.ingestion.downloader import Downloader
@@ -13,7 +15,7 @@ from ftc_assets.pipeline.about import MONTHLY, Licence
 from ftc_assets.reading import lists, values
 from ftc_assets.reading.identifiers import company_number, org_id
 from ftc_assets.reading.layout import Layout
-from ftc_assets.reading.rows import FILE, Rows
+from ftc_assets.reading.rows import FILE, PROBLEM, ROW, Rows
 from ftc_assets.schema.dissolved import DISSOLVED_DOWNLOAD
 from ftc_assets.schema.organisations import COMPANY, REGISTER_RECORD
 from ftc_assets.schema.table import TEXTS
@@ -25,6 +27,7 @@ ONE_FILE = re.compile(r"BasicCompanyDataAsOneFile-(?P<day>\d{4}-\d\d-\d\d)")
 PIECE = re.compile(r"BasicCompanyData-(?P<day>\d{4}-\d\d-\d\d)-part(?P<number>\d{1,3})_(?P<of>\d{1,3})")
 
 STREET = tuple(f"RegAddress.{line}" for line in ("CareOf", "POBox", "AddressLine1", "AddressLine2"))
+COUNTY, COUNTRY = "RegAddress.County", "RegAddress.Country"
 PREVIOUS_NAMES = tuple(f"PreviousName_{n}.CompanyName" for n in range(1, 11))
 NAMES_ENDED = tuple(f"PreviousName_{n}.CONDATE" for n in range(1, 11))
 ACCOUNTS_CATEGORY = "Accounts.AccountCategory"
@@ -41,7 +44,7 @@ COMPANIES = Part(
     Layout(
         ("CompanyNumber", "CompanyName", "CompanyCategory", "CompanyStatus", "RegAddress.PostCode"),
         (
-            *("RegAddress.PostTown", "RegAddress.County", "RegAddress.Country", "IncorporationDate"),
+            *("RegAddress.PostTown", COUNTY, COUNTRY, "IncorporationDate"),
             *("DissolutionDate", *STREET, *PREVIOUS_NAMES, *SIC_CODES),
             *(*NAMES_ENDED, ACCOUNTS_CATEGORY, *FILING_DATES.values(), *CHARGES.values()),
         ),
@@ -93,6 +96,7 @@ def download(downloader: Downloader) -> None:
 def parse(load: Load) -> None:
     if missing := lack(PIECE, (file.outer_name for file in load.files(COMPANIES))):
         load.doubts.append(f"the set of files {missing}")
+    non_profits = []
     for rows in load.batches(COMPANIES):
         measure_piece(load, PIECE, rows[FILE].cat.categories[0], len(rows))
         number = rows.checked("CompanyNumber", company_number(rows["CompanyNumber"]), "a company number")
@@ -115,7 +119,9 @@ def parse(load: Load) -> None:
             "sic_codes": lists.listed(*(values.each_distinct(rows[column], _sic_codes, TEXTS) for column in SIC_CODES)),
         }
         load.emit(COMPANY, company | _filings(rows.spare()), rows)
-        _emit_non_profits(load, rows, company)
+        non_profits.append(_non_profits(rows, company))
+    if non_profits:
+        _emit_non_profits(load, Rows.concat(non_profits))
     if not load.files(COMPANIES) and (searches := load.files(SEARCH_RESULTS)):
         raise searches[0].unreadable("only adds to the bulk file, so load that first and then add it again")
     emit_dissolved(load)
@@ -133,28 +139,32 @@ def _filings(rows: Rows) -> dict[str, values.Values]:
     }
 
 
-def _emit_non_profits(load: Load, all_rows: Rows, all_companies: dict[str, values.Values]) -> None:
-    kind = values.lookup(all_rows["CompanyCategory"], NON_PROFIT)
-    wanted = kind.notna() & ~all_rows.faulty
-    rows, company = all_rows.only(wanted), {name: column[wanted] for name, column in all_companies.items()}
+def _non_profits(rows: Rows, company: dict[str, values.Values]) -> Rows:
+    """The sound rows of non-profit companies: their cleaned columns, their `kind`, and the rest of their address."""
+    kind, address = values.lookup(rows["CompanyCategory"], NON_PROFIT), (*STREET, COUNTY, COUNTRY)
+    columns = company | {"kind": kind} | {name: rows[name] for name in (*address, FILE, ROW, PROBLEM)}
+    return Rows(pd.DataFrame(columns, copy=False), frozenset(address), rows.part).only(kind.notna() & ~rows.faulty)
+
+
+def _emit_non_profits(load: Load, rows: Rows) -> None:
     emit_organisations(
         load,
         rows,
-        id=company["id"],
-        name=company["name"],
-        alternateName=company["previous_names"],
-        companyNumber=company["number"],
+        id=rows["id"],
+        name=rows["name"],
+        alternateName=rows["previous_names"],
+        companyNumber=rows["number"],
         streetAddress=values.joined(*(rows[line] for line in STREET)),
-        addressLocality=company["town"],
-        addressRegion=rows["RegAddress.County"],
-        addressCountry=rows["RegAddress.Country"],
-        postalCode=company["postcode"],
-        dateRegistered=company["incorporated"],
-        dateRemoved=company["dissolved"],
-        status=company["status"],
-        active=company["dissolved"].isna() & ~values.is_any(company["status"], "Dissolved", "Converted / Closed"),
-        organisationType=lists.listed("Registered Company", kind[wanted]),
-        organisationTypePrimary=kind[wanted],
+        addressLocality=rows["town"],
+        addressRegion=rows[COUNTY],
+        addressCountry=rows[COUNTRY],
+        postalCode=rows["postcode"],
+        dateRegistered=rows["incorporated"],
+        dateRemoved=rows["dissolved"],
+        status=rows["status"],
+        active=rows["dissolved"].isna() & ~values.is_any(rows["status"], "Dissolved", "Converted / Closed"),
+        organisationType=lists.listed("Registered Company", rows["kind"]),
+        organisationTypePrimary=rows["kind"],
     )
 
 
