@@ -63,7 +63,7 @@ def add_spending(store: Store, companies: DuckDBPyConnection, lines: int, folder
     middling, now, held = publisher_name(publisher_count(lines) // 2), clock.now(), []
     for publisher, month, rows in _returns(suppliers, lines):
         if (publisher, month) == (middling, LAST_MONTH):
-            csv.write_csv(rows, late := folder / f"late-{month}.csv")
+            csv.write_csv(with_new_suppliers(rows), late := folder / f"late-{month}.csv")
             continue
         csv.write_csv(rows, file := folder / f"{month}.csv")
         size, key = file.stat().st_size, store.keep(SPENDING.name, file)
@@ -71,6 +71,14 @@ def add_spending(store: Store, companies: DuckDBPyConnection, lines: int, folder
         held.append(HeldFile(publisher=publisher, name=file.name, **facts))
     change_additions(SPENDING, store, lambda additions: additions.files.update({file.id: file for file in held}))
     return middling, late
+
+
+def with_new_suppliers(rows: pa.Table) -> pa.Table:
+    """One line in 50 goes to a name that has not been paid before."""
+    names = [
+        f"NEW {name}" if at % LINES_A_SUPPLIER == 0 else name for at, name in enumerate(rows["Supplier"].to_pylist())
+    ]
+    return rows.set_column(rows.column_names.index("Supplier"), "Supplier", pa.array(names))
 
 
 def _returns(suppliers: pa.Array, lines: int) -> Iterator[tuple[str, np.datetime64, pa.Table]]:

@@ -50,7 +50,7 @@ def addresses(home: Path) -> dict[str, list[str]]:
     """By kind of page. The largest publisher and the body that was paid most are among them."""
     with opened(home) as database:
 
-        def some(query: str, order: str = "hash(#1)", count: int = 7) -> list[str]:
+        def some(query: str, order: str = "md5(#1)", count: int = 7) -> list[str]:
             return [quote(row[0]) for row in database.sql(f"FROM ({query}) ORDER BY {order} LIMIT {count}").fetchall()]
 
         publishers = [quote(publisher_name(0)), *some("SELECT publisher FROM spending_publisher")]
@@ -79,7 +79,7 @@ def addresses(home: Path) -> dict[str, list[str]]:
 
 
 def time_pages(home: Path) -> None:
-    """Each address is asked for once, when the site has made its copies."""
+    """Each address is timed once, when the site has made its copies."""
     pages, app = addresses(home), create_app(store_at(home))
     with TestClient(app, base_url="http://localhost") as client:
         app.state.editions.settled.wait()
@@ -89,8 +89,8 @@ def time_pages(home: Path) -> None:
             client.get(url).raise_for_status()
             return (time.process_time() - started) * 1000
 
-        # These compile the templates.
-        for url in ("/spending", pages["a publisher"][1] + "?page=1", "/payments?page=2", pages["a file"][0]):
+        # These compile the templates and the API's description.
+        for url in ("/spending", "/api/v1/totals", "/payments?page=2", pages["a publisher"][1], pages["a file"][0]):
             cost(url)
         times = {kind: list(map(cost, urls)) for kind, urls in pages.items()}
     for kind, own in times.items():

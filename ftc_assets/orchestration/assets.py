@@ -19,7 +19,16 @@ from ftc_assets.orchestration.days import holders, last_published, nothing_seen,
 from ftc_assets.orchestration.lineage import PARENTS, STEPS, ancestors, data_version, downloads_of, with_descendants
 from ftc_assets.orchestration.options import DAILY
 from ftc_assets.orchestration.plans import withdraw_plans
-from ftc_assets.orchestration.runs import CLAIM_TAG, COMPUTES, PUBLISHER_TAG, WAITS, WORK_TAG, key_of, op_of
+from ftc_assets.orchestration.runs import (
+    CLAIM_TAG,
+    COMPUTES,
+    FROM_THE_COMMAND,
+    PUBLISHER_TAG,
+    WAITS,
+    WORK_TAG,
+    key_of,
+    op_of,
+)
 from ftc_assets.orchestration.session import Session
 from ftc_assets.pipeline.attempt import Attempt, Outcome
 from ftc_assets.pipeline.code import code_version
@@ -146,6 +155,10 @@ def _build(context: dg.AssetExecutionContext, step: Step, run: Run, session: Ses
     if step.source and not SOURCES[step.source].is_wanted(run.manifest, session.settings, run.options.named):
         yield from unused(context)
         return
+    # The command chose its assets before any of them had run.
+    if context.run.job_name == FROM_THE_COMMAND and step.on_request(run.manifest):
+        yield from unused(context, "it is built on request")
+        return
     outcome = _attempt(step, run)
     if isinstance(source := SOURCES.get(step.source or ""), Collection) and step.name == source.load_step:
         clear_used_shards(source, run.store)
@@ -202,12 +215,14 @@ def publishers_shown(rows: Rows) -> dict[str, dg.TableMetadataValue]:
     return {"publishers": dg.MetadataValue.table([dg.TableRecord(row) for row in rows])} if rows else {}
 
 
-def unused(context: dg.AssetExecutionContext) -> Iterator[dg.MaterializeResult[None]]:
+def unused(
+    context: dg.AssetExecutionContext, why: str = "its source is not in use"
+) -> Iterator[dg.MaterializeResult[None]]:
     """Leaves the asset unbuilt. Any executor but ours would then skip, in silence, all that follows it."""
     if CLAIM_TAG not in context.run.tags:
-        yield dg.MaterializeResult(metadata={"outcome": "its source is not in use"})
+        yield dg.MaterializeResult(metadata={"outcome": why})
         return
-    context.log.info("Not built: its source is not in use.")
+    context.log.info(f"Not built: {why}.")
     withdraw_plans(context.instance, context.asset_key)
 
 

@@ -6,12 +6,9 @@ import dagster as dg
 
 from ftc_assets.catalogue import SOURCES
 from ftc_assets.orchestration.lineage import PARENTS, owner_of
-from ftc_assets.orchestration.runs import RUN_TAGS, key_of
+from ftc_assets.orchestration.runs import FROM_THE_COMMAND, RUN_TAGS, key_of
 from ftc_assets.orchestration.server_assets import ON_SERVERS
 from ftc_assets.orchestration.shard_assets import SHARD_TAG
-
-FROM_THE_COMMAND = "ftc_run"
-
 
 _job = partial(dg.define_asset_job, tags=RUN_TAGS)
 

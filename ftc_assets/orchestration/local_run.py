@@ -12,10 +12,9 @@ from ftc_assets.orchestration import graph
 from ftc_assets.orchestration.contents import DATA_VERSION_TAG
 from ftc_assets.orchestration.history import note_shown
 from ftc_assets.orchestration.instance import history_errors_explained, location_name, open_instance
-from ftc_assets.orchestration.jobs import FROM_THE_COMMAND
 from ftc_assets.orchestration.lineage import PARENTS
 from ftc_assets.orchestration.options import PARTITION_TAG, as_config
-from ftc_assets.orchestration.runs import RUN_TAGS, key_of
+from ftc_assets.orchestration.runs import FROM_THE_COMMAND, RUN_TAGS, key_of
 from ftc_assets.orchestration.selection import Agenda
 from ftc_assets.orchestration.server_assets import server_keys
 from ftc_assets.orchestration.upkeep import sign_of_life, tidy

@@ -9,6 +9,8 @@ from ftc_assets.orchestration.lineage import PARENTS, STEPS
 
 LONGEST_RUN = timedelta(hours=36)
 """After this, a run no longer blocks its source. One whose machine died stays "started" for ever."""
+FROM_THE_COMMAND = "ftc_run"
+"""The job of `ftc run`."""
 OUR_RUNS = {"ftc/run": "true"}
 RUN_TAGS = {**OUR_RUNS, "dagster/max_runtime": f"{LONGEST_RUN.total_seconds():.0f}"}
 CLAIM_TAG = "ftc/claim"

@@ -10,6 +10,7 @@ import pyarrow as pa
 from ftc_assets.errors import DamageError
 from ftc_assets.pipeline.recall import recalled
 from ftc_assets.pipeline.step import Run
+from ftc_assets.schema.roll_up import RollUp
 from ftc_assets.schema.table import Excerpt, Table
 from ftc_assets.storage.database import column_list, parquet_rows, patched_rows, quoted, save_for_look_ups, stored_rows
 from ftc_assets.storage.draft import Draft, Patched, Piece
@@ -78,13 +79,11 @@ class Revision:
         """SQL for whether the column has one of the keys. In a whole build it is always true."""
         return f"{column} IN ({keys})" if self.is_partial else "true"
 
-    def moved(self, rows: str, table: Table, columns: Sequence[str], back: bool = False) -> str:
-        """SQL for the rows with the table's changes made to them, or undone. It must trace the columns and `NET`."""
-        came, went = (
-            f"SELECT {column_list(columns)} FROM changed_{table.name}, range({sign} * {NET})"
-            for sign in ((-1, 1) if back else (1, -1))
-        )
-        return f"(SELECT {column_list(columns)} FROM ({rows}) UNION ALL {came}) EXCEPT ALL {went}"
+    def before(self, rows: str, traced: Excerpt) -> str:
+        """SQL for the excerpt of the rows as they were. It must be traced with all its columns and `NET`."""
+        columns = column_list(traced.columns)
+        went, came = (f"SELECT {columns} FROM changed_{traced.table.name}, range({net})" for net in (f"-{NET}", NET))
+        return f"(SELECT {columns} FROM ({rows}) UNION ALL {went}) EXCEPT ALL {came}"
 
     def last(self, table: Table) -> str:
         """SQL for the rows of a table that the step last published."""
@@ -129,6 +128,9 @@ def _changes(run: Run) -> dict[Table, pa.Table] | None:
         for read, wanted in step.traces.items():
             table = (excerpt := Excerpt.of(read)).table
             versions = before.traced[table.name], now.traced[table.name]
+            # A roll-up without files is worked out from the records, whose changes were not traced.
+            if isinstance(table, RollUp) and not all(versions):
+                return None
             changes[table] = changed_rows(run.store, table, versions, excerpt.columns or table.names, wanted)
             if sum(map(len, changes.values())) > most:
                 return None

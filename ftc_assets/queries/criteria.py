@@ -92,12 +92,9 @@ def has_words(columns: Sequence[str], text: str, whole: bool = False) -> str:
     """
     bare = "".join(one for one in unicodedata.normalize("NFD", text.lower()) if not unicodedata.combining(one))
     phrases = filter(None, (_WORD.findall(phrase) for phrase in _PHRASE_OR_WORD.findall(bare)))
-    # Given one column at a time, DuckDB tries each distinct text of a row group once.
-    found = (
-        " OR ".join(f"regexp_matches(lower(strip_accents({column})), {pattern})" for column in columns)
-        for pattern in (literal(_pattern(words, whole)) for words in phrases)
-    )
-    return f"(({') AND ('.join(found) or 'false'}))"
+    searched = f"lower(strip_accents(concat_ws(' ', {', '.join(columns)})))"
+    conditions = [f"regexp_matches({searched}, {literal(_pattern(words, whole))})" for words in phrases]
+    return f"({' AND '.join(conditions) or 'false'})"
 
 
 def _pattern(words: list[str], whole: bool) -> str:

@@ -13,7 +13,7 @@ from ftc_assets.schema.payment_totals import (
     ROLL_UPS,
     ROUND_SUMS,
     SUPPLIER_TOTAL,
-    TOTALS,
+    TABLES,
 )
 from ftc_assets.schema.spending import PAYMENT, PAYMENT_BY_SUPPLIER
 from ftc_assets.schema.table import Table
@@ -43,6 +43,7 @@ def roll_up_for(chosen: "PaymentFilter", *columns: str) -> Table | None:
     if criteria.text or criteria.least not in (None, *ROUND_SUMS):
         return None
     filtered = {
+        "publisher": chosen.publisher is not None,
         "supplier": any(_of_supplier(chosen)),
         "file_id": chosen.file_id is not None,
         "month": chosen.year is not None or criteria.first or criteria.last,
@@ -51,7 +52,7 @@ def roll_up_for(chosen: "PaymentFilter", *columns: str) -> Table | None:
         "payee_class": chosen.flow,
     }
     needed = {*columns, *filter(filtered.get, filtered), *(_LACKING[lack] for lack in chosen.without)}
-    choices = [(table, needed) for table in TOTALS]
+    choices = [(table, needed) for table in TABLES]
     choices += [(table, needed - {"payee_class"} | {"supplier"}) for table in ROLL_UPS]
     return next((table for table, wanted in choices if wanted <= set(table.names)), None)
 

@@ -28,7 +28,7 @@ from ftc_assets.storage.database import literal_list, records
 SPENDING_TABLES = (
     PAYMENT,
     PAYMENT_BY_SUPPLIER,
-    *payment_totals.TOTALS,
+    *payment_totals.TABLES,
     SPENDING_FILE,
     SPENDING_COVERAGE,
     SPENDING_PUBLISHER,

@@ -43,18 +43,18 @@ def _roll_up(name: str, by: tuple[str, ...], worked_out: dict[Column, str]) -> R
     )
 
 
-def _by_class(name: str, roll_up: RollUp, *by: str) -> Table:
-    """A view, of which the website keeps a copy."""
-    groups = ", ".join(by := ("publisher", "payee_class", "redacted", *by, "currency"))
+def _view(name: str, roll_up: RollUp, *by: str) -> Table:
+    """Coarser totals, of which the website keeps a copy."""
+    groups, is_classed = ", ".join(by := (*by, "currency")), "payee_class" in by
     return Table(
         name,
         f"Totals of `payment` by {groups}",
         (*map(_COLUMNS.__getitem__, by), *_TOTALS),
         internal=True,
-        reads=(roll_up, SUPPLIER_MATCH),
+        reads=(roll_up, SUPPLIER_MATCH) if is_classed else (roll_up,),
         query=f"""
             SELECT {groups}, sum(payments)::BIGINT AS payments, sum(amount) AS amount
-            FROM {roll_up.name} {JOIN_CLASSES} GROUP BY ALL
+            FROM {roll_up.name} {JOIN_CLASSES * is_classed} GROUP BY ALL
         """,
     )
 
@@ -63,18 +63,13 @@ MONTH_TOTAL = _roll_up("payment_month_total", ("month",), _SIZE | _TOTALS)
 DAY_TOTAL = _roll_up("payment_day_total", ("month", "date", "stray_date", "file_id"), _TOTALS)
 SUPPLIER_TOTAL = _roll_up("payment_supplier_total", ("supplier", "supplier_postcode", "redacted"), _TOTALS | _SPAN)
 SUPPLIER_MONTH_TOTAL = _roll_up("payment_supplier_month_total", ("supplier", "redacted", "month"), _TOTALS)
-CLASS_TOTAL = _by_class("payment_class_total", SUPPLIER_TOTAL)
-CLASS_MONTH_TOTAL = _by_class("payment_class_month_total", SUPPLIER_MONTH_TOTAL, "month")
-
-SUPPLIER_PAYER = Table(
-    "supplier_payer",
-    "`payment_supplier_total` as it was last matched, in one file in order of supplier. A missing name is empty",
-    SUPPLIER_TOTAL.columns,
-    internal=True,
-    patched_by="supplier",
+NAME_TOTAL = _view("payment_name_total", SUPPLIER_TOTAL, "supplier", "redacted")
+CLASS_TOTAL = _view("payment_class_total", SUPPLIER_TOTAL, "publisher", "payee_class", "redacted")
+CLASS_MONTH_TOTAL = _view(
+    "payment_class_month_total", SUPPLIER_MONTH_TOTAL, "publisher", "payee_class", "redacted", "month"
 )
 
 ROLL_UPS = (MONTH_TOTAL, DAY_TOTAL, SUPPLIER_TOTAL, SUPPLIER_MONTH_TOTAL)
 """Those that are stored, the smallest first."""
-TOTALS = (*ROLL_UPS, CLASS_TOTAL, CLASS_MONTH_TOTAL)
-TABLES = (*TOTALS, SUPPLIER_PAYER)
+TABLES = (MONTH_TOTAL, DAY_TOTAL, CLASS_TOTAL, CLASS_MONTH_TOTAL, NAME_TOTAL, SUPPLIER_TOTAL, SUPPLIER_MONTH_TOTAL)
+"""In the order in which a question tries them."""

@@ -57,6 +57,7 @@ LAYOUTS: dict[Table, CopyPlan] = {
     payment_totals.DAY_TOTAL: CopyPlan(order="month DESC"),
     payment_totals.SUPPLIER_TOTAL: CopyPlan(),
     payment_totals.SUPPLIER_MONTH_TOTAL: CopyPlan(order="supplier"),
+    payment_totals.NAME_TOTAL: CopyPlan(),
     payment_totals.CLASS_TOTAL: CopyPlan(),
     payment_totals.CLASS_MONTH_TOTAL: CopyPlan(),
     spending.PAYMENT: CopyPlan(order="publisher, supplier", most_rows=_MOST_LINES),

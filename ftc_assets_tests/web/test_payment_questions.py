@@ -119,6 +119,17 @@ def test_a_name_that_nobody_has_is_an_error(paid):
     assert (result.exit_code, "no supplier has it in its name" in result.stderr) == (1, True)
 
 
+def test_a_comparison_gives_the_part_of_a_change_that_is_transfers(ftc, tmp_path):
+    for year, amounts_paid in ((2025, (100, 10)), (2026, (400, 30))):
+        payees = zip(("Fenshire County Council", "Acme Ltd"), amounts_paid, strict=True)
+        file = write(tmp_path / f"may-{year}.csv", [HEADER[:3], *([f"05/05/{year}", *paid] for paid in payees)])
+        assert ftc("add", "spending", file, "--publisher", "Harbour Board").exit_code == 0
+    ftc.build("spending", offline=True)
+    for by, expected in (("supplier", [[300, 20], [300, 0]]), ("publisher", [[320], [300]])):
+        changes = ftc.json("payments", "--compare", "2026", "--by", by)
+        assert [amounts(changes, column) for column in ("change", "change_in_transfers")] == expected
+
+
 def test_years_are_compared_only_over_the_months_that_a_publisher_covers_in_both(paid, pages):
     changes = paid.json("payments", "--compare", "2026")
     assert [(row["name"] or "")[:4].upper() for row in changes] == ["ACME", "ZEDZ", ""]

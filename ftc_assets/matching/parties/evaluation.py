@@ -1,20 +1,23 @@
 """The share of payments, value and suppliers that was matched."""
 
+from duckdb import DuckDBPyConnection
+
 from ftc_assets.pipeline.revision import Revision
 from ftc_assets.pipeline.step import Run
 from ftc_assets.schema.matching import MATCH_EVALUATION, SUPPLIER_MATCH
 from ftc_assets.schema.payees import CLASS_OF_A_LINE, flow_of
-from ftc_assets.schema.payment_totals import SUPPLIER_PAYER
+from ftc_assets.schema.payment_totals import SUPPLIER_TOTAL
 from ftc_assets.schema.table import Excerpt, Table
 from ftc_assets.storage.database import column_list
 from ftc_assets.storage.draft import Draft
 from ftc_assets.storage.patches import NET
 
-_PAID = SUPPLIER_PAYER.only("supplier", "publisher", "redacted", "currency", "payments", "amount")
+_PAID = SUPPLIER_TOTAL.only("supplier", "publisher", "redacted", "currency", "payments", "amount")
 _VERDICTS = SUPPLIER_MATCH.only("supplier", "match_status", "match_type", "payee_class")
-READS = (SUPPLIER_PAYER, SUPPLIER_MATCH)
+READS = (SUPPLIER_TOTAL, SUPPLIER_MATCH)
 TRACES: dict[Table | Excerpt, tuple[str, ...]] = {read: (*read.columns, NET) for read in (_PAID, _VERDICTS)}
 
+_WHOLE = [f"FROM {table.name}" for table in READS]
 _MEASURES = ("payments", "value", "suppliers")
 _FIGURES = (*_MEASURES, *(f"{measure}_matched" for measure in _MEASURES))
 
@@ -22,7 +25,7 @@ _FIGURES = (*_MEASURES, *(f"{measure}_matched" for measure in _MEASURES))
 _TALLY = f"""
     WITH pair AS NOT MATERIALIZED (
         SELECT
-            nullif(supplier, '') AS supplier, publisher, payments AS lines, if(currency = 'GBP', amount, 0) AS pounds,
+            supplier, publisher, payments AS lines, if(currency = 'GBP', amount, 0) AS pounds,
             {CLASS_OF_A_LINE} AS class, {flow_of("class")} AS flow,
             if(match_status = 'matched', coalesce(match_type, 'Unknown'), NULL) AS type
         FROM ({{}}) LEFT JOIN ({{}}) USING (supplier)
@@ -68,20 +71,7 @@ def build_evaluation(run: Run) -> Draft | None:
         return None
     database = run.connect()
     revision = Revision(run, database)
-    tallies = [(_TALLY.format(*(f"FROM {table.name}" for table in READS)), False)]
-    if revision.is_partial:
-        revision.touch(" UNION ALL ".join(f"SELECT supplier FROM changed_{table.name}" for table in READS))
-        now, before = [], []
-        for read in (_PAID, _VERDICTS):
-            rows = f"SELECT {column_list(read.columns)} FROM {read.table.name} WHERE {revision.among('supplier')}"
-            database.execute(f"CREATE TEMP TABLE touched_{read.table.name} AS {rows}")
-            now.append(f"FROM touched_{read.table.name}")
-            before.append(revision.moved(now[-1], read.table, read.columns, back=True))
-        tallies = [
-            (revision.last(MATCH_EVALUATION), False),
-            (_TALLY.format(*now), False),
-            (_TALLY.format(*before), True),
-        ]
+    tallies = _changes(revision, database) if revision.is_partial else [(_TALLY.format(*_WHOLE), False)]
     parts = " UNION ALL BY NAME ".join(f"SELECT *, {is_gone} AS is_gone FROM ({rows})" for rows, is_gone in tallies)
     table = MATCH_EVALUATION.conform(database.sql(_EVALUATION.format(parts)).to_arrow_table())
     shares = [
@@ -91,3 +81,20 @@ def build_evaluation(run: Run) -> Draft | None:
         for measure in _MEASURES
     ]
     return Draft(f"matched {', '.join(shares) or 'nothing'}, leaving out transfers", tables={MATCH_EVALUATION: [table]})
+
+
+def _changes(revision: Revision, database: DuckDBPyConnection) -> list[tuple[str, bool]]:
+    """The last figures, and those of the changed suppliers now and before; each with whether it is to be taken out."""
+    revision.touch(" UNION ALL ".join(f"SELECT supplier FROM changed_{table.name}" for table in READS))
+    wanted = [revision.among("supplier")]
+    if database.sql(f"FROM changed_{SUPPLIER_TOTAL.name} WHERE supplier IS NULL").fetchall():
+        wanted.append("supplier IS NULL")
+    now = {read: f"touched_{read.table.name}" for read in (_PAID, _VERDICTS)}
+    for read, name in now.items():
+        rows = (f"SELECT {column_list(read.columns)} FROM {read.table.name} WHERE {one}" for one in wanted)
+        database.execute(f"CREATE TEMP TABLE {name} AS {' UNION ALL '.join(rows)}")
+    return [
+        (revision.last(MATCH_EVALUATION), False),
+        (_TALLY.format(*(f"FROM {name}" for name in now.values())), False),
+        (_TALLY.format(*(revision.before(f"FROM {name}", read) for read, name in now.items())), True),
+    ]

@@ -1,12 +1,10 @@
 """The distinct parties that play one role in one table."""
 
-from collections.abc import Callable
-
 from ftc_assets.pipeline.revision import Revision
 from ftc_assets.pipeline.step import Run
 from ftc_assets.reading.values import POSTCODE
 from ftc_assets.schema.matching import PARTY, SUPPLIER, SUPPLIER_ROLE
-from ftc_assets.schema.payment_totals import SUPPLIER_PAYER, SUPPLIER_TOTAL
+from ftc_assets.schema.payment_totals import SUPPLIER_TOTAL
 from ftc_assets.schema.roles import Role
 from ftc_assets.schema.table import Keeps, Table
 from ftc_assets.storage.database import quoted
@@ -27,39 +25,22 @@ def list_parties(table: Table, role: Role, run: Run) -> Draft | None:
 
 
 def list_suppliers(run: Run) -> Draft | None:
-    """After the first build it opens only the roll-ups of the publishers that have changed."""
-    # A store of the first release has no roll-ups to trace until its spending is next run.
-    state = {"traced": bool(run.manifest.files_of(SUPPLIER_TOTAL))}
-    if not state["traced"] and not run.previous.version:
+    if not run.manifest.files_of(SUPPLIER_TOTAL) and not run.previous.version:
         return None
     database = run.connect()
-    revision = Revision(run, database, whole=not (state["traced"] and run.previous.state.get("traced")))
-    totals = f"FROM {SUPPLIER_TOTAL.name}"
-    if revision.is_partial:
-        revision.touch(f"SELECT coalesce(supplier, '') FROM changed_{SUPPLIER_TOTAL.name}")
-        last = f"SELECT * REPLACE (nullif(supplier, '') AS supplier) FROM ({_touched(revision, revision.last)})"
-        totals = revision.moved(last, SUPPLIER_TOTAL, SUPPLIER_TOTAL.names)
-    revision.save(
-        SUPPLIER_PAYER,
-        f"SELECT * REPLACE (coalesce(supplier, '') AS supplier) FROM ({totals}) ORDER BY supplier, publisher",
-    )
-    database.execute(f"""
-        CREATE TEMP VIEW supplier_payer AS FROM ({_touched(revision, revision.saved)}) WHERE supplier <> '';
-        CREATE TEMP TABLE listed AS {_parties(SUPPLIER_PAYER, SUPPLIER_ROLE)}
-    """)
+    if (revision := Revision(run, database)).is_partial:
+        revision.touch(f"FROM changed_{SUPPLIER_TOTAL.name}")
+    parties = _parties(SUPPLIER_TOTAL, SUPPLIER_ROLE, revision.among("supplier"))
+    database.execute(f"CREATE TEMP TABLE listed AS {parties}")
     revision.save(PARTY, "FROM listed")
     revision.save(SUPPLIER, _SUPPLIERS)
     ((count,),) = database.sql(f"SELECT count(*) FROM ({revision.saved(SUPPLIER)})").fetchall()
-    return revision.draft(counted(count, SUPPLIER_ROLE.name), state)
+    return revision.draft(counted(count, SUPPLIER_ROLE.name))
 
 
-def _touched(revision: Revision, rows_of: Callable[[Table], str]) -> str:
-    return f"FROM ({rows_of(SUPPLIER_PAYER)}) WHERE {revision.among('supplier')}"
-
-
-def _mentions(table: Table, role: Role) -> str:
+def _mentions(table: Table, role: Role, wanted: str) -> str:
     """Totals for each party, name, postcode and set of ids."""
-    if table is SUPPLIER_PAYER:
+    if table is SUPPLIER_TOTAL:
         records, first, last = "sum(payments)", "first_paid", "last_paid"
     else:
         date, month = (quoted(column) if column else "NULL" for column in (role.date, role.month))
@@ -79,13 +60,13 @@ def _mentions(table: Table, role: Role) -> str:
             sum({amount}::DECIMAL(38, 2)) FILTER ({in_sterling}) AS value,
             min({first}) AS first_date,
             max({last}) AS last_date
-        FROM {quoted(table.name)} WHERE {is_current} GROUP BY 1, 2, 3, 4
+        FROM {quoted(table.name)} WHERE {is_current} AND {wanted} GROUP BY 1, 2, 3, 4
     """
 
 
-def _parties(table: Table, role: Role) -> str:
+def _parties(table: Table, role: Role, wanted: str = "true") -> str:
     return f"""
-        WITH mention AS ({_mentions(table, role)})
+        WITH mention AS ({_mentions(table, role, wanted)})
         SELECT
             '{role.name}' AS role,
             party,

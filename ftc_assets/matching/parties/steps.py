@@ -22,10 +22,9 @@ from ftc_assets.pipeline.step import Step
 from ftc_assets.schema import matching as tables
 from ftc_assets.schema.dissolved import DISSOLVED_COMPANY, DISSOLVED_DOWNLOAD, DISSOLVED_LOOKUP
 from ftc_assets.schema.organisations import COMPANY
-from ftc_assets.schema.payment_totals import SUPPLIER_PAYER, SUPPLIER_TOTAL
+from ftc_assets.schema.payment_totals import SUPPLIER_TOTAL
 from ftc_assets.schema.roles import Role
 from ftc_assets.schema.table import Table
-from ftc_assets.storage.patches import NET
 
 _GROUP = "matching"
 
@@ -62,8 +61,8 @@ SUPPLIERS = Step(
     listing.list_suppliers,
     _GROUP,
     reads=(SUPPLIER_TOTAL,),
-    traces={SUPPLIER_TOTAL: (*SUPPLIER_TOTAL.names, NET)},
-    writes=(tables.PARTY, tables.SUPPLIER, SUPPLIER_PAYER),
+    traces={SUPPLIER_TOTAL: ("supplier",)},
+    writes=(tables.PARTY, tables.SUPPLIER),
     inputs=lambda _: repr(tables.SUPPLIER_ROLE),
 )
 CANDIDATES = Step(

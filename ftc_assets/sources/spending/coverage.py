@@ -71,7 +71,7 @@ def build_coverage(run: "Run") -> Draft | None:
     if not run.manifest.files_of(SPENDING_PUBLISHER):
         return None
     database, totals = run.connect(), run.manifest.files_of(MONTH_TOTAL)
-    if (revision := Revision(run, database, whole=not totals)).is_partial:
+    if (revision := Revision(run, database)).is_partial:
         revision.touch("FROM changed_payment_month_total UNION ALL FROM changed_spending_file")
         touched = {None, *(publisher for (publisher,) in database.sql(TOUCHED).fetchall())}
         rows = stored_rows(run.store, MONTH_TOTAL, [file for file in totals if file.publisher in touched])

@@ -8,11 +8,12 @@ from ftc_assets.pipeline.revision import Revision
 from ftc_assets.schema.bodies import LINKED_BODY
 from ftc_assets.schema.linkage import LINKED_ORGANISATION
 from ftc_assets.schema.matching import SUPPLIER_MATCH
-from ftc_assets.schema.payment_totals import SUPPLIER_PAYER
+from ftc_assets.schema.payment_totals import SUPPLIER_TOTAL
 from ftc_assets.schema.spending import MONEY, PAYMENT, PAYMENT_LINE
 from ftc_assets.schema.table import BOOLEAN, DATE, INTEGER, TEXT, Column, Excerpt, Table
 from ftc_assets.sources.warnings.tables import BODY_WARNING
 from ftc_assets.storage.by_publisher import rows_within
+from ftc_assets.storage.database import stored_rows
 
 DOUBTFUL_TOTAL = Table(
     "doubtful_total",
@@ -33,17 +34,15 @@ DOUBTFUL_TOTAL = Table(
 )
 
 _PAIR = ("supplier", "publisher")
-READS = (PAYMENT, SUPPLIER_PAYER, SUPPLIER_MATCH, sdk.COMPANY, LINKED_ORGANISATION, LINKED_BODY)
+READS = (PAYMENT, SUPPLIER_MATCH, sdk.COMPANY, LINKED_ORGANISATION, LINKED_BODY)
 TRACES: dict[Table | Excerpt, tuple[str, ...]] = {
     PAYMENT_LINE.only(*_PAIR, "date", "month", "stray_date", "amount", "currency", "superseded_by"): _PAIR,
-    SUPPLIER_PAYER.only(*_PAIR, "first_paid", "last_paid"): _PAIR,
     SUPPLIER_MATCH.only("supplier", "match_id", "match_status"): ("supplier",),
     LINKED_ORGANISATION.only("org_id", "preferred_id"): ("preferred_id",),
     LINKED_BODY.only("id", "registered"): ("id",),
 }
 
 _CHANGES = """
-    CREATE TEMP TABLE changed_pair AS FROM changed_payment_line UNION FROM changed_supplier_payer;
     CREATE TEMP TABLE changed_name AS
     FROM changed_supplier_match UNION
     SELECT supplier FROM supplier_match
@@ -82,15 +81,14 @@ _SPANS = f"""
         FROM paid_company
     ) USING (match_id)
 """
-_SUSPECTS = """
-    CREATE TEMP TABLE suspect AS
-    SELECT DISTINCT supplier, publisher, company_id, kind, words, first_day, span.last_day
-    FROM supplier_payer JOIN span USING (supplier)
-    WHERE first_paid <= span.last_day AND last_paid >= first_day AND {}
+_PAYERS = """
+    SELECT publisher FROM ({}) JOIN (FROM span WHERE supplier IN (FROM changed_name)) AS span USING (supplier)
+    WHERE first_paid <= span.last_day AND last_paid >= first_day
+    UNION SELECT publisher FROM changed_payment_line
 """
-_IS_STALE = (
-    "(supplier IN (FROM changed_name) OR (supplier, publisher) IN (SELECT supplier, publisher FROM changed_pair))"
-)
+_IS_STALE = """(
+    supplier IN (FROM changed_name) OR (supplier, publisher) IN (SELECT supplier, publisher FROM changed_payment_line)
+)"""
 _TOTALS = """
     SELECT
         supplier, publisher, company_id, kind, words, min(earliest) AS earliest,
@@ -100,8 +98,8 @@ _TOTALS = """
             supplier, publisher, amount, currency, if(stray_date, NULL, date) AS day,
             coalesce(day, month) AS earliest, coalesce(day, last_day(month)) AS latest
         FROM {}
-    ) AS line JOIN suspect USING (supplier, publisher)
-    WHERE line.earliest >= first_day AND latest <= suspect.last_day
+    ) AS line JOIN span USING (supplier)
+    WHERE line.earliest >= first_day AND latest <= span.last_day
     GROUP BY ALL
 """
 _WARNINGS = """
@@ -122,20 +120,27 @@ def build_warnings(run: sdk.Run) -> sdk.Draft | None:
     if not run.manifest.files_of(SUPPLIER_MATCH):
         return sdk.Draft("no warnings") if run.previous.tables else None
     database = run.connect()
-    revision = Revision(run, database)
-    revision.save(DOUBTFUL_TOTAL, f"FROM ({_totals(revision, database)}) ORDER BY supplier, publisher, kind")
+    revision = Revision(run, database, whole=not run.manifest.files_of(SUPPLIER_TOTAL))
+    totals = _revised(revision, database, run) if revision.is_partial else _whole(database)
+    revision.save(DOUBTFUL_TOTAL, f"FROM ({totals}) ORDER BY supplier, publisher, kind")
     database.execute(f"CREATE TEMP VIEW doubtful_total AS {revision.saved(DOUBTFUL_TOTAL)}")
     revision.save(BODY_WARNING, _WARNINGS)
     return revision.draft("warnings worked out")
 
 
-def _totals(revision: Revision, database: DuckDBPyConnection) -> str:
-    if revision.is_partial:
-        database.execute(_CHANGES)
-        revision.touch("FROM changed_name UNION ALL SELECT supplier FROM changed_pair")
+def _whole(database: DuckDBPyConnection) -> str:
+    database.execute(_SPANS.format("true"))
+    return _TOTALS.format(PAYMENT.name)
+
+
+def _revised(revision: Revision, database: DuckDBPyConnection, run: sdk.Run) -> str:
+    """The totals of the touched names: anew where their lines or their company have changed, or else as they were."""
+    database.execute(_CHANGES)
+    revision.touch("FROM changed_name UNION ALL SELECT supplier FROM changed_payment_line")
     database.execute(_SPANS.format(revision.among("supplier")))
-    database.execute(_SUSPECTS.format(_IS_STALE if revision.is_partial else "true"))
-    totals = _TOTALS.format(rows_within(database, PAYMENT, "SELECT publisher FROM suspect"))
-    if revision.is_partial:
-        return f"{totals} UNION ALL BY NAME FROM ({revision.last(DOUBTFUL_TOTAL)}) WHERE {_IS_STALE} IS NOT TRUE"
-    return totals
+    # The roll-up is published with the lines, so it needs no trace of its own.
+    payers = _PAYERS.format(stored_rows(run.store, SUPPLIER_TOTAL, run.manifest.files_of(SUPPLIER_TOTAL)))
+    return f"""
+        FROM ({_TOTALS.format(rows_within(database, PAYMENT, payers))}) WHERE {_IS_STALE}
+        UNION ALL BY NAME FROM ({revision.last(DOUBTFUL_TOTAL)}) WHERE {_IS_STALE} IS NOT TRUE
+    """

@@ -6,6 +6,7 @@ import time
 from contextlib import ExitStack, chdir
 from datetime import date
 from decimal import Decimal
+from pathlib import Path
 
 import dagster as dg
 import pytest
@@ -20,6 +21,7 @@ from ftc_assets.pipeline.step import Options, Run
 from ftc_assets.queries import spending
 from ftc_assets.queries.criteria import Criteria
 from ftc_assets.queries.ledger import LEDGER_TABLES, ledger_of
+from ftc_assets.report import step as report
 from ftc_assets.schema import payment_totals
 from ftc_assets.schema.matching import MATCH_EVALUATION
 from ftc_assets.schema.spending import PAYMENT, PAYMENT_LINE
@@ -165,6 +167,16 @@ def test_pages_and_totals_that_start_from_a_roll_up_agree_with_the_lines(built, 
         for by in ("month", "class"):
             totals = spending.totals(database, by, of=of).all()
             assert sum(row["amount"] for row in totals) == sum(line["amount"] for line in lines)
+
+
+@pytest.mark.slow
+def test_a_first_run_that_makes_a_store_large_leaves_the_report_until_it_is_asked_for(ftc, monkeypatch):
+    monkeypatch.setattr(report, "MOST_LINES_DRAWN_UNASKED", 7)
+    add(ftc, "Fen", 4)
+    assert ftc("run", "spending", "--offline").exit_code == 0
+    assert not ftc.store.manifest().dataset(report.REPORT.name).files
+    assert ftc("report", "-o", "out").exit_code == 0
+    assert "Sedge Ltd" in Path("out/spend-by-supplier.csv").read_text("utf-8")
 
 
 def test_publishers_that_are_settled_side_by_side_give_the_same_tables(ftc, expected, monkeypatch):

@@ -36,6 +36,12 @@ def test_each_group_has_members_and_no_name_or_org_id_means_two_publishers():
     assert all(one.pages or one.organisations for one in everyone)
 
 
+def test_a_body_under_its_everyday_name_is_taken_to_be_close_to_its_listed_one():
+    names = PublisherNames(known_publishers(Settings()))
+    assert "Bromley" in names.did_you_mean("Bromley Council")
+    assert names.id_of("Durham PCC") == "durham-police-and-crime-commissioner"
+
+
 def test_a_body_is_fetched_only_once_named_and_from_then_on_until_it_is_dropped(ftc, publishers):
     govuk, council = GovUk(publishers), shipped("Chelmsford City Council")
     govuk.publish("hmt", {"april.csv": "Date,Supplier,Amount\n3/4/2024,Acme,1\n"})
