@@ -1,8 +1,8 @@
 """The matcher's speed at full size, and its accuracy on names that it never saw, beside TF-IDF.
 
-The peer is character 3-gram TF-IDF top-n that drops common 3-grams, and needs the `benchmarks` extra. For speed it is
-timed on a sample and scaled. The register is the corpus's, padded with invented companies. Without the corpus, speed is
-timed on invented names alone, and accuracy cannot be measured.
+The peer is character 3-gram TF-IDF top-n that drops common 3-grams, and needs the `benchmarks` extra. It searches on
+every core, and is timed on a sample and scaled. The register is the corpus's, padded with invented companies.
+Without the corpus, speed is timed on invented names alone, and accuracy cannot be measured.
 """
 
 import argparse
@@ -30,6 +30,7 @@ from benchmarks.real_files import CORPUS
 from benchmarks.timing import Timing, ftc, report, timed
 from ftc_assets.matching.matcher.answers import Query
 from ftc_assets.matching.matcher.names import normalise
+from ftc_assets.matching.matcher.trees import Floats
 from ftc_assets.matching.spreadsheets.own_register import read_register
 from ftc_assets.matching.stored import open_matcher
 from ftc_assets.matching.training.accuracy import Mark
@@ -120,19 +121,23 @@ class TfIdf:
         from sparse_dot_topn import sp_matmul_topn
 
         asked = self._vectoriser.transform(normalise(name)[0] for name in queries)
-        found = sp_matmul_topn(asked, self._matrix, top_n=10, sort=True)
+        found = sp_matmul_topn(asked, self._matrix, top_n=10, sort=True, n_threads=os.cpu_count())
         pairs = list(zip(found.indices.tolist(), found.data.tolist(), strict=True))
         return [pairs[start:end] for start, end in pairwise(found.indptr)]
 
 
-def peer_seconds(folder: Path, size: int, count: int) -> tuple[float, float]:
-    """Indexing grows with the register, and searching with the register times the queries."""
+def peer_seconds(folder: Path, size: int, count: int) -> tuple[Floats, Floats]:
+    """The wall and CPU time to index, which grows with the register, and to search, which grows with both."""
+
+    def clocks() -> Floats:
+        return np.array([time.perf_counter(), time.process_time()])
+
     names, queries = pq.read_table(folder / "sample.parquet")["name"].to_pylist(), read_queries(folder, PEER_QUERIES)
-    started = time.process_time()
+    started = clocks()
     peer = TfIdf(names)
-    indexed = time.process_time()
+    indexed = clocks()
     peer.nearest(queries)
-    searching = (time.process_time() - indexed) * count / len(queries)
+    searching = (clocks() - indexed) * count / len(queries)
     return (indexed - started) * size / len(names), searching * size / len(names)
 
 
@@ -161,9 +166,12 @@ def speed(folder: Path, size: int, count: int) -> None:
     report(f"ftc match, {count:,} names", many := match("all.csv"))
     report("ftc match, 10 names", match("ten.csv"))
     print(f"in batches of 10, top 5: {queries_a_second(folder):,.0f} queries a CPU second")
-    ours, (indexing, searching) = build.cpu + many.cpu, peer_seconds(folder, size, count)
-    print(f"TF-IDF, scaled: {indexing:,.0f} CPU s to index and {searching:,.0f} to search")
-    print(f"index and match: {ours:,.0f} CPU s, {(indexing + searching) / ours:.1f} x faster")
+    ours = (build + many).wall, (build + many).cpu
+    for unit, seconds, indexing, searching in zip(
+        ("s", "CPU s"), ours, *peer_seconds(folder, size, count), strict=True
+    ):
+        print(f"TF-IDF, scaled: {indexing:,.0f} {unit} to index and {searching:,.0f} to search")
+        print(f"index and match: {seconds:,.0f} {unit}, {(indexing + searching) / seconds:.1f} x faster")
 
 
 def opaque_register() -> tuple[pa.Table, dict[str, str]]:

@@ -16,7 +16,7 @@ from ftc_assets.storage.decisions import UNDO, read_decisions, record_decision, 
 from ftc_assets.storage.store import Store
 
 PARTIES, ROWS = "matches", "rows"
-"""The two kinds. Decisions about a user's own rows reach no table and no other server."""
+"""The two kinds of decision. Those about a user's own rows reach no table and no other server."""
 
 
 class Verdict(StrEnum):
@@ -44,7 +44,7 @@ class Case:
 
 
 class Review:
-    """Each decision is saved as it is made, so a review can stop at any point."""
+    """One person's decisions of one kind. Each is saved as it is made, so a review can stop at any point."""
 
     def __init__(self, store: Store, kind: str, matcher: Matcher, reviewer: str) -> None:
         self._store = store
@@ -95,7 +95,7 @@ def decided_matches(store: Store, matcher: Matcher, kind: str = PARTIES) -> dict
 
 
 def as_match(decision: Decision, body_of: Callable[[str], Candidate | None]) -> Match:
-    """An accepted id stands for its body, whose preferred id may have changed since. Who decided is not published."""
+    """The decision as `match_` columns, with the body's present preferred id and without who decided."""
     when = f"{decision.decided_at:%Y-%m-%d}"
     if decision.verdict is Verdict.REJECT or decision.org_id is None:
         return Match(None, None, 0.0, MatchStatus.NONE.value, f"Rejected in review on {when}.")

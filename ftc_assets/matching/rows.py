@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import date
+from functools import partial
 from hashlib import sha256
 from itertools import repeat
 from typing import NamedTuple
 
 from rapidfuzz import fuzz
 
-from ftc_assets.matching.cores import match_on_every_core
+from ftc_assets.ingestion.collection.sharing import on_every_core
 from ftc_assets.matching.matcher.answers import CANDIDATES_SHOWN, REVIEW_FROM, Answer, Candidate, Matcher, Query
 from ftc_assets.matching.matcher.names import normalise
 
@@ -20,6 +21,7 @@ _AN_ID = re.compile(r"[1-9]|\w-\w")
 """What an id has, and `n/a` or `0` has not."""
 _SAME_NAME_FROM = 80
 _IN_DISPUTE = 0.5
+_WORTH_A_PROCESS = 2500
 
 
 class Row(NamedTuple):
@@ -30,7 +32,7 @@ class Row(NamedTuple):
     last_day: date | None = None
 
 
-def read_rows(
+def as_rows(
     names: Cells, postcodes: Cells | None = None, days: Sequence[date | None] | None = None, ids: Sequence[Cells] = ()
 ) -> list[Row]:
     cells = zip(names, postcodes or repeat(None), days or repeat(None), *ids, strict=False)
@@ -42,10 +44,10 @@ def stated_ids(cells: Cells) -> tuple[str, ...]:
 
 
 def answer_rows(matcher: Matcher, rows: Iterable[Row], limit: int = 1, look_up_ids: bool = True) -> dict[Row, Answer]:
-    """A repeated row is matched once, and one whose only id bears its name is not searched for."""
+    """Each distinct row's answer. One whose only id bears its name is not searched for."""
     given, unsettled = _questions(matcher, rows)
-    queries = list(unsettled.values())
-    answers = match_on_every_core(matcher, queries, CANDIDATES_SHOWN if any(given.values()) else limit, look_up_ids)
+    match = partial(matcher.match, limit=CANDIDATES_SHOWN if any(given.values()) else limit, look_up_ids=look_up_ids)
+    answers = on_every_core(match, list(unsettled.values()), _WORTH_A_PROCESS, "matching names")
     by_name = dict(zip(unsettled, answers, strict=True))
     return {row: _with_ids(row, bodies, by_name.get(row, Answer())) for row, bodies in given.items()}
 
@@ -74,7 +76,7 @@ def _bodies(matcher: Matcher, ids: Sequence[str]) -> list[Candidate]:
 
 
 def _with_ids(row: Row, given: list[Candidate], by_name: Answer) -> Answer:
-    """An id settles a row only if the name bears it out, as numbers get mistyped and several registers share them."""
+    """The answer once the row's ids are weighed. The name must bear one out, as numbers are mistyped and shared."""
     if not given:
         return _noting(by_name, f"No body has the id {' or '.join(row.ids)}.") if row.ids else by_name
     closest = max(given, key=lambda body: _agreement(row.name, body, by_name))

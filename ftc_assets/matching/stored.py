@@ -1,7 +1,5 @@
 """The store's own matcher."""
 
-from typing import Any, cast
-
 from ftc_assets.errors import StoreError
 from ftc_assets.matching.matcher.answers import Matcher
 from ftc_assets.storage.manifest import Manifest
@@ -21,7 +19,7 @@ def open_matcher(store: Store, manifest: Manifest | None = None) -> Matcher:
     *beneath, top = (store.local(files[name]) for name in (COMPANIES_FILE, INDEX_FILE, CHANGES_FILE) if name in files)
     failed = ", ".join(failed_registers(manifest))
     caveat = failed and f"It may be in a register that failed to load: {failed}."
-    return Matcher(top, base=cast(Any, beneath), caveat=caveat)
+    return Matcher(top, base=beneath, caveat=caveat)
 
 
 def failed_registers(manifest: Manifest) -> list[str]:

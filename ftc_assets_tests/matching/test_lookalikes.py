@@ -5,7 +5,7 @@ from datetime import date
 import pyarrow as pa
 import pytest
 
-from ftc_assets.matching import cores
+from ftc_assets.matching import rows
 from ftc_assets.matching.matcher.answers import Matcher, Query
 from ftc_assets.matching.matcher.writer import RECORD, build_index
 
@@ -109,10 +109,50 @@ def test_a_public_body_that_alone_has_the_name_is_matched_among_close_neighbours
     names = [
         f"{bearing} Fenshire Primary Care Trust" for bearing in ("North", "North East", "North West", "Northern", "")
     ]
-    build_index([pa.table({"id": names, "name": names, "public": [True] * 5})], tmp_path / "index")
-    answers = Matcher(tmp_path / "index").match([Query(name.replace("Primary Care Trust", "PCT")) for name in names], 5)
+    answers = index_of(tmp_path, *names, public=[True] * 5).match(
+        [Query(name.replace("Primary Care Trust", "PCT")) for name in names], 5
+    )
     assert [(answer.best.id, answer.best.score >= 0.95) for answer in answers] == [(name, True) for name in names]
     assert all(sum(each.score for each in answer.candidates) < 1.001 for answer in answers)
+
+
+def index_of(tmp_path, *names, **columns):
+    build_index([pa.table({"id": names, "name": names, **columns})], tmp_path / "index")
+    return Matcher(tmp_path / "index")
+
+
+@pytest.mark.parametrize(
+    "typed", ["Fenwold College London (FCL)", "Fenwold College London - FCL", "FCL (Fenwold College London)"]
+)
+def test_a_public_body_is_matched_with_its_initials_beside_its_name(tmp_path, typed):
+    names = "Fenwold College London", "FENWOLD COLLEGE LONDON HOSPITALS NHS TRUST", "FCL ENTERPRISES LIMITED"
+    assert matched(index_of(tmp_path, *names, public=[True, True, False]), typed) == names[0]
+
+
+def test_one_rare_word_finds_a_body_among_many_that_share_a_phrase(tmp_path):
+    branches = [f"Citizens Advice Ta{first}{second}ford" for first in "bcdgmp" for second in "aeiouy"]
+    others = [f"Quillby Holdings {number}" for number in range(2000)]
+    meant = "Tarnwick and District Citizens Advice Bureau"
+    (answer,) = index_of(tmp_path, *branches, *others, meant).match([Query("Citizens Advice Tarnwick")])
+    assert answer.best.id == meant
+
+
+@pytest.mark.parametrize(("postcode", "town"), [("SL1 9ZB", "SLOUGH"), ("SN1 9ZB", "SWINDON")])
+def test_a_postcode_favours_the_body_that_is_named_after_its_town(tmp_path, postcode, town):
+    matcher = index_of(tmp_path, "MARLQUIST WELFARE SOCIETY (SLOUGH)", "MARLQUIST WELFARE SOCIETY (SWINDON)")
+    (answer,) = matcher.match([Query("Marlquist Welfare Society", postcode)])
+    assert town in answer.candidates[0].name
+
+
+def test_a_company_that_alone_has_the_name_and_form_is_matched_among_its_satellites(tmp_path):
+    names = "ARMS PLC", "ARMS TRUSTEES LIMITED", "ARMS GROUP LIMITED", "ARMS UK LIMITED", "C ARMS LIMITED"
+    (answer,) = index_of(tmp_path, *names).match([Query("Arms Public Limited Company")])
+    assert (answer.best.id, answer.best.score >= 0.95) == ("ARMS PLC", True)
+
+
+def test_a_postcode_elsewhere_does_not_undo_a_name_that_one_company_has(tmp_path):
+    matcher = index_of(tmp_path, "DOVEBRIN HAULAGE LIMITED", postcode=["LS1 9ZB"])
+    assert matched(matcher, "Dovebrin Haulage Ltd", postcode="TR1 9ZB")
 
 
 def test_a_body_that_closed_long_before_it_was_paid_is_not_matched(matcher):
@@ -131,8 +171,8 @@ def test_a_name_goes_to_the_body_that_had_it_when_it_was_paid(matcher):
 
 
 def test_several_processes_give_the_answers_of_one(matcher, monkeypatch):
-    monkeypatch.setattr(cores, "_SHARE", 3)
-    monkeypatch.setattr(cores, "_WORTH_A_PROCESS", 5)
-    monkeypatch.setattr(cores.os, "cpu_count", lambda: 2)
-    queries = [Query(record["name"][:-1]) for record in REGISTER.values()]
-    assert cores.match_on_every_core(matcher, queries, 3, True) == matcher.match(queries, 3)
+    asked = rows.as_rows([record["name"][:-1] for record in REGISTER.values()])
+    alone = rows.answer_rows(matcher, asked, 3)
+    monkeypatch.setattr(rows, "_WORTH_A_PROCESS", 5)
+    monkeypatch.setattr("os.cpu_count", lambda: 2)
+    assert rows.answer_rows(matcher, asked, 3) == alone

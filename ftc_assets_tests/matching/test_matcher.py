@@ -88,6 +88,8 @@ def matched(matcher, *query, **details):
         ("FENWICKANDHARBY HEALTH FORUM", "GB-CHC-9000007"),
         ("FENWICK & HARBY HLTH FORUM", "GB-CHC-9000007"),
         ("FENWICKAA ANDAA HARBYAA HEALTHAA FORUM", "GB-CHC-9000007"),
+        ("NHS0000RZZ01 : Wharfedale Hospitals NHS FT", "GB-NHS-RZZ"),
+        ("Rzz Ft : Wharfedale Hospitals Nhs Ft", "GB-NHS-RZZ"),
         ("004512FENSHIRE COUNTY COUNCIL", "GB-LAE-ZZB"),
         ("FOUNDATION TRUST QUILLFEATHER PRINT LTD", "GB-COH-00990123"),
         ("Sue Hollowell", "GB-CHC-9000005"),

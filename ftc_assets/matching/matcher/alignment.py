@@ -36,9 +36,11 @@ def align(ours: list[str], theirs: list[str]) -> Alignment:
 
 
 def _join_words(left: Alignment, singles: list[str], words: list[str], others: list[str]) -> None:
-    """HOMESTART against HOME START."""
+    """Accounts for a word that the other name has in parts: HOMESTART against HOME START."""
     for single in singles.copy():
         for start, joined in enumerate(words):
+            if joined[0] != single[0]:
+                continue
             end = start + 1
             while end < len(words) and len(joined) < len(single) and single.startswith(joined):
                 glue = next((glue for glue in _GLUES if single.startswith(glue + words[end], len(joined))), "")
@@ -51,7 +53,7 @@ def _join_words(left: Alignment, singles: list[str], words: list[str], others: l
 
 
 def _spell_out_initials(left: Alignment, singles: list[str], words: list[str], others: list[str]) -> None:
-    """BDA against BRITISH DEAF ASSOCIATION, whether or not the name with the initials has those words too."""
+    """Accounts for initials, such as BDA against BRITISH DEAF ASSOCIATION, even beside the words themselves."""
     if not singles or len(words) < 2:
         return
     initials = "".join([word[0] for word in words])
@@ -85,7 +87,7 @@ def _pair_near_words(left: Alignment, last: str) -> None:
 
 
 def _is_short_for(word: str, other: str, *, is_last: bool) -> bool:
-    """A name's last word may have been cut off anywhere, and any word may have lost its vowels, as HLTH has."""
+    """Whether it is the other cut off, as a last word may be anywhere, or without its vowels, as HLTH is."""
     if other.startswith(word):
         return is_last or len(word) > 2
     is_contracted = word[0] == other[0] and len(word) > 2 and _VOWELS.isdisjoint(word[1:])

@@ -12,8 +12,8 @@ from ftc_assets.ids import is_only_an_id, possible_ids
 from ftc_assets.matching.matcher.candidates import Query, find_comparisons, searches_for
 from ftc_assets.matching.matcher.doubts import Sceptic
 from ftc_assets.matching.matcher.evidence import Evidence
-from ftc_assets.matching.matcher.features import Comparison
-from ftc_assets.matching.matcher.index import PUBLIC, TYPE_SEPARATOR, Entry, NameIndex
+from ftc_assets.matching.matcher.features import NameComparison
+from ftc_assets.matching.matcher.index import CLOSED, PUBLIC, TYPE_SEPARATOR, Entry, NameIndex
 from ftc_assets.matching.matcher.model import Model, shipped_model
 from ftc_assets.matching.matcher.readings import readings
 from ftc_assets.matching.matcher.reasons import explain
@@ -34,6 +34,7 @@ _MAY_BE_A_NUMBER = re.compile(r"\d{3}|-.+-")
 _CODE_OR_NAME = 0.5
 _SERIOUS_RIVAL = 0.1
 _ASSURED = 0.95
+_REGISTERED_FORMS = ("LTD", "PLC", "LLP", "CIC")
 
 
 class MatchStatus(StrEnum):
@@ -92,9 +93,11 @@ class Answer:
 
 
 class Matcher:
-    """Opens at once, changes nothing, and may be shared between threads."""
+    """Matches names against one index. It opens at once, changes nothing, and may be shared between threads."""
 
-    def __init__(self, index: Path, model: Model | None = None, base: Path | None = None, caveat: str = "") -> None:
+    def __init__(
+        self, index: Path, model: Model | None = None, base: Path | Sequence[Path] | None = None, caveat: str = ""
+    ) -> None:
         """`caveat` is added to the reason for a name that is not found."""
         self._index = NameIndex(index, base)
         self._model = model or shipped_model()
@@ -169,22 +172,32 @@ def _refused(query: Query) -> Answer | None:
     return Answer(refusal=reason) if reason else None
 
 
-def _assured(judged: Sequence[tuple[Comparison, float]]) -> Sequence[tuple[Comparison, float]]:
-    """Public bodies are all listed, so one that alone has the whole name is meant, whatever its neighbours are."""
+def _assured(judged: Sequence[tuple[NameComparison, float]]) -> Sequence[tuple[NameComparison, float]]:
+    """The chances, raised for a body that alone has the whole name, if no unlisted body can have it too."""
     holders = [(each, chance) for each, chance in judged if each.is_whole_name]
     if len(holders) != 1:
         return judged
     ((holder, chance),) = holders
-    entry, reading = holder.entry, holder.reading
-    if chance >= _ASSURED or entry.standing != PUBLIC or " " not in entry.text or reading.form != entry.form:
+    if chance >= _ASSURED or not _is_exclusive(holder):
         return judged
     return [(each, _ASSURED if each is holder else rest * (1 - _ASSURED) / (1 - chance)) for each, rest in judged]
 
 
-def answer_from(query: Query, judged: Sequence[tuple[Comparison, float]], limit: int) -> Answer:
+def _is_exclusive(comparison: NameComparison) -> bool:
+    """Whether it is a public body's name, as all those are listed, or a live company's, which no other may take."""
+    reading, entry = comparison.reading, comparison.entry
+    if reading.form != entry.form:
+        return False
+    if entry.standing == PUBLIC:
+        return " " in entry.text
+    is_present_name = entry.state != CLOSED and not entry.is_alternate
+    return entry.form in _REGISTERED_FORMS and is_present_name and not comparison.value("other_plural")
+
+
+def answer_from(query: Query, judged: Sequence[tuple[NameComparison, float]], limit: int) -> Answer:
     """The answer that the model's chances give, once doubts have been taken off them."""
     sceptic = Sceptic(query)
-    ranked: list[tuple[float, Comparison, str | None]] = []
+    ranked: list[tuple[float, NameComparison, str | None]] = []
     for comparison, chance in sorted(_assured(judged), key=lambda pair: -pair[1]):
         # A doubt only lowers a chance, so the rest cannot be shown, nor be the rival of one that is.
         if len(ranked) >= limit and chance < min(ranked[limit - 1][0], _SERIOUS_RIVAL):

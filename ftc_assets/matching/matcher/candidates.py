@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 
-from ftc_assets.matching.matcher.features import Comparison, compare
+from ftc_assets.matching.matcher.features import NameComparison, compare
 from ftc_assets.matching.matcher.index import CLOSED, OPEN, PUBLIC, Entry, Found, NameIndex, Search
 from ftc_assets.matching.matcher.lexicon import Lexicon
 from ftc_assets.matching.matcher.readings import Reading, readings
@@ -23,14 +23,14 @@ class Query:
     """When it was last used, if that is later."""
 
 
-def find_comparisons(index: NameIndex, lexicon: Lexicon, queries: Sequence[Query]) -> list[list[Comparison]]:
+def find_comparisons(index: NameIndex, lexicon: Lexicon, queries: Sequence[Query]) -> list[list[NameComparison]]:
     asked = [(query, readings(query.name), _compact_postcode(query)) for query in queries]
     searches = [search for query, ways, _ in asked for search in searches_for(query, ways)]
     results = iter(index.search(searches))
 
-    def comparisons(query: Query, way: Reading, postcode: str) -> Iterator[Comparison]:
+    def comparisons(query: Query, way: Reading, postcode: str) -> Iterator[NameComparison]:
         found = _as_they_stood(next(results), query)
-        return compare(way, shortlist(way, postcode, found), [entry for entry, _ in found], lexicon)
+        return compare(way, postcode, shortlist(way, postcode, found), [entry for entry, _ in found], lexicon)
 
     return [[each for way in ways for each in comparisons(query, way, postcode)] for query, ways, postcode in asked]
 
@@ -44,7 +44,7 @@ def _compact_postcode(query: Query) -> str:
 
 
 def _as_they_stood(found: Found, query: Query) -> Found:
-    """A company cannot be paid before it is formed. A public body may take over a name that was already in use."""
+    """The entries that existed when the name was used. A public body may have taken the name over midway."""
     if query.paid_on is None:
         return found
     first, last = query.paid_on.isoformat(), (query.paid_until or query.paid_on).isoformat()

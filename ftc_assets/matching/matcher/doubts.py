@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ftc_assets.matching.matcher.candidates import Query
-from ftc_assets.matching.matcher.features import Comparison
+from ftc_assets.matching.matcher.features import NameComparison
 from ftc_assets.matching.matcher.index import CLOSED, SITE, Entry
 from ftc_assets.matching.matcher.names import normalise, tokens
 from ftc_assets.matching.matcher.readings import sequel
@@ -37,7 +37,7 @@ class Sceptic:
         self._text, self._form = normalise(query.name)
         self._words = set(self._text.split())
 
-    def doubt(self, comparison: Comparison) -> Doubt:
+    def doubt(self, comparison: NameComparison) -> Doubt:
         reading, entry = comparison.reading, comparison.entry
         is_respaced = self._text.replace(" ", "") == entry.text.replace(" ", "")
         if not is_respaced and self._is_satellite(comparison):
@@ -52,7 +52,7 @@ class Sceptic:
             return Doubt()
         if entry.standing == SITE and not comparison.is_whole_name and not comparison.nearness:
             return Doubt(_UNSURE, "this is only a site, and many places have such a name")
-        if self._is_personal and (entry.text != reading.text or entry.form):
+        if self._is_personal and (not (is_respaced or entry.text == reading.text) or entry.form):
             return Doubt(_UNSURE, "the name may be a private person's")
         if _may_be_other_initials(comparison):
             return Doubt(_UNSURE, "so short a name may be another body's initials")
@@ -72,7 +72,7 @@ class Sceptic:
         runs_on = named.upper().endswith("COUNCIL") and tokens(rest)[:1] in (["FOR"], ["OF"])
         return set(words) if runs_on else set(CLASSES["offshoot"].intersection(words))
 
-    def _is_satellite(self, comparison: Comparison) -> bool:
+    def _is_satellite(self, comparison: NameComparison) -> bool:
         ours, theirs = self._words, set(comparison.entry.text.split())
         one_is_charitable = ours.isdisjoint(CLASSES["charitable"]) != theirs.isdisjoint(CLASSES["charitable"])
         unshared = {*comparison.alignment.ours, *comparison.omitted}
@@ -83,7 +83,7 @@ class Sceptic:
         )
 
     def _is_sibling(self, entry: Entry) -> bool:
-        """North West is not West. A further number may be only a ledger's code, so each name must have its own."""
+        """Whether the names have opposite words, or each a number of its own. North West is not West."""
         ours, theirs = _marks(self._text), _marks(entry.text)
         return any(
             bool(ours[family] - theirs[family] and theirs[family] - ours[family])
@@ -110,8 +110,8 @@ def _marks(text: str) -> dict[str, set[str]]:
     return marks
 
 
-def _may_be_other_initials(comparison: Comparison) -> bool:
-    """The last S of initials is no plural, and a company may have the initials that a better-known body goes by."""
+def _may_be_other_initials(comparison: NameComparison) -> bool:
+    """Whether a very short name differs by an S, which is no plural in initials, or is only a company's."""
     reading, entry = comparison.reading, comparison.entry
     if len(reading.text) > _MOST_INITIALS or reading.form:
         return False

@@ -16,6 +16,7 @@ from ftc_assets.matching.matcher.index import CLOSED, PUBLIC, Entry
 from ftc_assets.matching.matcher.lexicon import Lexicon
 from ftc_assets.matching.matcher.names import normalise, tokens
 from ftc_assets.matching.matcher.readings import Extent, Reading, opening, without_asides
+from ftc_assets.matching.matcher.shortlist import area_of
 from ftc_assets.matching.matcher.sides import PUBLIC_KINDS, Side, kind_of, side
 from ftc_assets.matching.matcher.vocabulary import CLASSES
 
@@ -33,10 +34,14 @@ class Pair(NamedTuple):
     same_form: bool
     same_kind: bool
     same_place: int
+    same_named_place: int
+    """Whether the words that only the entry has name the place of the query's postcode (1), or another (-1)."""
+    same_article: bool
     shared_letters: float
     shared_sorted_letters: float
     shared_typing: float
     shared_weight: float
+    shared_surprise: float
     shared_heaviest: float
     shared_overlap: float
     shared_whole: bool
@@ -47,6 +52,7 @@ class Pair(NamedTuple):
     other_plural: bool
     other_form: bool
     other_name: bool
+    other_area: bool
     other_initials: int
     other_shortened: int
     other_misspelt: int
@@ -59,7 +65,13 @@ class Pair(NamedTuple):
     is_public: bool
     usage_commercial: float
     usage_leading: float
+    usage_place: float
     first_word_rarity: float
+    first_word_letters: int
+    is_social_enterprise: bool
+    is_plc: bool
+    is_added_after_and: bool
+    """The entry goes on with AND, as a merged body's name does."""
     same_order: bool
     shared_words: int
     left_outside_brackets: float
@@ -85,7 +97,7 @@ _ROW = Struct(f"{len(FEATURES)}d")
 
 
 @dataclass(frozen=True, slots=True)
-class Comparison:
+class NameComparison:
     reading: Reading
     entry: Entry
     alignment: Alignment
@@ -95,20 +107,26 @@ class Comparison:
     features: bytes
     """The values of `FEATURES`, packed as doubles."""
 
+    def value(self, feature: str) -> float:
+        value: float = _ROW.unpack(self.features)[list(FEATURES).index(feature)]
+        return value
+
     @property
     def is_whole_name(self) -> bool:
-        return self.entry.text == self.reading.text and self.reading.part is Extent.WHOLE
+        """Whether the query is just the entry's name, perhaps with its initials: University College London (UCL)."""
+        is_within = f" {self.entry.text} " in f" {self.reading.text} "
+        return is_within and not self.alignment.ours and self.reading.part is Extent.WHOLE
 
 
 def compare(
-    reading: Reading, shortlist: Iterable[tuple[Entry, int]], found: Sequence[Entry], lexicon: Lexicon
-) -> Iterator[Comparison]:
+    reading: Reading, postcode: str, shortlist: Iterable[tuple[Entry, int]], found: Sequence[Entry], lexicon: Lexicon
+) -> Iterator[NameComparison]:
     """A comparison with each entry of the short list, which comes with the nearness of its body."""
     our_words, our_tokens, typed = reading.text.split(), tokens(reading.typed), reading.typed.upper()
     our_letters, our_kind = "".join(our_words), kind_of(our_words)
-    rarities = {word: lexicon[word].rarity for word in our_words}
-    commercial = sum([lexicon[word].commercial for word in our_words]) / len(our_words)
-    leading = sum([lexicon[word].leading for word in our_words]) / len(our_words)
+    weights, places, commercial, leading, _, _ = zip(*[lexicon[word] for word in our_words], strict=True)
+    rarities = dict(zip(our_words, weights, strict=True))
+    surprise = lexicon.surprise(rarities, our_words)
     held = [(entry.body_id, rarities.keys() & entry.text.split()) for entry in found]
     holders_of_query = len({body for body, words in held if len(words) == len(rarities)})
     for entry, near in shortlist:
@@ -136,10 +154,13 @@ def compare(
             same_form=reading.form == entry.form,
             same_kind=ours.kind == theirs.kind,
             same_place=near,
+            same_named_place=lexicon.locates(left.theirs, area_of(postcode)) if postcode else 0,
+            same_article=("THE" in our_tokens) == ("THE" in their_tokens),
             shared_letters=fuzz.ratio(our_letters, their_letters),
             shared_sorted_letters=fuzz.token_sort_ratio(reading.text, entry.text),
             shared_typing=fuzz.ratio(typed, spelling),
             shared_weight=shared_weight,
+            shared_surprise=round(surprise - ours.left_surprise, 6),
             shared_heaviest=max(shared),
             shared_overlap=shared_weight / (shared_weight + left_in_all),
             shared_whole=their_letters in our_letters or our_letters in their_letters,
@@ -150,6 +171,7 @@ def compare(
             other_plural=not unshared_tokens.isdisjoint([f"{token}S" for token in unshared_tokens]),
             other_form=bool(reading.form and entry.form) and reading.form != entry.form,
             other_name=bool(entry.is_alternate),
+            other_area=bool(postcode and entry.postcode and not near),
             other_initials=len(left.initials),
             other_shortened=len(left.shortened),
             other_misspelt=len(left.misspelt),
@@ -160,9 +182,14 @@ def compare(
             letters=len(our_letters),
             part=reading.part,
             is_public=theirs.kind in PUBLIC_KINDS,
-            usage_commercial=commercial,
-            usage_leading=leading,
-            first_word_rarity=rarities[our_words[0]],
+            usage_commercial=sum(commercial) / len(our_words),
+            usage_leading=sum(leading) / len(our_words),
+            usage_place=max(places),
+            first_word_rarity=weights[0],
+            first_word_letters=len(our_words[0]),
+            is_social_enterprise=entry.form == "CIC",
+            is_plc="PLC" in (reading.form, entry.form),
+            is_added_after_and=any(f"AND {word}" in spelling or f"& {word}" in spelling for word in left.theirs),
             same_order=in_common == sorted(in_common, key=their_words.index),
             shared_words=len(in_common),
             left_outside_brackets=sum([lexicon[word].rarity for word in _outside_brackets(entry, left.theirs)]),
@@ -172,7 +199,7 @@ def compare(
             other_holders=len(holders),
             holders_of_query=holders_of_query,
         )
-        yield Comparison(reading, entry, left, omitted, near, _ROW.pack(*ours, *theirs, *pair))
+        yield NameComparison(reading, entry, left, omitted, near, _ROW.pack(*ours, *theirs, *pair))
 
 
 def _outside_brackets(entry: Entry, left: list[str]) -> list[str]:

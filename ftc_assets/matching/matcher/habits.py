@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from ftc_assets.matching.matcher.features import Comparison
+from ftc_assets.matching.matcher.features import NameComparison
 from ftc_assets.matching.matcher.trees import Floats
 
 HABITS = {"habit_added": 1, "habit_dropped": 1, "habit_swapped": 1, "habit_shared": 1, "habit_in_all": 1}
@@ -15,7 +15,7 @@ _SORTS = {sign: column for column, sign in enumerate("+->=")}
 _MOST_SWAPPED = 4
 
 
-def differences(comparison: Comparison) -> list[str]:
+def differences(comparison: NameComparison) -> list[str]:
     """Each begins with its sort: a word that the query adds, drops or shares, or one that it puts for another."""
     ours, theirs = comparison.alignment.ours, comparison.alignment.theirs
     words = comparison.reading.text.split()

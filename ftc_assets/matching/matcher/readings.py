@@ -23,7 +23,7 @@ _LEDGER_MARKS = re.compile(
     | (?<=[a-z]{4}) \d{3,} \b
     | \s [a-z]{1,3} \d{3,4} \s*$
     | \( \s* \d+ \s* \) \s*$
-    | ^ \w{3} \s [a-z] \s? :
+    | ^ (?: \w{3} \s (?:[a-z]|ft) | (?=\w*\d{3}) \w{8,} ) \s? :
     | ^ (?: [a-z]\d{4} | 5[a-z]\w \s - ) \s
     | \s c/o \s .*
     | (?: \s (?:main|euro|general|central|government|employers?|payments?|no\.?\ ?\d+) )*
@@ -34,6 +34,7 @@ _LEDGER_MARKS = re.compile(
 _VENDOR_CODE = re.compile(r"^\d{5,}\W+|(?<=\w)\W+\d{5,}\W*$")
 _ALIAS = re.compile(
     r"\b(?:t\s?/\s?as?|t-a|trading\s+as|formerly(?:\s+known\s+as)?|previously|(?:also\s+)?known\s+as|old\s+name|aka|dba)\b"
+    r"|\bincorporating\b"
     r"|(?:(?<=ltd)|(?<=limited)|(?<=plc))\.?\s+ta\b",
     re.IGNORECASE,
 )

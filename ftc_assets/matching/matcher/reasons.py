@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from ftc_assets.matching.matcher.features import Comparison
+from ftc_assets.matching.matcher.features import NameComparison
 from ftc_assets.matching.matcher.index import CLOSED
 from ftc_assets.matching.matcher.readings import Extent
 
 _NEARNESS = {1: "same postcode area", 2: "same postcode district", 3: "same postcode"}
 
 
-def explain(comparison: Comparison, rival: Comparison | None, doubt: str | None, has_postcode: bool) -> str:
+def explain(comparison: NameComparison, rival: NameComparison | None, doubt: str | None, has_postcode: bool) -> str:
     clauses = [*_name_evidence(comparison), *_other_evidence(comparison, has_postcode)]
     if rival:
         is_namesake = rival.entry.text == comparison.entry.text
@@ -19,7 +19,7 @@ def explain(comparison: Comparison, rival: Comparison | None, doubt: str | None,
     return f"{sentence[0].upper()}{sentence[1:]}."
 
 
-def _name_evidence(comparison: Comparison) -> Iterator[str]:
+def _name_evidence(comparison: NameComparison) -> Iterator[str]:
     reading, entry, left = comparison.reading, comparison.entry, comparison.alignment
     if reading.part is not Extent.WHOLE:
         yield f'read as "{reading.typed}"'
@@ -39,7 +39,7 @@ def _name_evidence(comparison: Comparison) -> Iterator[str]:
         yield f"the register's name adds {_as_typed(left.theirs, entry.spelling)}"
 
 
-def _other_evidence(comparison: Comparison, has_postcode: bool) -> Iterator[str]:
+def _other_evidence(comparison: NameComparison, has_postcode: bool) -> Iterator[str]:
     ours, theirs = comparison.reading.form, comparison.entry.form
     if ours and theirs and ours != theirs:
         yield f"the legal forms differ ({ours} and {theirs})"

@@ -9,18 +9,19 @@ from ftc_assets.matching.matcher.readings import Extent, Reading
 
 SAME_DISTRICT, SAME_POSTCODE = 2, 3
 
-_COMPARED_WITH_WHOLE, _COMPARED_WITH_PART = 10, 4
-_FURTHEST_BEHIND = 0.9
+_OTHERS, _FEWER_OTHERS = 7, 3
+"""Entries compared besides those with just the reading's words. Fewer will do beside one of those, or for a part."""
+_FURTHEST_BEHIND = 0.85
 
 
 def shortlist(reading: Reading, postcode: str, found: Found) -> Iterator[tuple[Entry, int]]:
-    """Each entry comes with the nearness of its body."""
+    """The most promising entries, best first, each with the nearness of its body."""
     near = {entry.body_id: 0 for entry, _ in found}
     for entry, _ in found if postcode else ():
         near[entry.body_id] = max(near[entry.body_id], _nearness(postcode, entry.postcode))
     repeats = _repeats(reading, [entry for entry, _ in found])
     scored = [
-        (tally + fuzz.token_set_ratio(reading.text, entry.text) / 100 + near[entry.body_id] / 10, entry)
+        (tally + _resemblance(reading.text, entry.text) + near[entry.body_id] / 5, entry)
         for entry, tally in found
         if entry.text and entry.body_id not in repeats
     ]
@@ -29,9 +30,10 @@ def shortlist(reading: Reading, postcode: str, found: Found) -> Iterator[tuple[E
     )
     holders = [entry for _, entry in scored if entry.state != CLOSED and not entry.is_alternate]
     local = [entry for _, entry in scored if near[entry.body_id] >= SAME_DISTRICT]
-    seen = set()
+    seen, others = set(), 0
+    room = _OTHERS if reading.part is Extent.WHOLE else _FEWER_OTHERS
     for score, entry in scored:
-        if score < scored[0][0] - _FURTHEST_BEHIND:
+        if score < scored[0][0] - _FURTHEST_BEHIND or (others >= room and entry.text != reading.text):
             return
         identity = (entry.body_id, entry.spelling.upper())
         if identity in seen or _has_passed_on(entry, holders, near):
@@ -40,19 +42,30 @@ def shortlist(reading: Reading, postcode: str, found: Found) -> Iterator[tuple[E
             continue
         seen.add(identity)
         yield entry, near[entry.body_id]
-        if len(seen) == (_COMPARED_WITH_WHOLE if reading.part is Extent.WHOLE else _COMPARED_WITH_PART):
-            return
+        if entry.text == reading.text:
+            room = _FEWER_OTHERS
+        else:
+            others += 1
+
+
+def area_of(postcode: str) -> str:
+    return postcode[:2].rstrip("0123456789")
+
+
+def _resemblance(ours: str, theirs: str) -> float:
+    """Mostly whether one has all the words of the other, in any order."""
+    return 0.014 * fuzz.token_set_ratio(ours, theirs) + 0.004 * fuzz.ratio(ours, theirs)
 
 
 def _nearness(ours: str, theirs: str) -> int:
-    """3 for one postcode, 2 for one district and 1 for one area. A postcode that differs counts as a missing one."""
+    """3 for one postcode, 2 for one district and 1 for one area."""
     if ours[0] != theirs[:1]:
         return 0
     if ours == theirs:
         return SAME_POSTCODE
     if ours[:-3] == theirs[:-3]:
         return SAME_DISTRICT
-    return int(ours[:2].rstrip("0123456789") == theirs[:2].rstrip("0123456789"))
+    return int(area_of(ours) == area_of(theirs))
 
 
 def _repeats(reading: Reading, entries: list[Entry]) -> set[str]:
@@ -71,12 +84,12 @@ def _repeats(reading: Reading, entries: list[Entry]) -> set[str]:
 
 
 def _title(entry: Entry) -> str:
-    """An NHS trust's charity often keeps the name that the trust had before it became a foundation trust."""
+    """The name without an NHS trust's FOUNDATION, as its charity often keeps the older form."""
     return entry.text.replace("NHS FOUNDATION TRUST", "NHS TRUST")
 
 
 def _keeps_its_name(public: Entry) -> bool:
-    """A closed agency may live on as a charity, though an NHS body does not. Initials are anybody's."""
+    """Whether namesakes yield to it. A closed agency may live on as a charity, and initials are anybody's."""
     words = public.text.split()
     return (public.state != CLOSED or "NHS" in words) and (len(words) > 1 or not public.is_alternate)
 

@@ -19,6 +19,7 @@ class Side(NamedTuple):
     left_weight: float = 0
     left_heaviest: float = 0
     left_share: float = 0
+    left_surprise: float = 0
     left_beyond_filler: float = 0
     left_satellite: bool = False
     left_charitable: bool = False
@@ -26,9 +27,11 @@ class Side(NamedTuple):
     left_number: bool = False
     left_first_word: bool = False
     is_end_only: bool = True
+    usage_place: float = -1
     usage_commercial: float = -1
     usage_leading: float = -1
     usage_trailing: float = -1
+    usage_bracketed: float = -1
 
 
 def kind_of(words: list[str]) -> int:
@@ -41,7 +44,7 @@ def side(words: list[str], left: list[str], kind: int, form: str, lexicon: Lexic
     is_company = 2 if form in COMPANY_FORMS else int(bool(form))
     if not left:
         return Side(len(words), kind, is_company)
-    weights, commercial, leading, trailing = zip(*[lexicon[word] for word in left], strict=True)
+    weights, places, commercial, leading, trailing, bracketed = zip(*[lexicon[word] for word in left], strict=True)
     return Side(
         len(words),
         kind,
@@ -50,6 +53,7 @@ def side(words: list[str], left: list[str], kind: int, form: str, lexicon: Lexic
         left_weight=sum(weights),
         left_heaviest=max(weights),
         left_share=sum(weights) / sum([lexicon[word].rarity for word in words]),
+        left_surprise=lexicon.surprise(left, words),
         left_beyond_filler=sum([lexicon[word].rarity for word in left if word not in CLASSES["filler"]]),
         left_satellite=not CLASSES["satellite"].isdisjoint(left),
         left_charitable=not CLASSES["charitable"].isdisjoint(left),
@@ -57,7 +61,9 @@ def side(words: list[str], left: list[str], kind: int, form: str, lexicon: Lexic
         left_number=not "".join(left).isalpha(),
         left_first_word=words[0] in left,
         is_end_only=words[-len(left) :] == left,
+        usage_place=max(places),
         usage_commercial=sum(commercial) / len(left),
         usage_leading=sum(leading) / len(left),
         usage_trailing=sum(trailing) / len(left),
+        usage_bracketed=max(bracketed),
     )

@@ -30,7 +30,7 @@ def typed(text: str) -> object:
 
 
 def inert(text: str) -> str:
-    """For CSV, where nothing marks a cell as text."""
+    """The text for a CSV cell, with an apostrophe before it if a spreadsheet would run it as a formula."""
     return f"'{text}" if re.match(FORMULA, text) and not _SIGNED_FIGURES.fullmatch(text) else text
 
 

@@ -12,7 +12,7 @@ _YEARS_AHEAD = 20
 
 
 def read_days(cells: Cells, column: str, first_row: int) -> list[date | None]:
-    """A cell without a digit, such as TBC, says only that the date is not known."""
+    """Each cell's date. One without a digit, such as TBC, says only that the date is not known."""
     texts = [str(cell.date() if isinstance(cell, datetime) else cell or "").strip() for cell in cells]
     dated = [text for text in dict.fromkeys(texts) if re.search(r"\d", text)]
     day_first, month_first = count_orders(dated, short_years=True)

@@ -40,5 +40,5 @@ def find_header(sheet: Sheet, headings: Collection[str]) -> Header:
 
 
 def _is_short(rows: Sequence[Sequence[str]]) -> bool:
-    """As a title or a cover block is, whose lines such as `Name,Jane Smith` look like headers."""
+    """Whether a blank row soon ends them, as it does a cover block, whose `Name,Jane Smith` looks like a header."""
     return len(list(takewhile(any, rows[:20]))) < 20

@@ -12,7 +12,7 @@ from ftc_assets.matching import decisions
 from ftc_assets.matching.columns import Match, as_table
 from ftc_assets.matching.decisions import Case, Review
 from ftc_assets.matching.matcher.answers import CANDIDATES_SHOWN, Matcher, MatchStatus
-from ftc_assets.matching.rows import Cells, Row, answer_rows, read_rows
+from ftc_assets.matching.rows import Cells, Row, answer_rows, as_rows
 from ftc_assets.matching.spreadsheets.days import read_days
 from ftc_assets.matching.spreadsheets.own_register import matcher_for
 from ftc_assets.matching.spreadsheets.spreadsheet import Spreadsheet
@@ -36,7 +36,7 @@ class Headings(NamedTuple):
     def read(self, cells: Callable[[str], Cells], title: str, first_row: int = 1) -> list[Row]:
         names, postcodes = cells(self.name), cells(self.postcode) if self.postcode else None
         days = read_days(cells(self.date), f"'{self.date}' in {title}", first_row) if self.date else None
-        return read_rows(names, postcodes, days, list(map(cells, self.ids)))
+        return as_rows(names, postcodes, days, list(map(cells, self.ids)))
 
     def read_sheet(self, sheet: Spreadsheet) -> list[Row]:
         return self.read(lambda heading: sheet.column(heading).to_pylist(), sheet.file.name, sheet.first_row)
@@ -79,7 +79,7 @@ class OwnRows:
         return list(cases.values())
 
     def _decided(self) -> dict[Row, Match]:
-        """A decision about the row itself comes first, then the row's own id, then a decision about a supplier."""
+        """The decided rows. A decision about the row comes first, then its own id, then a decision about a party."""
         own = decisions.decided_matches(self.store, self._matcher, decisions.ROWS)
         suppliers = {} if self._register else decisions.decided_matches(self.store, self._matcher)
         return {
@@ -89,7 +89,7 @@ class OwnRows:
         }
 
     def _subject(self, row: Row) -> str:
-        """Namesakes with different postcodes or ids are decided apart, as is each of the user's own lists."""
+        """What a decision about the row is filed under: its name, postcode and ids, and the user's list if any."""
         details = [_folded(row.name), *(_folded(text).replace(" ", "") for text in (row.postcode, *row.ids))]
         return " | ".join(filter(None, [*details, self._register.name if self._register else ""]))
 

@@ -21,7 +21,7 @@ _EDITORS = {".xlsx": (xlsx.WORKBOOK, xlsx.xlsx_with_columns), ".ods": (ods.CONTE
 
 
 def save(spreadsheet: Spreadsheet, added: pa.Table, path: Path) -> None:
-    """In the format that the name ends with. `added` has a row for each of the table's."""
+    """Writes the file in the format that its name ends with. `added` has a row for each of the table's."""
     added, ending = _apart(spreadsheet, added), path.suffix.lower()
     if ending == ".csv":
         with replacing(path) as unfinished, unfinished.open("w", encoding="utf-8-sig", newline="") as stream:
@@ -35,7 +35,7 @@ def save(spreadsheet: Spreadsheet, added: pa.Table, path: Path) -> None:
 
 
 def table_as_csv(spreadsheet: Spreadsheet, added: pa.Table) -> str:
-    """For a program to read: the header comes first, and commas part the cells."""
+    """The table alone, for a program to read: the header comes first, and commas part the cells."""
     return _csv(spreadsheet, _apart(spreadsheet, added), whole=False)
 
 

@@ -14,12 +14,13 @@ import typer
 
 from ftc_assets.matching.matcher.candidates import find_comparisons
 from ftc_assets.matching.matcher.index import NameIndex
-from ftc_assets.matching.matcher.lexicon import Lexicon, count_words
+from ftc_assets.matching.matcher.lexicon import Lexicon
 from ftc_assets.matching.matcher.model import SHIPPED
 from ftc_assets.matching.matcher.writer import build_index
 from ftc_assets.matching.spreadsheets.own_register import read_register
 from ftc_assets.matching.training.accuracy import Mark, report
-from ftc_assets.matching.training.examples import Example, made_up, only_closed_marked, read_labelled
+from ftc_assets.matching.training.counting import count_lexicon
+from ftc_assets.matching.training.examples import Example, balanced, made_up, only_closed_marked, read_labelled
 from ftc_assets.matching.training.fitting import Comparisons, Training
 from ftc_assets.matching.training.padding import FULL_SIZE, padding
 
@@ -34,16 +35,17 @@ def train(
 ) -> None:
     """Print the cross-validated accuracy on each file, then fit to all the queries and save the model."""
     records = only_closed_marked(read_register(register))
-    labelled = [(path, example) for path in queries for example in read_labelled(path)]
-    examples = [*(example for _, example in labelled), *made_up(records, _MADE_UP)]
-    words = count_words(records["name"].to_pylist())
-    training = Training(examples, *_compare(examples, records, padded_size, Lexicon(words)))
+    files = list(map(read_labelled, queries))
+    examples = [*balanced(files), *made_up(records, _MADE_UP)]
+    counted = count_lexicon(records["name"].to_pylist(), records["postcode"].to_pylist())
+    training = Training(examples, *_compare(examples, records, padded_size, Lexicon(**counted)))
     for against, answers in zip(("the register", "the padded register"), training.answers(), strict=True):
-        for file in queries:
-            answered = zip(labelled, answers, strict=False)
-            marks = [Mark.of(each, answer) for (path, each), answer in answered if path == file and each.weight == 1]
-            typer.echo(f"{file.name}, cross-validated against {against}\n{report(marks)}\n")
-    output.write_text(json.dumps(training.parts() | {"words": words}, separators=(",", ":")) + "\n", encoding="utf-8")
+        remaining = iter(answers)
+        for path, labelled in zip(queries, files, strict=True):
+            marks = [Mark.of(each, answer) for each, answer in zip(labelled, remaining, strict=False) if each.is_typed]
+            typer.echo(f"{path.name}, cross-validated against {against}\n{report(marks)}\n")
+    parts = training.parts() | {"lexicon": counted}
+    output.write_text(json.dumps(parts, separators=(",", ":")) + "\n", encoding="utf-8")
     typer.echo(f"Saved {output}")
 
 

@@ -4,8 +4,8 @@ import csv
 import random
 import re
 import zlib
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pyarrow as pa
@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from ftc_assets.matching.matcher.candidates import Query
 from ftc_assets.matching.matcher.names import normalise
 
-_LESSER_WEIGHT = 0.3
+_LESSER_WEIGHT = 0.25
 _REGULATORS_NAMES = "charity_"
 """How the `origin` of a working or previous name begins."""
 _LIMITED = re.compile(r" (LIMITED|LTD\.?)$", re.IGNORECASE)
@@ -26,7 +26,9 @@ _COUNCIL_STYLES = {
     "(.+) District Council": ("{} Council", "{} DC", "{} Borough Council"),
     "(.+) City Council": ("{} Council", "{} CC", "City of {}", "City of {} Council"),
     "(.+) County Council": ("{} Council", "{} CC"),
-    "(?:London|Royal) Borough of (.+)": ("{} Council", "{} Borough Council", "Borough of {}", "{} LBC"),
+    "London Borough of (.+)": ("{} Council", "{} Borough Council", "Borough of {}", "{} LBC"),
+    "Royal Borough of (.+)": ("Royal Borough of {} Council", "{} Council", "{} Borough Council"),
+    "Borough of (.+)": ("{} Borough Council", "{} Council", "Borough of {} Council"),
     "City of (.+) Council": ("{} Council", "{} City Council"),
     "(.+) Council": ("{} Borough Council", "{} County Council", "Borough of {}", "{} District Council"),
 }
@@ -48,7 +50,12 @@ class Example:
     right_ids: frozenset[str]
     """Empty when the body is not in the register."""
     weight: float = 1.0
-    """Less for a name that is not what a clerk types. Only those of full weight are scored."""
+    """Under 1 for a name that is not what a clerk types."""
+
+    @property
+    def is_typed(self) -> bool:
+        """Only such names are scored."""
+        return self.weight >= 1
 
     @property
     def lot(self) -> int:
@@ -69,8 +76,18 @@ def read_labelled(path: Path) -> list[Example]:
     ]
 
 
+def balanced(files: Sequence[Sequence[Example]]) -> list[Example]:
+    """The examples of all the files, weighted so that each file's typed names count the same in all."""
+    counts = [max(1, sum(example.is_typed for example in examples)) for examples in files]
+    return [
+        replace(example, weight=max(counts) / count) if example.is_typed else example
+        for examples, count in zip(files, counts, strict=True)
+        for example in examples
+    ]
+
+
 def only_closed_marked(records: pa.Table) -> pa.Table:
-    """Which records are marked as open depends on where they came from, and the model must not learn that."""
+    """The records with none marked as open, since that mark would tell the model where a record came from."""
     return records.drop_columns("active").append_column("active", pc.if_else(records["active"], None, False))
 
 

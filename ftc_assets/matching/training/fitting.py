@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ftc_assets.matching.matcher.answers import Answer, answer_from
-from ftc_assets.matching.matcher.features import Comparison
+from ftc_assets.matching.matcher.features import NameComparison
 from ftc_assets.matching.matcher.habits import HABITS, differences, habit_rows
 from ftc_assets.matching.matcher.model import (
     PAIR_FEATURES,
@@ -17,16 +17,19 @@ from ftc_assets.matching.matcher.model import (
     contest_rows,
     contests_of,
     feature_rows,
+    serious,
 )
 from ftc_assets.matching.matcher.trees import Floats, Forest
 from ftc_assets.matching.training.examples import Example
 from ftc_assets.matching.training.learners import Lessons, fit_calibration, fit_habits, fit_judge, fit_likeness
 
-Comparisons = Sequence[Sequence[Comparison]]
+Comparisons = Sequence[Sequence[NameComparison]]
 
 _FOLDS = 4
 _JUDGED = 2
 _ABSENT_WEIGHT = 0.12
+_WORTH_JUDGING = -3
+"""Log-odds of likeness below which only the plain register's contenders teach the judge. It saves time."""
 _CROWDED_WEIGHT = 0.25
 
 
@@ -54,19 +57,22 @@ class Training:
         self._judge()
 
     def _judge(self) -> None:
-        groups = [[contender.comparison for contender in contest] for contest in self._contests]
+        judged = list(map(serious, self._contests))
+        groups = [[contender.comparison for contender in contest] for contest in judged]
         rows = _lessons(contest_rows(self._contests, self._pairs.features), self._examples, groups)
-        ranks = np.concatenate([np.arange(len(contest)) for contest in self._contests])
-        self._judged = rows[ranks < _JUDGED]
+        ranks = np.concatenate([np.arange(len(contest)) for contest in judged])
+        is_plain = np.arange(len(ranks)) < sum(map(len, judged[: self._count]))
+        is_alike = np.array([contender.likeness > _WORTH_JUDGING for contest in judged for contender in contest])
+        self._judged = rows[(ranks < _JUDGED) & (is_plain | is_alike)]
         self._odds = np.zeros(len(ranks))
         for fold in range(_FOLDS):
             judge = Judge(fit_judge(self._judged[self._judged.folds != fold]))
             self._odds[rows.folds == fold] = judge.log_odds(rows.features[rows.folds == fold])
-        leaders = (ranks == 0) & (rows.weights == 1)
-        self._calibration = fit_calibration(self._odds[leaders], rows.is_right[leaders])
+        leaders = (ranks == 0) & is_plain & (rows.weights >= 1)
+        self._calibration = fit_calibration(self._odds[leaders], rows[leaders])
 
     def parts(self) -> dict[str, Any]:
-        """The model that has seen every example, but for its words."""
+        """The model that has seen every example, but for its lexicon."""
         return {
             "calibration": self._calibration,
             "habits": fit_habits(self._pairs[self._is_plain], list(compress(self._differing, self._is_plain))),
@@ -99,7 +105,7 @@ class Training:
         return odds
 
 
-def _has_a_double(example: Example, plain: Sequence[Comparison], absent: Sequence[Comparison]) -> bool:
+def _has_a_double(example: Example, plain: Sequence[NameComparison], absent: Sequence[NameComparison]) -> bool:
     """Whether taking the body out shows nothing new, or leaves a record of the same name that is probably it too."""
     names = {each.entry.text for each in plain if each.entry.body_id in example.right_ids}
     return not names or any(each.entry.text in names for each in absent)

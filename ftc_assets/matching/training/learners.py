@@ -32,7 +32,8 @@ _BESIDE_HABITS = [
     )
 ]
 """What a habit's weight is not to stand in for."""
-_TREES = {"objective": "binary", "verbose": -1, "num_threads": 1, "max_bin": 63, "lambda_l2": 5, "deterministic": True}
+_REPEATABLY = {"num_threads": 1, "deterministic": True, "force_col_wise": True}
+_TREES = {"objective": "binary", "verbose": -1, "max_bin": 63, "lambda_l2": 5, **_REPEATABLY}
 _LIKENESS_TREES = {
     "num_iterations": 300,
     "learning_rate": 0.07,
@@ -40,10 +41,11 @@ _LIKENESS_TREES = {
     "monotone_constraints": list(PAIR_FEATURES.values()),
 }
 _JUDGE_TREES = {
-    "num_iterations": 500,
-    "learning_rate": 0.055,
+    "num_iterations": 800,
+    "learning_rate": 0.06,
+    "min_data_in_leaf": 10,
     "extra_trees": True,
-    "feature_fraction": 0.2,
+    "feature_fraction": 0.3,
     "bagging_fraction": 0.7,
     "bagging_freq": 1,
 }
@@ -76,9 +78,9 @@ def fit_likeness(rows: Lessons) -> list[Tree]:
     return _fit_trees(rows, list(PAIR_FEATURES), _LIKENESS_TREES)
 
 
-def fit_calibration(log_odds: Floats, is_right: NDArray[np.bool_]) -> list[float]:
+def fit_calibration(log_odds: Floats, rows: Lessons) -> list[float]:
     """The slope and intercept that make log-odds mean what they say."""
-    line = LogisticRegression(C=100).fit(log_odds[:, None], is_right)
+    line = LogisticRegression(C=100).fit(log_odds[:, None], rows.is_right, rows.weights)
     return [round(value.item(), _DIGITS) for value in (line.coef_, line.intercept_)]
 
 
@@ -107,7 +109,7 @@ def _fit_network(rows: Lessons) -> dict[str, Any]:
     with warnings.catch_warnings(category=ConvergenceWarning, action="ignore"):
         networks = [
             MLPClassifier(
-                (24,), alpha=0.15, max_iter=20, learning_rate_init=0.003, batch_size=256, random_state=seed
+                (24,), alpha=0.2, max_iter=15, learning_rate_init=0.002, batch_size=256, random_state=seed
             ).fit(scaler.transform(rows.features), rows.is_right, rows.weights)
             for seed in range(_NETWORKS)
         ]
