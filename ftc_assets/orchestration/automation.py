@@ -139,16 +139,7 @@ def _request(source: About, run_key: str | None = None, fresh: bool = False) -> 
 def _running_assets(instance: dg.DagsterInstance) -> set[str]:
     close_killed_runs(instance)
     unfinished = dg.RunsFilter(statuses=_UNFINISHED, created_after=datetime.now(UTC) - LONGEST_RUN)
-    return set().union(*map(_assets_of, our_runs(instance, unfinished)))
-
-
-def _assets_of(run: dg.DagsterRun) -> set[str]:
-    """Those that it builds. A run from a schedule or sensor lists no steps, so its selection or job must tell."""
-    names = assets_in(run)
-    if run.asset_selection:
-        return {name for name in names if key_of(name) in run.asset_selection}
-    owners = {SHARED_TABLES.name: None, **{job.name: source for source, job in SOURCE_JOBS.items()}}
-    return {name for name in names if run.job_name not in owners or owner_of(name) == owners[run.job_name]}
+    return {name for run in our_runs(instance, unfinished) for name in assets_in(instance, run)}
 
 
 def _running_sources(instance: dg.DagsterInstance) -> set[str | None]:

@@ -32,16 +32,25 @@ def op_of(name: str) -> str:
 
 
 def our_runs(instance: dg.DagsterInstance, wanted: dg.RunsFilter) -> Sequence[dg.DagsterRun]:
-    """Those with our tag, or with one of our steps, as a run from the graph's page is not tagged until it starts."""
-    ops = set(map(op_of, STEPS))
+    """Those with our tag or one of our steps. Runs from the graph's page are not tagged until they start."""
+    ops, keys = set(map(op_of, STEPS)), set(map(key_of, STEPS))
     return [
         run
         for run in instance.get_runs(wanted)
-        if OUR_RUNS.items() <= run.tags.items() or ops.intersection(run.step_keys_to_execute or ())
+        if OUR_RUNS.items() <= run.tags.items()
+        or ops.intersection(run.step_keys_to_execute or ())
+        or keys.intersection(run.asset_selection or ())
     ]
 
 
-def assets_in(run: dg.DagsterRun) -> set[str]:
+def ops_in(instance: dg.DagsterInstance, run: dg.DagsterRun) -> frozenset[str]:
+    """The steps that it executes. A run from a schedule, sensor or backfill lists them only in its plan."""
+    if run.step_keys_to_execute or not run.execution_plan_snapshot_id:
+        return frozenset(run.step_keys_to_execute or ())
+    return frozenset(instance.get_execution_plan_snapshot(run.execution_plan_snapshot_id).step_keys_to_execute)
+
+
+def assets_in(instance: dg.DagsterInstance, run: dg.DagsterRun) -> set[str]:
     """Those of ours that it builds."""
-    ops = set(run.step_keys_to_execute or ())
+    ops = ops_in(instance, run)
     return {name for name in PARENTS if not ops or op_of(name) in ops}

@@ -13,10 +13,12 @@ from ftc_assets.ingestion.status import Status
 from ftc_assets.orchestration.days import Timing
 from ftc_assets.orchestration.lineage import downloads_of, owner_of, sources_of
 from ftc_assets.orchestration.options import SCHEMA, checked_config, from_config
-from ftc_assets.orchestration.runs import op_of
+from ftc_assets.orchestration.runs import op_of, ops_in
 from ftc_assets.pipeline.step import Options, Run, Step
 from ftc_assets.settings import Settings
 from ftc_assets.storage.manifest import Failure, Manifest
+
+_AUTOMATION_TAGS = {"dagster/schedule_name", "dagster/sensor_name"}
 
 
 @dataclass(frozen=True)
@@ -59,19 +61,19 @@ class Session:
 def _session(context: dg.InitResourceContext) -> Iterator[Session]:
     settings, timing = Settings.load(), Timing.of(context)
     options = from_config(context.resource_config, timing.started_at)
-    options = replace(options, named=(*options.named, *_named_by(timing.first)))
+    ops: frozenset[str] = frozenset()
+    if context.instance and context.run and timing.first:
+        ops = ops_in(context.instance, context.run)
+        options = replace(options, named=(*options.named, *_named_by(context.instance, timing.first)))
     with closing(Client(settings, options.offline and not settings.sample)) as client:
-        yield Session(settings, options, timing, _ops(context.run), client)
+        yield Session(settings, options, timing, ops, client)
 
 
 SESSION = _session.configured(checked_config, SCHEMA, "The options of `ftc run`.")
 
 
-def _named_by(run: dg.DagsterRun | None) -> set[str]:
-    """The source that a run names by fetching it and no other."""
-    fetched = {step.source for step in downloads_of(SOURCES) if step.source and op_of(step.name) in _ops(run)}
+def _named_by(instance: dg.DagsterInstance, run: dg.DagsterRun) -> set[str]:
+    """The source that a person names by launching a run that fetches it and no other."""
+    ops = () if _AUTOMATION_TAGS & run.tags.keys() else ops_in(instance, run)
+    fetched = {step.source for step in downloads_of(SOURCES) if step.source and op_of(step.name) in ops}
     return fetched if len(fetched) == 1 else set()
-
-
-def _ops(run: dg.DagsterRun | None) -> frozenset[str]:
-    return frozenset((run.step_keys_to_execute or ()) if run else ())

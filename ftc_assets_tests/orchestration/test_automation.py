@@ -5,7 +5,10 @@ from datetime import UTC, datetime
 
 import dagster as dg
 import pytest
+from dagster._core.definitions.job_base import InMemoryJob
+from dagster._core.execution.api import execute_run
 
+from ftc_assets import clock
 from ftc_assets.catalogue import SOURCES
 from ftc_assets.orchestration import automation, graph
 from ftc_assets.orchestration.daemon import fail_orphaned_runs
@@ -38,6 +41,22 @@ def start(instance, *steps):
     """As the asset graph's page launches it. Returns a function that ends it."""
     run = instance.add_run(dg.DagsterRun("__ASSET_JOB", status=dg.DagsterRunStatus.STARTED, step_keys_to_execute=steps))
     return lambda: instance.report_run_canceled(run)
+
+
+def as_the_daemon_does(instance, definitions, job, selection=None, **options):
+    """Makes a run that lists its steps only in its plan."""
+    job = definitions.resolve_job_def(job).get_subset(asset_selection=selection)
+    tags = {**OUR_RUNS, "dagster/sensor_name": "daily_sources", "dagster/partition": str(clock.now().date())}
+    config = {"resources": {"options": {"config": options}}, "execution": {"config": {"in_process": {}}}}
+    model = instance.create_run_for_job(job, run_config=config, tags=tags, asset_selection=selection)
+    instance.delete_run(model.run_id)
+    return job, instance.add_run(model._replace(step_keys_to_execute=None))
+
+
+def test_a_run_from_the_daemon_does_not_fail_for_a_source_that_is_not_in_use(ftc, definitions, instance):
+    with ftc.environment():
+        job, run = as_the_daemon_does(instance, definitions, "update_oscr", offline=True)
+        assert execute_run(InMemoryJob(job), run, instance).success
 
 
 def test_every_source_has_a_schedule_and_all_automation_is_off_until_one_setting(definitions):
@@ -75,9 +94,9 @@ def test_the_daily_sensor_runs_what_is_due_or_newly_added_and_not_what_is_runnin
         ("everything", {dg.AssetKey(["oscr", "parsed"])}, {"update_oscr"}),
     ],
 )
-def test_a_run_from_the_daemon_holds_up_only_its_own_source(sensed, instance, job, selection, waiting):
+def test_a_run_from_the_daemon_holds_up_only_its_own_source(sensed, definitions, instance, job, selection, waiting):
     due = {request.job_name for request in sensed("daily_sources")}
-    instance.add_run(dg.DagsterRun(job, status=dg.DagsterRunStatus.STARTED, tags=OUR_RUNS, asset_selection=selection))
+    as_the_daemon_does(instance, definitions, job, selection)
     assert due - {request.job_name for request in sensed("daily_sources")} == waiting
 
 
