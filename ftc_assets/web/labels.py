@@ -71,7 +71,7 @@ def with_days(sentence: str) -> str:
 
 def narrowest(types: Sequence[str]) -> list[str]:
     """The types, less any that another says more exactly, as `Registered Charity (Scotland)` does."""
-    return [kind for kind in types if not any(other.startswith(f"{kind} (") for other in types)]
+    return [kind for kind in types if not any(other.startswith((f"{kind} (", f"{kind} - ")) for other in types)]
 
 
 def words(column: str) -> str:

@@ -7,7 +7,7 @@ from fastapi.responses import HTMLResponse, JSONResponse
 from jinja2 import ChoiceLoader, Environment, FileSystemLoader, PackageLoader, StrictUndefined
 
 from ftc_assets.catalogue import SUBJECTS
-from ftc_assets.exports.plain_values import as_text, to_json
+from ftc_assets.exports.plain_values import to_json
 from ftc_assets.queries import formats, passages
 from ftc_assets.queries.bodies import trouble_of
 from ftc_assets.queries.registers import slug_of
@@ -29,7 +29,6 @@ _TEMPLATES.filters |= {
     "number": "{:,}".format,
     "money": formats.money,
     "rough_money": formats.rough_money,
-    "text": as_text,
     "trouble": trouble_of,
     "counted": counted,
     "day": formats.day,

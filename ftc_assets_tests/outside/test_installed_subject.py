@@ -93,7 +93,7 @@ def test_its_source_shows_wherever_ours_do(ftc, publishers, installed, tmp_path)
     assert output(ftc, "berths") == "57\n"
     assets, page, own_page, sampled = json.loads(script(ftc, ELSEWHERE))
     assert {"harbours/download", "harbours/parsed", "harbours/postcodes"} <= set(assets)
-    assert all(text in page for text in ("Saltmouth", ">Berths</h2>", "<td>40</td>", 'href="/harbours"'))
+    assert all(text in page for text in ("Saltmouth", ">Berths</h2>", "<dd>40</dd>", 'href="/harbours"'))
     assert own_page == "Ports of every size"
     assert "harbours" in sampled
 

@@ -1,7 +1,9 @@
 """Pages say things as a reader would, lead on to the next question, and survive a mistake."""
 
+import io
 import re
 
+import openpyxl
 import pyarrow as pa
 import pytest
 
@@ -79,3 +81,27 @@ def test_a_member_of_a_group_has_a_page_though_no_register_has_it(ftc):
     store_rows(ftc, GROUP_MEMBER, top | dict.fromkeys(("top_id", "body_id"), top["org_id"]))
     assert Site(ftc).page("/orgid/GB-COH-00000001").h1.text == "Hull Holdings Ltd"
     assert ftc("show", "00000001").stdout.startswith("Hull Holdings Ltd (GB-COH-00000001), in no loaded register")
+
+
+def test_a_records_id_is_no_link_to_raw_json(site):
+    links = site.page("/orgid/9000001").select("main a[href$='.json']")
+    assert {link.text for link in links} == {"JSON"}
+
+
+def test_companies_house_goes_by_its_own_name(site):
+    assert site.page("/sources").select_one("#companies a").text == "Companies House"
+
+
+@pytest.mark.parametrize(
+    ("url", "name"),
+    [
+        ("/?q=harbour", "organisations-harbour"),
+        ("/grants?body=9000002&by=year", "by-year"),
+        ("/groups/09900202?", "group-of-calder-bridge-engineering-plc"),
+    ],
+)
+def test_a_download_is_named_for_its_question_and_has_columns_that_fit(site, url, name):
+    reply = site.get(f"{url}&filetype=xlsx")
+    assert reply.headers["Content-Disposition"].endswith(f'{name}.xlsx"')
+    widths = openpyxl.load_workbook(io.BytesIO(reply.content)).active.column_dimensions.values()
+    assert len({column.width for column in widths}) > 1

@@ -105,7 +105,7 @@ def test_an_upload_keeps_its_file_after_a_mistake_and_ends_with_a_count(visit):
     with page.expect_download() as download:
         button.click()
     assert "GB-CHC-9000006" in download.value.path().read_text("utf-8")
-    expect(page.get_by_role("status")).to_contain_text("2 rows: 1 matched, 0 to review, 1 not found")
+    expect(page.get_by_role("status")).to_contain_text("1 matched, 0 to review and 1 not found")
     expect(page.get_by_role("alert")).to_be_hidden()
 
 
@@ -128,11 +128,14 @@ def test_a_workbook_goes_up_and_comes_down_matched(visit, tmp_path):
     assert rows == [("Grantee", "match_id"), ("St Aldhelms Hospice", "GB-CHC-9000006"), ("Zzyzx", None)]
 
 
-def test_no_page_is_wider_than_a_phone(visit):
+def test_no_page_or_table_is_wider_than_a_phone(visit):
     page = visit("/", viewport={"width": 360, "height": 700})
     for url in (
         "/?q=trust",
         "/orgid/9000001",
+        "/orgid/09900202",
+        "/groups/09900202",
+        "/contracts",
         "/spending",
         "/spending/heritage-standards-office",
         "/sources",
@@ -141,6 +144,8 @@ def test_no_page_is_wider_than_a_phone(visit):
     ):
         page.goto(url)
         assert page.evaluate("document.documentElement.scrollWidth") == 360, url
+        overflowing = "all => all.filter(one => one.scrollWidth > one.clientWidth + 1).map(one => one.innerText)"
+        assert page.eval_on_selector_all(".scroll", overflowing) == [], url
 
 
 def test_the_reconciler_package_matches_a_column(address):
