@@ -73,12 +73,12 @@ def lines_of(database: DuckDBPyConnection, chosen: "PaymentFilter") -> str:
     return _lines_within(database, chosen, payers)
 
 
-def first_lines(database: DuckDBPyConnection, chosen: "PaymentFilter", count: int) -> str:
+def first_lines(database: DuckDBPyConnection, chosen: "PaymentFilter", count: int | None) -> str:
     """SQL for at least the first of the lines, by latest month, latest date and file. A roll-up says where they are."""
-    if roll_up := roll_up_for(chosen, "date"):
+    if count and (roll_up := roll_up_for(chosen, "date")):
         groups = f"SELECT payments, month, [publisher], file_id {rows_in(roll_up, chosen)}"
         order = "month DESC, date DESC, file_id"
-    elif roll_up := roll_up_for(chosen, "month"):
+    elif count and (roll_up := roll_up_for(chosen, "month")):
         groups = f"SELECT sum(payments), month, list(DISTINCT publisher) {rows_in(roll_up, chosen)} GROUP BY month"
         order = "month DESC"
     else:

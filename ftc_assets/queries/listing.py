@@ -1,7 +1,7 @@
 """An ordered list of rows, which can be had whole, a page at a time or as a stream."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import pyarrow as pa
@@ -14,23 +14,21 @@ from ftc_assets.storage.database import records
 @dataclass(frozen=True)
 class RowList:
     database: DuckDBPyConnection
-    query: str
+    query: str | Callable[[int | None], str]
+    """SQL; or a function that gives it for at least so many of the first rows, which may be cheaper, or for all."""
     order: str
     """Has no ties, so that pages neither repeat nor skip a row."""
     parameters: Mapping[str, object] = field(default_factory=dict)
     columns: str = "*"
     joins: str = ""
     """Joins that only add columns. They are made after the page is chosen, and so for its rows alone."""
-    leading: Callable[[int], str] | None = None
-    """Gives a cheaper `query` that has at least so many of the first rows."""
 
     def all(self) -> list[dict[str, Any]]:
         return records(self.database, self._sql(), **self.parameters)
 
     def page(self, limit: int, offset: int = 0) -> list[dict[str, Any]]:
         cut = f"ORDER BY {self.order} LIMIT {limit:d} OFFSET {offset:d}"
-        rows = replace(self, query=self.leading(offset + limit)) if self.leading else self
-        return records(self.database, rows._sql(cut), **self.parameters)
+        return records(self.database, self._sql(cut, offset + limit), **self.parameters)
 
     def batches(self) -> pa.RecordBatchReader:
         return self.database.sql(self._sql(), params=self.parameters).to_arrow_reader(BATCH_ROWS)
@@ -38,10 +36,11 @@ class RowList:
     @property
     def unordered(self) -> str:
         """SQL for another query to build on, with the same `parameters`."""
-        return self._joined("")
+        return self._joined()
 
-    def _sql(self, cut: str = "") -> str:
-        return f"{self._joined(cut)} ORDER BY {self.order}"
+    def _sql(self, cut: str = "", count: int | None = None) -> str:
+        return f"{self._joined(cut, count)} ORDER BY {self.order}"
 
-    def _joined(self, cut: str) -> str:
-        return f"SELECT {self.columns} FROM (FROM ({self.query}) {cut}) {self.joins}"
+    def _joined(self, cut: str = "", count: int | None = None) -> str:
+        query = self.query if isinstance(self.query, str) else self.query(count)
+        return f"SELECT {self.columns} FROM (FROM ({query}) {cut}) {self.joins}"

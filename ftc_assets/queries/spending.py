@@ -148,12 +148,11 @@ def payments(database: DuckDBPyConnection, of: PaymentFilter = EVERYTHING) -> Ro
     """Payment lines, latest month first, each with the file, sheet and row that it came from and the file's URL."""
     return RowList(
         database,
-        lines_of(database, of),
+        partial(first_lines, database, of),
         'month DESC, date DESC, file_id, sheet, "row"',
         columns=f"date, month, publisher, supplier, amount, currency, expense_type, description, {_SOURCE}, "
         f"{CLASS_OF_A_LINE} AS payee_class",
         joins=f"LEFT JOIN (SELECT file_id, url FROM spending_file) USING (file_id) {JOIN_CLASSES}",
-        leading=partial(first_lines, database, of),
     )
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 
-import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from ftc_assets.schema.table import Table
@@ -21,8 +20,10 @@ def offer_by_publisher(
     for table in tables:
         files = manifest.files_of(table) if table.bulk and not table.query else []
         if len(files) > MOST_FILES_OPENED and all(file.publisher for file in files):
-            listed = [{"publisher": file.publisher, "path": unglobbed(store.local(file.key))} for file in files]
-            database.from_arrow(pa.Table.from_pylist(listed)).create(f"_{table.name}_files")
+            publishers = literal_list(file.publisher or "" for file in files)
+            paths = literal_list(unglobbed(store.local(file.key)) for file in files)
+            listed = f"SELECT unnest([{publishers}]) AS publisher, unnest([{paths}]) AS path"
+            database.execute(f"CREATE TABLE _{table.name}_files AS {listed}")
             rows = parquet_rows(table, "paths")
             shown = screen.shown(table, rows, files) if screen else rows
             database.execute(f"CREATE MACRO _{table.name}_in(paths) AS TABLE {shown}")

@@ -1,5 +1,6 @@
 """The store as a DuckDB database: a view for each table, over the Parquet files that the manifest names."""
 
+import glob
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -167,4 +168,4 @@ def column_list(names: Iterable[str]) -> str:
 
 
 def unglobbed(file: Path) -> str:
-    return "".join(f"[{character}]" if character in "*?[" else character for character in str(file))
+    return glob.escape(str(file))

@@ -1,10 +1,19 @@
 """Every payment has a class of payee, and transfers are kept apart from purchases."""
 
 from pathlib import Path
+from unittest import mock
 
+import pyarrow as pa
 import pytest
 
+from ftc_assets.matching.parties import candidates
+from ftc_assets.matching.parties.steps import CANDIDATES, MATCHES, NAME_INDEX
+from ftc_assets.pipeline.attempt import rebuild
+from ftc_assets.schema.matching import PARTY
+from ftc_assets.settings import Settings
+from ftc_assets.storage.draft import Draft
 from ftc_assets_tests.support.charities import charities, charity, offer
+from ftc_assets_tests.support.identity import publish, record, relink
 from ftc_assets_tests.support.website import Site
 
 CLASSES = {
@@ -57,3 +66,15 @@ def test_transfers_are_apart_from_purchases_in_every_answer(paid):
     paid("add", "spending", "may.csv", "--publisher", "Marsh Board")
     paid.build("spending", offline=True, only=True)
     assert "Purchases: £805.00 in 9 payments. Transfers" in paid("payments", "--by", "publisher").stderr
+
+
+def test_a_name_that_is_matched_to_an_nhs_body_is_a_transfer_unless_that_is_a_practice(ftc):
+    names = {"GB-NHS-RZZ": "Fenwold Community Health", "GB-NHS-A81001": "Larkspur Medical Partnership"}
+    publish(ftc, [record(org_id, name, organisationTypePrimary="Health") for org_id, name in names.items()])
+    relink(ftc)
+    pay = [{"role": "supplier", "party": name, "name": name, "ids": []} for name in names.values()]
+    ftc.store.update("paid", lambda _: Draft("", tables={PARTY: [pa.Table.from_pylist(pay, PARTY.arrow)]}))
+    with ftc.environment(), mock.patch.object(candidates, "_SEARCHES_IN_A_SHARE", 1):
+        assert rebuild([NAME_INDEX, CANDIDATES, MATCHES], Settings.load()) is None
+    classes = ftc.column("SELECT payee_class FROM supplier_match WHERE match_status = 'matched' ORDER BY supplier")
+    assert classes == ["public_body", "unknown"]

@@ -1,6 +1,5 @@
 """The bodies that each party may be."""
 
-import os
 from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
@@ -11,8 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from duckdb import DuckDBPyConnection
 
-from ftc_assets.errors import FtcError
-from ftc_assets.ingestion.collection.workers import Worker, WorkerDiedError, side_by_side
+from ftc_assets.ingestion.collection.sharing import on_every_core
 from ftc_assets.matching.matcher.answers import CANDIDATES_SHOWN, Answer, Matcher, MatchStatus
 from ftc_assets.matching.matcher.spellings import links
 from ftc_assets.matching.parties.clusters import save_clusters
@@ -27,12 +25,11 @@ from ftc_assets.storage.draft import Draft
 from ftc_assets.storage.manifest import fingerprint
 from ftc_assets.wording import counted
 
-_SEARCHES_WORTH_A_WORKER = 4000
+_SEARCHES_IN_A_SHARE = 4000
 _DIGESTS_FOR_A_SEARCH = 15
 """So many digests of evidence cost as much as one search."""
-_LARGEST_SHARE = 50_000
+_LARGEST_SHARE = 100_000
 _ANSWERS_IN_MEMORY = 2000
-_SECONDS_FOR_A_SHARE = 7200
 
 # A party that is paid every month is searched for again only once a year.
 _IN_DOUBT = """
@@ -79,21 +76,16 @@ def build_candidates(run: Run) -> Draft | None:
 def _answer_all(matcher: Matcher | None, parties: pa.Table, database: DuckDBPyConnection, folder: Path) -> int:
     """Makes the view `answered`, on all cores if there is enough to do. Returns the number of parties in it."""
     work = parties["evidence"].null_count + len(parties) // _DIGESTS_FOR_A_SEARCH
-    cores = max(1, min(os.cpu_count() or 1, work // _SEARCHES_WORTH_A_WORKER))
-    count = cores * -(-len(parties) // (cores * _LARGEST_SHARE))
+    count = max(work // _SEARCHES_IN_A_SHARE, -(-len(parties) // _LARGEST_SHARE))
     files = [folder / f"answers-{number}.parquet" for number in range(count)]
-
-    def answer(number: int, worker: Worker | None) -> int:
-        share = partial(_answer, matcher, parties.take(np.arange(number, len(parties), count)), files[number])
-        return worker.call(share, _SECONDS_FOR_A_SHARE) if worker else share()
-
-    tasks = [partial(answer, number) for number in range(count)]
-    try:
-        searched = side_by_side(tasks, cores) if cores > 1 else [task(None) for task in tasks]
-    except WorkerDiedError as death:
-        raise FtcError(f"a process that was matching names {death}.") from None
+    shares = [(parties.take(np.arange(number, len(parties), count)), file) for number, file in enumerate(files)]
+    searched = on_every_core(partial(_answer_shares, matcher), shares, 1, "matching names")
     database.execute(f"CREATE TEMP VIEW answered AS {parquet_rows(PARTY_CANDIDATE, files)}")
     return sum(searched)
+
+
+def _answer_shares(matcher: Matcher | None, shares: Sequence[tuple[pa.Table, Path]]) -> list[int]:
+    return [_answer(matcher, *share) for share in shares]
 
 
 def _answer(matcher: Matcher | None, parties: pa.Table, target: Path) -> int:

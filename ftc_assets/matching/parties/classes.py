@@ -7,15 +7,11 @@ from ftc_assets.storage.database import literal_list
 
 _UNIVERSITY = "Higher Education"
 """Most are charities, and none is counted in the public sector."""
-_PUBLIC_SCHEMES = ("GB-GOR", "GB-GOVUK", "GB-LAE", "GB-PLA", "GB-LAS", "GB-LANI")
+_PUBLIC_SCHEMES = ("GB-GOR", "GB-GOVUK", "GB-LAE", "GB-PLA", "GB-LAS", "GB-LANI", "GB-SCOTEDU")
+_NHS_BODY = r"GB-NHS-\w{3,5}"
+"""A longer code is a GP practice's, which is a private partnership, or a cost centre's."""
 _COMPANY_SCHEMES = (COMPANY, "GB-MPR")
-_STATE_SCHOOLS = (
-    "Academies",
-    "Academy Trust",
-    "Free Schools",
-    "Local authority maintained schools",
-    "Local Authority School",
-)
+_STATE_SCHOOLS = ("Academies", "Academy Trust", "Free Schools", "Local authority maintained schools")
 
 # Patterns of whole words, for a name in capitals and without punctuation.
 _LEGAL_FORM = "LTD|LIMITED|LIMITE|PLC|LLP|CIC|CYF|INC|LLC|GMBH|SARL"
@@ -55,6 +51,7 @@ def with_classes(matches: str, verdicts: str) -> str:
             WHEN kind = '{_UNIVERSITY}' THEN 'charity'
             WHEN kind IN ({literal_list([*PUBLIC_KINDS, *_STATE_SCHOOLS])}) THEN 'public_body'
             WHEN scheme IN ({literal_list(_PUBLIC_SCHEMES)}) THEN 'public_body'
+            WHEN scheme IS NOT NULL AND regexp_full_match(match_id, '{_NHS_BODY}') THEN 'public_body'
             WHEN scheme IN ({literal_list(sorted(CHARITIES))}) THEN 'charity'
             WHEN scheme IN ({literal_list(_COMPANY_SCHEMES)}) OR {_has(_LEGAL_FORM)} THEN 'company'
             WHEN {_has(_NHS)} AND NOT {_has(_NAMED_AFTER_ONE, "CHARIT[A-Z]+|FRIENDS")} THEN 'public_body'
