@@ -91,6 +91,8 @@ def time_queries(database: duckdb.DuckDBPyConnection) -> None:
         "search, by name": (names, Filters()),
         "search, by one word": (words, Filters()),
         "search, by one word in a region": (words, in_a_region),
+        "search, by one word and a company's type": (words, Filters(types=["Private Limited Company"])),
+        "search, by one word and a postcode area": (words, Filters(postcode="LS")),
         "search, by id": (some("id", "register_record"), Filters()),
         "search, by a short code": (["4568", "RJZ", "00T"], Filters()),
         "a list, by region": ([""] * 3, in_a_region),

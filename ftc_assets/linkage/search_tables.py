@@ -5,10 +5,12 @@ from collections.abc import Collection
 from ftc_assets.linkage.linked_bodies import linked_bodies
 from ftc_assets.linkage.words import folded, may_be_filed_under, words_of
 from ftc_assets.schema.bodies import PUBLIC_KINDS
-from ftc_assets.schema.places import code_of, country_of
+from ftc_assets.schema.places import REGIONS, code_of, country_of
 from ftc_assets.storage.database import literal, literal_list
 
 LARGE_INCOME = 1_000_000
+REGION_BITS = {code: 1 << number for number, code in enumerate(REGIONS)}
+_REGIONS = " + ".join(f"contains(areas, '|{code}|')::INTEGER * {bit}" for code, bit in REGION_BITS.items())
 _PUBLIC_INCOME = 100_000_000
 """What a public body is ranked as having."""
 _STANDING = """
@@ -35,7 +37,7 @@ def company_number(org_id: str) -> str:
 
 def company_entries(condition: str = "true") -> str:
     country = code_of(country_of("NULL::VARCHAR", "postcode", "NULL::VARCHAR", "id"))
-    return f"""
+    entries = f"""
         WITH company AS (
             SELECT {company_number("id")} AS entry, id,
                 [name] || coalesce(previous_names, []) AS names, active,
@@ -46,12 +48,13 @@ def company_entries(condition: str = "true") -> str:
         SELECT company.*, coalesce(nullif(areas, '|'), '|' || {country} || '|') AS areas
         FROM company LEFT JOIN place USING (postcode)
     """
+    return f"SELECT *, {_REGIONS} AS regions FROM ({entries})"
 
 
 def body_entries(condition: str = "true") -> str:
     """`condition` chooses bodies by the id that they go by, `body`."""
     # Values are pooled as text, because DuckDB gathers texts several times faster than it gathers lists.
-    return f"""
+    entries = f"""
         WITH
         link AS MATERIALIZED (SELECT org_id AS id, preferred_id FROM linked_organisation WHERE org_id <> preferred_id),
         linked_company AS MATERIALIZED (
@@ -99,6 +102,7 @@ def body_entries(condition: str = "true") -> str:
             concat_ws('|', '', own_areas, district_code, {code_of("region")}, {code_of("country")}, '') AS areas
         FROM pooled JOIN linked_body ON id = body LEFT JOIN named USING (body) LEFT JOIN kind USING (kinds)
     """
+    return f"SELECT *, {_REGIONS} AS regions FROM ({entries})"
 
 
 COMPANY_TYPES = "SELECT DISTINCT category AS type FROM company WHERE type IS NOT NULL ORDER BY type"

@@ -1,8 +1,5 @@
 """The SQL that breaks names into the words that search looks up."""
 
-from ftc_assets.schema.places import REGIONS
-
-REGION_BITS = {code: 1 << number for number, code in enumerate(REGIONS)}
 NOISE_WORDS = ("the", "and", "of", "ltd", "limited", "plc")
 
 _ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"]
@@ -42,7 +39,6 @@ def may_be_filed_under(word: str) -> list[str]:
 
 def words_of(entries: str, standing: str) -> str:
     """The rows of the word table for a table of entries."""
-    regions = " + ".join(f"contains(areas, '|{code}|')::INTEGER * {bit}" for code, bit in REGION_BITS.items())
     others = ", ".join(
         f"({spelling.partition(' ')[0]!r}, {spelling!r}, {word!r})" for spelling, word in _ALSO_FILED_UNDER
     )
@@ -50,7 +46,7 @@ def words_of(entries: str, standing: str) -> str:
         WITH
         name AS (
             SELECT *, unnest(names) AS name, generate_subscripts(names, 1) AS name_number
-            FROM (SELECT entry, names, active, large, {regions} AS regions, {standing} AS standing FROM {entries})
+            FROM (SELECT entry, names, active, large, regions, {standing} AS standing FROM {entries})
         ),
         split AS (SELECT *, [one FOR one IN {all_words("name")} IF one NOT IN {("", *NOISE_WORDS)}] AS words FROM name),
         spelt AS (

@@ -15,6 +15,7 @@ _ENTRY = (
     Column("type", TEXT, "The leading kind of body"),
     Column("town", TEXT, "Town"),
     Column("postcode", TEXT, "Postcode"),
+    Column("regions", _NUMBER, "A bit for each country and English region that it lies in"),
     Column("large", BOOLEAN, "Whether it is a live public body or public company, or has a large income"),
 )
 _WORD = (
@@ -24,8 +25,7 @@ _WORD = (
     Column("position", _NUMBER, "Where in that name, from 1"),
     Column("length", _NUMBER, "How many words that name has"),
     _ENTRY[3],
-    _ENTRY[-1],
-    Column("regions", _NUMBER, "A bit for each country and English region that the entry lies in"),
+    *_ENTRY[-2:],
 )
 _STANDING = Column("standing", INTEGER, "Least for the bodies that come first: live, large, and with a short name")
 

@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from difflib import get_close_matches
 
 from duckdb import DuckDBPyConnection
 
 from ftc_assets import catalogue
 from ftc_assets.errors import FtcError
-from ftc_assets.linkage.words import REGION_BITS
+from ftc_assets.linkage.search_tables import REGION_BITS
 from ftc_assets.queries.outlines import outlines
 from ftc_assets.queries.registers import slug_of
 from ftc_assets.schema.places import DISTRICT_PREFIXES, REGIONS
@@ -44,8 +44,8 @@ class Filters:
         return any(given) or self.active is not None
 
     def of_bodies(self, database: DuckDBPyConnection) -> list[str]:
-        """Conditions on `body_entry`, for all but `active`. Refuses a value that nothing could meet."""
-        wanted = {"type_slugs": self._slugs(database), "registers": self.register_names, "areas": self._area_codes}
+        """Conditions on `body_entry`, beyond `of_words`. Refuses a value that nothing could meet."""
+        wanted = {"type_slugs": self._slugs(database), "registers": self.register_names, "areas": self._smaller_areas}
         conditions = [_holds_any(column, values) for column, values in wanted.items() if values]
         if self.postcode:
             conditions.append(f"regexp_matches(postcodes, '\\|{_postcode_pattern(self.postcode)}')")
@@ -65,7 +65,7 @@ class Filters:
             if not types:
                 return None
             conditions.append(f"type IN ({literal_list(types)})")
-        if codes := self._area_codes:
+        if codes := self._smaller_areas:
             conditions.append(_lies_in(codes))
         if self.postcode:
             pattern = _postcode_pattern(self.postcode)
@@ -75,18 +75,10 @@ class Filters:
 
     @property
     def of_words(self) -> str:
-        """A condition on a table of words, which can tell countries and regions without a join to the entries."""
-        return f"regions & {self._region_bits} <> 0" if self._region_bits else "true"
-
-    @property
-    def beyond_words(self) -> "Filters":
-        """Those that `of_words` leaves to the entries."""
-        return replace(self, areas=()) if self._region_bits else self
-
-    @property
-    def _region_bits(self) -> int:
-        codes = set(self._area_codes)
-        return sum(REGION_BITS[code] for code in codes) if codes <= REGION_BITS.keys() else 0
+        """A condition on what words share with their entries: whether those are live, and their regions."""
+        bits = sum(REGION_BITS.get(code, 0) for code in set(self._codes))
+        is_inside = f"regions & {bits} <> 0" if bits and not self._smaller_areas else "true"
+        return is_inside if self.active is None else f"{is_inside} AND active = {self.active}"
 
     @property
     def register_names(self) -> list[str]:
@@ -96,7 +88,12 @@ class Filters:
         return [known_as.get(typed.lower()) or catalogue.find_source(typed).name for typed in self.registers]
 
     @property
-    def _area_codes(self) -> list[str]:
+    def _smaller_areas(self) -> list[str]:
+        """All the areas' codes, if any is smaller than a region."""
+        return [] if set(self._codes) <= REGION_BITS.keys() else self._codes
+
+    @property
+    def _codes(self) -> list[str]:
         by_name = {slug_of(name): code for code, name in REGIONS.items()}
         codes = [by_name.get(slug_of(typed), typed.strip().upper()) for typed in self.areas]
         for typed, code in zip(self.areas, codes, strict=True):

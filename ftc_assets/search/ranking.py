@@ -19,10 +19,9 @@ _SHORTEST_PREFIX = {"body": 2, "company": 3}
 def by_words(database: DuckDBPyConnection, words: list[str], filters: Filters, limit: int, offset: int) -> Results:
     """The bodies that have a name in which each of the words begins a word."""
     rarest = _rarest(database, words)
-    of_words, others = f"{_is_active(filters.active)} AND {filters.of_words}", filters.beyond_words
-    matches = _matches("body", words, rarest, of_words, others.of_bodies(database))
-    if (of_companies := others.of_companies(database)) is not None:
-        companies = _matches("company", words, rarest, of_words, of_companies)
+    matches = _matches(database, "body", words, rarest, filters.of_words, filters.of_bodies(database))
+    if (of_companies := filters.of_companies(database)) is not None:
+        companies = _matches(database, "company", words, rarest, filters.of_words, of_companies)
         matches = f"({matches}) UNION ALL FROM ({companies}) ANTI JOIN covered_company USING (entry)"
     page = f"FROM hit ORDER BY {_BEST_FIRST} LIMIT {limit:d} OFFSET {offset:d}"
     ((total, found),) = database.execute(f"""
@@ -53,15 +52,16 @@ def meeting(database: DuckDBPyConnection, ids: Collection[str], filters: Filters
 
 def _filtered(database: DuckDBPyConnection, filters: Filters) -> dict[str, str]:
     """For each tier that may have some, the entries that meet the filters. With no filters, companies are left out."""
-    is_active = _is_active(filters.active)
-    tiers = {"body": f"FROM body_entry WHERE {' AND '.join([is_active, *filters.of_bodies(database)])}"}
+    tiers = {"body": f"FROM body_entry WHERE {' AND '.join([filters.of_words, *filters.of_bodies(database)])}"}
     if filters and (conditions := filters.of_companies(database)) is not None:
-        condition = " AND ".join([is_active, *conditions])
+        condition = " AND ".join([filters.of_words, *conditions])
         tiers["company"] = f"FROM (FROM company_entry WHERE {condition}) ANTI JOIN covered_company USING (entry)"
     return tiers
 
 
-def _matches(tier: str, words: list[str], rarest: int, of_words: str, conditions: list[str]) -> str:
+def _matches(
+    database: DuckDBPyConnection, tier: str, words: list[str], rarest: int, of_words: str, conditions: list[str]
+) -> str:
     """For each entry that matches, its best name and that name's merit, of which less is better."""
     whole_only = max(map(len, words)) < _SHORTEST_PREFIX[tier]
     ranges = [f"word = {literal(word)}" if whole_only else _beginning_with(word) for word in words]
@@ -78,8 +78,6 @@ def _matches(tier: str, words: list[str], rarest: int, of_words: str, conditions
     if len(words) > 1:
         having_rarest = f"FROM {tier}_word WHERE {ranges[rarest]} AND {of_words}"
         occurrences = f"FROM ({occurrences}) SEMI JOIN ({having_rarest}) USING (entry)"
-    if condition := " AND ".join(conditions):
-        occurrences = f"FROM ({occurrences}) SEMI JOIN (FROM {tier}_entry WHERE {condition}) USING (entry)"
     every = (1 << len(words)) - 1
     # The gravest first, as each outweighs all those after it.
     faults = (
@@ -95,7 +93,7 @@ def _matches(tier: str, words: list[str], rarest: int, of_words: str, conditions
     # Nothing says which company is the larger, so the shorter name goes first.
     brevity = "least(length, 99)" if tier == "company" else "0"
     # One number holds merit and name, so that a single min() gives the best name.
-    return f"""
+    matches = f"""
         SELECT
             '{tier}' AS tier, entry, min(ranking) // 1000000 AS merit, min(ranking) % 1000000 AS name_number,
             min(standing) AS standing
@@ -106,14 +104,15 @@ def _matches(tier: str, words: list[str], rarest: int, of_words: str, conditions
         )
         GROUP BY entry
     """
+    if not conditions:
+        return matches
+    # Until it knows how few match, DuckDB gathers all the entries that meet the conditions, which may be millions.
+    database.execute(f"CREATE OR REPLACE TEMP TABLE {tier}_match AS {matches}")
+    return f"FROM {tier}_match SEMI JOIN (FROM {tier}_entry WHERE {' AND '.join(conditions)}) USING (entry)"
 
 
 def _beginning_with(word: str) -> str:
     return f"word >= {literal(word)} AND word < {literal(word + chr(sys.maxunicode))}"
-
-
-def _is_active(wanted: bool | None) -> str:
-    return "true" if wanted is None else f"active = {wanted}"
 
 
 def _rarest(database: DuckDBPyConnection, words: list[str]) -> int:
