@@ -31,8 +31,13 @@ def body_number(org_id: str) -> str:
 
 
 def company_number(org_id: str) -> str:
-    """Its `entry`: the eight characters of its number as one, so that companies are in order of registration."""
-    return f"coalesce(try_cast('0x' || hex({org_id}[8:]) AS BIGINT), {body_number(org_id)})"
+    """Its `entry`, by which companies are in order of registration."""
+    return f"coalesce({as_number(f'{org_id}[8:]')}, {body_number(org_id)})"
+
+
+def as_number(text: str) -> str:
+    """Up to eight ASCII characters as one number. DuckDB looks through numbers several times faster."""
+    return f"try_cast('0x' || hex({text}) AS BIGINT)"
 
 
 def company_entries(condition: str = "true") -> str:
@@ -41,7 +46,8 @@ def company_entries(condition: str = "true") -> str:
         WITH company AS (
             SELECT {company_number("id")} AS entry, id,
                 [name] || coalesce(previous_names, []) AS names, active,
-                category AS type, town, postcode, active AND category = 'Public Limited Company' AS large
+                category AS type, town, postcode, active AND category = 'Public Limited Company' AS large,
+                {as_number("rpad(postcode, 8, ' ')")} AS postcode_number
             FROM company_standing WHERE {condition}
         ),
         place AS (SELECT postcode, concat_ws('|', '', ctry, rgn, cty, laua, '') AS areas FROM listed_postcode)

@@ -32,7 +32,11 @@ _STANDING = Column("standing", INTEGER, "Least for the bodies that come first: l
 COMPANY_ENTRY = Table(
     "company_entry",
     "What search shows of each company",
-    (*_ENTRY, Column("areas", TEXT, "The GSS codes of its country, region, county and district, between bars")),
+    (
+        *_ENTRY,
+        Column("areas", TEXT, "The GSS codes of its country, region, county and district, between bars"),
+        Column("postcode_number", INTEGER, "Its postcode's characters, as one number"),
+    ),
     internal=True,
     group_rows=4096,
     indexes=(COMPANY_STANDING,),

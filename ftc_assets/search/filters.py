@@ -9,7 +9,7 @@ from duckdb import DuckDBPyConnection
 
 from ftc_assets import catalogue
 from ftc_assets.errors import FtcError
-from ftc_assets.linkage.search_tables import REGION_BITS
+from ftc_assets.linkage.search_tables import REGION_BITS, as_number
 from ftc_assets.queries.outlines import outlines
 from ftc_assets.queries.registers import slug_of
 from ftc_assets.schema.places import DISTRICT_PREFIXES, REGIONS
@@ -69,8 +69,8 @@ class Filters:
             conditions.append(_lies_in(codes))
         if self.postcode:
             pattern = _postcode_pattern(self.postcode)
-            start = pattern.removesuffix(r"\d")
-            conditions.append(f"starts_with(postcode, '{start}') AND regexp_matches(postcode, '^{pattern}')")
+            first, last = (pattern.replace(r"\d", digit).ljust(8, filler) for digit, filler in ("0 ", "9~"))
+            conditions.append(f"postcode_number BETWEEN {as_number(literal(first))} AND {as_number(literal(last))}")
         return conditions
 
     @property
