@@ -94,7 +94,7 @@ def status(form: OutputFormat = Format.TABLE, sample: Sample = False) -> None:
     from ftc_assets.cli.output import print_records
     from ftc_assets.cli.summary import print_statuses, statuses_of
     from ftc_assets.queries.outlines import outlines
-    from ftc_assets.sources.spending.coverage import coverage_summary
+    from ftc_assets.sources.spending.coverage_summary import coverage_summary
 
     store = open_store(sample)
     manifest, statuses = store.manifest(), statuses_of(store, list(outlines()))

@@ -9,6 +9,7 @@ from ftc_assets.queries import outlines
 from ftc_assets_tests.support.charities import charities, offer
 from ftc_assets_tests.support.identity import publish, record, relink
 
+PARSERS = {"pandas", "xlsxwriter", "requests", "ftc_assets.sources.registers.ccew"}
 SCRIPT = """
 import contextlib, sys
 from ftc_assets.cli import app
@@ -35,11 +36,13 @@ def test_quick_commands_import_no_parser(ftc, tmp_path):
     publish(ftc, [record("GB-CHC-900001", "Harbour Rescue", spider="ccew")])
     relink(ftc, index=True)
     (file := tmp_path / "CharityExport-01-Jan-2026.csv").write_text("Charity Number")
-    commands = "show 1234", "show 900001", "search harbour --source ccew", "status", f"add oscr {file.name}"
-    printed, modules = in_a_new_process(ftc, *commands)
+    printed, modules = in_a_new_process(ftc, "show 1234", "show 900001", "search harbour --source ccew")
+    assert all(words in printed for words in ("ccew, ccni", "Harbour Rescue"))
+    assert not modules & PARSERS
 
-    assert all(words in printed for words in ("ccew, ccni", "Harbour Rescue", "Stored 1 file"))
-    assert not modules & {"pandas", "xlsxwriter", "requests", "ftc_assets.sources.registers.ccew"}
+    printed, modules = in_a_new_process(ftc, f"add oscr {file.name}", "status")
+    assert all(words in printed for words in ("Stored 1 file", "not loaded"))
+    assert not modules & {*PARSERS, "duckdb"}
 
 
 @pytest.mark.slow

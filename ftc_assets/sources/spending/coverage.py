@@ -1,19 +1,13 @@
 """Which months each publisher's files account for."""
 
 from collections import Counter
-from typing import TYPE_CHECKING
 
+from ftc_assets.pipeline.step import Run
 from ftc_assets.schema.payment_totals import MONTH_TOTAL
 from ftc_assets.schema.spending import SPENDING_COVERAGE, SPENDING_PUBLISHER
 from ftc_assets.storage.database import stored_rows
 from ftc_assets.storage.draft import Draft
-from ftc_assets.storage.manifest import Manifest
 from ftc_assets.wording import counted
-
-if TYPE_CHECKING:
-    from ftc_assets.pipeline.step import Run
-
-COVERAGE_STEP = "spending/coverage"
 
 # Lines dated by invoice give a month some payments without its own return. So unless a file is plainly that month's,
 # the month is whole only with a fair share of the lines that nearby months have: more, if its files name other months.
@@ -64,7 +58,7 @@ _TROUBLES = """
 _MOST_NAMES = 5
 
 
-def build_coverage(run: "Run") -> Draft | None:
+def build_coverage(run: Run) -> Draft | None:
     # `ftc status` imports this module for the summary alone.
     from ftc_assets.pipeline.revision import TOUCHED, Revision
 
@@ -88,11 +82,6 @@ def build_coverage(run: "Run") -> Draft | None:
         summary += f". Several files add up in {counted(added_up, 'month')}"
     summary += _troubles(database.sql(_TROUBLES).fetchall())
     return revision.draft(summary, {"summary": summary})
-
-
-def coverage_summary(manifest: Manifest) -> str | None:
-    summary = manifest.dataset(COVERAGE_STEP).state.get("summary")
-    return f"Spending coverage. {summary}." if summary else None
 
 
 def _troubles(by_state: list[tuple[str, list[str]]]) -> str:

@@ -13,7 +13,8 @@ from ftc_assets.schema.spending import (
     SPENDING_FILE,
     SPENDING_PUBLISHER,
 )
-from ftc_assets.sources.spending.coverage import COVERAGE_STEP, build_coverage
+from ftc_assets.sources.spending.coverage import build_coverage
+from ftc_assets.sources.spending.coverage_summary import COVERAGE_STEP
 from ftc_assets.sources.spending.discovery.probe import probe_publishers
 from ftc_assets.sources.spending.inventory import take_inventory
 from ftc_assets.sources.spending.listing import followed_publishers, list_files, newly_named_megabytes, wanted_files

@@ -6,7 +6,7 @@ from ftc_assets.catalogue import SOURCES
 from ftc_assets.ingestion.status import Status
 from ftc_assets.queries.registers import every_company, listed_records
 from ftc_assets.schema.organisations import COMPANY
-from ftc_assets.sources.spending.coverage import coverage_summary
+from ftc_assets.sources.spending.coverage_summary import coverage_summary
 from ftc_assets.web.downloads import FileType, download, download_records
 from ftc_assets.web.editions import Edition
 from ftc_assets.web.parameters import Current, Database, Download, Text
