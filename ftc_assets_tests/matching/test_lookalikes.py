@@ -24,6 +24,9 @@ REGISTER = {
     "site": {"name": "BRINDLES UK LTD", "site": True},
     "ward": {"name": "MARLQUIST COURT", "site": True},
     "trust": {"name": "WHARFEDALE HOSPITALS NHS FOUNDATION TRUST", **PUBLIC},
+    "short trust": {"name": "THE DOVEBRIN NHS FOUNDATION TRUST", **PUBLIC},
+    "royal borough": {"name": "Royal Borough of Harby upon Fen", **PUBLIC},
+    "its arts council": {"name": "ROYAL BOROUGH OF HARBY UPON FEN ARTS COUNCIL"},
     "its charity": {"name": "WHARFEDALE HOSPITALS NHS TRUST", "postcode": "LS1 9ZB", "active": True},
     "university": {"name": "The University of Wharfedale", **PUBLIC},
     "its company": {"name": "UNIVERSITY OF WHARFEDALE", "active": True},
@@ -78,6 +81,7 @@ def matched(matcher, name, year=None, **details):
         "C I P S",
         "Brindles UK Ltd",
         "Marlquist Court Care Home",
+        "Dovebrin Foundation",
     ],
 )
 def test_a_satellite_a_sibling_or_a_lookalike_that_is_absent_is_not_matched(matcher, name):
@@ -94,6 +98,8 @@ def test_a_satellite_a_sibling_or_a_lookalike_that_is_absent_is_not_matched(matc
         ("FENSHIRE PCT COMMISSIONING", "pct"),
         ("Marlquist Family No. 2 Charitable Trust", "number 2"),
         ("Fenshire PCT", "pct"),
+        ("WHARFEDALE HOSPITALS FOUNDATION", "trust"),
+        ("ROYAL BOROUGH OF HARBY UPON FEN COUNCIL", "royal borough"),
     ],
 )
 def test_a_true_department_is_its_body(matcher, name, org_id):

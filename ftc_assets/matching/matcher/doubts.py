@@ -36,6 +36,7 @@ class Sceptic:
         self._query = query
         self._text, self._form = normalise(query.name)
         self._words = set(self._text.split())
+        self._is_foundation = self._text.endswith(" FOUNDATION") and self._words.isdisjoint(CLASSES["medical"])
 
     def doubt(self, comparison: NameComparison) -> Doubt:
         reading, entry = comparison.reading, comparison.entry
@@ -54,6 +55,8 @@ class Sceptic:
             return Doubt(_UNSURE, "this is only a site, and many places have such a name")
         if self._is_personal and (not (is_respaced or entry.text == reading.text) or entry.form):
             return Doubt(_UNSURE, "the name may be a private person's")
+        if self._is_foundation and "NHS" in entry.text.split():
+            return Doubt(_UNSURE, "the name may be a charitable foundation's")
         if _may_be_other_initials(comparison):
             return Doubt(_UNSURE, "so short a name may be another body's initials")
         if reading.form == "FOREIGN" and entry.form != "FOREIGN":

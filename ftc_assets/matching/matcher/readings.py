@@ -43,6 +43,7 @@ _ASIDE = re.compile(r"[(\[](?!.*[)\]]\s*(?:ltd|limited|plc|llp)\b)[^)\]]*[)\]]?"
 _BRACKETED_WORD = re.compile(r"\(([A-Za-z]{3,8})\)\s*$")
 _INVERTED = re.compile(r"(.+?)[\s,(]+((?:university|(?:london |royal )?borough|city)\s+of)\W*", re.IGNORECASE)
 _REORDERED = {
+    re.compile(r"((?:the )?(?:royal )?borough of .+) council", re.IGNORECASE): r"\1",
     re.compile(r"(?:the )?(.+) university", re.IGNORECASE): r"University of \1",
     re.compile(r"city of ((?:st\.? )?\S+(?: (?:upon|on|and|&) \S+)?)(?: council)?", re.IGNORECASE): r"\1 City Council",
 }
