@@ -130,7 +130,9 @@ class Segment:
     def entry(self, row: int) -> Entry:
         place = row - self.first_row
         fields = self.text[self._offsets[place] : self._offsets[place + 1]].decode().split(FIELD_SEPARATOR)
-        return Entry._make([*fields, *self.blanks, self.type_sets[self._types[place]]])
+        fields += self.blanks
+        fields.append(self.type_sets[self._types[place]])
+        return tuple.__new__(Entry, fields)
 
 
 class NameIndex:

@@ -32,6 +32,8 @@ _LEDGER_MARKS = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _VENDOR_CODE = re.compile(r"^\d{5,}\W+|(?<=\w)\W+\d{5,}\W*$")
+_CODE_AFTER_FORM = re.compile(r"\b(ltd|limited|plc|llp|cic)\W+\d{5,}\W*$", re.IGNORECASE)
+"""No registered name ends so, and so the name need not be searched for with it."""
 _ALIAS = re.compile(
     r"\b(?:t\s?/\s?as?|t-a|trading\s+as|formerly(?:\s+known\s+as)?|previously|(?:also\s+)?known\s+as|old\s+name|aka|dba)\b"
     r"|\bincorporating\b"
@@ -134,6 +136,7 @@ def opening(name: str) -> str:
 def _parts(name: str) -> Iterator[tuple[str, Extent]]:
     if inverted := _INVERTED.fullmatch(name):
         name = f"{inverted[2]} {inverted[1]}"
+    name = _CODE_AFTER_FORM.sub(r"\1", name)
     yield name, Extent.WHOLE
     yield from _reworded(name, _REORDERED, Extent.WHOLE)
     name = without_marks(name)

@@ -29,8 +29,9 @@ class Forest:
 
     def log_odds(self, rows: Floats) -> Floats:
         remaining = np.full((len(rows), len(self._values)), _ALL_LEAVES)
+        allowed, columns = np.empty_like(remaining), np.ascontiguousarray(rows.T)
         for column, thresholds, leaves in self._tables:
-            remaining &= leaves[thresholds.searchsorted(rows[:, column])]
+            remaining &= leaves.take(thresholds.searchsorted(columns[column]), axis=0, out=allowed, mode="clip")
         leftmost = np.bitwise_count(~remaining & (remaining - np.uint16(1)))
         odds: Floats = self._values.take(leftmost + np.arange(0, self._values.size, MOST_LEAVES)).sum(axis=1)
         return odds
