@@ -39,7 +39,7 @@ class Sceptic:
         self._is_foundation = self._text.endswith(" FOUNDATION") and self._words.isdisjoint(CLASSES["medical"])
 
     def doubt(self, comparison: NameComparison) -> Doubt:
-        reading, entry = comparison.reading, comparison.entry
+        entry = comparison.entry
         is_respaced = self._text.replace(" ", "") == entry.text.replace(" ", "")
         if not is_respaced and self._is_satellite(comparison):
             return Doubt(_ANOTHER, "one is probably a separate body that is named after the other")
@@ -49,8 +49,11 @@ class Sceptic:
             return Doubt(_ANOTHER, "this is one site, and the name is a company's")
         if self._had_closed(entry):
             return Doubt(_UNSURE, f"it closed in {entry.closed[:4]}, long before the name was used")
-        if comparison.nearness == SAME_POSTCODE:
-            return Doubt()
+        return Doubt() if comparison.nearness == SAME_POSTCODE else self._doubt_elsewhere(comparison, is_respaced)
+
+    def _doubt_elsewhere(self, comparison: NameComparison, is_respaced: bool) -> Doubt:
+        """The doubts that a shared postcode would settle."""
+        reading, entry = comparison.reading, comparison.entry
         if entry.standing == SITE and not comparison.is_whole_name and not comparison.nearness:
             return Doubt(_UNSURE, "this is only a site, and many places have such a name")
         if self._is_personal and (not (is_respaced or entry.text == reading.text) or entry.form):
