@@ -78,10 +78,9 @@ def index_bodies(run: Run) -> Draft:
     revision = Revision(run, database)
     if any(map(revision.has_changed, ids_in(RECORDS))):
         revision.save(search.BODY_TYPE, search_tables.BODY_TYPES)
-    if revision.is_partial:
-        narrow_to_bodies(revision, _OF_AN_ENTRY)
     entries = f"SELECT {search_tables.body_number('key')} {TOUCHED}"
     if revision.is_partial:
+        narrow_to_bodies(revision, _OF_AN_ENTRY)
         database.execute(f"CREATE TEMP TABLE body_entry AS {search_tables.body_entries()}")
         revision.save(search.BODY_ENTRY, "FROM body_entry", entries)
     else:
