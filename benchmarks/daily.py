@@ -27,6 +27,7 @@ from ftc_assets.pipeline.attempt import run_step
 from ftc_assets.pipeline.followers import followers
 from ftc_assets.pipeline.step import Options
 from ftc_assets.settings import Settings
+from ftc_assets.sources.spending.steps import SPENDING
 from ftc_assets.storage.manifest import Manifest
 from ftc_assets.storage.store import Store
 from ftc_assets.web.editions import SETTLED
@@ -97,7 +98,9 @@ def add_a_day(home: Path, scratch: Path, seed: int) -> None:
 def time_steps(home: Path) -> None:
     """One at a time, and without Dagster."""
     settings, others = Settings(FTC_HOME=str(home)), 0.0
-    for step in followers(["ccew/download", "spending/download"], catalogue.STEPS):
+    for step in followers(["ccew/download", SPENDING.download_step], catalogue.STEPS):
+        if step.on_request(store_at(home).manifest()):
+            continue
         started = sum(os.times()[:4])
         outcome = run_step(step, settings, Options(offline=True))
         if outcome.error:
