@@ -57,6 +57,20 @@ def test_a_segment_of_changes_gives_the_results_and_evidence_of_a_rebuild(tmp_pa
         assert outcome(*patched) == outcome(lowest, built("whole", own | changes, lowest))
 
 
+def test_only_a_change_that_could_reach_a_searchs_results_changes_its_evidence(tmp_path):
+    def outcome(file, name, postcode):
+        rows = [{"id": "A", "name": "HARBOUR LANTERN RESCUE"}, {"id": "B", "name": name, "postcode": postcode}]
+        writer.build_index([pa.Table.from_pylist(rows, writer.RECORD.arrow)], tmp_path / file, tmp_path / "base")
+        opened, searches = NameIndex(tmp_path / file, tmp_path / "base"), [Search("HARBOUR LANTERN RESCUE", "", ())]
+        return opened.search(searches), Evidence(opened).of(searches)
+
+    strangers = [f"ZQ{number} RESCUE" for number in range(50)]
+    writer.build_index([pa.table({"id": strangers, "name": strangers})], tmp_path / "base")
+    assert outcome("1", "KESTREL RESCUE", "RG1 9ZQ") == outcome("2", "KESTREL RESCUE", "LS1 4AP")
+    near, moved = outcome("3", "HARBOUR LANTERN", "RG1 9ZQ"), outcome("4", "HARBOUR LANTERN", "LS1 4AP")
+    assert [one != other for one, other in zip(near, moved, strict=True)] == [True, True]
+
+
 @pytest.mark.slow
 def test_an_index_that_several_processes_build_is_the_one_that_one_builds(ftc):
     def checksums():

@@ -10,7 +10,7 @@ The first segment is the base. However the records above it are shared among seg
 import json
 import mmap
 from bisect import bisect_right
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -42,14 +42,14 @@ _ROWS_READ = 3000
 _KEY_BITS = (8 * _ROWS_READ).bit_length()
 """A hit is a row, with the rank of the postings that held it in this many low bits."""
 _FOUND = 24
-_LEAST_SHARE = 0.25
+LEAST_SHARE = 0.25
 _SPAN_WORDS = 12
 _WHOLE_NAME_BONUS = 15.0
 _COST_OF_A_WORD = 0.8
 _WEIGHT_STEP = 2.0**-20
 """Weights are multiples of this, so that their sums are exact in any order."""
-_SIZE_BITS = 6
-"""Keys are weighed by the number of names to this many bits, so that a few new names leave other searches alone."""
+_SIZE_BITS, _USE_BITS = 6, 5
+"""All names, and a key's uses, are counted to this many bits, so that a few new names leave other searches alone."""
 
 
 class Entry(NamedTuple):
@@ -91,6 +91,9 @@ class SearchPlan(NamedTuple):
     starts: Positions
     counts: Positions
     weights: NDArray[np.float64]
+    is_own: NDArray[np.bool_]
+    """Whether an entry with the very text of the key's search has the key."""
+    is_whole: NDArray[np.bool_]
     chosen: list[Positions]
     """For each search, the places of the keys that it can afford to read, rarest first."""
 
@@ -179,11 +182,12 @@ class NameIndex:
         label_counts = np.array([len(found) for found in labels])
         bonuses = np.zeros(len(keys) + label_counts.sum())
         bonuses[len(keys) + np.cumsum(label_counts) - label_counts] = _WHOLE_NAME_BONUS
+        is_own = (np.arange(len(bonuses)) < len(keys)) | (bonuses > 0)
         keys = np.concatenate([keys, whole_keys([label for found in labels for label in found])])
         owners = np.concatenate([owners, np.repeat(np.arange(len(searches)), label_counts)])
         starts, counts = self._ranges(keys)
         uses = counts @ self.signs
-        rarities = np.log1p(self._rough_size / np.maximum(uses, 1))
+        rarities = np.log1p(self._rough_size / _roughly(np.maximum(uses, 1)))
         # A common phrase has many keys, and together they must not outvote one rare word.
         weights = rarities**2 / np.log1p(max(self._rough_size, 1)) + bonuses
         weights[np.flatnonzero(is_word)] *= 2
@@ -195,7 +199,16 @@ class NameIndex:
         counts[:, 0] = np.where(uses > _ROWS_READ, np.minimum(counts[:, 0], _ROWS_READ), counts[:, 0])
         parts = np.split(order, np.searchsorted(owners[order], np.arange(1, len(searches))))
         affordable = [part[np.cumsum(costs[part]) <= _ROWS_READ] for part in parts]
-        return SearchPlan(keys, starts, counts, weights, affordable)
+        return SearchPlan(keys, starts, counts, weights, is_own, bonuses > 0, affordable)
+
+    def entries_under(self, starts: list[int], counts: list[int]) -> Iterator[Entry]:
+        """Those of one key, given its row of a plan."""
+        tally: dict[int, int] = {}
+        for postings, start, count, sign in zip(self.lists, starts, counts, self.signs.tolist(), strict=True):
+            for posting in postings[start : start + count].tolist() if count else ():
+                tally[posting] = tally.get(posting, 0) + sign
+        rows = (posting & int(_ROW_MASK) for posting, times in tally.items() if times > 0)
+        return map(self._entry, rows)
 
     def _best(self, search: Search, starts: Positions, counts: Positions, weights: NDArray[np.float64]) -> Found:
         ranks = np.arange(counts.size).repeat(counts.ravel())
@@ -208,7 +221,7 @@ class NameIndex:
             keep = wanted[self._of_rows("types", rows)]
             rows, tallies = rows[keep], tallies[keep]
         shares = tallies / tallies.max(initial=1.0)
-        near = np.flatnonzero(shares >= _LEAST_SHARE)
+        near = np.flatnonzero(shares >= LEAST_SHARE)
         costs = _COST_OF_A_WORD * self._of_rows("sizes", rows[near]) - tallies[near]
         best = near[self._cheapest(rows[near], costs)]
         return list(zip(self._read(rows[best]), shares[best].tolist(), strict=True))
@@ -245,11 +258,20 @@ class NameIndex:
         return np.concatenate(found) if found else np.empty(0, np.uint64)
 
     def _read(self, rows: Positions) -> list[Entry]:
-        return [self.segments[bisect_right(self._first_rows, row) - 1].entry(row) for row in rows.tolist()]
+        return list(map(self._entry, rows.tolist()))
+
+    def _entry(self, row: int) -> Entry:
+        return self.segments[bisect_right(self._first_rows, row) - 1].entry(row)
 
 
 def rows_of(postings: Hashes) -> Positions:
     return (postings & _ROW_MASK).view(np.int64)
+
+
+def _roughly(uses: Positions) -> NDArray[np.float64]:
+    step = 2.0 ** np.maximum(np.frexp(uses)[1] - _USE_BITS, 0)
+    rough: NDArray[np.float64] = uses // step * step + (step - 1) / 2
+    return rough
 
 
 def _labels(search: Search) -> list[str]:
