@@ -73,6 +73,8 @@ def addresses(home: Path) -> dict[str, list[str]]:
         "a body's lines": [f"/payments?body={one}" for one in bodies],
         "an unmatched supplier's lines": [f"/payments?supplier={one}" for one in names],
         "a publisher's lines with a word": [f"/payments?publisher={one}&text=rent" for one in publishers[1:4]],
+        "a publisher's two years compared": [f"/comparison?publisher={one}" for one in publishers[:3]],
+        "two years compared": ["/comparison?by=publisher", "/comparison"],
         "all lines over a size": ["/payments?min=1m"],
         "all lines with a word": ["/payments?text=rent"],
     }

@@ -17,7 +17,7 @@ from ftc_assets.schema.payment_totals import (
 )
 from ftc_assets.schema.spending import PAYMENT, PAYMENT_BY_SUPPLIER
 from ftc_assets.schema.table import Table
-from ftc_assets.storage.by_publisher import rows_within
+from ftc_assets.storage.by_publisher import rows_of_publisher, rows_within
 from ftc_assets.storage.database import literal_list
 
 if TYPE_CHECKING:
@@ -57,8 +57,11 @@ def roll_up_for(chosen: "PaymentFilter", *columns: str) -> Table | None:
     return next((table for table, wanted in choices if wanted <= set(table.names)), None)
 
 
-def rows_in(roll_up: Table, chosen: "PaymentFilter") -> str:
-    return f"FROM {roll_up.name} WHERE {_condition(chosen, roll_up)}"
+def rows_in(database: DuckDBPyConnection, roll_up: Table, chosen: "PaymentFilter") -> str:
+    rows = roll_up.name
+    if chosen.publisher is not None and roll_up in ROLL_UPS:
+        rows = rows_of_publisher(database, roll_up, chosen.publisher)
+    return f"FROM {rows} WHERE {_condition(chosen, roll_up)}"
 
 
 def lines_of(database: DuckDBPyConnection, chosen: "PaymentFilter") -> str:
@@ -76,10 +79,12 @@ def lines_of(database: DuckDBPyConnection, chosen: "PaymentFilter") -> str:
 def first_lines(database: DuckDBPyConnection, chosen: "PaymentFilter", count: int | None) -> str:
     """SQL for at least the first of the lines, by latest month, latest date and file. A roll-up says where they are."""
     if count and (roll_up := roll_up_for(chosen, "date")):
-        groups = f"SELECT payments, month, [publisher], file_id {rows_in(roll_up, chosen)}"
+        groups = f"SELECT payments, month, [publisher], file_id {rows_in(database, roll_up, chosen)}"
         order = "month DESC, date DESC, file_id"
     elif count and (roll_up := roll_up_for(chosen, "month")):
-        groups = f"SELECT sum(payments), month, list(DISTINCT publisher) {rows_in(roll_up, chosen)} GROUP BY month"
+        groups = (
+            f"SELECT sum(payments), month, list(DISTINCT publisher) {rows_in(database, roll_up, chosen)} GROUP BY month"
+        )
         order = "month DESC"
     else:
         return lines_of(database, chosen)

@@ -112,7 +112,8 @@ def totals(database: DuckDBPyConnection, *by: Grouping, of: PaymentFilter = EVER
     names = [grouping.replace("-", "_") for grouping in by]
     columns = ["month" if name in _PERIODS else "payee_class" if name in _CLASSES else name for name in names]
     roll_up = roll_up_for(of, *columns)
-    chosen, lines = (rows_in(roll_up, of), "sum(payments)::BIGINT") if roll_up else (lines_of(database, of), "count(*)")
+    chosen = rows_in(database, roll_up, of) if roll_up else lines_of(database, of)
+    lines = "sum(payments)::BIGINT" if roll_up else "count(*)"
     if "payee_class" in columns and not (roll_up and "payee_class" in roll_up.names):
         chosen = f"FROM ({chosen}) {JOIN_CLASSES}"
     groups = "".join(f"{(_PERIODS | _CLASSES).get(name, name)} AS {name}, " for name in names)

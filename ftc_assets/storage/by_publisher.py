@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from duckdb import DuckDBPyConnection
 
 from ftc_assets.schema.table import Table
-from ftc_assets.storage.database import literal, literal_list, parquet_rows, unglobbed
+from ftc_assets.storage.database import literal_list, parquet_rows, unglobbed
 from ftc_assets.storage.manifest import Manifest
 from ftc_assets.storage.screening import Screen
 from ftc_assets.storage.store import Store
@@ -16,9 +16,9 @@ MOST_FILES_OPENED = 100
 def offer_by_publisher(
     database: DuckDBPyConnection, store: Store, manifest: Manifest, tables: Iterable[Table], screen: Screen | None
 ) -> None:
-    """For each bulk table of many publishers: a list of its files, and a macro that shows any as its view would."""
+    """For each large table of many publishers: a list of its files, and a macro that shows any as its view would."""
     for table in tables:
-        files = manifest.files_of(table) if table.bulk and not table.query else []
+        files = manifest.files_of(table) if (table.bulk or table.split_by) and not table.query else []
         if len(files) > MOST_FILES_OPENED and all(file.publisher for file in files):
             publishers = literal_list(file.publisher or "" for file in files)
             paths = literal_list(unglobbed(store.local(file.key)) for file in files)
@@ -30,7 +30,7 @@ def offer_by_publisher(
 
 
 def rows_of_publisher(database: DuckDBPyConnection, table: Table, publisher: str) -> str:
-    return rows_within(database, table, f"SELECT {literal(publisher)}")
+    return rows_within(database, table, f"SELECT {literal_list([publisher])}")
 
 
 def rows_within(database: DuckDBPyConnection, table: Table, publishers: str) -> str:

@@ -55,7 +55,7 @@ LAYOUTS: dict[Table, CopyPlan] = {
     spending.SPENDING_FILE: CopyPlan(),
     payment_totals.MONTH_TOTAL: CopyPlan(),
     payment_totals.DAY_TOTAL: CopyPlan(order="month DESC"),
-    payment_totals.SUPPLIER_TOTAL: CopyPlan(),
+    payment_totals.SUPPLIER_TOTAL: CopyPlan(order="supplier"),
     payment_totals.SUPPLIER_MONTH_TOTAL: CopyPlan(order="supplier"),
     payment_totals.NAME_TOTAL: CopyPlan(),
     payment_totals.CLASS_TOTAL: CopyPlan(),

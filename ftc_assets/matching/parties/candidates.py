@@ -25,7 +25,7 @@ from ftc_assets.storage.draft import Draft
 from ftc_assets.storage.manifest import fingerprint
 from ftc_assets.wording import counted
 
-_SEARCHES_IN_A_SHARE = 4000
+_SEARCHES_IN_A_SHARE = 8000
 _DIGESTS_FOR_A_SEARCH = 15
 """So many digests of evidence cost as much as one search."""
 _LARGEST_SHARE = 100_000

@@ -5,7 +5,6 @@ from collections import Counter
 from ftc_assets.pipeline.step import Run
 from ftc_assets.schema.payment_totals import MONTH_TOTAL
 from ftc_assets.schema.spending import SPENDING_COVERAGE, SPENDING_PUBLISHER
-from ftc_assets.storage.database import stored_rows
 from ftc_assets.storage.draft import Draft
 from ftc_assets.wording import counted
 
@@ -30,7 +29,7 @@ _COVERAGE = """
             ) FILTER (outcome IN ('payments', 'duplicate')) AS least_share
         FROM file_months GROUP BY ALL
     ), paid AS (
-        SELECT publisher, month, sum(payments)::BIGINT AS payments FROM payment_month_total GROUP BY ALL
+        SELECT publisher, month, sum(payments)::BIGINT AS payments FROM {totals} GROUP BY ALL
     ), months AS (
         SELECT *, median(payments) FILTER (least_share IS NOT NULL) OVER nearby AS usual
         FROM every_month LEFT JOIN covered USING (publisher, month) LEFT JOIN paid USING (publisher, month)
@@ -61,16 +60,15 @@ _MOST_NAMES = 5
 def build_coverage(run: Run) -> Draft | None:
     # `ftc status` imports this module for the summary alone.
     from ftc_assets.pipeline.revision import TOUCHED, Revision
+    from ftc_assets.storage.by_publisher import rows_within
 
     if not run.manifest.files_of(SPENDING_PUBLISHER):
         return None
-    database, totals = run.connect(), run.manifest.files_of(MONTH_TOTAL)
+    database, totals = run.connect(), MONTH_TOTAL.name
     if (revision := Revision(run, database)).is_partial:
         revision.touch("FROM changed_payment_month_total UNION ALL FROM changed_spending_file")
-        touched = {None, *(publisher for (publisher,) in database.sql(TOUCHED).fetchall())}
-        rows = stored_rows(run.store, MONTH_TOTAL, [file for file in totals if file.publisher in touched])
-        database.execute(f"CREATE OR REPLACE VIEW payment_month_total AS {rows}")
-    revision.save(SPENDING_COVERAGE, _COVERAGE.format(touched=revision.among("publisher")))
+        totals = rows_within(database, MONTH_TOTAL, TOUCHED)
+    revision.save(SPENDING_COVERAGE, _COVERAGE.format(touched=revision.among("publisher"), totals=totals))
     coverage = revision.saved(SPENDING_COVERAGE)
     files, months = (
         Counter(dict(database.sql(f"SELECT {column}, count(*) FROM ({rows}) GROUP BY ALL").fetchall()))
