@@ -8,26 +8,36 @@ from duckdb import DuckDBPyConnection
 
 from ftc_assets.errors import FtcError
 from ftc_assets.queries import spending
+from ftc_assets.queries.lines import rows_with
 from ftc_assets.queries.listing import RowList
 from ftc_assets.reading.typed_criteria import DaySpan, typed_year
 from ftc_assets.schema.groups import BODY_GROUP
-from ftc_assets.schema.matching import PARTY_MATCH
+from ftc_assets.schema.matching import PARTY_CLUSTER
+from ftc_assets.schema.payees import flow_of
 from ftc_assets.storage.database import records
 from ftc_assets.wording import counted
 
-COMPARISON_TABLES = (*spending.SPENDING_TABLES, PARTY_MATCH, BODY_GROUP)
+COMPARISON_TABLES = (*spending.SPENDING_TABLES, PARTY_CLUSTER, BODY_GROUP)
 """The tables that these queries read."""
 
 Compared = Literal["supplier", "publisher", "group"]
 
-_SPELLINGS = "LEFT JOIN (SELECT party AS supplier, cluster FROM party_match WHERE role = 'supplier') USING (supplier)"
+_PAYEES = """
+    LEFT JOIN (
+        SELECT
+            supplier, payee_class, if(is_matched, match_id, NULL) AS match_id,
+            if(is_matched, match_name, NULL) AS match_name
+        FROM (SELECT *, match_status = 'matched' AS is_matched FROM supplier_match SEMI JOIN paid USING (supplier))
+    ) USING (supplier)
+    LEFT JOIN (SELECT party AS supplier, cluster FROM party_cluster) USING (supplier)
+"""
 _ID_NAME_AND_JOINS = {
-    "supplier": ("match_id", "coalesce(match_name, cluster, supplier)", _SPELLINGS),
-    "publisher": ("publisher", "publisher_name", ""),
+    "supplier": ("match_id", "coalesce(match_name, cluster, supplier)", _PAYEES),
+    "publisher": ("publisher", "spending_publisher.name", "LEFT JOIN spending_publisher USING (publisher)"),
     "group": (
         "coalesce(group_id, match_id)",
         "coalesce(group_name, match_name, cluster, supplier)",
-        f"{_SPELLINGS} LEFT JOIN (SELECT id AS match_id, group_id, group_name FROM body_group) USING (match_id)",
+        f"{_PAYEES} LEFT JOIN (SELECT id AS match_id, group_id, group_name FROM body_group) USING (match_id)",
     ),
 }
 _MOST_NAMES_TOLD = 5
@@ -65,30 +75,29 @@ class Comparison:
         `change_in_transfers` is the part of `change` that went to public bodies and Exchequer accounts.
         """
         span = replace(self.chosen.criteria, first=self.before.first, last=self.after.last)
-        parties: list[spending.Grouping] = ["publisher"] if by == "publisher" else ["publisher", "supplier"]
-        paid = spending.totals(self.database, *parties, "flow", "month", of=replace(self.chosen, criteria=span))
+        parties = ("publisher", "payee_class") if by == "publisher" else ("supplier",)
+        rows, _ = rows_with(self.database, replace(self.chosen, criteria=span), "publisher", "month", *parties)
         org_id, name, joins = _ID_NAME_AND_JOINS[by]
+        is_after = f"month > DATE '{self.before.last}'"
         return RowList(
             self.database,
             f"""
-            SELECT
-                * EXCLUDE (change_in_transfers), after - before AS change,
-                if(before > 0, round(100 * (after - before) / before, 1), NULL) AS percent, change_in_transfers
-            FROM (
+            WITH paid AS MATERIALIZED (
                 SELECT
-                    {org_id} AS id, min({name}) AS name, currency,
-                    coalesce(sum(amount) FILTER (NOT is_after), 0) AS before,
-                    coalesce(sum(amount) FILTER (is_after), 0) AS after,
-                    coalesce(sum(if(is_after, amount, -amount)) FILTER (flow = 'transfer'), 0) AS change_in_transfers
-                FROM (SELECT *, month > DATE '{self.before.last}' AS is_after FROM ({paid.unordered}))
+                    {", ".join(parties)}, currency,
+                    sum(if({is_after}, 0, amount)) AS earlier, sum(if({is_after}, amount, 0)) AS later
+                FROM ({rows})
                 SEMI JOIN (SELECT publisher, unnest(months) AS month FROM ({self._months}) WHERE in_both)
                     USING (publisher, month)
-                {joins}
-                GROUP BY {org_id}, if({org_id} IS NULL, {name}, NULL), currency
+                GROUP BY ALL
             )
+            SELECT
+                {org_id} AS id, min({name}) AS name, currency, sum(earlier) AS before, sum(later) AS after,
+                after - before AS change, if(before > 0, round(100 * change / before, 1), NULL) AS percent,
+                sum(if({flow_of("payee_class")} = 'transfer', later - earlier, 0)) AS change_in_transfers
+            FROM paid {joins} GROUP BY {org_id}, if({org_id} IS NULL, {name}, NULL), currency
             """,
             "currency <> 'GBP', currency, abs(change) DESC, name, id",
-            paid.parameters,
         )
 
     def notes(self) -> Iterator[str]:

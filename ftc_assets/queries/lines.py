@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from duckdb import DuckDBPyConnection
 
 from ftc_assets.queries.criteria import has_words
-from ftc_assets.schema.payees import flow_of
+from ftc_assets.schema.payees import JOIN_CLASSES, flow_of
 from ftc_assets.schema.payment_totals import (
     DAY_TOTAL,
     ROLL_UPS,
@@ -57,7 +57,16 @@ def roll_up_for(chosen: "PaymentFilter", *columns: str) -> Table | None:
     return next((table for table, wanted in choices if wanted <= set(table.names)), None)
 
 
-def rows_in(database: DuckDBPyConnection, roll_up: Table, chosen: "PaymentFilter") -> str:
+def rows_with(database: DuckDBPyConnection, chosen: "PaymentFilter", *columns: str) -> tuple[str, str]:
+    """SQL for the chosen payments, in the fewest rows that have the columns, and for the number of lines in some."""
+    roll_up = roll_up_for(chosen, *columns)
+    rows = _rows_in(database, roll_up, chosen) if roll_up else lines_of(database, chosen)
+    if "payee_class" in columns and not (roll_up and "payee_class" in roll_up.names):
+        rows = f"FROM ({rows}) {JOIN_CLASSES}"
+    return rows, "sum(payments)::BIGINT" if roll_up else "count(*)"
+
+
+def _rows_in(database: DuckDBPyConnection, roll_up: Table, chosen: "PaymentFilter") -> str:
     rows = roll_up.name
     if chosen.publisher is not None and roll_up in ROLL_UPS:
         rows = rows_of_publisher(database, roll_up, chosen.publisher)
@@ -79,12 +88,11 @@ def lines_of(database: DuckDBPyConnection, chosen: "PaymentFilter") -> str:
 def first_lines(database: DuckDBPyConnection, chosen: "PaymentFilter", count: int | None) -> str:
     """SQL for at least the first of the lines, by latest month, latest date and file. A roll-up says where they are."""
     if count and (roll_up := roll_up_for(chosen, "date")):
-        groups = f"SELECT payments, month, [publisher], file_id {rows_in(database, roll_up, chosen)}"
+        groups = f"SELECT payments, month, [publisher], file_id {_rows_in(database, roll_up, chosen)}"
         order = "month DESC, date DESC, file_id"
     elif count and (roll_up := roll_up_for(chosen, "month")):
-        groups = (
-            f"SELECT sum(payments), month, list(DISTINCT publisher) {rows_in(database, roll_up, chosen)} GROUP BY month"
-        )
+        rows = _rows_in(database, roll_up, chosen)
+        groups = f"SELECT sum(payments), month, list(DISTINCT publisher) {rows} GROUP BY month"
         order = "month DESC"
     else:
         return lines_of(database, chosen)

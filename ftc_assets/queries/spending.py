@@ -10,7 +10,7 @@ from duckdb import DuckDBPyConnection
 
 from ftc_assets.errors import FtcError
 from ftc_assets.queries.criteria import NO_CRITERIA, PERIODS, Criteria
-from ftc_assets.queries.lines import first_lines, lines_of, roll_up_for, rows_in
+from ftc_assets.queries.lines import first_lines, lines_of, rows_with
 from ftc_assets.queries.listing import RowList
 from ftc_assets.schema import payment_totals
 from ftc_assets.schema.linkage import LINKED_ORGANISATION
@@ -111,11 +111,7 @@ def totals(database: DuckDBPyConnection, *by: Grouping, of: PaymentFilter = EVER
     """
     names = [grouping.replace("-", "_") for grouping in by]
     columns = ["month" if name in _PERIODS else "payee_class" if name in _CLASSES else name for name in names]
-    roll_up = roll_up_for(of, *columns)
-    chosen = rows_in(database, roll_up, of) if roll_up else lines_of(database, of)
-    lines = "sum(payments)::BIGINT" if roll_up else "count(*)"
-    if "payee_class" in columns and not (roll_up and "payee_class" in roll_up.names):
-        chosen = f"FROM ({chosen}) {JOIN_CLASSES}"
+    chosen, lines = rows_with(database, of, *columns)
     groups = "".join(f"{(_PERIODS | _CLASSES).get(name, name)} AS {name}, " for name in names)
     periods, parties = [name for name in names if name in _PERIODS], [name for name in names if name not in _PERIODS]
     return RowList(
