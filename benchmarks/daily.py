@@ -182,7 +182,7 @@ def main() -> None:
             report("bringing the copy up to date", ftc(home, *RUN))
         else:
             store_at(home).manifest_file.change(forget_all_but_files)
-            report("the first build", first := ftc(home, *RUN))
+            everything.report_run("the first build", first := ftc(home, *RUN))
         everything.describe(home)
         if not options.without_site:
             print(f"{'ftc serve, until it is at full speed':<55}{(started := cpu_until_full_speed(home)):7.2f} CPU s")

@@ -64,7 +64,8 @@ class Ftc:
 
     def sql(self, query, **parameters):
         """Only the tables that it names are opened, as opening them all costs more than most tests do."""
-        named = [catalogue.TABLES[word] for word in re.findall(r"\w+", query) if word in catalogue.TABLES]
+        words = set(re.findall(r"\w+", query))
+        named = [one for table in catalogue.TABLES.values() for one in {table, *table.stored_as} if one.name in words]
         with self.environment(), connect(self.store, named, include_personal=True) as database:
             return records(database, query, **parameters)
 
