@@ -6,13 +6,15 @@ from dataclasses import replace
 from datetime import date
 from functools import partial
 from hashlib import sha256
-from itertools import repeat
+from itertools import chain, repeat
 from typing import NamedTuple
 
 from rapidfuzz import fuzz
 
+from ftc_assets.ids import possible_ids
 from ftc_assets.ingestion.collection.sharing import on_every_core
 from ftc_assets.matching.matcher.answers import CANDIDATES_SHOWN, REVIEW_FROM, Answer, Candidate, Matcher, Query
+from ftc_assets.matching.matcher.evidence import Footprint, id_triggers
 from ftc_assets.matching.matcher.names import normalise
 
 Cells = Sequence[object]
@@ -52,13 +54,20 @@ def answer_rows(matcher: Matcher, rows: Iterable[Row], limit: int = 1, look_up_i
     return {row: _with_ids(row, bodies, by_name.get(row, Answer())) for row, bodies in given.items()}
 
 
-def evidence_for(matcher: Matcher, rows: Iterable[Row]) -> dict[Row, str]:
-    """A digest of all that each row's answer draws from the index, if names are not looked up as ids."""
+def evidence_for(matcher: Matcher, rows: Iterable[Row]) -> dict[Row, Footprint]:
+    """That of all that each row's answer draws from the index, if names are not looked up as ids."""
     given, unsettled = _questions(matcher, rows)
     searched = dict(zip(unsettled, matcher.evidence(list(unsettled.values())), strict=True))
-    return {
-        row: sha256(repr(bodies).encode() + searched.get(row, b"")).hexdigest()[:24] for row, bodies in given.items()
-    }
+    meant = {typed: [typed.strip(), *possible_ids(typed)] for typed in {typed for row in given for typed in row.ids}}
+    ids = list(chain.from_iterable(meant.values()))
+    trigger_of = dict(zip(ids, id_triggers(ids), strict=True))
+
+    def footprint(row: Row) -> Footprint:
+        by_id = Footprint(repr(given[row]).encode(), [trigger_of[one] for typed in row.ids for one in meant[typed]])
+        read, triggers = Footprint.joined([by_id, searched[row]] if row in searched else [by_id])
+        return Footprint(sha256(read).digest()[:12], triggers)
+
+    return {row: footprint(row) for row in given}
 
 
 def _questions(matcher: Matcher, rows: Iterable[Row]) -> tuple[dict[Row, list[Candidate]], dict[Row, Query]]:

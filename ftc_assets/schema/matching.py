@@ -102,6 +102,7 @@ PARTY_CANDIDATE = Table(
         Column("reason", TEXT, "The evidence, in words; for a first candidate under 0.2, why there is no match"),
         Column("basis", TEXT, "Digest of the question, the index of companies and the model"),
         Column("evidence", TEXT, "Digest of what was read from the other names. It is asked again if either changes"),
+        Column("triggers", pa.list_(pa.int32()), "Digests of its keys. Only a change with one can alter the evidence"),
         Column("links", pa.list_(INTEGER), "If it is unmatched, digests that it shares with its other spellings"),
     ),
     key=("role", "party", "rank"),

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ftc_assets.matching.matcher import index, writer
-from ftc_assets.matching.matcher.evidence import Evidence
+from ftc_assets.matching.matcher.evidence import Evidence, id_triggers, triggers_of_change
 from ftc_assets.matching.matcher.index import NameIndex, Search
 from ftc_assets.matching.parties import name_index
 from ftc_assets.pipeline.attempt import run_step
@@ -55,6 +55,31 @@ def test_a_segment_of_changes_gives_the_results_and_evidence_of_a_rebuild(tmp_pa
     patched = lowest, middle, built("changes", changes, lowest, middle)
     with mock.patch.multiple(index, _ROWS_READ=read, _FOUND=3):
         assert outcome(*patched) == outcome(lowest, built("whole", own | changes, lowest))
+
+
+@settings(max_examples=60, derandomize=True, deadline=None)
+@given(registers, registers, st.sampled_from(IDS), details | st.none(), st.sampled_from([1, 3, 6, 3000]))
+def test_a_change_alters_only_the_evidence_that_has_one_of_its_triggers(tmp_path_factory, base, own, key, new, read):
+    folder = Path(mkdtemp(dir=tmp_path_factory.getbasetemp()))
+
+    def rows(records):
+        return pa.Table.from_pylist([{"id": one, **each} for one, each in records if each], writer.RECORD.arrow)
+
+    def opened(name, records, *beneath):
+        writer.build_index([rows(sorted(records.items()))], folder / name, beneath)
+        found = NameIndex(folder / name, beneath)
+        found.rough_size = 64
+        return found
+
+    lowest = opened("base", base)
+    before, after = opened("before", own, folder / "base"), opened("after", own | {key: new}, folder / "base")
+    with mock.patch.object(index, "_ROWS_READ", read):
+        triggers = set(triggers_of_change(after, lowest, rows([(key, own.get(key)), (key, new)])))
+        for old, now in zip(Evidence(before).of(SEARCHES), Evidence(after).of(SEARCHES), strict=True):
+            assert old == now or not triggers.isdisjoint(old.triggers)
+        (stranger,) = Evidence(before).of([Search("ZEBRA QUARRY", "", ())])
+    assert triggers.isdisjoint(stranger.triggers)
+    assert [one in triggers for one in id_triggers(IDS)] == [one == key and bool(new or key in own) for one in IDS]
 
 
 def test_only_a_change_that_could_reach_a_searchs_results_changes_its_evidence(tmp_path):

@@ -8,10 +8,12 @@ from enum import StrEnum
 from itertools import islice
 from pathlib import Path
 
+import pyarrow as pa
+
 from ftc_assets.ids import is_only_an_id, possible_ids
 from ftc_assets.matching.matcher.candidates import Query, find_comparisons, searches_for
 from ftc_assets.matching.matcher.doubts import Sceptic
-from ftc_assets.matching.matcher.evidence import Evidence
+from ftc_assets.matching.matcher.evidence import Evidence, Footprint, triggers_of_change
 from ftc_assets.matching.matcher.features import NameComparison
 from ftc_assets.matching.matcher.index import CLOSED, PUBLIC, TYPE_SEPARATOR, Entry, NameIndex
 from ftc_assets.matching.matcher.model import Model, shipped_model
@@ -113,15 +115,24 @@ class Matcher:
         batches = (queries[start : start + _BATCH] for start in range(0, len(queries), _BATCH))
         return [answer for batch in batches for answer in self._match_batch(batch, limit, look_up_ids)]
 
-    def evidence(self, queries: Sequence[Query]) -> list[bytes]:
-        """For each query, a digest of all that `match` would read from the index if it looked up no ids."""
-        evidence, digests = Evidence(self._index), list[bytes]()
+    def evidence(self, queries: Sequence[Query]) -> list[Footprint]:
+        """For each query, that of all that `match` would read from the index if it looked up no ids."""
+        evidence, footprints = Evidence(self._index), list[Footprint]()
         for start in range(0, len(queries), _BATCH):
             batch = queries[start : start + _BATCH]
             asked = [searches_for(query, readings(query.name)) for query in batch]
             found = iter(evidence.of([search for searches in asked for search in searches]))
-            digests += [b"".join(islice(found, len(searches))) for searches in asked]
-        return digests
+            footprints += [Footprint.joined(list(islice(found, len(searches)))) for searches in asked]
+        return footprints
+
+    @property
+    def rough_size(self) -> int:
+        """The number of names, as it bears on every search's weights."""
+        return self._index.rough_size
+
+    def triggers_of(self, changed: pa.Table) -> list[int]:
+        """Those of the rows of `indexed_record` that came or went. Footprints with none of them are as they were."""
+        return triggers_of_change(self._index, NameIndex(self._index.segments[0].path), changed)
 
     def body(self, org_id: str) -> Candidate | None:
         """The body that has exactly this id."""

@@ -1,18 +1,35 @@
 """Digests of all that searches would read from an index. While a query's stays the same, so does its answer.
 
-Working one out reads no entry and compares no names, so it costs a fraction of the answer.
+Working one out reads no entry and compares no names, so it costs a fraction of the answer. Each comes with triggers,
+which are short forms of its keys. While the index's `rough_size` stands, only a change that has one can alter it.
 """
 
 import hashlib
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
-from ftc_assets.matching.matcher.index import LEAST_SHARE, NameIndex, Search, SearchPlan, rows_of
-from ftc_assets.matching.matcher.keys import Hashes, mix
+from ftc_assets.matching.matcher.batches import entries_of, file_batch, postings_of
+from ftc_assets.matching.matcher.index import LEAST_SHARE, NameIndex, Search, SearchPlan, id_label, rows_of
+from ftc_assets.matching.matcher.keys import ROW_BITS, Hashes, mix, whole_keys
 
 _MOST_NAMESAKES = 200
 _NOT_COUNTED = 1
+_ANY_CHANGE = 0
+"""The trigger of a search that reads a common key. A change has no trigger for those, or it would reach most names."""
+
+
+class Footprint(NamedTuple):
+    """What an answer rests on."""
+
+    digest: bytes
+    triggers: list[int]
+
+    @classmethod
+    def joined(cls, parts: Sequence["Footprint"]) -> "Footprint":
+        return cls(b"".join(part.digest for part in parts), sorted({one for part in parts for one in part.triggers}))
 
 
 class Evidence:
@@ -24,7 +41,7 @@ class Evidence:
         entries = np.concatenate([mix(np.arange(1, len(base.sizes) + 1, dtype=np.uint64)), *(s.digests for s in above)])
         self._sums = [_running_sums(entries[rows_of(postings)]) for postings in index.lists[1:]]
 
-    def of(self, searches: Sequence[Search]) -> list[bytes]:
+    def of(self, searches: Sequence[Search]) -> list[Footprint]:
         """For each search: its keys in order, the weight of each, and the entries that are filed under each."""
         if not searches:
             return []
@@ -35,7 +52,13 @@ class Evidence:
             entries += filed if self._index.signs[number] > 0 else -filed
         entries[self._too_weak(searches, plan)] = _NOT_COUNTED
         read = np.column_stack([plan.keys, plan.weights[:, 0].view(np.uint64), entries])
-        return [hashlib.sha256(read[chosen].tobytes()).digest() for chosen in plan.chosen]
+        found = [Footprint(hashlib.sha256(read[chosen].tobytes()).digest(), []) for chosen in plan.chosen]
+        for owner, trigger in zip(plan.owners.tolist(), _triggers(plan.keys), strict=True):
+            found[owner].triggers.append(trigger)
+        firsts = np.concatenate([chosen[:1] for chosen in plan.chosen])
+        for owner in plan.owners[firsts[self._index.are_common(plan.keys[firsts])]].tolist():
+            found[owner].triggers.append(_ANY_CHANGE)
+        return found
 
     def _too_weak(self, searches: Sequence[Search], plan: SearchPlan) -> list[int]:
         """The commonest keys of each search, for as long as an entry that had no others would be too far from the best.
@@ -53,6 +76,26 @@ class Evidence:
                 while (room := room - weights[chosen[-1]]) > 0:
                     weak.append(chosen.pop())
         return weak
+
+
+def id_triggers(ids: Sequence[str]) -> list[int]:
+    """The trigger of looking up each id."""
+    return _triggers(whole_keys(list(map(id_label, ids))))
+
+
+def triggers_of_change(index: NameIndex, base: NameIndex, records: pa.Table) -> list[int]:
+    """Those of the records that came or went above the base, and of the base's own that they hide or uncover."""
+    if not len(records):
+        return []
+    ids = records["id"].to_pylist()
+    filed = [file_batch((), records.combine_chunks()).postings, postings_of(entries_of(base, set(ids)))]
+    keys, changes = np.unique(np.concatenate(filed) >> ROW_BITS << ROW_BITS, return_counts=True)
+    return [_ANY_CHANGE, *_triggers(keys[~index.are_common(keys, less=changes)]), *id_triggers(ids)]
+
+
+def _triggers(keys: Hashes) -> list[int]:
+    short: list[int] = (keys >> np.uint64(33)).tolist()
+    return short
 
 
 def _running_sums(values: Hashes) -> Hashes:

@@ -88,6 +88,8 @@ class SearchPlan(NamedTuple):
     """The keys of some searches. `starts`, `counts` and `weights` have a column for each list of postings."""
 
     keys: Hashes
+    owners: Positions
+    """The search that has each key."""
     starts: Positions
     counts: Positions
     weights: NDArray[np.float64]
@@ -110,6 +112,7 @@ class Segment:
     """One file."""
 
     def __init__(self, path: Path, first_row: int) -> None:
+        self.path = path
         with path.open("rb") as file:
             self.text = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
         summary = json.loads(self.text[self.text.rfind(b"\n") :])
@@ -151,7 +154,7 @@ class NameIndex:
         self.signs = np.array([1] * len(self.segments) + [-1] * len(above))
         self._first_rows = [segment.first_row for segment in self.segments]
         ignored_bits = max(self.top.names.bit_length() - _SIZE_BITS, 0)
-        self._rough_size = self.top.names >> ignored_bits << ignored_bits
+        self.rough_size = self.top.names >> ignored_bits << ignored_bits
 
     def with_id(self, record_id: str) -> Entry | None:
         return next(iter(self.with_ids([record_id]).values()), None)
@@ -187,9 +190,9 @@ class NameIndex:
         owners = np.concatenate([owners, np.repeat(np.arange(len(searches)), label_counts)])
         starts, counts = self._ranges(keys)
         uses = counts @ self.signs
-        rarities = np.log1p(self._rough_size / _roughly(np.maximum(uses, 1)))
+        rarities = np.log1p(self.rough_size / _roughly(np.maximum(uses, 1)))
         # A common phrase has many keys, and together they must not outvote one rare word.
-        weights = rarities**2 / np.log1p(max(self._rough_size, 1)) + bonuses
+        weights = rarities**2 / np.log1p(max(self.rough_size, 1)) + bonuses
         weights[np.flatnonzero(is_word)] *= 2
         order = np.lexsort((uses, -bonuses, owners))
         order = order[uses[order] > 0]
@@ -199,7 +202,12 @@ class NameIndex:
         counts[:, 0] = np.where(uses > _ROWS_READ, np.minimum(counts[:, 0], _ROWS_READ), counts[:, 0])
         parts = np.split(order, np.searchsorted(owners[order], np.arange(1, len(searches))))
         affordable = [part[np.cumsum(costs[part]) <= _ROWS_READ] for part in parts]
-        return SearchPlan(keys, starts, counts, weights, is_own, bonuses > 0, affordable)
+        return SearchPlan(keys, owners, starts, counts, weights, is_own, bonuses > 0, affordable)
+
+    def are_common(self, keys: Hashes, less: Positions | int = 0) -> NDArray[np.bool_]:
+        """Whether each key, even with some uses fewer, is one that a search can afford only if it reads no other."""
+        uses: Positions = self._ranges(keys)[1] @ self.signs
+        return uses - less > _ROWS_READ
 
     def entries_under(self, starts: list[int], counts: list[int]) -> Iterator[Entry]:
         """Those of one key, given its row of a plan."""

@@ -12,14 +12,16 @@ from duckdb import DuckDBPyConnection
 
 from ftc_assets.ingestion.collection.sharing import on_every_core
 from ftc_assets.matching.matcher.answers import CANDIDATES_SHOWN, Answer, Matcher, MatchStatus
+from ftc_assets.matching.matcher.evidence import Footprint
 from ftc_assets.matching.matcher.spellings import links
 from ftc_assets.matching.parties.clusters import save_clusters
 from ftc_assets.matching.rows import Row, answer_rows, evidence_for, stated_ids
 from ftc_assets.matching.stored import INDEX_STEP, failed_registers, open_matcher
 from ftc_assets.pipeline.code import code_version
-from ftc_assets.pipeline.revision import Revision
+from ftc_assets.pipeline.revision import TOUCHED, Revision
 from ftc_assets.pipeline.step import Run
 from ftc_assets.schema.matching import PARTY, PARTY_CANDIDATE
+from ftc_assets.schema.name_index import INDEXED_RECORD
 from ftc_assets.storage.database import parquet_rows
 from ftc_assets.storage.draft import Draft
 from ftc_assets.storage.manifest import fingerprint
@@ -30,6 +32,7 @@ _DIGESTS_FOR_A_SEARCH = 15
 """So many digests of evidence cost as much as one search."""
 _LARGEST_SHARE = 100_000
 _ANSWERS_IN_MEMORY = 2000
+_NO_FOOTPRINT = Footprint(b"", [])
 
 # A party that is paid every month is searched for again only once a year.
 _IN_DOUBT = """
@@ -42,6 +45,10 @@ _IN_DOUBT = """
     LEFT JOIN (SELECT role, party, basis, evidence FROM party_candidate WHERE rank = 1 AND NOT $fresh AND {asked})
     USING (role, party, basis)
     WHERE evidence IS NULL OR $names_changed ORDER BY party
+"""
+_TRIGGERED = """
+    SELECT party FROM (SELECT party, unnest(triggers) AS trigger FROM party_candidate)
+    SEMI JOIN changed_trigger USING (trigger)
 """
 _FOUND = """
     FROM answered UNION ALL BY NAME
@@ -57,20 +64,36 @@ def build_candidates(run: Run) -> Draft | None:
         return None
     index, last, database = run.manifest.dataset(INDEX_STEP), run.previous.state, run.connect()
     basis = index.state.get("companies_sha256"), failed_registers(run.manifest), code_version(build_candidates)
-    # An index that was rebuilt with the same names has the same evidence.
-    state = {"judge": fingerprint(*basis), "names_sha256": index.state.get("sha256")}
+    matcher = open_matcher(run.store, run.manifest) if index.files else None
+    state = {
+        "judge": fingerprint(*basis),
+        "scale": fingerprint(index.state.get("companies"), matcher and matcher.rough_size),
+        # An index that was rebuilt with the same names has the same evidence.
+        "names_sha256": index.state.get("sha256"),
+    }
     revision = Revision(run, database, whole=state["judge"] != last.get("judge"))
+    asked = "true"
     if revision.is_partial:
         revision.touch("FROM changed_party")
+        if state["scale"] == last.get("scale"):
+            asked = _within_reach(revision, matcher, database)
     facts = {"judge": state["judge"], "fresh": run.options.fresh, "names_changed": state != last}
-    in_doubt = _IN_DOUBT.format(asked="true" if state != last else revision.among("party"))
-    matcher = open_matcher(run.store, run.manifest) if index.files else None
-    searched = _answer_all(matcher, database.sql(in_doubt, params=facts).to_arrow_table(), database, run.scratch)
+    in_doubt = database.sql(_IN_DOUBT.format(asked=asked), params=facts).to_arrow_table()
+    searched = _answer_all(matcher, in_doubt, database, run.scratch)
     if revision.is_partial:
         revision.touch("SELECT party FROM answered")
     revision.save(PARTY_CANDIDATE, _FOUND.format(touched=revision.among("party")))
     save_clusters(revision, database)
     return revision.draft(f"searched for {counted(searched, 'name')}", state)
+
+
+def _within_reach(revision: Revision, matcher: Matcher | None, database: DuckDBPyConnection) -> str:
+    """SQL for whether a party has changed, or looks up a key of a record that has."""
+    if not (triggers := matcher and matcher.triggers_of(INDEXED_RECORD.conform(revision.changes[INDEXED_RECORD]))):
+        return revision.among("party")
+    database.register("changed_trigger", pa.table({"trigger": pa.array(triggers, pa.int32())}))
+    database.execute(f"CREATE TEMP TABLE within_reach AS {_TRIGGERED} UNION {TOUCHED}")
+    return revision.among("party", "FROM within_reach")
 
 
 def _answer_all(matcher: Matcher | None, parties: pa.Table, database: DuckDBPyConnection, folder: Path) -> int:
@@ -93,9 +116,9 @@ def _answer(matcher: Matcher | None, parties: pa.Table, target: Path) -> int:
     asked = [(party, _question(party)) for party in parties.to_pylist()]
     evidence = evidence_for(matcher, [question for _, question in asked]) if matcher else {}
     pending = [
-        (party | {"evidence": digest}, question)
+        (party | {"evidence": found.digest.hex(), "triggers": found.triggers}, question)
         for party, question in asked
-        if party["evidence"] != (digest := evidence.get(question, ""))
+        if party["evidence"] != (found := evidence.get(question, _NO_FOOTPRINT)).digest.hex()
     ]
     with pq.ParquetWriter(target, PARTY_CANDIDATE.arrow) as writer:
         for start in range(0, len(pending), _ANSWERS_IN_MEMORY):
@@ -119,6 +142,7 @@ def _candidates(matcher: Matcher | None, asked: Sequence[tuple[dict[str, Any], R
         fields = ("id", "name", "type", "postcode", "score", "reason")
         first, *rest = [{name: getattr(one, name) for name in fields} for one in answer.candidates] or [{"score": 0.0}]
         first["reason"] = answer.reason
+        first["triggers"] = party["triggers"]
         first["links"] = None if answer.status is MatchStatus.MATCHED else links(question.name)
         whose = {name: party[name] for name in ("role", "party", "basis", "evidence")}
         yield from (whose | candidate | {"rank": rank} for rank, candidate in enumerate([first, *rest], 1))

@@ -21,6 +21,7 @@ from ftc_assets.pipeline.about import About
 from ftc_assets.pipeline.step import Step
 from ftc_assets.schema import matching as tables
 from ftc_assets.schema.dissolved import DISSOLVED_COMPANY, DISSOLVED_DOWNLOAD, DISSOLVED_LOOKUP
+from ftc_assets.schema.name_index import INDEXED_RECORD
 from ftc_assets.schema.organisations import COMPANY
 from ftc_assets.schema.payment_totals import SUPPLIER_TOTAL
 from ftc_assets.schema.roles import Role
@@ -70,8 +71,8 @@ CANDIDATES = Step(
     "The bodies that each party may be, each with a probability and a reason.",
     candidates.build_candidates,
     _GROUP,
-    reads=(tables.PARTY, INDEX_STEP, tables.PARTY_CANDIDATE),
-    traces={tables.PARTY: ("party",)},
+    reads=(tables.PARTY, INDEX_STEP, INDEXED_RECORD, tables.PARTY_CANDIDATE),
+    traces={tables.PARTY: ("party",), INDEXED_RECORD: tuple(INDEXED_RECORD.names)},
     watches=(INDEX_STEP,),
     writes=(tables.PARTY_CANDIDATE, tables.PARTY_CLUSTER),
     inputs=lambda run: failed_registers(run.manifest),
