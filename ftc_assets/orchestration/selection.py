@@ -66,11 +66,15 @@ class Agenda:
                 self.options.fresh
                 or name in self.manifest.failures
                 or taken.intersection(PARENTS[name])
-                or shown.get(name) != data_version(name, self.manifest)
+                or (shown.get(name) != data_version(name, self.manifest) and not self._is_never_fetched(name))
                 or self._has_work(name)
             ):
                 taken.add(name)
                 yield name
+
+    def _is_never_fetched(self, name: str) -> bool:
+        """Whether it is a download that has stored nothing, as when all files were added, so Dagster cannot show it."""
+        return name in STEPS and STEPS[name].downloads and not self.manifest.dataset(name).version
 
     def _has_work(self, name: str) -> bool:
         if name not in self._rehearsed:

@@ -53,3 +53,12 @@ def test_a_run_with_nothing_to_do_does_not_import_dagster(ftc, publishers):
 
     assert printed.count("using the download of") == 1
     assert "dagster" not in modules
+
+
+@pytest.mark.slow
+def test_a_second_offline_run_of_added_spend_files_does_not_import_dagster(ftc, tmp_path):
+    (file := tmp_path / "april.csv").write_text("Date,Supplier,Amount\n15/04/2026,Acme Ltd,30000.00\n")
+    assert ftc("add", "spending", file, "--publisher", "Fenshire Council").exit_code == 0
+    assert ftc("run", "spending", "--offline").exit_code == 0
+
+    assert "dagster" not in in_a_new_process(ftc, "run spending --offline")[1]
