@@ -74,7 +74,7 @@ def test_a_name_that_is_matched_to_an_nhs_body_is_a_transfer_unless_that_is_a_pr
     relink(ftc)
     pay = [{"role": "supplier", "party": name, "name": name, "ids": []} for name in names.values()]
     ftc.store.update("paid", lambda _: Draft("", tables={PARTY: [pa.Table.from_pylist(pay, PARTY.arrow)]}))
-    with ftc.environment(), mock.patch.object(candidates, "_SEARCHES_IN_A_SHARE", 1):
+    with ftc.environment(), mock.patch.object(candidates, "_PARTIES_IN_A_SHARE", 1):
         assert rebuild([NAME_INDEX, CANDIDATES, MATCHES], Settings.load()) is None
     classes = ftc.column("SELECT payee_class FROM supplier_match WHERE match_status = 'matched' ORDER BY supplier")
     assert classes == ["public_body", "unknown"]

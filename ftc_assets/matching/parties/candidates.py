@@ -27,10 +27,7 @@ from ftc_assets.storage.draft import Draft
 from ftc_assets.storage.manifest import fingerprint
 from ftc_assets.wording import counted
 
-_SEARCHES_IN_A_SHARE = 8000
-_DIGESTS_FOR_A_SEARCH = 15
-"""So many digests of evidence cost as much as one search."""
-_LARGEST_SHARE = 100_000
+_PARTIES_IN_A_SHARE = 8000
 _ANSWERS_IN_MEMORY = 2000
 _NO_FOOTPRINT = Footprint(b"", [])
 
@@ -98,8 +95,7 @@ def _within_reach(revision: Revision, matcher: Matcher | None, database: DuckDBP
 
 def _answer_all(matcher: Matcher | None, parties: pa.Table, database: DuckDBPyConnection, folder: Path) -> int:
     """Makes the view `answered`, on all cores if there is enough to do. Returns the number of parties in it."""
-    work = parties["evidence"].null_count + len(parties) // _DIGESTS_FOR_A_SEARCH
-    count = max(work // _SEARCHES_IN_A_SHARE, -(-len(parties) // _LARGEST_SHARE))
+    count = len(parties) and max(len(parties) // _PARTIES_IN_A_SHARE, 1)
     files = [folder / f"answers-{number}.parquet" for number in range(count)]
     shares = [(parties.take(np.arange(number, len(parties), count)), file) for number, file in enumerate(files)]
     searched = on_every_core(partial(_answer_shares, matcher), shares, 1, "matching names")
