@@ -71,6 +71,6 @@ def measure(home: Path, scratch: Path) -> None:
     report("floor: Python starts with DuckDB", timed("-c", "import duckdb, pyarrow"))
     for label, arguments in command_lines(home, scratch).items():
         report(f"ftc {label}", ftc(home, *arguments))
-    report("ftc add, 9,700 clubs", ftc(home, "add", "casc", *invented(scratch, "casc")))
     report("ftc run, after those decisions", ftc(home, "run", "--offline"))
     report("ftc funding import", ftc(home, "funding", "import", home / "published/data/parquet_data.zip"))
+    report("ftc add, 9,700 clubs", ftc(scratch / "other store", "add", "casc", *invented(scratch, "casc")))
