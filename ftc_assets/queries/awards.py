@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from duckdb import DuckDBPyConnection
 
@@ -43,9 +44,11 @@ class Sought:
             return cls(typed)
         return cls(body.name or body.id, body.ids) if body.records or body.ids[1:] else cls(typed)
 
-    def condition(self, side: AwardSide) -> str:
+    def condition(self, database: DuckDBPyConnection, side: AwardSide) -> str:
         if self.ids:
-            return side.matched_to(f"({literal_list(self.ids)})")
+            ids = f"({literal_list(self.ids)})"
+            names = [name for (name,) in database.execute(side.names(ids)).fetchall()]
+            return side.matched_to(ids, f"({literal_list(names)})") if names else "false"
         if not is_only_an_id(self.name):
             return has_words([side.role.name_column], self.name, whole=True)
         stated = " OR ".join(f"{column} IN ({literal_list(possible_ids(self.name))})" for column in side.role.ids)
@@ -86,10 +89,10 @@ class Awards:
 
     def _of_either_side(self) -> "Awards":
         """Those that the receiver made, if it has made some and received none."""
-        if self.giver or not self.receiver or Awards(self.database, self.kind, self.receiver).exist():
+        if self.giver or not self.receiver or not Awards(self.database, self.kind, giver=self.receiver).exist():
             return self
-        has_made = Awards(self.database, self.kind, giver=self.receiver).exist()
-        return replace(self, receiver=None, giver=self.receiver) if has_made else self
+        has_received = Awards(self.database, self.kind, self.receiver).exist()
+        return self if has_received else replace(self, receiver=None, giver=self.receiver)
 
     def exist(self) -> bool:
         return bool(self.database.execute(f"SELECT 1 {self._chosen} LIMIT 1").fetchall())
@@ -193,13 +196,13 @@ class Awards:
         names = [str(row[0]) for row in self.database.execute(f"{query} ORDER BY 1").fetchmany(_MOST_NAMES_TOLD + 1)]
         return "; ".join([*names[:_MOST_NAMES_TOLD], *["and more"] * (len(names) > _MOST_NAMES_TOLD)])
 
-    @property
+    @cached_property
     def _chosen(self) -> str:
         kind = self.kind
         texts = [kind.title, kind.giver.role.name_column, kind.receiver.role.name_column, *kind.texts]
         conditions = [
-            self.receiver and self.receiver.condition(kind.receiver),
-            self.giver and self.giver.condition(kind.giver),
+            self.receiver and self.receiver.condition(self.database, kind.receiver),
+            self.giver and self.giver.condition(self.database, kind.giver),
             *self.criteria.conditions(texts, kind.date, kind.amount),
             self.year and f"year({kind.date}) = {self.year:d}",
         ]

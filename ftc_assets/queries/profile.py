@@ -1,5 +1,7 @@
 """Everything that is known of one body, as plain data."""
 
+import re
+from collections.abc import Sequence
 from datetime import date
 from typing import Any
 
@@ -13,6 +15,7 @@ from ftc_assets.queries.spending import Payee, PaymentFilter, totals
 from ftc_assets.schema.matching import SUPPLIER_MATCH
 from ftc_assets.schema.organisations import ORGANISATION_HISTORY
 from ftc_assets.schema.payment_totals import SUPPLIER_MONTH_TOTAL
+from ftc_assets.schema.section import PageSection
 from ftc_assets.schema.spending import SPENDING_PUBLISHER
 from ftc_assets.storage.database import literal_list, records
 
@@ -53,15 +56,16 @@ def profile(
 
 
 def _sections(database: DuckDBPyConnection, body: Body) -> dict[str, list[Record]]:
-    ids = f"({literal_list(body.ids)})"
+    def rows(query: str, **lists: Sequence[str]) -> list[Record]:
+        return records(database, re.sub(r"\$(ids|found)\b", lambda name: f"({literal_list(lists[name[1]])})", query))
 
-    def rows(query: str) -> list[Record]:
-        return records(database, query.replace("$ids", ids))
+    def of(section: PageSection) -> list[Record]:
+        if not section.only_if:
+            return rows(section.query, ids=body.ids)
+        found = [str(next(iter(row.values()))) for row in rows(section.only_if, ids=body.ids)]
+        return rows(section.query, ids=body.ids, found=found) if found else []
 
-    return {
-        section.name: rows(section.query) if not section.only_if or rows(f"{section.only_if} LIMIT 1") else []
-        for section in SECTIONS
-    }
+    return {section.name: of(section) for section in SECTIONS}
 
 
 def _as_it_was(database: DuckDBPyConnection, record: Record, day: date) -> Record | None:

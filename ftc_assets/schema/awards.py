@@ -20,18 +20,21 @@ class AwardSide:
     word: str
     """What users call one, in options, parameters and headings."""
     role: Role
-    always_named: bool = False
-    """No party has an id without a name, so lines can be passed over by name, which is far quicker."""
 
-    def matches(self, ids: str) -> str:
-        """SQL for this side's parties that are matched to a body in that SQL list."""
+    def names(self, ids: str) -> str:
+        """SQL for the names, perhaps empty, of this side's parties that are matched to a body in that SQL list."""
+        return f"SELECT DISTINCT coalesce(name, '') {self._matches(ids)}"
+
+    def matched_to(self, ids: str, names: str) -> str:
+        """A condition on the lines: their party on this side is matched to one of those bodies.
+
+        It needs their `names` spelt out in another list, as that passes over the other lines while they are read.
+        """
+        role = self.role
+        return f"(coalesce({role.name_column}, '') IN {names} AND {role.party} IN (SELECT party {self._matches(ids)}))"
+
+    def _matches(self, ids: str) -> str:
         return f"FROM party_match WHERE role = '{self.role.name}' AND match_status = 'matched' AND match_id IN {ids}"
-
-    def matched_to(self, ids: str) -> str:
-        """A condition on the lines: their party on this side is matched to a body in that SQL list."""
-        matched = self.matches(ids)
-        by_name = f"{self.role.name_column} IN (SELECT name {matched}) AND " * self.always_named
-        return f"({by_name}{self.role.party} IN (SELECT party {matched}))"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -86,7 +89,7 @@ class AwardKind:
                 reads=(self.lines, PARTY_MATCH, *payments),
                 query=_BESIDE_PAYMENTS.format(awards=self._by_party(self.receiver, self.giver), word=self.giver.word),
                 note=f"{beside} The two must not be added together. {self.caveat}",
-                only_if=self.receiver.matches("$ids"),
+                only_if=self.receiver.names("$ids"),
                 kind=self,
                 side=self.receiver,
             ),
@@ -96,7 +99,7 @@ class AwardKind:
                 reads=(self.lines, PARTY_MATCH),
                 query=self._by_party(self.giver, self.receiver),
                 note=self.caveat,
-                only_if=self.giver.matches("$ids"),
+                only_if=self.giver.names("$ids"),
                 kind=self,
                 side=self.giver,
             ),
@@ -109,7 +112,7 @@ class AwardKind:
                 SELECT
                     coalesce({role.name}_match_name, {role.name_column}) AS {other.word}, {role.name}_match_id AS id,
                     {self.sums}, min({self.date}) AS first, max({self.date}) AS last
-                FROM (FROM {self.lines.name} WHERE {own.matched_to("$ids")}) {role.join} GROUP BY ALL
+                FROM (FROM {self.lines.name} WHERE {own.matched_to("$ids", "$found")}) {role.join} GROUP BY ALL
             )
             ORDER BY {_LARGEST_FIRST}, 1, id LIMIT {_MOST_PARTIES_ON_A_PAGE}
         """

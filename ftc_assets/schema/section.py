@@ -24,7 +24,10 @@ class PageSection:
     The page shows a lone row as a list of facts, and so too rows of `heading` and one other column.
     """
     only_if: str = ""
-    """A quick query, with `$ids`, that has a row wherever `query` has. It spares a slow one."""
+    """A quick query, with `$ids`, that has a row wherever `query` has. It spares a slow one.
+
+    In `query`, `$found` stands for the list of the texts in its first column.
+    """
     note: str = ""
     """What a reader needs to know of the rows, such as their source."""
     topic: Topic = "other"

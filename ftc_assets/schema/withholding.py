@@ -4,6 +4,8 @@ A table is covered if it has roles, or a column called `supplier` or `party`. Ev
 unless it is known to be harmless, so a new table or column is safe without being declared.
 """
 
+from itertools import combinations
+
 import pyarrow as pa
 
 from ftc_assets.schema.roles import Role
@@ -39,20 +41,29 @@ def naming_roles(table: Table) -> tuple[Role, ...]:
 
 
 def without_persons(table: Table, rows: str) -> str:
-    """The rows, with the withheld ones last. They are kept apart so that a filter on a name still skips row groups."""
+    """The rows, with the withheld ones last.
+
+    Each choice of withheld roles has a branch of its own, so that a filter on a name reaches the files in every one.
+    """
     if not (roles := naming_roles(table)):
         return rows
-    joins = {role: f"JOIN {WITHHELD} AS _{role.name} ON _{role.name}._party = {role.party}" for role in roles}
-    plain = ", ".join(f'{_plain(table, roles, column)} AS "{column.name}"' for column in table.columns)
-    masked = ", ".join(f'{_masked(table, roles, column)} AS "{column.name}"' for column in table.columns)
-    withheld = f"""
-        SELECT {masked} FROM ({rows}) {" ".join(f"LEFT {join}" for join in joins.values())}
-        WHERE {" OR ".join(f"_{role.name}._party IS NOT NULL" for role in roles)}
-    """
+
+    def branch(withheld: tuple[Role, ...]) -> str:
+        values = (_masked(table, withheld, one) if withheld else _plain(table, roles, one) for one in table.columns)
+        columns = ", ".join(f'{value} AS "{name}"' for value, name in zip(values, table.names, strict=True))
+        joins = " ".join(
+            f"{'JOIN' if role in withheld else 'ANTI JOIN'} {WITHHELD} AS _{role.name} "
+            f"ON _{role.name}._party = {role.party}"
+            for role in sorted(roles, key=lambda role: role not in withheld)
+        )
+        return f"SELECT {columns} FROM ({rows}) {joins}"
+
+    choices = (some for count in range(1, len(roles) + 1) for some in combinations(roles, count))
+    masked = " UNION ALL ".join(map(branch, choices))
     if any(role.name_column in table.key for role in roles):
         pooled = ", ".join(f'{_pooled(table, column)} AS "{column.name}"' for column in table.columns)
-        withheld = f"SELECT {pooled} FROM ({withheld}) GROUP BY ALL"
-    return f"SELECT {plain} FROM ({rows}) {' '.join(f'ANTI {join}' for join in joins.values())} UNION ALL {withheld}"
+        masked = f"SELECT {pooled} FROM ({masked}) GROUP BY ALL"
+    return f"{branch(())} UNION ALL {masked}"
 
 
 def without_details(table: Table, rows: str, parties: Table, party_rows: str) -> str:
@@ -78,16 +89,17 @@ def _plain(table: Table, roles: tuple[Role, ...], column: Column) -> str:
     return own
 
 
-def _masked(table: Table, roles: tuple[Role, ...], column: Column) -> str:
-    own = f'"{column.name}"'
+def _masked(table: Table, withheld: tuple[Role, ...], column: Column) -> str:
+    own, roles = f'"{column.name}"', naming_roles(table)
+    empty = f"if(false, {own}, NULL)"
     for role in roles:
         if column.name == role.name_column or (column.name, role.name_column) == ("name", "party"):
-            return f"coalesce(_{role.name}._shown_as, {own})"
+            return f"_{role.name}._shown_as" if role in withheld else own
         if column.name in role.telling_columns:
-            return f"if(_{role.name}._party IS NULL, {own}, NULL)"
+            return empty if role in withheld else own
     if column.name == "payee_class":
-        return f"if(_{roles[0].name}._shown_as = '{WITHHELD_NAME}', 'person', 'withheld')"
-    return _AS_UNMATCHED.get(column.name) or (f"if(false, {own}, NULL)" if _is_detail(table, roles, column) else own)
+        return f"if(_{withheld[0].name}._shown_as = '{WITHHELD_NAME}', 'person', 'withheld')"
+    return _AS_UNMATCHED.get(column.name) or (empty if _is_detail(table, roles, column) else own)
 
 
 def _is_detail(table: Table, roles: tuple[Role, ...], column: Column) -> bool:

@@ -16,7 +16,9 @@ from ftc_assets.schema import funding, groups, linkage, matching, organisations,
 from ftc_assets.schema.table import Table
 from ftc_assets.schema.withholding import naming_roles
 from ftc_assets.sources.classifications.tables import AREA_OF_OPERATION, CLASSIFICATION
+from ftc_assets.sources.contracts.tables import CONTRACT_AWARD, CONTRACT_SUPPLIER
 from ftc_assets.sources.finances.tables import CHARITY_EVENT, CHARITY_POLICY, FINANCE_RETURN
+from ftc_assets.sources.grants.tables import GRANT_LINE
 from ftc_assets.sources.warnings.tables import BODY_WARNING
 from ftc_assets.storage.database import GONE, column_list, connect, literal, parquet_rows, quoted
 from ftc_assets.storage.manifest import Manifest, fingerprint
@@ -39,7 +41,7 @@ class CopyPlan(NamedTuple):
 
 
 _OF_ONE_BODY = (BODY_WARNING, FINANCE_RETURN, CLASSIFICATION, AREA_OF_OPERATION, CHARITY_POLICY, CHARITY_EVENT)
-LAYOUTS: dict[Table, CopyPlan] = {
+COPY_PLANS: dict[Table, CopyPlan] = {
     linkage.LINKED_ORGANISATION: CopyPlan(("org_id",)),
     linkage.ORGANISATION_LINKS: CopyPlan(("organisation_id_a", "organisation_id_b")),
     search.BODY_ENTRY: CopyPlan(("entry",)),
@@ -52,6 +54,7 @@ LAYOUTS: dict[Table, CopyPlan] = {
     organisations.REGISTER_RECORD.earlier: CopyPlan(("id",)),
     organisations.ORGANISATION_PLACE: CopyPlan(("id",)),
     matching.SUPPLIER_MATCH: CopyPlan(("match_id",)),
+    matching.PARTY_MATCH: CopyPlan(("match_id",)),
     spending.SPENDING_FILE: CopyPlan(),
     payment_totals.MONTH_TOTAL: CopyPlan(),
     payment_totals.DAY_TOTAL: CopyPlan(order="month DESC"),
@@ -71,6 +74,7 @@ LAYOUTS: dict[Table, CopyPlan] = {
     organisations.COMPANY: CopyPlan(("id",)),
     groups.GROUP_MEMBER: CopyPlan(("org_id",)),
     groups.OWNERSHIP: CopyPlan(("child_id", "owner_id")),
+    **dict.fromkeys((GRANT_LINE, CONTRACT_SUPPLIER, CONTRACT_AWARD), CopyPlan()),
 }
 
 
@@ -98,19 +102,19 @@ class Copies:
 
     def clear_outdated(self, manifest: Manifest, withheld: object) -> None:
         self._files = {table: file for table, file in self._files.items() if self.has(table, manifest, withheld)}
-        clear_all_but(self._folder, {self._name(table, manifest, withheld) for table in LAYOUTS})
+        clear_all_but(self._folder, {self._name(table, manifest, withheld) for table in COPY_PLANS})
 
     def _write(self, table: Table, manifest: Manifest, file: Path) -> None:
-        layout = LAYOUTS[table]
+        plan = COPY_PLANS[table]
         with connect(
             self._store, [table], manifest, _MEMORY_LIMIT, stale_indexes=True, include_personal=self._include_personal
         ) as self._writer:
             # One thread, so that pages are served meanwhile.
             self._writer.execute(f"SET threads = 1; ATTACH {literal(str(file))} AS copy (ROW_GROUP_SIZE {_GROUP_ROWS})")
-            order = layout.order and f"ORDER BY {layout.order}"
+            order = plan.order and f"ORDER BY {plan.order}"
             rows = self._unpatched(table, manifest) if _takes_patches(table) else f"FROM {table.name}"
             self._writer.execute(f"CREATE TABLE copy.content AS FROM ({rows}) {order}")
-            for column in layout.indexed:
+            for column in plan.indexed:
                 self._writer.execute(f"CREATE INDEX by_{column} ON copy.content ({column})")
 
     def _unpatched(self, table: Table, manifest: Manifest) -> str:
@@ -146,6 +150,7 @@ class Copies:
         """A copy of a table of names is also out of date once other names are withheld."""
         files = manifest.files_of(table, stale_indexes=True)
         keys = [file.key if _takes_patches(table) else file.keys for file in files]
+        keys += [file.keys for file in manifest.files_of(table.parties_in)] if table.parties_in else []
         return f"{table.name}-{fingerprint(self._maker, keys, _has_names(table) and withheld)}"
 
 

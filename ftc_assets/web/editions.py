@@ -22,7 +22,7 @@ from ftc_assets.storage.database import connect
 from ftc_assets.storage.manifest import Manifest
 from ftc_assets.storage.screening import withheld_version
 from ftc_assets.storage.store import Store
-from ftc_assets.web.copies import LAYOUTS, Copies
+from ftc_assets.web.copies import COPY_PLANS, Copies
 from ftc_assets.web.copy_folder import copy_folder
 from ftc_assets.web.summaries import SUMMARIES, Summary
 
@@ -55,7 +55,7 @@ class Edition:
         self._has_cleared = False
         self._uncopied = [
             table
-            for table, plan in LAYOUTS.items()
+            for table, plan in COPY_PLANS.items()
             if manifest.files_of(table, stale_indexes=is_large) and manifest.rows(table) <= plan.most_rows
         ]
         self._summaries: dict[Summary[Any], Any] = {
