@@ -131,4 +131,6 @@ def test_the_store_equals_a_simple_model_no_decision_is_lost_and_disk_use_is_bou
     assert len(list(ftc.home.glob("logs/*"))) <= KEPT + 2
     assert not list(ftc.home.glob("scratch/*"))
     assert set(ftc.store.folder.keys("datasets")) <= ftc.store.manifest().needed_keys()
-    assert max(sizes[DAYS * 3 // 4 :]) < 1.3 * max(sizes[: DAYS // 2])
+    # The versions that are kept for readers and rollbacks take most of the sixty days to fill up.
+    in_use = {key for dataset in ftc.store.manifest().datasets.values() for key in dataset.in_use}
+    assert max(sizes) < 3.5 * sum((ftc.home / key).stat().st_size for key in in_use)
