@@ -1,15 +1,15 @@
 """Shares work that holds Python's lock between this process and some workers."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import partial
 from queue import Empty, SimpleQueue
 from typing import TypeVar
 
 from ftc_assets.errors import FtcError
-from ftc_assets.ingestion.collection.workers import WorkerDiedError, workers
+from ftc_assets.ingestion.collection.workers import Worker, WorkerDiedError, workers
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -37,16 +37,23 @@ def on_every_core(
                 start = waiting.get_nowait()
                 results[start] = do(partial(work, items[start : start + size]))
 
-    with workers(helpers) as team, ThreadPoolExecutor(helpers) as threads:
+    with team_of(helpers, f"A process that was {doing}") as (team, threads):
+        jobs = [threads.submit(take_shares, partial(each.call, seconds=_SECONDS_FOR_A_SHARE)) for each in team]
+        take_shares(lambda share: share())
+        for job in jobs:
+            job.result()
+    return [result for start in starts for result in results[start]]
+
+
+@contextmanager
+def team_of(count: int, who: str) -> Iterator[tuple[Sequence[Worker], ThreadPoolExecutor]]:
+    """Workers, and a thread to wait on each. Any error dismisses them all, and `who` names one that has died."""
+    with workers(count) as team, ThreadPoolExecutor(count) as threads:
         try:
-            jobs = [threads.submit(take_shares, partial(each.call, seconds=_SECONDS_FOR_A_SHARE)) for each in team]
-            take_shares(lambda share: share())
-            for job in jobs:
-                job.result()
+            yield team, threads
         except BaseException as error:
             for each in team:
                 each.dismiss()
             if isinstance(error, WorkerDiedError):
-                raise FtcError(f"A process that was {doing} {error}.") from None
+                raise FtcError(f"{who} {error}.") from None
             raise
-    return [result for start in starts for result in results[start]]

@@ -8,7 +8,7 @@ Above it are the organisations, and the companies that are linked, dissolved or 
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from functools import partial
 from itertools import chain, cycle, islice
 from pathlib import Path
@@ -16,8 +16,7 @@ from pathlib import Path
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
-from ftc_assets.errors import FtcError
-from ftc_assets.ingestion.collection.workers import WorkerDiedError, workers
+from ftc_assets.ingestion.collection.sharing import team_of
 from ftc_assets.matching.aliases.tables import BODY_ALIAS
 from ftc_assets.matching.matcher.batches import FiledBatch
 from ftc_assets.matching.matcher.writer import build_index
@@ -94,20 +93,13 @@ def _on_every_core(work: Callable[[pa.Table], FiledBatch], batches: Iterable[pa.
     if count == 1 or len(first) < _BATCHES_WORTH_PROCESSES:
         yield from map(work, chain(first, batches))
         return
-    with workers(count) as team, ThreadPoolExecutor(count) as threads:
+    with team_of(count, "a process that was indexing names") as (team, threads):
         begun: deque[Future[FiledBatch]] = deque()
-        try:
-            for worker, batch in zip(cycle(team), chain(first, batches)):
-                done = [begun.popleft().result()] if len(begun) == count else []
-                begun.append(threads.submit(worker.call, partial(work, batch), _SECONDS_FOR_A_BATCH))
-                yield from done
-            yield from (future.result() for future in begun)
-        except BaseException as error:
-            for worker in team:
-                worker.dismiss()
-            if isinstance(error, WorkerDiedError):
-                raise FtcError(f"a process that was indexing names {error}.") from None
-            raise
+        for worker, batch in zip(cycle(team), chain(first, batches)):
+            done = [begun.popleft().result()] if len(begun) == count else []
+            begun.append(threads.submit(worker.call, partial(work, batch), _SECONDS_FOR_A_BATCH))
+            yield from done
+        yield from (future.result() for future in begun)
 
 
 NAME_INDEX = Step(
