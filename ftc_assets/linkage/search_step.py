@@ -68,7 +68,7 @@ def index_companies(run: Run) -> Draft:
     revision.save(search.COMPANY_ENTRY, f"{search_tables.company_entries()} ORDER BY entry")
     revision.save(search.COMPANY_WORD, words_of(f"({revision.saved(search.COMPANY_ENTRY)})", "0"))
     revision.save(search.COMPANY_TYPE, search_tables.COMPANY_TYPES)
-    return _draft(run, revision, database, search.COMPANY_ENTRY, "companies")
+    return _draft(run, revision, search.COMPANY_ENTRY, "companies")
 
 
 def index_bodies(run: Run) -> Draft:
@@ -89,13 +89,12 @@ def index_bodies(run: Run) -> Draft:
     revision.save(search.BODY_WORD, words_of("body_entry", "standing"), entries)
     companies = f"SELECT {search_tables.company_number('key')} {TOUCHED} WHERE key ^@ 'GB-COH-'"
     revision.save(search.COVERED_COMPANY, search_tables.COVERED_COMPANIES, companies)
-    return _draft(run, revision, database, search.BODY_ENTRY, "bodies")
+    return _draft(run, revision, search.BODY_ENTRY, "bodies")
 
 
-def _draft(run: Run, revision: Revision, database: DuckDBPyConnection, entries: Table, noun: str) -> Draft:
-    ((count,),) = database.execute(f"SELECT count(*) FROM ({revision.saved(entries)})").fetchall()
+def _draft(run: Run, revision: Revision, entries: Table, noun: str) -> Draft:
     state = {INDEXED_VERSION: run.manifest.version_of(*entries.indexes)}
-    return revision.draft(f"the names of {count:,} {noun}", state)
+    return revision.draft(f"the names of {revision.count(entries):,} {noun}", state)
 
 
 BODIES = Step(

@@ -12,10 +12,10 @@ from typing import NamedTuple
 from rapidfuzz import fuzz
 
 from ftc_assets.ids import possible_ids
-from ftc_assets.ingestion.collection.sharing import on_every_core
 from ftc_assets.matching.matcher.answers import CANDIDATES_SHOWN, REVIEW_FROM, Answer, Candidate, Matcher, Query
 from ftc_assets.matching.matcher.evidence import Footprint, id_triggers
 from ftc_assets.matching.matcher.names import normalise
+from ftc_assets.pipeline.cores import in_shares
 
 Cells = Sequence[object]
 
@@ -49,7 +49,7 @@ def answer_rows(matcher: Matcher, rows: Iterable[Row], limit: int = 1, look_up_i
     """Each distinct row's answer. One whose only id bears its name is not searched for."""
     given, unsettled = _questions(matcher, rows)
     match = partial(matcher.match, limit=CANDIDATES_SHOWN if any(given.values()) else limit, look_up_ids=look_up_ids)
-    answers = on_every_core(match, list(unsettled.values()), _WORTH_A_PROCESS, "matching names")
+    answers = in_shares(match, list(unsettled.values()), "matching names", _WORTH_A_PROCESS)
     by_name = dict(zip(unsettled, answers, strict=True))
     return {row: _with_ids(row, bodies, by_name.get(row, Answer())) for row, bodies in given.items()}
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import duckdb
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from ftc_assets.errors import DamageError
 from ftc_assets.pipeline.recall import recalled
@@ -107,6 +108,11 @@ class Revision:
                 [parquet_rows(table, []), patched_rows(table, store.local(piece.file.key), piece.patch)]
             )
         return parquet_rows(table, [piece]) if isinstance(piece, Path) else stored_rows(store, table, [piece])
+
+    def count(self, table: Table) -> int:
+        """The number of the table's rows, as `save` has left them."""
+        piece = self._saved[table]
+        return int(pq.read_metadata(piece).num_rows if isinstance(piece, Path) else piece.rows)
 
     def draft(self, summary: str, state: Mapping[str, object] | None = None) -> Draft:
         """What has been saved, with the step's other tables as they were."""

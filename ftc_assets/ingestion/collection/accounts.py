@@ -17,9 +17,10 @@ from ftc_assets.ingestion.collection.holdings import Holdings
 from ftc_assets.ingestion.collection.parsing import Batch, FileToParse, parse_files
 from ftc_assets.ingestion.collection.record import Record
 from ftc_assets.ingestion.collection.rewriting import Rewrite, RowFile
-from ftc_assets.ingestion.collection.workers import Worker, WorkerDiedError, side_by_side
 from ftc_assets.pipeline.code import code_version
+from ftc_assets.pipeline.cores import side_by_side
 from ftc_assets.pipeline.step import Run
+from ftc_assets.pipeline.workers import Worker, WorkerDiedError
 from ftc_assets.storage.manifest import TableFile, fingerprint
 
 _RECORDS_WORTH_A_WORKER = 100_000
@@ -86,7 +87,7 @@ class Bookkeeping:
         changed.sort(key=lambda share: -share.records)
         worth = min(sum(share.records for share in changed) // _RECORDS_WORTH_A_WORKER, len(changed))
         if worth > 1:
-            side_by_side([share.rewrite for share in changed], worth)
+            list(side_by_side([share.rewrite for share in changed], worth, "writing records"))
         else:
             for share in changed:
                 share.rewrite(None)

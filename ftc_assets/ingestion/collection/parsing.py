@@ -11,7 +11,8 @@ import pyarrow.parquet as pq
 
 from ftc_assets.errors import UnreadableFileError
 from ftc_assets.ingestion.collection.files import FileResult, HeldFile, ParsedFile
-from ftc_assets.ingestion.collection.workers import Worker, WorkerDiedError, side_by_side
+from ftc_assets.pipeline.cores import side_by_side
+from ftc_assets.pipeline.workers import Worker, WorkerDiedError
 from ftc_assets.reading.files import InputFile
 from ftc_assets.schema.table import Table
 
@@ -53,7 +54,7 @@ def parse_alone(parse: Parser, file: InputFile, held: HeldFile | None = None) ->
 def parse_files(parse: Parser, tables: Sequence[Table], files: Sequence[FileToParse], scratch: Path) -> list[Batch]:
     parse_batch = partial(_parse_batch, parse, tables, scratch)
     tasks = [partial(_in_worker, parse=parse_batch, files=group) for group in _grouped(files)]
-    parsed = side_by_side(tasks, sum(file.held.size for file in files) // _BYTES_WORTH_A_WORKER)
+    parsed = side_by_side(tasks, sum(file.held.size for file in files) // _BYTES_WORTH_A_WORKER, "parsing")
     return [batch for batches in parsed for batch in batches]
 
 
@@ -69,7 +70,7 @@ def reduce_files(reduce: Reducer, files: Sequence[InputFile], scratch: Path) -> 
         return target
 
     tasks = [partial(reduced, file) for file in files]
-    return side_by_side(tasks, sum(file.size for file in files) // _BYTES_WORTH_A_WORKER)
+    return list(side_by_side(tasks, sum(file.size for file in files) // _BYTES_WORTH_A_WORKER, "parsing"))
 
 
 def _in_worker(

@@ -75,8 +75,7 @@ def find_aliases(sources: Sequence[tuple[Table, Role]], run: Run) -> Draft | Non
     revision.save(REGISTERED_NAME, _REGISTERED)
     database.execute(f"CREATE VIEW registered AS {revision.saved(REGISTERED_NAME)}")
     revision.save(BODY_ALIAS, _AGREED)
-    ((count,),) = database.execute(f"SELECT count(*) FROM ({revision.saved(BODY_ALIAS)})").fetchall()
-    return revision.draft(f"{count:,} found")
+    return revision.draft(f"{revision.count(BODY_ALIAS):,} found")
 
 
 def _statements(table: Table, role: Role) -> str:

@@ -10,7 +10,6 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from duckdb import DuckDBPyConnection
 
-from ftc_assets.ingestion.collection.sharing import on_every_core
 from ftc_assets.matching.matcher.answers import CANDIDATES_SHOWN, Answer, Matcher, MatchStatus
 from ftc_assets.matching.matcher.evidence import Footprint
 from ftc_assets.matching.matcher.spellings import links
@@ -18,6 +17,7 @@ from ftc_assets.matching.parties.clusters import save_clusters
 from ftc_assets.matching.rows import Row, answer_rows, evidence_for, stated_ids
 from ftc_assets.matching.stored import INDEX_STEP, failed_registers, open_matcher
 from ftc_assets.pipeline.code import code_version
+from ftc_assets.pipeline.cores import on_every_core
 from ftc_assets.pipeline.revision import TOUCHED, Revision
 from ftc_assets.pipeline.step import Run
 from ftc_assets.schema.matching import PARTY, PARTY_CANDIDATE
@@ -98,17 +98,14 @@ def _answer_all(matcher: Matcher | None, parties: pa.Table, database: DuckDBPyCo
     count = len(parties) and max(len(parties) // _PARTIES_IN_A_SHARE, 1)
     files = [folder / f"answers-{number}.parquet" for number in range(count)]
     shares = [(parties.take(np.arange(number, len(parties), count)), file) for number, file in enumerate(files)]
-    searched = on_every_core(partial(_answer_shares, matcher), shares, 1, "matching names")
+    searched = sum(on_every_core(partial(_answer, matcher), shares, "matching names"))
     database.execute(f"CREATE TEMP VIEW answered AS {parquet_rows(PARTY_CANDIDATE, files)}")
-    return sum(searched)
+    return searched
 
 
-def _answer_shares(matcher: Matcher | None, shares: Sequence[tuple[pa.Table, Path]]) -> list[int]:
-    return [_answer(matcher, *share) for share in shares]
-
-
-def _answer(matcher: Matcher | None, parties: pa.Table, target: Path) -> int:
+def _answer(matcher: Matcher | None, share: tuple[pa.Table, Path]) -> int:
     """Writes the candidates of those parties whose evidence has changed, and returns how many parties that is."""
+    parties, target = share
     asked = [(party, _question(party)) for party in parties.to_pylist()]
     evidence = evidence_for(matcher, [question for _, question in asked]) if matcher else {}
     pending = [

@@ -92,6 +92,5 @@ def build_details(run: Run) -> Draft | None:
     database.execute(f"CREATE TEMP TABLE paid AS {paid} WHERE {revision.among('company_id', _COMPANIES)}")
     for table, rows in _PEOPLE.items():
         revision.save(table, f"FROM ({rows}) ORDER BY ALL", _COMPANIES)
-    counts = (f"(SELECT count(*) FROM ({revision.saved(table)}))" for table in (SUPPLIER_COMPANY, *_PEOPLE))
-    ((companies, officers, controllers),) = database.sql(f"SELECT {', '.join(counts)}").fetchall()
+    companies, officers, controllers = map(revision.count, (SUPPLIER_COMPANY, *_PEOPLE))
     return revision.draft(f"{companies:,} companies, {officers:,} officers, {controllers:,} controlling persons")

@@ -34,8 +34,7 @@ def list_suppliers(run: Run) -> Draft | None:
     database.execute(f"CREATE TEMP TABLE listed AS {parties}")
     revision.save(PARTY, "FROM listed")
     revision.save(SUPPLIER, _SUPPLIERS)
-    ((count,),) = database.sql(f"SELECT count(*) FROM ({revision.saved(SUPPLIER)})").fetchall()
-    return revision.draft(counted(count, SUPPLIER_ROLE.name))
+    return revision.draft(counted(revision.count(SUPPLIER), SUPPLIER_ROLE.name))
 
 
 def _mentions(table: Table, role: Role, wanted: str) -> str:

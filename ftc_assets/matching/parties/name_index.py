@@ -5,24 +5,18 @@ Above it are the organisations, and the companies that are linked, dissolved or 
 `indexed_record`. The third segment is that file's patch.
 """
 
-import os
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future
+from collections.abc import Sequence
 from functools import partial
-from itertools import chain, cycle, islice
 from pathlib import Path
 
-import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
-from ftc_assets.ingestion.collection.sharing import team_of
 from ftc_assets.matching.aliases.tables import BODY_ALIAS
-from ftc_assets.matching.matcher.batches import FiledBatch
 from ftc_assets.matching.matcher.writer import build_index
 from ftc_assets.matching.parties import bodies
 from ftc_assets.matching.stored import CHANGES_FILE, COMPANIES_FILE, INDEX_FILE, INDEX_STEP
 from ftc_assets.pipeline.code import code_version
+from ftc_assets.pipeline.cores import on_every_core
 from ftc_assets.pipeline.revision import Revision
 from ftc_assets.pipeline.step import Run, Step
 from ftc_assets.pipeline.touched import LINKED, NAMES, PLACES, RECORDS, Traces, changed_ids, narrow_to_bodies
@@ -36,10 +30,9 @@ from ftc_assets.storage.manifest import fingerprint
 
 _TRACES: Traces = RECORDS | PLACES | NAMES | LINKED | {BODY_ALIAS: ("org_id",), DISSOLVED_COMPANY: ("id",)}
 _BATCH_ROWS = 50_000
-_BATCHES_WORTH_PROCESSES = 4
+_BATCHES_WORTH_A_PROCESS = 2
 _MOST_PROCESSES = 6
 """Each takes about 400 MB."""
-_SECONDS_FOR_A_BATCH = 3600
 _GOVERNMENT = "GB-GOR-"
 """Its records look at each other's names."""
 
@@ -57,7 +50,13 @@ def build_name_index(run: Run) -> Draft | None:
         paths = [path if isinstance(path := files[one], Path) else run.store.local(path) for one in beneath]
         files[name] = target = run.scratch / name
         batches = database.sql(f"FROM ({records}) ORDER BY id").to_arrow_reader(_BATCH_ROWS)
-        state["names"] = build_index(batches, target, paths, withdrawn, _on_every_core)
+        each = partial(
+            on_every_core,
+            doing="indexing names",
+            worth_a_process=_BATCHES_WORTH_A_PROCESS,
+            most_processes=_MOST_PROCESSES,
+        )
+        state["names"] = build_index(batches, target, paths, withdrawn, each)
         return sha256_of(target)
 
     companies = fingerprint(run.manifest.version_of(COMPANY), code_version(build_name_index))
@@ -84,22 +83,6 @@ def _narrow(revision: Revision, database: DuckDBPyConnection) -> None:
     if database.execute(f"FROM touched WHERE key ^@ '{_GOVERNMENT}' LIMIT 1").fetchall():
         revision.touch(f"SELECT id FROM id_holder WHERE id ^@ '{_GOVERNMENT}'")
     narrow_to_bodies(revision, _TRACES)
-
-
-def _on_every_core(work: Callable[[pa.Table], FiledBatch], batches: Iterable[pa.Table]) -> Iterator[FiledBatch]:
-    """As `map`, in other processes unless the batches are few."""
-    batches, count = iter(batches), min(os.cpu_count() or 1, _MOST_PROCESSES)
-    first = list(islice(batches, _BATCHES_WORTH_PROCESSES))
-    if count == 1 or len(first) < _BATCHES_WORTH_PROCESSES:
-        yield from map(work, chain(first, batches))
-        return
-    with team_of(count, "a process that was indexing names") as (team, threads):
-        begun: deque[Future[FiledBatch]] = deque()
-        for worker, batch in zip(cycle(team), chain(first, batches)):
-            done = [begun.popleft().result()] if len(begun) == count else []
-            begun.append(threads.submit(worker.call, partial(work, batch), _SECONDS_FOR_A_BATCH))
-            yield from done
-        yield from (future.result() for future in begun)
 
 
 NAME_INDEX = Step(

@@ -14,8 +14,8 @@ from duckdb import DuckDBPyConnection
 
 from ftc_assets.errors import FtcError
 from ftc_assets.exports.files import csv_bytes
-from ftc_assets.ingestion.collection.sharing import on_every_core
 from ftc_assets.pipeline.code import code_version
+from ftc_assets.pipeline.cores import in_shares
 from ftc_assets.pipeline.step import Run
 from ftc_assets.schema.funding import FUNDING_MARKDOWN, FUNDING_PROGRAMME, LONG_TEXTS
 from ftc_assets.settings import Settings
@@ -115,7 +115,7 @@ def _markdown(database: DuckDBPyConnection, stored: pa.Table) -> tuple[pa.Table,
         f"SELECT DISTINCT {column_list(FUNDING_MARKDOWN.names)} FROM programme ANTI JOIN stored USING (checksum)"
     ).to_arrow_table()
     html = [text for row in missing.select(LONG_TEXTS).to_pylist() for text in row.values()]
-    converted = on_every_core(as_markdown, html, _TEXTS_WORTH_A_PROCESS, "converting programmes")
+    converted = in_shares(as_markdown, html, "converting programmes", _TEXTS_WORTH_A_PROCESS)
     texts = {name: converted[position :: len(LONG_TEXTS)] for position, name in enumerate(LONG_TEXTS)}
     fresh = pa.table({"checksum": missing["checksum"], **texts})
     return pa.concat_tables(map(FUNDING_MARKDOWN.conform, (kept, fresh))), len(missing)

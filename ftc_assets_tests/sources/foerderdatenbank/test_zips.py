@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 import pytest
 import time_machine
 
-from ftc_assets.ingestion.collection.sharing import on_every_core
+from ftc_assets.pipeline.cores import in_shares
 from ftc_assets.sources.foerderdatenbank.markdown import as_markdown
 from ftc_assets.sources.foerderdatenbank.site import EXPORT_URL
 from ftc_assets_tests.sources.foerderdatenbank.invented import Programme, Site, several
@@ -108,4 +108,4 @@ def test_the_sample_never_reaches_the_bucket(ftc, bucket):
 def test_texts_that_are_shared_among_processes_come_back_in_order(monkeypatch):
     monkeypatch.setattr("os.cpu_count", lambda: 2)
     texts = [None, *(f"<b>{number}</b>" for number in range(20))]
-    assert on_every_core(as_markdown, texts, 3, "converting") == [None, *(f"**{number}**" for number in range(20))]
+    assert in_shares(as_markdown, texts, "converting", 3) == [None, *(f"**{number}**" for number in range(20))]

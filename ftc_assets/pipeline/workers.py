@@ -11,9 +11,7 @@ import signal
 import subprocess
 import sys
 import threading
-from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
@@ -56,7 +54,7 @@ class Worker:
             timed_out = timer.finished.wait(0.1)
             self.close()
             if not started:
-                raise FtcError(f"a process to parse files could not start (exit code {process.returncode}).") from None
+                raise FtcError(f"a worker process could not start (exit code {process.returncode}).") from None
             how = (
                 f"did not end within {seconds:,.0f} seconds"
                 if timed_out
@@ -83,13 +81,21 @@ class Worker:
                 pass
 
 
+class ThisProcess(Worker):
+    """Stands in a team for the process that leads it."""
+
+    def call(self, function: Callable[[], Result], seconds: float) -> Result:
+        return function()
+
+
 _spare: SimpleQueue[Worker] = SimpleQueue()
 """One worker is kept, as starting it costs more than parsing a day's files."""
 
 
 @contextmanager
 def workers(count: int) -> Iterator[list[Worker]]:
-    team = [*_take_spare(), *(Worker() for _ in range(count))][:count]
+    """The last of them is the one to use first, as it may have started already."""
+    team = [*(Worker() for _ in range(count - 1)), *(_take_spare() or [Worker()])]
     try:
         yield team
         if _spare.empty():
@@ -97,31 +103,6 @@ def workers(count: int) -> Iterator[list[Worker]]:
     finally:
         for worker in team:
             worker.close()
-
-
-def side_by_side(tasks: Sequence[Callable[[Worker], Result]], most_workers: int) -> list[Result]:
-    """Give each task, in turn, to the first worker that is free. There is at most one worker for each core."""
-    results: dict[int, Result] = {}
-    waiting = deque(enumerate(tasks))
-
-    def work(worker: Worker) -> None:
-        while True:
-            try:
-                number, task = waiting.popleft()
-            except IndexError:
-                return
-            results[number] = task(worker)
-
-    count = max(1, min(os.cpu_count() or 1, len(tasks), most_workers))
-    with workers(count) as team, ThreadPoolExecutor(count) as threads:
-        try:
-            for shift in as_completed([threads.submit(work, worker) for worker in team]):
-                shift.result()
-        except BaseException:
-            for worker in team:
-                worker.dismiss()
-            raise
-    return [results[number] for number in range(len(tasks))]
 
 
 def _take_spare() -> list[Worker]:
