@@ -126,6 +126,6 @@ def test_a_row_with_the_same_evidence_has_the_same_answer(base, before, number, 
         matcher = Matcher(path, base=base)
         return evidence_for(matcher, rows), answer_rows(matcher, rows, 5, look_up_ids=False)
 
-    with mock.patch.multiple(index, _ROWS_READ=rows_read), mock.patch.multiple(writer, _BATCH_ROWS=3):
+    with mock.patch.multiple(index, _ROWS_READ=rows_read), mock.patch.multiple(writer, BATCH_ROWS=3):
         (evidence, answers), (later_evidence, later_answers) = outcome(before), outcome(before | {number: change})
     assert not [row for row in rows if evidence[row] == later_evidence[row] and answers[row] != later_answers[row]]

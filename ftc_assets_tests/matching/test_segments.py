@@ -97,7 +97,7 @@ def test_only_a_change_that_could_reach_a_searchs_results_changes_its_evidence(t
 
 
 @pytest.mark.slow
-def test_an_index_that_several_processes_build_is_the_one_that_one_builds(ftc):
+def test_an_index_that_is_built_in_many_batches_is_the_one_that_is_built_in_one(ftc):
     def checksums():
         with ftc.environment():
             assert run_step(name_index.NAME_INDEX, Settings.load(), Options(fresh=True)).summary == "18 names"
@@ -107,5 +107,5 @@ def test_an_index_that_several_processes_build_is_the_one_that_one_builds(ftc):
     records = [record(key, NAMES[0], alternateName=NAMES[1:2]) for key in IDS]
     publish(ftc, records, companies=[company(key[7:], NAMES[2]) for key in IDS])
     alone = checksums()
-    with mock.patch.object(writer, "_BATCH_ROWS", 2), mock.patch("os.cpu_count", return_value=2):
+    with mock.patch.object(writer, "BATCH_ROWS", 1):
         assert checksums() == alone

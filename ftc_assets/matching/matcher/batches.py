@@ -1,8 +1,7 @@
-"""Turns a batch of records into entries and postings. Batches are independent, so other processes can do this."""
+"""Turns a batch of records into entries and postings. Batches are independent, so threads can share them."""
 
 import hashlib
 from collections.abc import Collection, Mapping, Sequence
-from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +12,7 @@ from numpy.typing import NDArray
 
 from ftc_assets.matching.matcher import index
 from ftc_assets.matching.matcher.keys import Hashes, Positions, name_keys, whole_keys
-from ftc_assets.matching.matcher.names import normalise
+from ftc_assets.matching.matcher.name_columns import normalise_all
 from ftc_assets.schema.table import DATE, TEXT
 
 
@@ -91,9 +90,7 @@ def _entries(records: pa.Table) -> dict[str, pa.Array]:
     names = pa.table([owners, is_alternate, spellings, renamed], ["owner", "is_alternate", "spelling", "renamed"])
     names = names.sort_by([(column, "ascending") for column in names.column_names])
     owners, spellings = names["owner"].to_numpy(), names["spelling"]
-    # Keeping a tuple for each name would set off the garbage collector again and again.
-    normalised = list(chain.from_iterable(map(normalise, spellings.to_pylist())))
-    texts, forms = normalised[::2], normalised[1::2]
+    texts, forms = normalise_all(spellings.combine_chunks())
     postcodes = pc.replace_substring(pc.utf8_upper(_plain(records["postcode"])), " ", "")
     types = _plain(pc.binary_join(records["types"], index.TYPE_SEPARATOR))
     kinds = pc.make_struct(records["site"], records["public"])
@@ -110,8 +107,8 @@ def _entries(records: pa.Table) -> dict[str, pa.Array]:
     }
     return {name: values.take(owners) for name, values in of_record.items()} | {
         "types": types.take(owners),
-        "text": pa.array(texts, TEXT),
-        "form": pa.array(forms, TEXT),
+        "text": texts,
+        "form": forms,
         "spelling": _plain(spellings),
         "is_alternate": pc.if_else(names["is_alternate"], "1", ""),
         "renamed": names["renamed"],

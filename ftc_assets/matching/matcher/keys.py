@@ -1,6 +1,7 @@
 """The keys under which names are filed and looked for, hashed for a whole batch of names at once."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +13,7 @@ ROW_BITS = np.uint64(26)
 """A key leaves this many low bits clear, for the row that is filed under it."""
 
 _BASE = 0x9E3779B97F4A7C15
+_FEWEST_POWERS = 2**16
 _END_LETTERS = 7
 _STEM_LETTERS = 3
 _WORD, _WHOLE, _PAIR, _STEMS, _START, _END = range(6)
@@ -86,6 +88,11 @@ def _keys_by_sort(texts: Sequence[str]) -> list[tuple[Hashes, Positions]]:
 
 
 def _powers(base: int, count: int) -> Hashes:
+    return _first_powers(base, max(1 << count.bit_length(), _FEWEST_POWERS))[:count]
+
+
+@lru_cache(maxsize=8)
+def _first_powers(base: int, count: int) -> Hashes:
     return np.cumprod(np.full(count, base, np.uint64), dtype=np.uint64)
 
 

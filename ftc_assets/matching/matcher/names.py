@@ -13,10 +13,13 @@ _BREAKS = string.punctuation.encode() + bytes([*range(32), 127])
 _BREAKS_TO_SPACES = bytes.maketrans(_BREAKS, b" " * len(_BREAKS))
 _ACCENTS_AND_APOSTROPHES = re.compile("[\u0300-\u036f‘’ʼ\ufffd]")
 _NOT_A_LETTER = re.compile(r"[^\w'`]")
-_PLURAL = re.compile(r"S(?![^ ])(?<=[^ ]{4})")
+SHORTEST_PLURAL = 4
+_PLURAL = re.compile(rf"S(?![^ ])(?<=[^ ]{{{SHORTEST_PLURAL}}})")
 _INITIALS = frozenset(string.ascii_uppercase)
 _SILENT_OR_INITIAL = SILENT | _INITIALS
 _PHRASES = FORMS | SPELLINGS
+NOTABLE_WORDS = _SILENT_OR_INITIAL.union(*map(str.split, _PHRASES | LAST_WORD_FORMS))
+"""All those to which `normalise` may do more than take off a plural."""
 
 
 def _lengths_by_first_word() -> dict[str, list[int]]:
@@ -42,7 +45,11 @@ def tokens(name: str) -> list[str]:
 
 def normalise(name: str) -> tuple[str, str]:
     """The name's words, singular and separated by spaces, and its legal form or an empty string."""
-    typed = _join_initials(tokens(name))
+    return normalise_tokens(tokens(name))
+
+
+def normalise_tokens(typed: list[str]) -> tuple[str, str]:
+    typed = _join_initials(typed)
     form = LAST_WORD_FORMS.get(typed[-1], "") if len(typed) > 1 else ""
     if form:
         typed.pop()

@@ -1,10 +1,11 @@
 """Writes a segment of a name index from a stream of records, holding only a few batches or shards in memory."""
 
 import json
+import os
+from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, Any
@@ -20,9 +21,10 @@ from ftc_assets.matching.matcher.keys import ROW_BITS, Hashes
 from ftc_assets.schema.name_index import INDEXED_RECORD
 
 RECORD = INDEXED_RECORD
-Mapper = Callable[[Callable[[pa.Table], FiledBatch], Iterable[pa.Table]], Iterable[FiledBatch]]
 
-_BATCH_ROWS = 50_000
+BATCH_ROWS = 50_000
+_THREADS = min(os.cpu_count() or 1, 4)
+"""More would only wait for Python's lock."""
 _MOST_NAMES = (1 << int(ROW_BITS)) - 1
 """The last row stays empty, so that its posting marks the end of a key's."""
 _ALIGNMENT = 8
@@ -35,18 +37,17 @@ def build_index(
     path: Path,
     base: Path | Sequence[Path] | None = None,
     withdrawn: Collection[str] = (),
-    each: Mapper = map,
 ) -> int:
     """Writes the index of batches with the columns of `RECORD`, and returns the number of names.
 
     Given segments to extend, each record replaces any of theirs with its id; the records must then be in order of id.
-    Those with the `withdrawn` ids go back to what the lowest segment has, if anything. `each` works as `map` does.
+    Those with the `withdrawn` ids go back to what the lowest segment has, if anything.
     """
     beneath = [base] if isinstance(base, Path) else list(base or ())
     with ExitStack() as stack:
         target = stack.enter_context(path.open("wb"))
         writer = _Writer(target, lambda: stack.enter_context(TemporaryFile(dir=path.parent)), beneath)
-        for batch in each(partial(file_batch, beneath), _in_batches(records)):
+        for batch in _filed(_in_batches(records), beneath):
             writer.add(batch)
         if withdrawn:
             writer.withdraw(set(withdrawn))
@@ -56,8 +57,19 @@ def build_index(
 def _in_batches(records: Iterable[pa.Table | pa.RecordBatch]) -> Iterator[pa.Table]:
     for part in records:
         table = RECORD.conform(pa.table(part))
-        for start in range(0, len(table), _BATCH_ROWS):
-            yield table.slice(start, _BATCH_ROWS).combine_chunks()
+        for start in range(0, len(table), BATCH_ROWS):
+            yield table.slice(start, BATCH_ROWS).combine_chunks()
+
+
+def _filed(batches: Iterable[pa.Table], beneath: Sequence[Path]) -> Iterator[FiledBatch]:
+    """In order, and reading no further ahead than the threads can work."""
+    begun: deque[Future[FiledBatch]] = deque()
+    with ThreadPoolExecutor(_THREADS) as threads:
+        for batch in batches:
+            begun.append(threads.submit(file_batch, beneath, batch))
+            if len(begun) > _THREADS:
+                yield begun.popleft().result()
+        yield from (future.result() for future in begun)
 
 
 class _Writer:

@@ -13,7 +13,7 @@ READS = (ORGANISATION, COMPANY_STANDING, LINKED_ORGANISATION, RECORD_NAME, BODY_
 
 _SITE_KINDS = ("Prescribing Setting", "Sub-ICB Location", "Commissioning Hub", "ICB Reporting Entity")
 
-COMPANIES = """
+_OF_A_COMPANY = """
     SELECT
         id,
         name,
@@ -25,7 +25,10 @@ COMPANIES = """
         incorporated AS formed,
         coalesce(dissolved, last_seen::DATE) AS closed,
         ['Registered Company', coalesce(category, '')] AS types
-    FROM company_standing
+"""
+# Numbers are in the order of ids, and are quicker to sort by.
+LISTED_COMPANIES = f"""
+    {_OF_A_COMPANY} FROM (FROM company_standing ANTI JOIN dissolved_company USING (id) ORDER BY number)
 """
 
 # Some lists repeat bodies that another register holds, with no id to link them by: research institutes, councils that
@@ -44,8 +47,15 @@ _RECORDS = rf"""
     JOIN government AS heir ON {name_key("heir.name")} = {name_key("known.name")}
     WHERE heir.active AND NOT earlier.active GROUP BY heir.id;
 
-    CREATE TEMP VIEW record AS
-    WITH other AS (
+    CREATE TEMP TABLE record AS
+    WITH
+    its_company AS MATERIALIZED (
+        FROM company_standing SEMI JOIN (
+            SELECT id FROM id_holder WHERE id ^@ 'GB-COH-' UNION ALL SELECT id FROM linked
+            UNION ALL SELECT id FROM dissolved_company UNION ALL SELECT org_id FROM body_alias
+        ) USING (id)
+    ),
+    other AS (
         SELECT org_id AS id, list_sort(list(struct_pack(name, until))) AS names
         FROM record_name WHERE role <> 'present' GROUP BY id
     )
@@ -71,16 +81,15 @@ _RECORDS = rf"""
             AND regexp_matches(name, '\b(PCT|CCG|NHS\b.*(TRUST|FT))\b') AS is_cost_centre
         FROM organisation
     ) AS organisation
-    LEFT JOIN company USING (id)
+    LEFT JOIN (
+        SELECT id, incorporated, previous_names, previous_names_until
+        FROM its_company ANTI JOIN dissolved_company USING (id)
+    ) USING (id)
     LEFT JOIN other USING (id)
     LEFT JOIN titled USING (id)
     UNION ALL BY NAME
     SELECT * EXCLUDE (formed), formed AS founded, formed AS began
-    FROM ({COMPANIES})
-    SEMI JOIN (
-        SELECT id FROM linked UNION ALL SELECT id FROM dissolved_company UNION ALL SELECT org_id FROM body_alias
-    ) USING (id)
-    ANTI JOIN organisation USING (id)
+    FROM ({_OF_A_COMPANY} FROM its_company ANTI JOIN id_holder USING (id))
 """
 
 # A charity can be older than its company, so a body is ruled out only if all its records are known to be too young.

@@ -6,17 +6,15 @@ Above it are the organisations, and the companies that are linked, dissolved or 
 """
 
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 
 from duckdb import DuckDBPyConnection
 
 from ftc_assets.matching.aliases.tables import BODY_ALIAS
-from ftc_assets.matching.matcher.writer import build_index
+from ftc_assets.matching.matcher.writer import BATCH_ROWS, build_index
 from ftc_assets.matching.parties import bodies
 from ftc_assets.matching.stored import CHANGES_FILE, COMPANIES_FILE, INDEX_FILE, INDEX_STEP
 from ftc_assets.pipeline.code import code_version
-from ftc_assets.pipeline.cores import on_every_core
 from ftc_assets.pipeline.revision import Revision
 from ftc_assets.pipeline.step import Run, Step
 from ftc_assets.pipeline.touched import LINKED, NAMES, PLACES, RECORDS, Traces, changed_ids, narrow_to_bodies
@@ -29,10 +27,6 @@ from ftc_assets.storage.keys import sha256_of
 from ftc_assets.storage.manifest import fingerprint
 
 _TRACES: Traces = RECORDS | PLACES | NAMES | LINKED | {BODY_ALIAS: ("org_id",), DISSOLVED_COMPANY: ("id",)}
-_BATCH_ROWS = 50_000
-_BATCHES_WORTH_A_PROCESS = 2
-_MOST_PROCESSES = 6
-"""Each takes about 400 MB."""
 _GOVERNMENT = "GB-GOR-"
 """Its records look at each other's names."""
 
@@ -46,17 +40,10 @@ def build_name_index(run: Run) -> Draft | None:
     state = dict(run.previous.state)
 
     def file(name: str, records: str, beneath: Sequence[str] = (), withdrawn: Sequence[str] = ()) -> str:
-        """Writes a segment, and returns its checksum."""
+        """Writes a segment of records that are in order of id, and returns its checksum."""
         paths = [path if isinstance(path := files[one], Path) else run.store.local(path) for one in beneath]
         files[name] = target = run.scratch / name
-        batches = database.sql(f"FROM ({records}) ORDER BY id").to_arrow_reader(_BATCH_ROWS)
-        each = partial(
-            on_every_core,
-            doing="indexing names",
-            worth_a_process=_BATCHES_WORTH_A_PROCESS,
-            most_processes=_MOST_PROCESSES,
-        )
-        state["names"] = build_index(batches, target, paths, withdrawn, each)
+        state["names"] = build_index(database.sql(records).to_arrow_reader(BATCH_ROWS), target, paths, withdrawn)
         return sha256_of(target)
 
     companies = fingerprint(run.manifest.version_of(COMPANY), code_version(build_name_index))
@@ -64,16 +51,16 @@ def build_name_index(run: Run) -> Draft | None:
         _narrow(revision, database)
     elif state.get("companies") != companies or run.options.fresh:
         state = {"companies": companies}
-        state["companies_sha256"] = file(COMPANIES_FILE, f"{bodies.COMPANIES} ANTI JOIN dissolved_company USING (id)")
+        state["companies_sha256"] = file(COMPANIES_FILE, bodies.LISTED_COMPANIES)
     database.execute(bodies.PREPARE)
     saved = revision.save(INDEXED_RECORD, bodies.INDEXED)
     if not revision.is_partial:
         files = {COMPANIES_FILE: files[COMPANIES_FILE]}
-        state["sha256"] = file(INDEX_FILE, revision.saved(INDEXED_RECORD), [COMPANIES_FILE])
+        state["sha256"] = file(INDEX_FILE, f"FROM ({revision.saved(INDEXED_RECORD)}) ORDER BY id", [COMPANIES_FILE])
     elif isinstance(saved, Patched):
         patch = parquet_scan([saved.patch], "union_by_name")
         gone = [org_id for (org_id,) in database.execute(f"SELECT id FROM {patch} WHERE {GONE}").fetchall()]
-        changed = f"SELECT * EXCLUDE ({GONE}) FROM {patch} WHERE NOT {GONE}"
+        changed = f"SELECT * EXCLUDE ({GONE}) FROM {patch} WHERE NOT {GONE} ORDER BY id"
         state["sha256"] = fingerprint(state["sha256"], file(CHANGES_FILE, changed, [COMPANIES_FILE, INDEX_FILE], gone))
     return Draft(f"{state['names']:,} names", tables={INDEXED_RECORD: [saved]}, files=files, state=state)
 
