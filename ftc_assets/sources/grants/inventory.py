@@ -22,9 +22,8 @@ log = logging.getLogger(__name__)
 
 _MOST_FAILURES_TOLD = 10
 # An id alone is no proof: funders number their grants from 1, and some use another's prefix.
-_REPEATS = f"""
-    WITH shared AS (SELECT hash(id) FROM line GROUP BY 1 HAVING count(*) > 1),
-    suspect AS (
+_SAME_ID = f"""
+    WITH suspect AS (
         SELECT
             file_id, position, newness, lower(recipient_name) AS recipient,
             hash(id, if(lower(id) ^@ '{GOVERNMENT_PREFIX}', coalesce(register_year, amount::TEXT), '')) AS identity,
@@ -32,14 +31,30 @@ _REPEATS = f"""
             [recipient, awarded::TEXT, amount::TEXT] AS facts,
             lower(id) ^@ '360g-' AS is_prefixed
         FROM line JOIN edition USING (file_id) WHERE hash(id) IN (FROM shared)
-    ),
-    marked AS (
-        SELECT file_id, position, newness, hash(identity, funder, fact) AS mark
-        FROM (SELECT *, unnest(facts) AS fact FROM (SELECT *, unnest(funders) AS funder FROM suspect))
-        WHERE funder IS NOT NULL AND fact IS NOT NULL
-        UNION ALL
-        SELECT file_id, position, newness, hash(identity, recipient) FROM suspect WHERE is_prefixed AND recipient <> ''
     )
+    SELECT file_id, position, newness, hash(identity, funder, fact) AS mark
+    FROM (SELECT *, unnest(facts) AS fact FROM (SELECT *, unnest(funders) AS funder FROM suspect))
+    WHERE funder IS NOT NULL AND fact IS NOT NULL
+    UNION ALL
+    SELECT file_id, position, newness, hash(identity, recipient) FROM suspect WHERE is_prefixed AND recipient <> ''
+"""
+# Funders do make several like grants on one day, so each row stands for only one of another file's: by id if it can.
+_RENUMBERED = """
+    WITH whole AS (
+        SELECT
+            file_id, position, hash(id) AS id,
+            hash(lower(funder_name), lower(recipient_name), title, amount, currency, awarded, register_year) AS content
+        FROM line WHERE COLUMNS(['funder_name', 'recipient_name', 'title', 'amount', 'awarded']) IS NOT NULL
+    )
+    SELECT
+        file_id, position, newness,
+        hash(content, row_number() OVER (PARTITION BY file_id, content ORDER BY id NOT IN (FROM shared), position))
+    FROM whole JOIN edition USING (file_id)
+    WHERE content IN (SELECT content FROM whole GROUP BY content HAVING min(id) < max(id))
+"""
+_REPEATS = f"""
+    WITH shared AS (SELECT hash(id) FROM line GROUP BY 1 HAVING count(*) > 1),
+    marked AS (({_SAME_ID}) UNION ALL ({_RENUMBERED}))
     SELECT DISTINCT file_id, position
     FROM marked JOIN (SELECT mark, max(newness) AS newest FROM marked GROUP BY mark) USING (mark)
     WHERE newness < newest ORDER BY ALL

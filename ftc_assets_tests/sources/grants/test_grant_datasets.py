@@ -78,6 +78,19 @@ def test_a_grant_in_two_files_counts_once_from_the_one_with_later_dates(ftc, pub
     assert ftc.store.manifest().dataset("grants/parsed").load.records == 3
 
 
+@pytest.mark.parametrize(
+    ("older", "newer", "title", "count"),
+    [("A", "B", "Roof", 1), ("AB", "C", "Roof", 2), ("AB", "B", "Roof", 2), ("A", "B", "Drains", 2)],
+)
+def test_a_grant_that_was_given_another_id_counts_once(publishers, amounts, older, newer, title, count):
+    def grants(ids, title):
+        return [grant(1, 10, more={"Identifier": f"360G-ant-{one}", "Title": title}) for one in ids]
+
+    later = grant(2, 20, more={"Award Date": "2024-09-01"})
+    publish(publishers, Ant=grants(older, "Roof"), Gatherer=[*grants(newer, title), later])
+    assert amounts() == [*[10] * count, 20]
+
+
 def test_two_funders_grants_with_one_id_both_count(publishers, amounts):
     first = {"Identifier": "1"}
     publish(publishers, Ant=[grant(amount=10, more=first)], Bee=[grant(amount=10, funder="Bee Fund", more=first)])

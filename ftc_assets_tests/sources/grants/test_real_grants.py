@@ -44,6 +44,7 @@ def test_all_the_real_files_load_together_and_each_grant_counts_once(ftc, publis
     counted = {row["publisher"]: row["grants"] for row in counts}
     assert (counted["trafford"], counted["sport"], counted["cabinet"] + counted.get("made", 0)) == (555, 2434, 3351)
     assert files["trafford-council-2021.xlsx"]["counted"] == 0
+    assert ftc.value("SELECT count(*) FROM grant_award WHERE id ^@ '360G-GWF-94889'") == 1
     assert ftc.value("SELECT count(*) FROM grant_award WHERE id ILIKE '360G-ABCT-%'") == ftc.value(
         "SELECT count(DISTINCT id) FROM grant_line WHERE id ILIKE '360G-ABCT-%'"
     )
