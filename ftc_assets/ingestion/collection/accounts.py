@@ -164,7 +164,7 @@ class _Share:
             # Rows lie in this order, so a question about one month reads few row groups.
             return sorted(new, key=lambda file: (file.published, file.name))
         hint = self._collection.second_hints
-        more = hint([(file, self._results[file.id]) for file in self.with_records]) if hint else {}
+        more = hint([(self._files[key], result) for key, result in self._results.items()]) if hint else {}
         for key, hints in more.items():
             self._files[key] = self._files[key].model_copy(update={"hints": self._files[key].hints | hints})
         return [file for file in self._files.values() if file.hints != self._results[file.id].hints]

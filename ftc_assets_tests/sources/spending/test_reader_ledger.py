@@ -2,10 +2,13 @@
 
 from decimal import Decimal
 from functools import partial
+from pathlib import Path
 
 import pytest
 
 from ftc_assets.errors import UnreadableFileError
+from ftc_assets.reading.files import InputFile
+from ftc_assets.sources.spending.parsing import parse_return
 from ftc_assets.sources.spending.reader import NotSpendingError
 from ftc_assets_tests.sources.spending.files import HEADER, as_csv, as_xlsx, payment
 from ftc_assets_tests.sources.spending.reading import columns, left_out, read_content
@@ -195,6 +198,24 @@ def test_credit_notes_are_known_by_their_numbers(read, heading, number):
     assert counted(read(text)) == (3, Decimal("-15.75"))
 
 
+@pytest.mark.parametrize(
+    ("name", "lines", "amount", "total"),
+    [
+        ("april.csv", 4, "-600.00", None),
+        ("april credit notes.csv", 4, "-600.00", -2400),
+        ("april payments.csv", 4, "-600.00", 2400),
+        ("invoices_and_credit_notes.csv", 4, "-600.00", 2400),
+        ("april.csv", 4, "-30000.00", 120_000),
+        ("april.csv", 1001, "-600.00", 600_600),
+    ],
+)
+def test_a_lone_file_of_negative_amounts_counts_only_if_something_shows_what_they_are(name, lines, amount, total):
+    rows = (payment(3, f"Firm {number} Ltd", amount) for number in range(lines))
+    parsed = parse_return(InputFile.at(Path(saved(name, as_csv([HEADER, *rows])))), None)
+    assert (sum(parsed.rows["payment_line"]["amount"].to_pylist()) if parsed.rows else None) == total
+    assert parsed.result.outcome == ("read" if total else "unreadable")
+
+
 def test_a_file_of_grants_is_not_taken_for_payments(read):
     with pytest.raises(UnreadableFileError, match="ftc add grants"):
         read("Identifier,Amount Awarded,Award Date,Recipient Org:Name\n360G-a-1,500.00,2024-04-02,Fen Choir\n")
@@ -208,7 +229,10 @@ def test_an_unlabelled_file_of_credit_notes_is_known_beside_its_months_payments(
 
     credits = saved("b.csv", as_csv([HEADER, *(payment(n, f"Firm {n}", f"-{n}.50") for n in (1, 2, 4))]))
     assert total_after("add", "spending", credits, saved("a.csv", as_csv([HEADER, *MONTH]))) == TOTAL - Decimal("8.50")
-    assert total_after("remove", "spending", "a.csv") == Decimal("8.50")
+    assert total_after("remove", "spending", "a.csv") is None
+    assert "`credit notes` or `payments` in its name" in ftc.value(
+        "SELECT reason FROM spending_file WHERE file = 'b.csv'"
+    )
     assert total_after("add", "spending", "a.csv") == TOTAL - Decimal("8.50")
 
 

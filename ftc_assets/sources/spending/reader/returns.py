@@ -21,11 +21,18 @@ from ftc_assets.sources.spending.reader.nil_returns import require_nil_return
 from ftc_assets.sources.spending.reader.refusals import DoubtError, NotSpendingError
 from ftc_assets.sources.spending.reader.restatements import leave_out_restatements
 from ftc_assets.sources.spending.reader.sections import Section, find_sections
-from ftc_assets.sources.spending.reader.signs import are_nearly_all_negative, lists_credit_notes, speaks_of_credits
+from ftc_assets.sources.spending.reader.signs import (
+    are_nearly_all_negative,
+    are_unlike_credit_notes,
+    lists_credit_notes,
+    speaks_of_credits,
+)
 from ftc_assets.sources.spending.reader.stated_totals import check_stated_total
 from ftc_assets.sources.spending.reader.tables import read_table
+from ftc_assets.sources.spending.titles import speaks_of_spending
 
 MAX_FILE_BYTES = 64 * 2**20
+CREDITS, PAYMENTS = "credit notes", "payments"
 
 _NOT_TABLES = {Kind.PDF: "a PDF", Kind.JSON: "JSON"}
 _MOST_MEMBERS = 200
@@ -50,6 +57,8 @@ class SpendingReturn:
     is_card_statement: bool = False
     is_negative: bool = False
     """Nearly all its amounts were published as negative, and nothing in it says that they are credits."""
+    has_unclear_signs: bool = False
+    """Nor does anything show them to be payments. They are left as published, and must not be counted."""
     stated_total: Decimal | None = None
     """The publisher's own total for the file, if it gives one."""
     total_agrees: bool | None = None
@@ -62,10 +71,8 @@ class SpendingReturn:
         return covered_period(lines, self.titled_period)
 
 
-def read_return(
-    file: InputFile, listed_as: Period | None = None, title: str = "", is_of_credits: bool = False
-) -> SpendingReturn:
-    """The file's payments and other rows. With `is_of_credits`, negative amounts stay so, however many there are.
+def read_return(file: InputFile, listed_as: Period | None = None, title: str = "", holds: str = "") -> SpendingReturn:
+    """The file's payments and other rows. `holds` is `CREDITS` or `PAYMENTS`, if that is known from elsewhere.
 
     Raises `NotSpendingError` for another kind of file, and `UnreadableFileError` for one that is in any doubt.
     """
@@ -89,7 +96,7 @@ def read_return(
         raise file.unreadable(str(doubt)) from doubt
     if not tables:
         require_nil_return(file, sections)
-    is_negative = bool(tables) and _settle_signs(tables, f"{title} {file.name} {heading}", is_of_credits, notes)
+    signs = _settle_signs(tables, f"{title} {file.name} {heading}", holds, notes)
     left_out = left_out_table(
         found.left_out if isinstance(found, Lines) else LeftOut.whole(section, found)
         for section, found in outcomes.items()
@@ -104,7 +111,7 @@ def read_return(
         list(dict.fromkeys(chain.from_iterable(lines.unread_columns for lines in tables))),
         list(dict.fromkeys(chain(notes, *(lines.layout.notes for lines in tables))))[:_MOST_NOTES],
         all("merchant" in lines.layout.heading(ColumnRole.SUPPLIER).lower() for lines in tables),
-        is_negative,
+        *signs,
         stated_total,
         total_agrees,
     )
@@ -183,18 +190,20 @@ def _require_whole(grids: list[Grid]) -> None:
             raise DoubtError(f"stops part of the way along row {grid.numbers[-1]}, so it seems to be incomplete")
 
 
-def _settle_signs(tables: list[Lines], labels: str, is_of_credits: bool, notes: list[str]) -> bool:
-    """Turn round payments that are written as negative. Returns `SpendingReturn.is_negative`."""
+def _settle_signs(tables: list[Lines], labels: str, holds: str, notes: list[str]) -> tuple[bool, bool]:
+    """Turn round payments that are written as negative. Returns `is_negative` and `has_unclear_signs`."""
+    if sum(lines.total for lines in tables) >= 0:
+        return False, False
     pence = np.concatenate([lines.pence[lines.kept] for lines in tables])
-    if pence.sum() >= 0:
-        return False
     is_labelled = speaks_of_credits(labels) or any(lists_credit_notes(one.section) for one in tables)
     is_negative = are_nearly_all_negative(pence) and not is_labelled
-    if is_negative and not is_of_credits:
+    if not is_negative or holds == CREDITS:
+        reason = ", as a longer file has the payments of the same months" * is_negative
+        notes.append(f"Its amounts add up to less than nothing, and were read as credits{reason}.")
+    elif holds == PAYMENTS or speaks_of_spending(labels) or are_unlike_credit_notes(pence):
         for lines in tables:
             lines.negate()
         notes.append("Its payments are written as negative, so every sign was turned round.")
     else:
-        reason = ", as a longer file has the payments of the same months" * is_negative
-        notes.append(f"Its amounts add up to less than nothing, and were read as credits{reason}.")
-    return is_negative
+        return True, True
+    return is_negative, False

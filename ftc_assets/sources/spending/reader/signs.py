@@ -12,6 +12,7 @@ from ftc_assets.sources.spending.reader.headings import ColumnRole, claim_of, wo
 from ftc_assets.sources.spending.reader.layout import PaymentLayout
 from ftc_assets.sources.spending.reader.refusals import DoubtError
 from ftc_assets.sources.spending.reader.sections import Section
+from ftc_assets.sources.spending.titles import STANDARD_THRESHOLD
 
 _CREDIT_MARK = re.compile(r"c|cr|credit|h|-|-1|minus|negative")
 _CREDIT_NOTE = re.compile(r"(\w+ )?(credit ?(note|memo)s?|cr note|crn|cn)")
@@ -19,10 +20,12 @@ _DEBIT_NOTE = re.compile(r"(\w+ )?(invoices?|inv|payments?|standard|debit)")
 _PAIRS = ({"dr", "cr"}, {"s", "h"}, {"debit", "credit"}, {"invoice", "credit"}, {"d", "c"}, {"+", "-"})
 _MOST_KINDS_OF_DOCUMENT = 8
 _ABOUT_CREDITS = re.compile(r"credit(?!ors?|\W?card|\W?union)|refund|\bincome\b|receipts", re.IGNORECASE)
+_CREDITS_BESIDES = re.compile(r"(?<=invoice|payment)s?[\W_]+(and|&|incl?\w*)[\W_]+credit", re.IGNORECASE)
 _NAMES_A_CREDIT = re.compile(r"credit ?(note|memo|for)|\bcr note|refund|rebate|overpa|\bcr?n(\W?\d|$)")
 _CREDITS_OWN_HEADING = re.compile(r"(credit (note|memo)|refund) (date|no|number|ref|reference)")
 _FEWEST_TO_TURN = 3
-_NEGATIVE_SHARE = 0.8
+_NEARLY_ALL = 0.8
+_MOST_CREDIT_NOTES = 1000
 
 
 def signed(pence: Pence, section: Section, layout: PaymentLayout, dated: Mask) -> Pence:
@@ -43,11 +46,21 @@ def signed(pence: Pence, section: Section, layout: PaymentLayout, dated: Mask) -
 
 def are_nearly_all_negative(pence: Pence) -> bool:
     """Whether a file may give its payments as negative. A file of credit notes is as negative."""
-    return bool(np.count_nonzero(pence < 0) >= max(_FEWEST_TO_TURN, _NEGATIVE_SHARE * np.count_nonzero(pence)))
+    return bool(np.count_nonzero(pence < 0) >= max(_FEWEST_TO_TURN, _NEARLY_ALL * np.count_nonzero(pence)))
+
+
+def are_unlike_credit_notes(pence: Pence) -> bool:
+    """Whether negative amounts have credits of their own, are too many, or make a return of large payments.
+
+    The Treasury's standard for such a return puts its credits in the same file.
+    """
+    are_large = np.mean(pence <= -100 * STANDARD_THRESHOLD) >= _NEARLY_ALL
+    return bool((pence > 0).any() or len(pence) > _MOST_CREDIT_NOTES or are_large)
 
 
 def speaks_of_credits(label: str) -> bool:
-    return bool(_ABOUT_CREDITS.search(label))
+    """Whether it speaks of them alone, as `Invoices and credit notes` does not."""
+    return bool(_ABOUT_CREDITS.search(_CREDITS_BESIDES.sub("", label)))
 
 
 def lists_credit_notes(section: Section) -> bool:
