@@ -20,6 +20,7 @@ _REDACTED = re.compile(rf"(?:{REDACTED})\w*", re.IGNORECASE)
 _SILENT = re.compile("[\u0300-\u036f'`‘’ʼ\ufffd]")
 _PLAIN_LETTERS = str.maketrans({"Ł": "L", "Ø": "O", "Đ": "D", "´": ""})
 _WORD = re.compile(r"[^\W_]+|[&+]")
+_MARK_OF_A_FIRM = re.compile(r"\((?:UK|U\.K\.)\)|\bS\.?p\.?A\b")
 _ASIDE = re.compile(r"\b(?:T/AS?|C/O|TRADING AS|TA|RE|FAO)\b|[()\[\]/#*:;|@]|&&|\s[-–]|[-–]\s")
 _JOINERS = frozenset({"&", "+", "AND"})
 _VOWELS = frozenset("AEIOUY")
@@ -38,7 +39,7 @@ class Likeness(IntEnum):
 def likeness(name: str) -> Likeness:
     lists, text = _lists(), _REDACTED.sub("/", _capitals(name))
     words = _WORD.findall(text)
-    if not lists.legal_forms.isdisjoint(words[1:]) or " ".join(words) in lists.firms:
+    if not lists.legal_forms.isdisjoint(words[1:]) or " ".join(words) in lists.firms or _MARK_OF_A_FIRM.search(name):
         return Likeness.NONE
     first, *asides = (_of_part(_WORD.findall(part)) for part in _ASIDE.split(text))
     if first is Likeness.LIKELY and _is_a_bodys_with_initials(words):

@@ -15,6 +15,15 @@ WITHHELD_NAME = "(personal name withheld)"
 WITHHELD = "_withheld"
 """A table of each `_party` that is withheld, and the `_shown_as` that stands for it. `storage.screening` makes it."""
 
+CONTRACTOR_ROLE = "contractor"
+IS_EVIDENTLY_A_FIRM = (
+    f"role = '{CONTRACTOR_ROLE}' AND value >= 10000000 AND (NOT _is_likely OR party ~ '.* [|] GB-COH-.*')"
+)
+"""A condition on `party_match` and a verdict, for one who is shown though unmatched. Each sign alone would mislead:
+damages and land are paid for in millions, a sole trader may be given a framework's ceiling or another's company number,
+and a rare name is only possibly a person's.
+"""
+
 _NAME_COLUMNS = ("party", "supplier")
 _HARMLESS = {
     *("publisher", "file", "sheet", "file_id", "superseded_by", "url", "currency", "role", "verdict"),

@@ -12,10 +12,17 @@ from functools import cached_property
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
-from ftc_assets.persons.names import is_redaction, likeness, rules_version
+from ftc_assets.persons.names import Likeness, is_redaction, likeness, rules_version
 from ftc_assets.schema.matching import PARTY_MATCH, SUPPLIER_MATCH
-from ftc_assets.schema.table import TEXT, Column, Table
-from ftc_assets.schema.withholding import WITHHELD, WITHHELD_NAME, naming_roles, without_details, without_persons
+from ftc_assets.schema.table import BOOLEAN, TEXT, Column, Table
+from ftc_assets.schema.withholding import (
+    IS_EVIDENTLY_A_FIRM,
+    WITHHELD,
+    WITHHELD_NAME,
+    naming_roles,
+    without_details,
+    without_persons,
+)
 from ftc_assets.storage.database import literal, parquet_rows, stored_rows
 from ftc_assets.storage.manifest import Dataset, Manifest, TableFile
 from ftc_assets.storage.store import Store
@@ -24,7 +31,11 @@ SCREENING_STEP = "matching/persons"
 VERDICT = Table(
     "verdicts",
     "Whether each party is withheld",
-    (Column("_party", TEXT, "The party"), Column("_shown_as", TEXT, "What stands for it; null if it is shown")),
+    (
+        Column("_party", TEXT, "The party"),
+        Column("_shown_as", TEXT, "What stands for it; null if it is shown"),
+        Column("_is_likely", BOOLEAN, "Its name is likely, and not just possibly, a person's"),
+    ),
 )
 
 _NO_VERDICTS = parquet_rows(VERDICT, [])
@@ -54,19 +65,22 @@ class Screen:
         return without_persons(table, rows)
 
     def prepare(self) -> None:
-        """Makes the table of those withheld: the persons and redactions that are not matched to a body."""
+        """Makes the table of those withheld: the persons and redactions that are not known to be bodies."""
         if not self._files:
             return
         # A store of the first release has only `supplier_match`.
         table = PARTY_MATCH if self._manifest.files_of(PARTY_MATCH) else SUPPLIER_MATCH
         matched = f"SELECT {table.key[-1]} AS _party FROM ({self._rows(table)}) WHERE match_status = 'matched'"
+        if table is PARTY_MATCH:
+            matched += f" UNION ALL SELECT party FROM ({self._rows(table)}) JOIN found ON party = _party"
+            matched += f" WHERE {IS_EVIDENTLY_A_FIRM}"
         self._database.execute(f"""
             CREATE TABLE {WITHHELD} AS
             WITH found AS MATERIALIZED (
                 FROM ({self.saved} UNION ALL {self.new_verdicts(self._files)}) WHERE _shown_as IS NOT NULL
             ),
             unmatched AS (FROM found ANTI JOIN (FROM ({matched}) SEMI JOIN found USING (_party)) USING (_party))
-            FROM unmatched UNION SELECT _shown_as, _shown_as FROM unmatched
+            SELECT _party, _shown_as FROM unmatched UNION SELECT _shown_as, _shown_as FROM unmatched
         """)
 
     @cached_property
@@ -87,7 +101,8 @@ class Screen:
 
     def verdicts_on(self, parties: str) -> str:
         """SQL for the verdicts on the parties that a query selects."""
-        return f"FROM ({self.saved}) WHERE _party IN ({parties}) UNION ALL {self._judged(parties)}"
+        known = f"FROM ({self.saved}) WHERE _party IN ({parties})"
+        return f"SELECT _party, _shown_as FROM ({known} UNION ALL {self._judged(parties)})"
 
     def _judged(self, parties: str) -> str:
         unknown = f"""
@@ -97,7 +112,8 @@ class Screen:
         if not (names := self._database.sql(unknown).to_arrow_table()["_party"].to_pylist()):
             # Making a table from lists imports pandas, which takes longer than most commands.
             return _NO_VERDICTS
-        self._database.register("_new_verdicts", pa.table([names, list(map(_shown_as, names))], schema=VERDICT.arrow))
+        verdicts = zip(*map(_verdict, names), strict=True)
+        self._database.register("_new_verdicts", pa.table([names, *verdicts], schema=VERDICT.arrow))
         return "FROM _new_verdicts"
 
     @cached_property
@@ -134,8 +150,8 @@ def withheld_version(database: DuckDBPyConnection) -> object:
     return database.execute(f"SELECT bit_xor(hash(_party, _shown_as)) FROM {WITHHELD}").fetchall()
 
 
-def _shown_as(party: str) -> str | None:
+def _verdict(party: str) -> tuple[str | None, bool]:
     name = party.partition(" | ")[0]
-    if likeness(name):
-        return WITHHELD_NAME
-    return name if is_redaction(name) else None
+    if found := likeness(name):
+        return WITHHELD_NAME, found is Likeness.LIKELY
+    return name if is_redaction(name) else None, False

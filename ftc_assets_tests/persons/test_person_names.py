@@ -15,7 +15,7 @@ BODIES = """
     John Smith Ltd|J Smith & Sons|John Lewis Partnership|Marks & Spencer|Balfour Beatty|Grant Thornton|B & Q|Kent CC
     LB Sutton|Jane Ashgrove Photography|Dr Orme and Partners|Miss Daisy's Nursery|Sir John Leman High School
     St Mary Magdalene|HMRC PAYE|Thornbury Rail|Sense|REDACTED PERSONAL DATA|Payment to Individual|Mrs J****
-    MS Society|MS Therapy Bedford|LONDON SHA"""
+    MS Society|MS Therapy Bedford|LONDON SHA|Dal Orme S.p.A.|ARTHUR J ORME (UK)"""
 
 
 def each(names):

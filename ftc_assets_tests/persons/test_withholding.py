@@ -176,3 +176,23 @@ def test_a_contracts_title_is_withheld_with_its_supplier(ftc):
     assert leaks(every_table(ftc)) == leaks(ftc.json("contracts")) == []
     assert {row["title"]: row["amount"] for row in ftc.json("contracts")} == {None: 1000, "Works": 5}
     assert leaks(ftc.json("contracts", "--include-personal"))
+
+
+def test_a_large_contractor_is_shown_only_with_a_second_sign_that_it_is_a_firm(ftc):
+    def numbered(name, number):
+        return {"id": f"GB-COH-{number}", "name": name}
+
+    won = [
+        (numbered("Fr Gliding t/a Drake Europe", "00845311"), 173_000_000),
+        ("Nortrup Grimman", 39_000_000),
+        ("Mr Tom Quendle", 20_000_000),
+        (numbered("Jane Ashgrove", "00845312"), 40_000),
+        ("Zorawar Vintlish", 40_000),
+    ]
+    notices = (release(f"{FINDER}{n}", award(value=value, suppliers=[who])) for n, (who, value) in enumerate(won))
+    assert ftc("add", "contracts", page(*notices)).exit_code == 0
+    ftc.build("contracts", offline=True)
+    assert not add(ftc, "4/4/2024,Oluremi Thrandle,25000000.00,Damages,,1\n")
+    shown = ("gliding", "grimman")
+    assert leaks(ftc.json("contracts"), shown) == list(shown)
+    assert leaks(every_table(ftc), ("quendle", "ashgrove", "vintlish", "thrandle")) == []

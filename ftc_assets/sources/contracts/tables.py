@@ -4,6 +4,7 @@ from functools import partial
 
 from ftc_assets.schema.awards import AwardKind, AwardSide
 from ftc_assets.schema.spending import MONEY
+from ftc_assets.schema.withholding import CONTRACTOR_ROLE
 from ftc_assets.sdk import BOOLEAN, DATE, INTEGER, TEXT, Column, Role, Table
 
 _AWARD_KEY = (
@@ -14,7 +15,9 @@ _CURRENCY = Column("currency", TEXT, "ISO code")
 _AWARDED = Column("awarded", DATE, "The award's date, or else its contract's signing, or else its notice's")
 _role = partial(Role, date="awarded", amount="counted_value", currency="currency")
 BUYER = _role("buyer", "buyer_name", "buyer_postcode", ("buyer_org_id",))
-CONTRACTOR = _role("contractor", "supplier_name", "supplier_postcode", ("supplier_org_id",), stated_by=("buyer_name",))
+CONTRACTOR = _role(
+    CONTRACTOR_ROLE, "supplier_name", "supplier_postcode", ("supplier_org_id",), stated_by=("buyer_name",)
+)
 """`supplier` is the role of those who were paid."""
 
 
