@@ -39,7 +39,7 @@ def award_command(name: str, giver: str, receiver: str, description: str) -> Cal
         sample: Sample = False,
     ) -> None:
         from ftc_assets.catalogue import declared
-        from ftc_assets.cli.output import print_batches
+        from ftc_assets.cli.output import print_list
         from ftc_assets.queries.awards import Awards, award_tables
         from ftc_assets.queries.criteria import Criteria
         from ftc_assets.storage.database import connect
@@ -52,8 +52,8 @@ def award_command(name: str, giver: str, receiver: str, description: str) -> Cal
             awards = Awards.typed(database, kind, " ".join(org_id or ()), given_by, group, criteria, year)
             by = awards.totalled_by(by or (), group)
             listing = awards.totals(*by) if by else awards.lines(briefly=form is Format.TABLE)
-            print_batches(listing.batches(), form)
-            tell("\n".join([awards.summary(), *awards.notes(manifest)]))
+            print_list(listing, form)
+            tell(awards.summary(), *awards.notes(manifest))
 
     command.__name__, command.__doc__ = name, description
     return command

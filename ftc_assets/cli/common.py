@@ -36,9 +36,7 @@ def explained(command: Callable[..., None]) -> Callable[..., None]:
     def guarded(*args: Any, **kwargs: Any) -> None:
         try:
             command(*args, **kwargs)
-        except BrokenPipeError:
-            raise
-        except (typer.Exit, typer.Abort, typer.BadParameter):
+        except (BrokenPipeError, typer.Exit, typer.Abort, typer.BadParameter):
             raise
         except Exception as error:
             if damage := _damage_behind(error, bool(kwargs.get("sample"))):
@@ -64,14 +62,14 @@ def _damage_behind(error: Exception, sample: bool) -> str | None:
     return None
 
 
-def tell(message: str) -> None:
+def tell(*messages: str) -> None:
     """Print something other than the answer."""
-    print(printable(message), file=sys.stderr)
+    for message in messages:
+        print(printable(message), file=sys.stderr)
 
 
 def fail(*messages: str) -> None:
-    for message in messages:
-        tell(message)
+    tell(*messages)
     raise typer.Exit(1)
 
 

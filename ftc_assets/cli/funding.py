@@ -45,6 +45,7 @@ def search(
 ) -> None:
     """Find programmes by text, region, type of funding and kind of applicant."""
     from ftc_assets.cli.output import print_records
+    from ftc_assets.queries.formats import joined
     from ftc_assets.queries.funding import Wanted, search_programmes
 
     with _database(sample) as database:
@@ -56,7 +57,7 @@ def search(
         tell(warning)
     if form is Format.TABLE:
         shown = (*_TABLE_COLUMNS, "deleted") if deleted else _TABLE_COLUMNS
-        found = [{name: _joined(row[name]) for name in shown} for row in found]
+        found = [{name: joined(row[name]) for name in shown} for row in found]
     print_records(found[:limit], form)
 
 
@@ -153,12 +154,9 @@ def _print_differences(event: Mapping[str, Any]) -> None:
 
 def _print_field(name: str, value: object) -> None:
     from ftc_assets.exports.plain_values import as_text
+    from ftc_assets.queries.formats import joined
 
-    print(printable(f"{name:<25} {as_text(_joined(value)).strip()}".replace("\n", f"\n{'':<26}").rstrip()))
-
-
-def _joined(value: object) -> object:
-    return "; ".join(map(str, value)) if isinstance(value, list) else value
+    print(printable(f"{name:<25} {as_text(joined(value)).strip()}".replace("\n", f"\n{'':<26}").rstrip()))
 
 
 def _database(sample: bool) -> "DuckDBPyConnection":

@@ -66,4 +66,4 @@ def match(
         print_lines([table_as_csv(spreadsheet, matches)])
     counts, *caveats = outcome_of(own.rows, matches, None if register else own.store.manifest())
     has_doubts = not review and "review" in matches["match_status"].to_pylist()
-    tell("\n".join([counts + " Add --review to decide the doubtful rows." * has_doubts, *caveats]))
+    tell(counts + " Add --review to decide the doubtful rows." * has_doubts, *caveats)

@@ -6,6 +6,7 @@ from datetime import datetime
 from decimal import Decimal
 from itertools import islice
 from types import NoneType
+from typing import TYPE_CHECKING
 
 import pyarrow as pa
 from rich import box
@@ -14,10 +15,12 @@ from rich.table import Table
 from rich.text import Text
 
 from ftc_assets.cli.common import Format, printable, tell
-from ftc_assets.exports.plain_values import as_text, to_json, tuples
+from ftc_assets.exports.plain_values import as_text, to_json
+
+if TYPE_CHECKING:
+    from ftc_assets.queries.listing import RowList
 
 MOST_TABLE_ROWS = 1000
-_NOTHING = "Nothing was found."
 
 
 def console() -> Console:
@@ -37,24 +40,28 @@ def print_rows(names: Sequence[str], rows: Iterable[Sequence[object]], form: For
 
 
 def print_batches(rows: pa.RecordBatchReader, form: Format) -> None:
-    """For answers of any length."""
+    """CSV or JSON of any length."""
     from ftc_assets.exports.lines import csv_lines, json_lines
 
     if form is Format.CSV:
         print_lines(csv_lines(rows))
-    elif form is Format.JSON:
-        _print_array(json_lines(rows))
-    elif first := list(islice(tuples(rows), MOST_TABLE_ROWS + 1)):
-        _print_table(rows.schema.names, first)
     else:
-        tell(_NOTHING)
+        _print_array(json_lines(rows))
+
+
+def print_list(listing: "RowList", form: Format) -> None:
+    if form is Format.TABLE:
+        # Asking for only what a table shows spares a sort of every row.
+        print_records(listing.page(MOST_TABLE_ROWS + 1))
+    else:
+        print_batches(listing.batches(), form)
 
 
 def print_records(records: Sequence[Mapping[str, object]], form: Format = Format.TABLE) -> None:
     if records or form is Format.JSON:
         print_rows(list(records[0]) if records else [], [list(record.values()) for record in records], form)
     else:
-        tell(_NOTHING)
+        tell("Nothing was found.")
 
 
 def print_lines(pieces: Iterable[str]) -> None:

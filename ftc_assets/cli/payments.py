@@ -2,25 +2,18 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
 from ftc_assets.cli.common import Format, IncludePersonal, OutputFormat, Sample, open_store, tell
 from ftc_assets.cli.criteria import AtLeast, FromDate, InFinancialYear, InYear, ToDate, WithWords
-from ftc_assets.cli.groups import print_group_payments
-from ftc_assets.cli.paid import print_comparison, print_payments
 from ftc_assets.wording import counted
 
 
 class Without(StrEnum):
     SUPPLIER = "supplier"
     DATE = "date"
-
-
-class PaymentFlow(StrEnum):
-    PURCHASE = "purchase"
-    TRANSFER = "transfer"
 
 
 def payments(
@@ -49,7 +42,7 @@ def payments(
         list[Without] | None, typer.Option(case_sensitive=False, help="Only those that lack this. May be repeated.")
     ] = None,
     flow: Annotated[
-        PaymentFlow | None,
+        Literal["purchase", "transfer"] | None,
         typer.Option(case_sensitive=False, help="Only purchases, or only transfers to other public bodies."),
     ] = None,
     compare: Annotated[
@@ -61,12 +54,14 @@ def payments(
     sample: Sample = False,
 ) -> None:
     """List, add up or compare what government paid a body, a supplier or anyone, with each payment's file and row."""
+    from ftc_assets.cli.output import print_list
+    from ftc_assets.cli.paid import paid_to, print_comparison, print_payments
     from ftc_assets.queries import spending
     from ftc_assets.queries.bodies import BODY_TABLES
-    from ftc_assets.queries.comparison import COMPARISON_TABLES
+    from ftc_assets.queries.comparison import COMPARISON_TABLES, Comparison
     from ftc_assets.queries.criteria import Criteria
-    from ftc_assets.queries.group_spending import GROUP_SPENDING_TABLES
-    from ftc_assets.queries.groups import GROUP_TABLES
+    from ftc_assets.queries.group_spending import GROUP_SPENDING_TABLES, ranking
+    from ftc_assets.queries.groups import GROUP_TABLES, ranking_note
     from ftc_assets.queries.originals import publisher_id
     from ftc_assets.settings import Settings
     from ftc_assets.storage.database import connect
@@ -84,14 +79,16 @@ def payments(
             name=name.strip() or None,
             criteria=criteria,
             without=tuple(lack.value for lack in without or ()),
-            flow=flow.value if flow else None,
+            flow=flow,
         )
+        chosen = paid_to(database, typed, group, chosen) if typed else chosen
         if compare:
-            print_comparison(database, typed, group, groupings, chosen, (compare, against), form)
-        elif group:
-            print_group_payments(store, database, typed, groupings, chosen, form)
+            print_comparison(Comparison.typed(database, chosen, compare, against), groupings, group and not typed, form)
+        elif group and not typed:
+            print_list(ranking(database, chosen, *groupings), form)
+            tell(ranking_note(store.manifest()))
         else:
-            print_payments(database, typed, groupings, chosen, form)
+            print_payments(database, store.manifest(), groupings, chosen, form)
 
 
 def file(

@@ -9,6 +9,7 @@ from ftc_assets.cli.output import print_records, print_rows
 from ftc_assets.exports.plain_values import as_text
 from ftc_assets.queries.bodies import trouble_of
 from ftc_assets.queries.changes import one_row_for_each_field
+from ftc_assets.queries.formats import joined
 
 _SAID_ELSEWHERE = {
     "id",
@@ -48,7 +49,7 @@ def _print_profile(profile: Mapping[str, Any]) -> None:
     _subjects_sections(profile, leading=True)
     for record in profile["records"]:
         print()
-        fields = [(name, as_text(_plain(value))) for name, value in record.items() if name not in _SAID_ELSEWHERE]
+        fields = [(name, as_text(joined(value))) for name, value in record.items() if name not in _SAID_ELSEWHERE]
         print_rows(["Record", record["id"]], [field for field in fields if field[1]])
     _section("Links", profile["links"], "organisation_id_a", "organisation_id_b", "source")
     for kind in _RELATIVES:
@@ -76,8 +77,4 @@ def _subjects_sections(profile: Mapping[str, Any], leading: bool) -> None:
 def _section(title: str, rows: Sequence[Mapping[str, Any]], *columns: str) -> None:
     if rows:
         print(f"\n{title}")
-        print_rows(columns, [[_plain(row[column]) for column in columns] for row in rows])
-
-
-def _plain(value: object) -> object:
-    return "; ".join(filter(None, value)) if isinstance(value, list) else value
+        print_rows(columns, [[joined(row[column]) for column in columns] for row in rows])

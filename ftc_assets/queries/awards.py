@@ -10,7 +10,7 @@ from ftc_assets.errors import FtcError, UnknownIdError
 from ftc_assets.ids import is_only_an_id, possible_ids
 from ftc_assets.queries.bodies import one_body
 from ftc_assets.queries.criteria import NO_CRITERIA, PERIODS, Criteria, has_words
-from ftc_assets.queries.formats import money
+from ftc_assets.queries.formats import MOST_TOLD, money, some_of
 from ftc_assets.queries.groups import GROUP_TABLES, Group, find_group, group_notes
 from ftc_assets.queries.listing import RowList
 from ftc_assets.schema.awards import AwardKind, AwardSide
@@ -20,8 +20,6 @@ from ftc_assets.schema.table import Table
 from ftc_assets.storage.database import literal_list
 from ftc_assets.storage.manifest import Manifest
 from ftc_assets.wording import counted
-
-_MOST_NAMES_TOLD = 10
 
 
 @dataclass(frozen=True)
@@ -193,8 +191,7 @@ class Awards:
                 yield f"An id gives a body's {self.kind.noun}s under all its names: {bodies}"
 
     def _some(self, query: str) -> str:
-        names = [str(row[0]) for row in self.database.execute(f"{query} ORDER BY 1").fetchmany(_MOST_NAMES_TOLD + 1)]
-        return "; ".join([*names[:_MOST_NAMES_TOLD], *["and more"] * (len(names) > _MOST_NAMES_TOLD)])
+        return some_of([str(row[0]) for row in self.database.execute(f"{query} ORDER BY 1").fetchmany(MOST_TOLD + 1)])
 
     @cached_property
     def _chosen(self) -> str:

@@ -8,7 +8,7 @@ from duckdb import DuckDBPyConnection
 
 from ftc_assets.errors import FtcError
 from ftc_assets.queries import spending
-from ftc_assets.queries.lines import rows_with
+from ftc_assets.queries.lines import condition_for, rows_with
 from ftc_assets.queries.listing import RowList
 from ftc_assets.reading.typed_criteria import DaySpan, typed_year
 from ftc_assets.schema.groups import BODY_GROUP
@@ -107,9 +107,9 @@ class Comparison:
             f"""
             SELECT min(name) AS name, count(*) FILTER (in_both) AS compared
             FROM ({self._months}) JOIN spending_publisher USING (publisher)
-            WHERE $publisher IS NULL OR publisher = $publisher GROUP BY publisher ORDER BY compared, name
+            WHERE {condition_for(spending.PaymentFilter(publisher=self.chosen.publisher))}
+            GROUP BY publisher ORDER BY compared, name
             """,
-            publisher=self.chosen.publisher,
         )
         years = f"{self.before.as_year} and {self.after.as_year}"
         if not (months := sum(payer["compared"] for payer in payers)):

@@ -1,11 +1,13 @@
-"""Values as the report and the website show them."""
+"""Values as the commands, the report and the website show them."""
 
 import re
+from collections.abc import Sequence
 from datetime import date
 from decimal import Decimal
 
 from markupsafe import Markup, escape
 
+MOST_TOLD = 10
 _SYMBOLS = {"GBP": "£", "EUR": "€"}
 _MAGNITUDES = ((10**9, "bn"), (10**6, "m"), (10**3, "k"), (1, ""))
 
@@ -29,6 +31,16 @@ def day(value: date) -> str:
 
 def month(value: date) -> str:
     return f"{value:%b %Y}"
+
+
+def some_of(names: Sequence[str]) -> str:
+    """The first few, each once. Give more than `MOST_TOLD` if there are more."""
+    return "; ".join(dict.fromkeys(names[:MOST_TOLD])) + "; and more" * (len(names) > MOST_TOLD)
+
+
+def joined(value: object) -> object:
+    """A list as one cell, and anything else as it is."""
+    return "; ".join(map(str, filter(None, value))) if isinstance(value, list) else value
 
 
 def with_code(sentence: str) -> Markup:

@@ -50,7 +50,6 @@ def ranking(
         WHERE match_id IS NOT NULL GROUP BY ALL
         """,
         f"{columns} currency <> 'GBP', currency, amount DESC, group_id",
-        paid.parameters,
     )
 
 

@@ -8,13 +8,7 @@ from duckdb import DuckDBPyConnection
 
 from ftc_assets.queries.criteria import has_words
 from ftc_assets.schema.payees import JOIN_CLASSES, flow_of
-from ftc_assets.schema.payment_totals import (
-    DAY_TOTAL,
-    ROLL_UPS,
-    ROUND_SUMS,
-    SUPPLIER_TOTAL,
-    TABLES,
-)
+from ftc_assets.schema.payment_totals import DAY_TOTAL, ROLL_UPS, ROUND_SUMS, SUPPLIER_TOTAL, TABLES
 from ftc_assets.schema.spending import PAYMENT, PAYMENT_BY_SUPPLIER
 from ftc_assets.schema.table import Table
 from ftc_assets.storage.by_publisher import rows_of_publisher, rows_within
@@ -70,7 +64,7 @@ def _rows_in(database: DuckDBPyConnection, roll_up: Table, chosen: "PaymentFilte
     rows = roll_up.name
     if chosen.publisher is not None and roll_up in ROLL_UPS:
         rows = rows_of_publisher(database, roll_up, chosen.publisher)
-    return f"FROM {rows} WHERE {_condition(chosen, roll_up)}"
+    return f"FROM {rows} WHERE {condition_for(chosen, roll_up)}"
 
 
 def lines_of(database: DuckDBPyConnection, chosen: "PaymentFilter") -> str:
@@ -81,7 +75,7 @@ def lines_of(database: DuckDBPyConnection, chosen: "PaymentFilter") -> str:
     elif named := " AND ".join(_of_supplier(chosen)):
         payers = f"SELECT publisher FROM {SUPPLIER_TOTAL.name} WHERE {named}"
     else:
-        return f"FROM {PAYMENT.name} WHERE {_condition(chosen)}"
+        return f"FROM {PAYMENT.name} WHERE {condition_for(chosen)}"
     return _lines_within(database, chosen, payers)
 
 
@@ -109,11 +103,11 @@ def first_lines(database: DuckDBPyConnection, chosen: "PaymentFilter", count: in
 
 def _lines_within(database: DuckDBPyConnection, chosen: "PaymentFilter", payers: str) -> str:
     table = PAYMENT_BY_SUPPLIER if chosen.payee or chosen.supplier is not None else PAYMENT
-    return f"FROM {rows_within(database, table, payers)} WHERE {_condition(chosen)}"
+    return f"FROM {rows_within(database, table, payers)} WHERE {condition_for(chosen)}"
 
 
-def _condition(chosen: "PaymentFilter", table: Table = PAYMENT) -> str:
-    """Values are spelt out, and days come with their months, so that DuckDB skips the row groups that have none."""
+def condition_for(chosen: "PaymentFilter", table: Table = PAYMENT) -> str:
+    """SQL in which values are spelt out, and days come with their months, so that DuckDB can skip row groups."""
     criteria, exact = chosen.criteria, {"publisher": chosen.publisher, "file_id": chosen.file_id}
     conditions = [f"{name} = {literal_list([value])}" for name, value in exact.items() if value is not None]
     conditions += [*_of_supplier(chosen), *(f"{_LACKING[lack]} IS NULL" for lack in chosen.without)]

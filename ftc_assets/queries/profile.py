@@ -33,7 +33,7 @@ def profile(
 
     A caller that already has the body's `payee` gives it, to spare the query.
     """
-    history = record_changes(database, [record["id"] for record in body.records])
+    history = record_changes(database, body.records)
     if on:
         versions = [old for record in body.records if (old := _as_it_was(database, record, on))]
         body = Body(body.ids, versions, [row for row in body.known_as if (row["first_seen"] or on) <= on])
@@ -50,7 +50,7 @@ def profile(
         **vars(relations(database, body)),
         "areas": body.areas,
         "changes": history,
-        "paid": totals(database, "year", "publisher", of=PaymentFilter(payee or Payee.of(database, body.ids))).all(),
+        "paid": totals(database, "year", "publisher", of=PaymentFilter(payee or Payee.of(database, body))).all(),
         "sections": _sections(database, body),
     }
 
@@ -69,7 +69,7 @@ def _sections(database: DuckDBPyConnection, body: Body) -> dict[str, list[Record
 
 
 def _as_it_was(database: DuckDBPyConnection, record: Record, day: date) -> Record | None:
-    version = version_on(database, record["id"], day)
+    version = version_on(database, record, day)
     if version is None:
         return None
     old = {name: version.get(name) for name in record} | {"dateModified": version["valid_from"]}

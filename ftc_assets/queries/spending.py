@@ -9,8 +9,10 @@ from typing import Any, Literal, get_args
 from duckdb import DuckDBPyConnection
 
 from ftc_assets.errors import FtcError
+from ftc_assets.queries.bodies import Body
 from ftc_assets.queries.criteria import NO_CRITERIA, PERIODS, Criteria
-from ftc_assets.queries.lines import first_lines, lines_of, rows_with
+from ftc_assets.queries.groups import Group
+from ftc_assets.queries.lines import condition_for, first_lines, lines_of, rows_with
 from ftc_assets.queries.listing import RowList
 from ftc_assets.schema import payment_totals
 from ftc_assets.schema.linkage import LINKED_ORGANISATION
@@ -56,17 +58,26 @@ _NAMED = {"publisher": "publisher, publisher_name", "supplier": "supplier, match
 
 @dataclass(frozen=True)
 class Payee:
-    """The rows of `supplier_match` that point to any of a body's ids."""
+    """A body or a group, with the rows of `supplier_match` that point to any of its ids."""
 
+    who: Body | Group
     matched: list[dict[str, Any]]
     """The names under which it was paid."""
     doubtful: list[dict[str, Any]]
     """Those that await review, and do not count."""
 
     @classmethod
-    def of(cls, database: DuckDBPyConnection, ids: Sequence[str]) -> "Payee":
-        rows = records(database, f"FROM supplier_match WHERE match_id IN ({literal_list(ids)}) ORDER BY supplier")
-        return cls(*([row for row in rows if row["match_status"] == status] for status in ("matched", "review")))
+    def of(cls, database: DuckDBPyConnection, who: Body | Group) -> "Payee":
+        rows = records(database, f"FROM supplier_match WHERE match_id IN ({literal_list(who.ids)}) ORDER BY supplier")
+        return cls(who, *([row for row in rows if row["match_status"] == status] for status in ("matched", "review")))
+
+    @property
+    def name(self) -> str:
+        return self.who.name or self.who.ids[0]
+
+    @property
+    def group(self) -> Group | None:
+        return self.who if isinstance(self.who, Group) else None
 
 
 @dataclass(frozen=True)
@@ -193,33 +204,20 @@ def publishers(
             SELECT
                 publisher, min(month) AS first_month, max(month) AS last_month, count(*) AS months,
                 count(*) FILTER ({IS_GAP}) AS gaps
-            FROM spending_coverage WHERE $year IS NULL OR year(month) = $year GROUP BY publisher
+            FROM ({coverage(database, publisher, year).unordered}) GROUP BY publisher
         ) USING (publisher)
-        WHERE $publisher IS NULL OR publisher = $publisher
-        ORDER BY name, publisher
+        WHERE {condition_for(PaymentFilter(publisher=publisher))} ORDER BY name, publisher
         """,
-        publisher=publisher,
-        year=year,
     )
 
 
 def coverage(database: DuckDBPyConnection, publisher: str | None = None, year: int | None = None) -> RowList:
     """Whether each month has `payments`, is a `nil` return, or is `partial`, `missing` or `unreadable`."""
-    query = """
-        FROM spending_coverage
-        WHERE ($publisher IS NULL OR publisher = $publisher) AND ($year IS NULL OR year(month) = $year)
-    """
-    return RowList(database, query, "publisher, month", {"publisher": publisher, "year": year})
+    chosen = condition_for(PaymentFilter(publisher=publisher, year=year))
+    return RowList(database, f"FROM spending_coverage WHERE {chosen}", "publisher, month")
 
 
 def files(database: DuckDBPyConnection, publisher: str | None = None, file_id: str | None = None) -> RowList:
     """Spending files and what became of each, latest first."""
-    return RowList(
-        database,
-        """
-        FROM spending_file
-        WHERE ($publisher IS NULL OR publisher = $publisher) AND ($file_id IS NULL OR file_id = $file_id)
-        """,
-        "last_month DESC, file, file_id",
-        {"publisher": publisher, "file_id": file_id},
-    )
+    chosen = condition_for(PaymentFilter(publisher=publisher, file_id=file_id))
+    return RowList(database, f"FROM spending_file WHERE {chosen}", "last_month DESC, file, file_id")

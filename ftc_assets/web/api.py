@@ -1,6 +1,7 @@
 """The JSON API, in Find that Charity's envelope. It asks the same queries as the pages and the commands."""
 
-from dataclasses import replace
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Annotated, Any
 
@@ -13,7 +14,8 @@ from ftc_assets.queries.comparison import Compared, Comparison
 from ftc_assets.queries.funding import search_programmes
 from ftc_assets.queries.funding_changes import programme_changes
 from ftc_assets.queries.group_spending import lookalikes, paid_by_member, ranking
-from ftc_assets.queries.groups import find_group, group_notes
+from ftc_assets.queries.groups import find_group, ranking_note
+from ftc_assets.queries.payment_notes import PaymentSum
 from ftc_assets.queries.profile import profile
 from ftc_assets.queries.unloaded import unloaded_registers
 from ftc_assets.search.finder import search
@@ -29,14 +31,13 @@ from ftc_assets.web.parameters import (
     Groupings,
     IncludeDeleted,
     PageNumber,
-    PageOfRows,
     Selected,
     Since,
     Text,
-    slices_of,
 )
 from ftc_assets.web.rendering import Json
 from ftc_assets.web.summaries import PUBLISHERS, SPENDING
+from ftc_assets.web.visits import PageOfRows, Rows
 
 MAX_LIMIT = 1000
 
@@ -50,10 +51,37 @@ class Reply(BaseModel):
     result: list[dict[str, Any]] | dict[str, Any] | None
     count: int | None = Field(None, description="For a search, how many bodies fit")
     approximate: bool | None = Field(None, description="For a search, that no name fits and these are the nearest")
-    warning: str | None = Field(None, description="What the answer may lack, such as registers that are not loaded")
+    warning: str | None = Field(None, description="What the answer may lack, such as months missing from a total")
     flows: list[dict[str, Any]] | None = Field(None, description="For unfiltered totals, purchases and transfers apart")
     next: str | None = Field(None, description="For a list, the address of the next page")
     previous: str | None = None
+
+
+@dataclass
+class Pager:
+    """The page of a list that a program asks for."""
+
+    request: Request
+    edition: Current
+    page: PageNumber = 1
+    limit: Limit = 100
+
+    def reply(self, rows: Rows | PageOfRows, notes: Iterable[str | None] = (), **more: object) -> Response:
+        page = rows if isinstance(rows, PageOfRows) else PageOfRows.of(rows, self.page, self.limit)
+        warning = " ".join(filter(None, notes)) or None
+        return _reply(page.rows, **more, warning=warning, next=self._at(page.next), previous=self._at(self.page - 1))
+
+    def _at(self, page: int | None) -> str | None:
+        return str(self.request.url.include_query_params(page=page)) if page else None
+
+
+@dataclass
+class ShortPager(Pager):
+    limit: Limit = 10
+
+
+Paged = Annotated[Pager, Depends()]
+PagedByTens = Annotated[ShortPager, Depends()]
 
 
 async def _refuse_unknown_parameters(request: Request) -> None:
@@ -79,20 +107,13 @@ router = new_router()
 
 
 @router.get("/organisations")
-def organisations(
-    request: Request,
-    edition: Current,
-    database: Database,
-    filters: Filtered,
-    q: Words = "",
-    page: PageNumber = 1,
-    limit: Limit = 10,
-) -> Response:
+def organisations(database: Database, filters: Filtered, pager: PagedByTens, q: Words = "") -> Response:
     """Search by present or former name, or by id, as `ftc search` does."""
+    edition, page, limit = pager.edition, pager.page, pager.limit
     found = search(database, q, filters, limit, (page - 1) * limit, lambda: edition.matcher)
-    warning = unloaded_registers(edition.manifest, found.exact, filters.register_names)
+    unloaded = unloaded_registers(edition.manifest, found.exact, filters.register_names)
     hits = PageOfRows(found.hits, page, found.total > page * limit)
-    return paged(request, hits, count=found.total, approximate=found.approximate, warning=warning)
+    return pager.reply(hits, [unloaded], count=found.total, approximate=found.approximate)
 
 
 @router.get("/organisations/{org_id:path}")
@@ -102,48 +123,37 @@ def organisation(database: Database, org_id: Text) -> Response:
 
 
 @router.get("/payments")
-def payments(request: Request, database: Database, of: Selected, page: PageNumber = 1, limit: Limit = 100) -> Response:
-    """Payment lines, latest first, each with its file, sheet and row."""
-    return paged(request, PageOfRows.of(spending.payments(database, of).page, page, limit))
+def payments(database: Database, of: Selected, pager: Paged) -> Response:
+    """Payment lines, latest first, each with its file, sheet and row. `warning` says what may be missing."""
+    return pager.reply(spending.payments(database, of).page, PaymentSum(database, of).notes(pager.edition.manifest))
 
 
 @router.get("/totals")
-def totals(
-    request: Request,
-    edition: Current,
-    database: Database,
-    by: Groupings,
-    of: Selected,
-    page: PageNumber = 1,
-    limit: Limit = 100,
-) -> Response:
-    """The sum and number of payments in each group, with a row for each currency."""
-    flows = edition.summary(SPENDING)["flows"] if of == spending.EVERYTHING else None
-    return paged(request, PageOfRows.of(spending.totals(database, *by, of=of).page, page, limit), flows=flows)
+def totals(database: Database, by: Groupings, of: Selected, pager: Paged) -> Response:
+    """The sum and number of payments in each group, with a row for each currency. `warning` says what they lack."""
+    flows = pager.edition.summary(SPENDING)["flows"] if of == spending.EVERYTHING else None
+    notes = PaymentSum(database, of).notes(pager.edition.manifest)
+    return pager.reply(spending.totals(database, *by, of=of).page, notes, flows=flows)
 
 
 @router.get("/comparison")
 def comparison(
-    request: Request,
     database: Database,
     of: Selected,
+    pager: Paged,
     compare: Annotated[Text, Query(description="A calendar or financial year, such as `2026` or `2025-26`")],
     against: Against = None,
     by: Annotated[Compared, Query(description="A row for each `supplier`, `group` or `publisher`")] = "supplier",
-    page: PageNumber = 1,
-    limit: Limit = 100,
 ) -> Response:
     """Whose income changed most between two years, over the months that a publisher's files cover in both."""
     years = Comparison.typed(database, of, compare, against)
-    return paged(request, PageOfRows.of(years.changes(by).page, page, limit), warning=" ".join(years.notes()))
+    return pager.reply(years.changes(by).page, years.notes())
 
 
 @router.get("/groups")
-def groups(
-    request: Request, database: Database, by: Groupings, of: Selected, page: PageNumber = 1, limit: Limit = 100
-) -> Response:
+def groups(database: Database, by: Groupings, of: Selected, pager: Paged) -> Response:
     """What each group was paid, by today's owners, largest first. A body that is in no group counts alone."""
-    return paged(request, PageOfRows.of(ranking(database, of, *by).page, page, limit))
+    return pager.reply(ranking(database, of, *by).page, [ranking_note(pager.edition.manifest)])
 
 
 @router.get("/groups/{head:path}")
@@ -152,8 +162,8 @@ def group(edition: Current, database: Database, head: Text, of: Selected) -> Res
     found = find_group(database, head)
     if of.payee:
         raise HTTPException(400, "A group is chosen by the id in the address, so this route takes no other.")
-    paid = paid_by_member(database, found, replace(of, payee=spending.Payee.of(database, found.ids)))
-    notes = list(group_notes(edition.manifest, found))
+    of = replace(of, payee=spending.Payee.of(database, found))
+    paid, notes = paid_by_member(database, found, of), list(PaymentSum(database, of).notes(edition.manifest))
     return _reply({"members": found.members, "paid": paid, "lookalikes": lookalikes(database, found), "notes": notes})
 
 
@@ -171,26 +181,21 @@ def coverage(edition: Current, database: Database, publisher: Text) -> Response:
 
 @router.get("/funding")
 def programmes(
-    request: Request,
     database: Database,
     wanted: FundingFilters,
+    pager: PagedByTens,
     q: Words = "",
     include_deleted: IncludeDeleted = None,
-    page: PageNumber = 1,
-    limit: Limit = 10,
 ) -> Response:
     """Search the funding programmes."""
     found, warning = search_programmes(database, q, wanted, bool(include_deleted))
-    return paged(request, PageOfRows.of(slices_of(found), page, limit), warning=warning)
+    return pager.reply(found, [warning])
 
 
 @router.get("/funding/changes")
-def changes(
-    request: Request, database: Database, wanted: FundingFilters, since: Since, page: PageNumber = 1, limit: Limit = 10
-) -> Response:
+def changes(database: Database, wanted: FundingFilters, since: Since, pager: PagedByTens) -> Response:
     """The programmes that are new, changed, gone or back, newest first, with what changed."""
-    fetch = partial(programme_changes, database, wanted.condition, since, NOT_SERVED)
-    return paged(request, PageOfRows.of(fetch, page, limit))
+    return pager.reply(partial(programme_changes, database, wanted.condition, since, NOT_SERVED))
 
 
 @router.get("/funding/{programme_id}")
@@ -207,10 +212,3 @@ def sources(edition: Current) -> Response:
 
 def _reply(result: object, **more: object) -> Response:
     return Json({"success": True, "error": None, **more, "result": result})
-
-
-def paged(request: Request, page: PageOfRows, **more: object) -> Response:
-    def at(number: int | None) -> str | None:
-        return str(request.url.include_query_params(page=number)) if number else None
-
-    return _reply(page.rows, **more, next=at(page.next), previous=at(page.number - 1))

@@ -2,26 +2,15 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Query, Request, Response
+from fastapi import APIRouter, Depends, Query, Response
 
 from ftc_assets.queries.awards import Awards, groupings
 from ftc_assets.schema.awards import AwardKind
 from ftc_assets.web import api
 from ftc_assets.web.downloads import download
 from ftc_assets.web.faults import keeps_its_form
-from ftc_assets.web.parameters import (
-    Blankable,
-    Current,
-    Database,
-    Download,
-    Narrowed,
-    PageNumber,
-    PageOfRows,
-    Text,
-    Texts,
-    Year,
-)
-from ftc_assets.web.rendering import render
+from ftc_assets.web.parameters import Blankable, Database, Narrowed, Text, Texts, Year
+from ftc_assets.web.visits import ToAList
 
 _Grouped = Annotated[
     Blankable[bool], Query(description="Include all that the body owns today. With no body, rank the groups")
@@ -53,44 +42,32 @@ def award_router(kind: AwardKind) -> APIRouter:
 
     @router.get(f"/{kind.name}", include_in_schema=False, dependencies=[form])
     def page(
-        request: Request,
-        edition: Current,
-        awards: Annotated[Awards, Depends(chosen)],
-        by: Annotated[list[str], Depends(totalled_by)],
-        page: PageNumber = 1,
-        filetype: Download = None,
+        visit: ToAList, awards: Annotated[Awards, Depends(chosen)], by: Annotated[list[str], Depends(totalled_by)]
     ) -> Response:
         listing = awards.totals(*by) if by else awards.lines()
-        if filetype:
+        if visit.filetype:
             name = " by ".join([" ".join([awards.title, *awards.criteria.phrases()]), *by])
-            return download(listing.batches(), name.lower(), filetype)
-        return render(
-            request,
+            return download(listing.batches(), name.lower(), visit.filetype)
+        return visit.render(
             "awards.html",
             kind=kind,
             awards=awards,
             by=by,
             groupings=groupings(kind),
-            is_loaded=bool(edition.manifest.files_of(kind.lines)),
+            is_loaded=bool(visit.edition.manifest.files_of(kind.lines)),
             totals=awards.totals().all(),
-            listed=PageOfRows.of(listing.page, page),
-            notes=list(awards.notes(edition.manifest)),
+            listed=visit.page_of(listing.page),
+            notes=list(awards.notes(visit.edition.manifest)),
         )
 
     description = f"Each {kind.noun} with its source, latest first; or with `by`, totals with a row for each currency."
 
     @in_json.get(f"/{kind.name}", name=kind.name, description=description)
     def rows(
-        request: Request,
-        edition: Current,
-        awards: Annotated[Awards, Depends(chosen)],
-        by: Annotated[list[str], Depends(totalled_by)],
-        page: PageNumber = 1,
-        limit: api.Limit = 100,
+        awards: Annotated[Awards, Depends(chosen)], by: Annotated[list[str], Depends(totalled_by)], pager: api.Paged
     ) -> Response:
         listing = awards.totals(*by) if by else awards.lines()
-        warning = " ".join(awards.notes(edition.manifest))
-        return api.paged(request, PageOfRows.of(listing.page, page, limit), warning=warning)
+        return pager.reply(listing.page, awards.notes(pager.edition.manifest))
 
     router.include_router(in_json)
     return router

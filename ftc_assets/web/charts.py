@@ -37,14 +37,6 @@ def over_time(by_year: list[Row], by_month: Callable[[], list[Row]]) -> Chart:
     return Chart(None, _bars(by_year, "year", list(range(min(years), max(years) + 1)) if years else []))
 
 
-def calendar(coverage: list[Row]) -> dict[int, dict[int, Row]]:
-    """Each month's coverage by year, latest year first."""
-    years: dict[int, dict[int, Row]] = defaultdict(dict)
-    for row in reversed(coverage):
-        years[row["month"].year][row["month"].month] = row
-    return years
-
-
 def _bars(totals: list[Row], column: str, periods: list[int] | list[date]) -> dict[str, list[ChartBar]]:
     amounts: dict[str, dict[int | date | None, Decimal]] = defaultdict(dict)
     for row in totals:

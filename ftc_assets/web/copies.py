@@ -12,6 +12,7 @@ from typing import NamedTuple
 import duckdb
 from duckdb import ConnectionException, DuckDBPyConnection
 
+from ftc_assets.queries.ledger import SUPERSEDED_TOTAL
 from ftc_assets.schema import funding, groups, linkage, matching, organisations, payment_totals, search, spending
 from ftc_assets.schema.table import Table
 from ftc_assets.schema.withholding import naming_roles
@@ -56,6 +57,8 @@ COPY_PLANS: dict[Table, CopyPlan] = {
     matching.SUPPLIER_MATCH: CopyPlan(("match_id",)),
     matching.PARTY_MATCH: CopyPlan(("match_id",)),
     spending.SPENDING_FILE: CopyPlan(),
+    spending.LEFT_OUT_ROW: CopyPlan(most_rows=_MOST_LINES),
+    SUPERSEDED_TOTAL: CopyPlan(most_rows=_MOST_LINES),
     payment_totals.MONTH_TOTAL: CopyPlan(),
     payment_totals.DAY_TOTAL: CopyPlan(order="month DESC"),
     payment_totals.SUPPLIER_TOTAL: CopyPlan(order="supplier"),

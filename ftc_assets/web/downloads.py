@@ -11,6 +11,7 @@ from fastapi import HTTPException, Response
 from fastapi.responses import StreamingResponse
 
 from ftc_assets.exports.files import csv_bytes, export
+from ftc_assets.queries.formats import joined
 
 MAX_WORKBOOK_ROWS = 100_000
 """A workbook cannot be sent until it is whole. A CSV is streamed, and has no limit."""
@@ -44,12 +45,8 @@ def download_records(
     records: Sequence[Mapping[str, object]], columns: Iterable[str], name: str, filetype: FileType
 ) -> Response:
     """With no records, the file has its headings alone."""
-    table = pa.table({column: [_cell(record[column]) for record in records] for column in columns})
+    table = pa.table({column: [joined(record[column]) for record in records] for column in columns})
     return download(table.to_reader(), name, filetype)
-
-
-def _cell(value: object) -> object:
-    return "; ".join(filter(None, value)) if isinstance(value, list) else value
 
 
 def _saved_as(name: str, ending: str) -> dict[str, str]:

@@ -48,8 +48,9 @@ class Edition:
         self._store = store
         self._include_personal = include_personal
         is_large = manifest.rows(ORGANISATION) + manifest.rows(COMPANY) > MOST_ROWS_SEARCHED_WITHOUT_AN_INDEX
+        tables = [*TABLES.values(), *COPY_PLANS]
         self._database = connect(
-            store, TABLES.values(), manifest, MEMORY_LIMIT, stale_indexes=is_large, include_personal=include_personal
+            store, tables, manifest, MEMORY_LIMIT, stale_indexes=is_large, include_personal=include_personal
         )
         self._withheld = None if include_personal else withheld_version(self._database)
         self._has_cleared = False

@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Mapping
+from functools import partial
 from http import HTTPStatus
 from typing import Any
 
@@ -16,7 +17,7 @@ from ftc_assets.errors import SEE_DOCTOR, DamageError, FtcError, StoreError, Unk
 from ftc_assets.storage.flaws import is_from_a_parquet_reader
 from ftc_assets.web.parameters import Current
 from ftc_assets.web.rendering import Json, render
-from ftc_assets.web.summaries import PUBLISHERS
+from ftc_assets.web.visits import Visit
 
 _FOR_PROGRAMS = re.compile(r"^/reconcile|^/api/|\.json$")
 _STATUSES = {StoreError: HTTPStatus.SERVICE_UNAVAILABLE, UnknownIdError: HTTPStatus.NOT_FOUND}
@@ -52,11 +53,11 @@ def explain_faults(app: FastAPI) -> None:
         return _fault(request, HTTPStatus.SERVICE_UNAVAILABLE, f"A file of the store cannot be read. {SEE_DOCTOR}")
 
 
-def keeps_its_form(template: str, **context: object) -> Any:
-    """A route's dependency: after a mistake, its template is drawn with `fault`, `publishers` and this context."""
+def keeps_its_form(template: str, **context: Any) -> Any:
+    """A route's dependency: after a mistake, its template is drawn with `fault` and this context."""
 
     async def remember(request: Request, edition: Current) -> None:
-        request.state.form = {"template": template, "publishers": edition.summary(PUBLISHERS), **context}
+        request.state.form = partial(Visit(request, edition).render, template, **context)
 
     return Depends(remember)
 
@@ -73,7 +74,7 @@ def _fault(request: Request, status: int, message: str, headers: Mapping[str, st
     if _FOR_PROGRAMS.search(request.url.path):
         response = Json({"success": False, "error": message, "result": None}, status)
     elif hasattr(request.state, "form"):
-        response = render(request, status_code=status, fault=message, **request.state.form)
+        response = request.state.form(status, fault=message)
     else:
         response = render(request, "fault.html", status, title=HTTPStatus(status).phrase.capitalize(), message=message)
     response.headers.update(headers or {})

@@ -1,21 +1,18 @@
 """What routes ask of a request."""
 
-import math
-from collections.abc import Callable
-from dataclasses import dataclass
 from datetime import date
-from typing import Annotated, Any, TypeVar, get_args
+from typing import Annotated, TypeVar, get_args
 
 from duckdb import DuckDBPyConnection
 from fastapi import Depends, Query, Request
 from pydantic import BeforeValidator, Field, StringConstraints
 
 from ftc_assets.errors import FtcError
-from ftc_assets.queries.awards import Sought
 from ftc_assets.queries.bodies import one_body
 from ftc_assets.queries.criteria import Criteria
 from ftc_assets.queries.funding import Wanted
 from ftc_assets.queries.funding_changes import recently
+from ftc_assets.queries.groups import find_group
 from ftc_assets.queries.originals import publisher_id
 from ftc_assets.queries.spending import Flow, Grouping, Lack, Payee, PaymentFilter, typed_groupings
 from ftc_assets.search.finder import Filters
@@ -25,7 +22,6 @@ from ftc_assets.web.editions import Edition
 from ftc_assets.web.safety import MAX_TEXT
 from ftc_assets.web.summaries import PUBLISHERS
 
-PAGE_ROWS = 50
 MAX_PAGE = 200
 
 Value = TypeVar("Value")
@@ -54,22 +50,14 @@ async def _database(edition: Current) -> DuckDBPyConnection:
 Database = Annotated[DuckDBPyConnection, Depends(_database)]
 
 
-def _paid_body(
+def _payee(
     database: Database,
     body: Annotated[Blankable[Text], Query(description="Any id of the body that was paid")] = None,
     group: Annotated[Blankable[bool], Query(description="Include all that the body owns today")] = None,
-) -> Sought | None:
-    if not body:
-        if group:
-            raise FtcError("`group` needs the id of the group's head, as `body`.")
-        return None
-    if group:
-        return Sought.of(database, body, group=True)
-    found = one_body(database, body)
-    return Sought(found.name or found.id, found.ids)
-
-
-PaidBody = Annotated[Sought | None, Depends(_paid_body)]
+) -> Payee | None:
+    if group and not body:
+        raise FtcError("`group` needs the id of the group's head, as `body`.")
+    return Payee.of(database, find_group(database, body) if group else one_body(database, body)) if body else None
 
 
 async def _criteria(
@@ -96,9 +84,8 @@ def _payer(
     return publisher_id(database, Settings.load(request.app.state.editions.store.sample), publisher)
 
 
-def _selection(
-    database: Database,
-    body: PaidBody,
+async def _selection(
+    payee: Annotated[Payee | None, Depends(_payee)],
     criteria: Narrowed,
     publisher: Annotated[str | None, Depends(_payer)],
     supplier: Annotated[Blankable[Text], Query(description="The supplier, exactly as published")] = None,
@@ -108,7 +95,7 @@ def _selection(
     without: Annotated[tuple[Lack, ...], Query(description="Only those with no `supplier`, or no `date`")] = (),
     flow: Annotated[Blankable[Flow], Query(description="Only each `purchase`, or each `transfer`")] = None,
 ) -> PaymentFilter:
-    payee, name = Payee.of(database, body.ids) if body else None, (name or "").strip() or None
+    name = (name or "").strip() or None
     return PaymentFilter(payee, publisher, supplier, year, file_id, name, criteria, without, flow)
 
 
@@ -155,30 +142,3 @@ FundingFilters = Annotated[Wanted, Depends(_wanted)]
 IncludeDeleted = Annotated[Blankable[bool], Query(description="Include those no longer listed")]
 Against = Annotated[Blankable[Text], Query(description="The other year. By default, the one before")]
 Since = Annotated[date, Depends(_since)]
-
-
-def slices_of(rows: list[dict[str, Any]]) -> Callable[[int, int], list[dict[str, Any]]]:
-    """Rows that are already at hand, in the form that `PageOfRows.of` takes."""
-    return lambda limit, offset: rows[offset : offset + limit]
-
-
-@dataclass(frozen=True)
-class PageOfRows:
-    rows: list[dict[str, Any]]
-    number: int
-    has_more: bool
-
-    @classmethod
-    def of(cls, fetch: Callable[[int, int], list[dict[str, Any]]], number: int, size: int = PAGE_ROWS) -> "PageOfRows":
-        """`fetch` takes a limit and an offset."""
-        rows = fetch(size + 1, (number - 1) * size)
-        return cls(rows[:size], number, len(rows) > size)
-
-    @staticmethod
-    def last(total: int, size: int) -> int:
-        """The number of the last page."""
-        return max(1, math.ceil(total / size))
-
-    @property
-    def next(self) -> int | None:
-        return self.number + 1 if self.has_more and self.number < MAX_PAGE else None

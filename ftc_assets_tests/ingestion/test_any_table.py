@@ -92,8 +92,8 @@ def test_the_changes_of_any_table_with_versions_can_be_listed(ftc, tmp_path, is_
         "a,2022,9 b,2021,3",
         "a,2021,5 a,2022,9 b,2021,3",
     )
-    found = changes(loaded(ftc, tmp_path, table, *files), ids=["a"], history=table.history).all()
-    assert [(row["year"], row["change"], row["fields"]) for row in found] == [
+    found = changes(loaded(ftc, tmp_path, table, *files), history=table.history).all()
+    assert [(row["year"], row["change"], row["fields"]) for row in found if row[KEY[0]] == "a"] == [
         (2021, "new", []),
         (2022, "new", []),
         (2022, "changed", ["income"]),

@@ -1,10 +1,13 @@
 from datetime import datetime
 
+import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from ftc_assets.ids import possible_ids
+from ftc_assets.schema.organisations import REGISTER_RECORD, SHIPPED_RECORD
+from ftc_assets.storage.draft import Draft
 from ftc_assets_tests.support.identity import company, link, publish, record, relink
 
 
@@ -84,3 +87,20 @@ def test_a_look_up_loads_no_slow_library(sample, monkeypatch, command):
     assert "HARBOUR RESCUE" in output
     assert "duckdb" in imported
     assert not imported & {"pandas", "dagster", "requests"}
+
+
+def test_a_bodys_changes_are_those_that_ftc_changes_lists(ftc):
+    days = [datetime(2026, 1, day) for day in range(1, 6)]
+    earlier = [
+        record("GB-CHC-900001", "Harbour Rescue", valid_from=days[0], valid_to=days[1], email="a@example.org"),
+        record("GB-CHC-900001", "Harbour Boat", valid_from=days[1], valid_to=days[2], last_seen=days[1]),
+    ]
+    latest = record("GB-CHC-900001", "Harbour Lifeboat", valid_from=days[3], valid_to=days[4], last_seen=days[3])
+    stand_in = record("GB-CHC-900001", "A Stand-in", spider="other", stand_in=True)
+    shipped = record("GB-CHC-900001", "As Shipped", stand_in=True)
+    rows = {REGISTER_RECORD: [latest, stand_in], REGISTER_RECORD.earlier: earlier, SHIPPED_RECORD: [shipped]}
+    tables = {table: [pa.Table.from_pylist(given, table.arrow)] for table, given in rows.items()}
+    ftc.store.update("invented", lambda _: Draft("invented", tables=tables))
+    shown = ftc.json("show", "GB-CHC-900001")[0]["changes"]
+    assert [event["change"] for event in shown] == ["new", "changed", "gone", "back", "gone"]
+    assert shown == ftc.json("changes", "--since", "2026")

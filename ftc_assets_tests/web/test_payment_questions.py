@@ -114,6 +114,29 @@ def test_a_total_says_which_names_it_took_in_and_what_it_left_out(paid, pages):
     assert "lack 10 months" in paid("payments", "acme").stderr
 
 
+@pytest.mark.parametrize(
+    ("asked", "note"),
+    [
+        ({"name": "acme"}, "files lack 10 months"),
+        ({"text": "rent", "from": "2025"}, "Left out for having no date: £11.00 in 1 payment."),
+        ({"publisher": "Fenshire Council", "from": "June 2025", "to": "July 2025"}, "files lack 2 months"),
+        ({"from": "15 June 2025", "to": "June 2025"}, "files lack 1 month"),
+    ],
+)
+def test_the_api_gives_the_commands_notes_even_where_a_gap_leaves_no_payment(paid, pages, asked, note):
+    told = " ".join(paid("payments", *options(asked), "--format", "json").stderr.splitlines()[1:])
+    assert note in told
+    assert note in pages.text("/payments", **asked)
+    assert [pages.get(f"/api/v1/{route}", params=asked).json()["warning"] for route in ("payments", "totals")] == [
+        told
+    ] * 2
+
+
+def test_a_whole_total_has_no_warning(pages):
+    asked = {"publisher": "Fenshire Council", "to": "March 2025"}
+    assert pages.get("/api/v1/totals", params=asked).json()["warning"] is None
+
+
 def test_a_name_that_nobody_has_is_an_error(paid):
     result = paid("payments", "Acmee")
     assert (result.exit_code, "no supplier has it in its name" in result.stderr) == (1, True)

@@ -16,7 +16,7 @@ def funders(
     sample: Sample = False,
 ) -> None:
     """List who has funded bodies like this one: those with the same cause, in the same area."""
-    from ftc_assets.cli.output import print_batches
+    from ftc_assets.cli.output import print_list
     from ftc_assets.errors import FtcError
     from ftc_assets.sources.grants.queries import TABLES, LikelyFunders
     from ftc_assets.sources.grants.tables import GRANT_AWARD
@@ -27,7 +27,7 @@ def funders(
         raise FtcError("No grants have been loaded. `ftc run grants` fetches them.")
     with connect(store, TABLES) as database:
         found = LikelyFunders.of(database, org_id, cause or (), area or ())
-        print_batches(found.rows.batches(), form)
+        print_list(found.rows, form)
         tell(found.explanation)
 
 

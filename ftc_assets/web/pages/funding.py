@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from duckdb import DuckDBPyConnection
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Response
 
 from ftc_assets.errors import UnknownIdError
 from ftc_assets.queries.funding import FILTERS, SUMMARY_COLUMNS, as_outline, find_programme, search_programmes
@@ -20,19 +20,14 @@ from ftc_assets.queries.funding_changes import (
 from ftc_assets.schema.funding import FUNDING_PROGRAMME
 from ftc_assets.web.downloads import download_records
 from ftc_assets.web.parameters import (
-    Current,
     Database,
-    Download,
     FundingFilters,
     IncludeDeleted,
-    PageNumber,
-    PageOfRows,
     Since,
     Text,
-    slices_of,
 )
-from ftc_assets.web.rendering import render
 from ftc_assets.web.rich_text import rich_text
+from ftc_assets.web.visits import PageOfRows, Rows, ToAList, ToAPage
 
 PROGRAMMES_ON_A_PAGE = 20
 NOT_SERVED = PERSONAL | {"contact_info_street", "contact_info_fax"}
@@ -42,20 +37,12 @@ router = APIRouter(include_in_schema=False)
 
 @router.get("/funding")
 def programmes(
-    request: Request,
-    edition: Current,
-    database: Database,
-    wanted: FundingFilters,
-    q: Text = "",
-    include_deleted: IncludeDeleted = None,
-    page: PageNumber = 1,
-    filetype: Download = None,
+    visit: ToAList, database: Database, wanted: FundingFilters, q: Text = "", include_deleted: IncludeDeleted = None
 ) -> Response:
     found, warning = search_programmes(database, q, wanted, bool(include_deleted))
-    if filetype:
-        return download_records(found, SUMMARY_COLUMNS, "funding-programmes", filetype)
-    return render(
-        request,
+    if visit.filetype:
+        return download_records(found, SUMMARY_COLUMNS, "funding-programmes", visit.filetype)
+    return visit.render(
         "programmes.html",
         q=q,
         filters=wanted.labels,
@@ -63,43 +50,35 @@ def programmes(
         categories=FILTERS,
         total=len(found),
         warning=warning,
-        programmes=_page(slices_of(found), page, len(found)),
-        is_loaded=edition.has(FUNDING_PROGRAMME),
+        programmes=_page(found, visit.page, len(found)),
+        is_loaded=visit.edition.has(FUNDING_PROGRAMME),
     )
 
 
 @router.get("/funding/changes")
-def changes(
-    request: Request,
-    database: Database,
-    wanted: FundingFilters,
-    since: Since,
-    page: PageNumber = 1,
-    filetype: Download = None,
-) -> Response:
+def changes(visit: ToAList, database: Database, wanted: FundingFilters, since: Since) -> Response:
     fetch = partial(programme_changes, database, wanted.condition, since, NOT_SERVED)
-    if filetype:
-        return download_records(as_rows(fetch()), CHANGE_COLUMNS, "funding-changes", filetype)
+    if visit.filetype:
+        return download_records(as_rows(fetch()), CHANGE_COLUMNS, "funding-changes", visit.filetype)
     total = count_changes(database, wanted.condition, since)
-    return render(
-        request,
+    return visit.render(
         "programme_changes.html",
         since=since,
         filters=wanted.labels,
         categories=FILTERS,
         total=total,
-        changes=_page(fetch, page, total),
+        changes=_page(fetch, visit.page, total),
         first_run=first_run(database),
     )
 
 
 @router.get("/funding/{programme_id}")
-def programme(request: Request, database: Database, programme_id: Text) -> Response:
-    return render(request, "programme.html", programme=served_programme(database, programme_id, rich_text))
+def programme(visit: ToAPage, database: Database, programme_id: Text) -> Response:
+    return visit.render("programme.html", programme=served_programme(database, programme_id, rich_text))
 
 
-def _page(fetch: Callable[[int, int], list[dict[str, Any]]], number: int, total: int) -> PageOfRows:
-    return PageOfRows.of(fetch, min(number, PageOfRows.last(total, PROGRAMMES_ON_A_PAGE)), PROGRAMMES_ON_A_PAGE)
+def _page(rows: Rows, number: int, total: int) -> PageOfRows:
+    return PageOfRows.of(rows, min(number, PageOfRows.last(total, PROGRAMMES_ON_A_PAGE)), PROGRAMMES_ON_A_PAGE)
 
 
 def served_programme(

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Response
 
 from ftc_assets.catalogue import SECTIONS, SOURCES
 from ftc_assets.errors import UnknownIdError
@@ -13,9 +13,9 @@ from ftc_assets.queries.spending import Payee, PaymentFilter
 from ftc_assets.schema.matching import SUPPLIER_MATCH
 from ftc_assets.search.hits import hit_for
 from ftc_assets.web.charts import over_time
-from ftc_assets.web.parameters import Current, Database, Text
-from ftc_assets.web.rendering import render
+from ftc_assets.web.parameters import Database, Text
 from ftc_assets.web.summaries import PUBLISHERS
+from ftc_assets.web.visits import ToAPage
 
 LATEST_PAYMENTS = 5
 
@@ -32,22 +32,21 @@ router = APIRouter(include_in_schema=False)
 
 
 @router.get("/orgid/{org_id:path}/preview")
-def preview(request: Request, database: Database, org_id: Text) -> Response:
-    return render(request, "preview.html", **_about(one_body(database, org_id)))
+def preview(visit: ToAPage, database: Database, org_id: Text) -> Response:
+    return visit.render("preview.html", **_about(one_body(database, org_id)))
 
 
 @router.get("/orgid/{org_id:path}")
-def organisation(request: Request, edition: Current, database: Database, org_id: Text) -> Response:
+def organisation(visit: ToAPage, database: Database, org_id: Text) -> Response:
     bodies = find_bodies(database, org_id.removesuffix(".html"))
     if not bodies:
         raise UnknownIdError(f"No organisation has the id '{org_id}'.")
     if len(bodies) > 1:
-        return render(request, "namesakes.html", typed=org_id, bodies=bodies, hit_for=hit_for)
-    payee = Payee.of(database, bodies[0].ids)
+        return visit.render("namesakes.html", typed=org_id, bodies=bodies, hit_for=hit_for)
+    payee = Payee.of(database, bodies[0])
     known, chosen = profile(database, bodies[0], payee=payee), PaymentFilter(payee)
-    paid, publishers = known["paid"], edition.summary(PUBLISHERS)
-    return render(
-        request,
+    paid, publishers = known["paid"], visit.edition.summary(PUBLISHERS)
+    return visit.render(
         "organisation.html",
         **_about(bodies[0]),
         known=known,
@@ -57,8 +56,7 @@ def organisation(request: Request, edition: Current, database: Database, org_id:
         payments=spending.payments(database, chosen).page(LATEST_PAYMENTS) if paid else [],
         suppliers=payee.matched,
         doubtful=payee.doubtful,
-        has_matches=edition.has(SUPPLIER_MATCH),
-        publishers=publishers,
+        has_matches=visit.edition.has(SUPPLIER_MATCH),
         gaps=sum(publishers[one]["gaps"] or 0 for one in {row["publisher"] for row in paid} & publishers.keys()),
         sources=SOURCES,
         sections=[section for section in SECTIONS if known["sections"][section.name]],

@@ -18,9 +18,9 @@ from ftc_assets.search.hits import HIT_COLUMNS
 from ftc_assets.web.downloads import FileType, download_records
 from ftc_assets.web.editions import Edition
 from ftc_assets.web.labels import address
-from ftc_assets.web.parameters import Current, Database, Download, Filtered, PageNumber, PageOfRows, Text
-from ftc_assets.web.rendering import render
+from ftc_assets.web.parameters import Database, Filtered, Text
 from ftc_assets.web.summaries import ACTIVITIES, LOADED_REGISTERS, SPENDING, TYPES
+from ftc_assets.web.visits import PageOfRows, ToAList
 
 HITS_ON_A_PAGE = 20
 SUPPLIERS_SHOWN = 5
@@ -38,35 +38,27 @@ router = APIRouter(include_in_schema=False)
 
 
 @router.get("/")
-def home(
-    request: Request,
-    edition: Current,
-    database: Database,
-    filters: Filtered,
-    q: Text | None = None,
-    page: PageNumber = 1,
-    filetype: Download = None,
-) -> Response:
-    if filetype:
-        return _download(edition, database, q or "", filters, filetype)
-    form: dict[str, Any] = {"q": q, "filters": filters, **_choices(edition, filters)}
+def home(visit: ToAList, database: Database, filters: Filtered, q: Text | None = None) -> Response:
+    if visit.filetype:
+        return _download(visit.edition, database, q or "", filters, visit.filetype)
+    form: dict[str, Any] = {"q": q, "filters": filters, **_choices(visit.edition, filters)}
     if q is None and filters == NO_FILTERS:
-        return render(request, "home.html", **form, **_holdings(edition))
+        return visit.render("home.html", **form, **_holdings(visit.edition))
     try:
-        offset = (page - 1) * HITS_ON_A_PAGE
-        found, fault = search(database, q or "", filters, HITS_ON_A_PAGE, offset, lambda: edition.matcher), ""
-        form["warning"] = unloaded_registers(edition.manifest, found.exact, filters.register_names)
+        offset = (visit.page - 1) * HITS_ON_A_PAGE
+        found, fault = search(database, q or "", filters, HITS_ON_A_PAGE, offset, lambda: visit.edition.matcher), ""
+        form["warning"] = unloaded_registers(visit.edition.manifest, found.exact, filters.register_names)
     except FtcError as error:
         found, fault = Results(0, []), str(error)
-    if page > (last := PageOfRows.last(found.total, HITS_ON_A_PAGE)) and not fault:
-        return RedirectResponse(f"/?{request.url.include_query_params(page=last).query}")
-    is_by_name_alone = filters == NO_FILTERS and page == 1 and not found.exact
+    if visit.page > (last := PageOfRows.last(found.total, HITS_ON_A_PAGE)) and not fault:
+        return RedirectResponse(f"/?{visit.request.url.include_query_params(page=last).query}")
+    is_by_name_alone = filters == NO_FILTERS and visit.page == 1 and not found.exact
     form["suppliers"] = unmatched_suppliers(database, q, SUPPLIERS_SHOWN) if q and is_by_name_alone else []
-    form["has_payments"] = bool(edition.summary(SPENDING)["totals"])
+    form["has_payments"] = bool(visit.edition.summary(SPENDING)["totals"])
     form["approximate"] = found.approximate
     form["areas"] = REGIONS | _area_names(database, [code for code in filters.areas if code not in REGIONS], found)
-    hits = PageOfRows(found.hits, page, found.total > page * HITS_ON_A_PAGE)
-    return render(request, "search.html", 400 if fault else 200, **form, hits=hits, total=found.total, fault=fault)
+    hits = PageOfRows(found.hits, visit.page, found.total > visit.page * HITS_ON_A_PAGE)
+    return visit.render("search.html", 400 if fault else 200, **form, hits=hits, total=found.total, fault=fault)
 
 
 @router.get("/orgid/type/{types}")

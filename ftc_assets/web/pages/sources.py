@@ -1,6 +1,6 @@
 """Where the data came from, on what terms, and how fresh it is."""
 
-from fastapi import APIRouter, HTTPException, Request, Response
+from fastapi import APIRouter, HTTPException, Response
 
 from ftc_assets.catalogue import SOURCES
 from ftc_assets.ingestion.status import Status
@@ -10,8 +10,8 @@ from ftc_assets.sources.spending.coverage_summary import coverage_summary
 from ftc_assets.web.downloads import FileType, download, download_records
 from ftc_assets.web.editions import Edition
 from ftc_assets.web.parameters import Current, Database, Download, Text
-from ftc_assets.web.rendering import render
 from ftc_assets.web.summaries import LOADED_REGISTERS
+from ftc_assets.web.visits import ToAPage
 
 EXCEL_ROWS = 2**20 - 1
 
@@ -23,19 +23,18 @@ def statuses(edition: Edition) -> list[Status]:
 
 
 @router.get("/sources")
-def sources(request: Request, edition: Current, filetype: Download = None) -> Response:
+def sources(visit: ToAPage, filetype: Download = None) -> Response:
     if filetype:
-        rows = [status.as_record() for status in statuses(edition)]
+        rows = [status.as_record() for status in statuses(visit.edition)]
         return download_records(rows, rows[0], "sources", filetype)
-    return render(
-        request,
+    return visit.render(
         "sources.html",
-        statuses=statuses(edition),
-        other_failures=[failure for failure in edition.manifest.failures.values() if failure.source is None],
-        registers=_registers(edition),
-        companies=edition.manifest.rows(COMPANY),
+        statuses=statuses(visit.edition),
+        other_failures=[failure for failure in visit.edition.manifest.failures.values() if failure.source is None],
+        registers=_registers(visit.edition),
+        companies=visit.edition.manifest.rows(COMPANY),
         excel_rows=EXCEL_ROWS,
-        coverage=coverage_summary(edition.manifest),
+        coverage=coverage_summary(visit.edition.manifest),
     )
 
 
