@@ -1,26 +1,29 @@
-"""One story of failing, retrying and recovering, told through Dagster's GraphQL API with each executor."""
+"""Failing, retrying and recovering, through Dagster's GraphQL API and its command, with each executor."""
 
+import shutil
 import subprocess
 import sys
 from contextlib import ExitStack
 from datetime import UTC, timedelta
 from multiprocessing import forkserver
+from pathlib import Path
 from unittest import mock
 
 import dagster as dg
 import pytest
 import time_machine
 
-from ftc_assets import catalogue, clock
-from ftc_assets.orchestration import lineage
+from ftc_assets import catalogue, clock, definitions
+from ftc_assets.orchestration import graph, lineage
+from ftc_assets.pipeline.attempt import rebuild
 from ftc_assets.settings import Settings
 from ftc_assets_tests.support.charities import URL, charities, offer
-from ftc_assets_tests.support.dagster_ui import DagsterUi, LaunchError
+from ftc_assets_tests.support.dagster_ui import DagsterUi, LaunchError, name_of
 from ftc_assets_tests.support.servers import address
 
 pytestmark = pytest.mark.slow
 
-MODULE = "ftc_assets_tests.support.small_graph"
+SMALL_GRAPH, WHOLE_GRAPH = "ftc_assets_tests.support.small_graph", "ftc_assets_tests.support.own_assets"
 CCNI, CLUBS = ["ccni/download", "ccni/parsed"], ["clubs/download", "clubs/parsed"]
 CLUBS_URL = "https://clubs.example/figures.csv"
 STEADY = [f"club{number},2022,1" for number in range(30)]
@@ -34,28 +37,32 @@ def executor(request):
 
 
 @pytest.fixture
-def ui(executor, ftc, tmp_path, monkeypatch):
-    """Workers read `.env` afresh for each step, which lets the story change a setting."""
+def open_ui(executor, ftc, tmp_path, monkeypatch):
+    """Workers read `.env` afresh for each step, which lets a story change a setting."""
     monkeypatch.setitem(Settings.model_config, "env_file", ".env")
     if executor == "celery":
         ftc.env["FTC_CELERY_BROKER"] = f"{address('REDIS')}/7"
-    with ExitStack() as exits:
+
+    def opened(module):
         for declared in (catalogue.SOURCES, catalogue.TABLES, lineage.STEPS, lineage.PARENTS):
             exits.enter_context(mock.patch.dict(declared))
-        exits.callback(sys.modules.pop, MODULE, None)
+        exits.callback(sys.modules.pop, module, None)
         # The fork server keeps the environment that it started with.
         forkserver._forkserver._stop()
         exits.callback(forkserver._forkserver._stop)
-        ui = exits.enter_context(DagsterUi(ftc, tmp_path / "dagster-home", MODULE, executor))
+        ui = exits.enter_context(DagsterUi(ftc, tmp_path / "dagster-home", module, executor))
         if executor == "celery":
             arguments = ["--app", "ftc_assets.orchestration.worker", "worker", "--pool", "solo"]
             worker = exits.enter_context(ftc.spawn(*arguments, module="celery", stdout=subprocess.DEVNULL))
             exits.callback(worker.kill)
-        yield ui
+        return ui
+
+    with ExitStack() as exits:
+        yield opened
 
 
-def test_dagster_tells_the_truth(ui, executor, ftc, publishers, tmp_path):
-    theirs = ui.instance.add_run(dg.DagsterRun("theirs", status=dg.DagsterRunStatus.STARTED))
+def test_dagster_tells_the_truth(open_ui, executor, ftc, publishers, tmp_path):
+    ui = open_ui(SMALL_GRAPH)
     with time_machine.travel(early_on(days_ago(3))):
         nothing_is_built_from_nothing(ui, publishers)
         failed = a_failure_is_red_and_the_rest_goes_on(ui, publishers)
@@ -65,7 +72,30 @@ def test_dagster_tells_the_truth(ui, executor, ftc, publishers, tmp_path):
     a_shrunken_source_is_red_until_forced(ui, publishers)
     a_step_follows_only_what_it_declares(ui, tmp_path)
     a_users_asset_gets_the_true_rows_of_its_day(ui, ftc, tmp_path)
+
+
+def test_the_whole_graph_works_beside_another_project(open_ui, executor, ftc, publishers, tmp_path, monkeypatch):
+    copy_with_a_new_setting(tmp_path)
+    # The definitions have the executors of the settings that they were first imported with.
+    monkeypatch.setattr(definitions, "defs", with_settings_of(ftc))
+    ui = open_ui(WHOLE_GRAPH)
+    theirs = ui.instance.add_run(dg.DagsterRun("theirs", status=dg.DagsterRunStatus.STARTED))
+    for run in (a_due_source_is_asked_for_and_launched(ui), a_run_of_the_command_is_re_executed(ui, ftc, publishers)):
+        assert SIGN_OF.get(executor, "") in run.log
+    the_shared_tables_are_asked_for(ui)
+    assert SIGN_OF.get(executor, "") in a_new_setting_rebuilds_nothing(ui, ftc).log
     assert ui.instance.get_run_by_id(theirs.run_id).status == dg.DagsterRunStatus.STARTED
+
+
+def with_settings_of(ftc):
+    with ftc.environment():
+        return graph.definitions(Settings.load())
+
+
+def copy_with_a_new_setting(folder):
+    """Commands and workers that start in the folder import this copy of the package."""
+    package = Path(shutil.copytree(Path(catalogue.__file__).parent, folder / "ftc_assets"))
+    (file := package / "settings.py").write_text(file.read_text("utf-8") + "\n    unused: bool = False\n", "utf-8")
 
 
 def days_ago(days):
@@ -145,9 +175,10 @@ def a_step_follows_only_what_it_declares(ui, tmp_path):
     def outcome(run):
         return run.built["shared/names"].metadata["outcome"].value
 
-    first = ui.launch("shared/names", "shared/undeclared")
+    first = ui.launch("shared/names", "shared/undeclared", "shared/unlisted")
     assert outcome(first) == "built"
     assert "not in its `writes`" in first.failed["shared/undeclared"]
+    assert "organisation does not exist" in first.failed["shared/unlisted"]
     (tmp_path / ".env").write_text("FTC_MATCH_MODE=manual_verification")
     assert outcome(ui.launch("shared/names")) == "nothing to do"
 
@@ -163,8 +194,46 @@ def a_users_asset_gets_the_true_rows_of_its_day(ui, ftc, tmp_path):
     assert ui.launch("paid", day=days_ago(2)).rows("paid") == 2
 
     add("april-2025-revised.csv", f"{SPENDING}05/04/2025,Ash Ltd,50000,3\n")
-    run = ui.launch("spending/payments", "payment", "paid", "total", offline=True)
+    run = ui.launch("spending/payments", "payment", "organisation", "paid", "total", offline=True)
     status = {row["source"]: row["records"] for row in ftc.json("status")}
     assert run.rows("spending/payments") == run.rows("payment") == run.rows("paid") == status["spending"] == 3
     assert run.built["total"].metadata["pounds"].value == 120_000
     assert f"cannot be read as it was on {days_ago(2)}" in ui.launch("paid", day=days_ago(2)).failed["paid"]
+
+
+def a_due_source_is_asked_for_and_launched(ui):
+    """The UI warns, before a launch, of each unbuilt asset upstream that the job leaves out."""
+    assert "update_ccni" in {request["jobName"] for request in ui.sensed("daily_sources")}
+    parents = ui.parents("update_ccni")
+    assert parents == {"ccni/download": set(), "ccni/parsed": {"ccni/download"}}
+    run = ui.launch(job="update_ccni")
+    assert set(run.failed) == ui.red() == set(CCNI)
+    return run
+
+
+def a_run_of_the_command_is_re_executed(ui, ftc, publishers):
+    assert ftc("run", "ccni", "--only").exit_code == 1
+    failed = ui.last_run()
+    assert failed.job == "ftc_run"
+    offer(publishers, charities(3))
+    run = ui.launch(*failed.selected, job=failed.job, again=failed)
+    assert (run.rows("ccni/parsed"), ui.red()) == (3, set())
+    return run
+
+
+def the_shared_tables_are_asked_for(ui):
+    (request,) = ui.sensed("changed_sources")
+    assert {"organisation", "linkage/identity"} <= set(map(name_of, request["assetSelection"]))
+    assert "matching/name_index" in ui.parents("shared_tables")["matching/candidates"]
+
+
+def a_new_setting_rebuilds_nothing(ui, ftc):
+    """This process builds with the package as it is, and Dagster's command with the copy."""
+    steps = ["ccni/parsed", "ccni/postcodes", "linkage/identity"]
+    assert not rebuild([lineage.STEPS[name] for name in steps], Settings.load())
+    before = ftc.store.manifest().datasets
+    run = ui.materialize(*steps, "settings")
+    assert "unused" in run.built["settings"].metadata["names"].value
+    assert [run.built[name].metadata["outcome"].value for name in steps] == ["nothing to do"] * len(steps)
+    assert ftc.store.manifest().datasets == before
+    return run

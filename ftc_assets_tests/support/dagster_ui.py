@@ -17,12 +17,17 @@ from ftc_assets import clock
 from ftc_assets.orchestration.event_log import PooledSqliteEventLog
 
 MODULE = "ftc_assets_tests.support.own_assets"
+_REPOSITORY = {"repositoryLocationName": "ftc_assets", "repositoryName": "__repository__"}
 _RESULT = """{
     __typename
     ... on LaunchRunSuccess { run { id } }
     ... on PythonError { message errorChain { error { message } } }
     ... on RunConfigValidationInvalid { errors { message } }
 }"""
+
+
+def name_of(key):
+    return "/".join(key["path"])
 
 
 class LaunchError(Exception):
@@ -63,19 +68,42 @@ class DagsterUi(ExitStack):
     def ask(self, query, **variables):
         return execute_dagster_graphql(self._workspace.create_request_context(), query, variables).data
 
-    def launch(self, *assets, job="__ASSET_JOB", day="today", **options):
+    def launch(self, *assets, job="__ASSET_JOB", day="today", again=None, **options):
+        """With `again`, it re-executes that run from the launchpad."""
         day = clock.now().date() if day == "today" else day
-        selector = {"repositoryLocationName": "ftc_assets", "repositoryName": "__repository__", "jobName": job}
+        selector = {**_REPOSITORY, "jobName": job}
         if assets:
             selector["assetSelection"] = [{"path": name.split("/")} for name in assets]
-        config = {"execution": {"config": {self._executor: {}}}, "resources": {"options": {"config": options}}}
         tags = [{"key": "dagster/partition", "value": str(day)}] if day else []
-        asked = {"selector": selector, "runConfigData": config, "executionMetadata": {"tags": tags}}
-        query = f"mutation($asked: ExecutionParams!) {{ result: launchRun(executionParams: $asked) {_RESULT} }}"
+        metadata = {"tags": tags, **({"parentRunId": again.id, "rootRunId": again.id} if again else {})}
+        asked = {"selector": selector, "runConfigData": self._config(options), "executionMetadata": metadata}
+        mutation = "launchRunReexecution" if again else "launchRun"
+        query = f"mutation($asked: ExecutionParams!) {{ result: {mutation}(executionParams: $asked) {_RESULT} }}"
         return self._run(self.ask(query, asked=asked))
 
+    def sensed(self, sensor):
+        """The runs that a sensor asks for now, as its page's preview shows them."""
+        requests = "evaluationResult { error { message } runRequests { jobName assetSelection { path } } }"
+        query = f"""mutation($sensor: SensorSelector!) {{
+            tick: sensorDryRun(selectorData: $sensor, cursor: null) {{
+                ... on DryRunInstigationTick {{ {requests} }}
+                ... on Error {{ message }}
+            }}
+        }}"""
+        tick = self.ask(query, sensor={**_REPOSITORY, "sensorName": sensor})["tick"]
+        assert not (tick.get("message") or tick["evaluationResult"]["error"]), tick
+        return tick["evaluationResult"]["runRequests"]
+
+    def parents(self, job):
+        """For each of the job's assets, those that it depends on."""
+        query = """query($job: PipelineSelector!) {
+            assetNodes(pipeline: $job) { assetKey { path } dependencyKeys { path } }
+        }"""
+        nodes = self.ask(query, job={**_REPOSITORY, "pipelineName": job})["assetNodes"]
+        return {name_of(node["assetKey"]): set(map(name_of, node["dependencyKeys"])) for node in nodes}
+
     def command(self, *arguments):
-        """Runs Dagster's own command, in a process of its own, and so with the default executor."""
+        """Runs Dagster's own command, in a process of its own."""
         with self._ftc.spawn(*arguments, "-m", MODULE, module="dagster") as process:
             try:
                 process.communicate(timeout=300)
@@ -84,8 +112,9 @@ class DagsterUi(ExitStack):
         assert (process.returncode == 0) == self.last_run().succeeded
         return self.last_run()
 
-    def materialize(self, *assets, **options):
-        config = json.dumps({"resources": {"options": {"config": options}}})
+    def materialize(self, *assets, by_default=False, **options):
+        """If `by_default`, the executor is left to Dagster's command."""
+        config = json.dumps({"resources": self._config(options)["resources"]} if by_default else self._config(options))
         selection = ["--select", ",".join(assets), "--partition", clock.now().date()]
         return self.command("asset", "materialize", *selection, "--config-json", config)
 
@@ -96,10 +125,13 @@ class DagsterUi(ExitStack):
     def red(self):
         """The assets that the catalogue shows with a failed partition."""
         nodes = self.ask("{ assetNodes { assetKey { path } partitionStats { numFailed } } }")["assetNodes"]
-        return {"/".join(node["assetKey"]["path"]) for node in nodes if (node["partitionStats"] or {}).get("numFailed")}
+        return {name_of(node["assetKey"]) for node in nodes if (node["partitionStats"] or {}).get("numFailed")}
 
     def last_run(self):
         return Recorded(self.instance, self.instance.get_run_ids(limit=1)[0])
+
+    def _config(self, options):
+        return {"execution": {"config": {self._executor: {}}}, "resources": {"options": {"config": options}}}
 
     def _run(self, answer):
         if "run" not in answer["result"]:
@@ -113,6 +145,7 @@ class Recorded:
     def __init__(self, instance, run_id):
         run, entries = instance.get_run_by_id(run_id), instance.all_logs(run_id)
         self.id, self.job, self.succeeded = run_id, run.job_name, run.is_success
+        self.selected = list(map(dg.AssetKey.to_user_string, run.asset_selection or ()))
         self.log = "\n".join(entry.message for entry in entries)
         events = [entry.dagster_event for entry in entries if entry.dagster_event]
         built = [entry.asset_materialization for entry in entries if entry.asset_materialization]

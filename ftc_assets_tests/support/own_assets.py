@@ -5,6 +5,7 @@ import pandas as pd
 
 from ftc_assets import definitions
 from ftc_assets.orchestration.options import DAILY
+from ftc_assets.settings import Settings
 
 
 @dg.asset(ins={"bodies": dg.AssetIn("organisation")}, partitions_def=DAILY, io_manager_key="parquet")
@@ -27,4 +28,9 @@ def after_broken():
     pass
 
 
-defs = dg.Definitions.merge(definitions.defs, dg.Definitions(assets=[names, counted, broken, after_broken]))
+@dg.asset
+def settings() -> dg.MaterializeResult:
+    return dg.MaterializeResult(metadata={"names": list(Settings.model_fields)})
+
+
+defs = dg.Definitions.merge(definitions.defs, dg.Definitions(assets=[names, counted, broken, after_broken, settings]))

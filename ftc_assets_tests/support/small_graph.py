@@ -50,7 +50,8 @@ CLUBS = sdk.Source(
 GIANT = replace(CLUBS, name="giant", large=True)
 LISTING = sdk.Step("shared/names", "", list_names, "tests", reads=(VERSIONS, sdk.ORGANISATION), writes=(NAMES,))
 UNDECLARED = replace(LISTING, name="shared/undeclared", writes=())
-INVENTED = [*source_steps(CLUBS), source_steps(GIANT)[0], LISTING, UNDECLARED]
+UNLISTED = replace(LISTING, name="shared/unlisted", reads=(VERSIONS,))
+INVENTED = [*source_steps(CLUBS), source_steps(GIANT)[0], LISTING, UNDECLARED, UNLISTED]
 STEPS = in_order([*catalogue.STEPS, *INVENTED])[len(catalogue.STEPS) :]
 
 catalogue.SOURCES |= {source.name: source for source in (CLUBS, GIANT)}
@@ -64,13 +65,13 @@ def paid(payments: pd.DataFrame) -> pd.DataFrame:
     return payments[["amount"]]
 
 
-@dg.asset(ins={"amounts": dg.AssetIn("paid")}, deps=["payment"], partitions_def=DAILY)
+@dg.asset(ins={"amounts": dg.AssetIn("paid")}, deps=["payment", "organisation"], partitions_def=DAILY)
 def total(amounts: pd.DataFrame) -> dg.MaterializeResult:
     return dg.MaterializeResult(metadata={"pounds": int(amounts["amount"].sum())})
 
 
 settings = Settings.load()
-OURS = ["ccni/download", "ccni/parsed", "spending/payments", "payment", *(step.name for step in STEPS)]
+OURS = ["ccni/download", "ccni/parsed", "spending/payments", "payment", "organisation", *(step.name for step in STEPS)]
 defs = dg.Definitions(
     assets=[*graph.assets(settings, OURS, with_shards=False), paid, total],
     resources=graph.resources(settings),
