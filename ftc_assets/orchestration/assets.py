@@ -39,6 +39,10 @@ from ftc_assets.storage.store import Store
 
 _PRIORITY_TAG = "dagster/priority"
 _CODE_VERSION_TAG = "dagster/code_version"
+_NO_GOING_ON = (
+    "The steps after it do not run, as this run has another executor than ours, as under `dg.materialize`. "
+    "To go on from the last good data, use `dg.execute_job` with `ftc_assets.definitions.everything`."
+)
 
 Rows = Sequence[Mapping[str, str | int]]
 
@@ -98,7 +102,8 @@ def asset_of(
         try:
             yield from work(context, context.resources.options)
         except (FtcError, OSError) as error:
-            raise dg.Failure(str(error), allow_retries=False) from None
+            message = str(error) if CLAIM_TAG in context.run.tags else f"{error}\n{_NO_GOING_ON}"
+            raise dg.Failure(message, allow_retries=False) from None
 
     return asset
 

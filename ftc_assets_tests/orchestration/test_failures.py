@@ -2,10 +2,12 @@
 
 from datetime import timedelta
 
+import dagster as dg
 import pytest
 import time_machine
 
 from ftc_assets import clock
+from ftc_assets.definitions import defs, everything
 from ftc_assets_tests.support.charities import URL, charities, offer
 from ftc_assets_tests.support.dagster_ui import LaunchError
 
@@ -15,11 +17,23 @@ OSCR = ["oscr/download", "oscr/parsed"]
 
 def test_dagsters_own_command_fails_with_a_source_and_the_steps_after_it_go_on(ui, publishers):
     publishers.serve_sample("oscr")
-    run = ui.materialize(*CCNI, *OSCR, "organisation", "names")
+    run = ui.materialize(*CCNI, *OSCR, "organisation", "names", by_default=True)
 
     assert not run.succeeded
     assert set(run.failed) == ui.red() == set(CCNI)
     assert run.rows("names") == run.rows("oscr/parsed") > 0
+
+
+def test_from_python_execute_job_goes_on_after_a_failure_and_materialize_says_that_it_cannot(ftc, publishers, instance):
+    publishers.serve_sample("oscr")
+    keys, today = list(map(dg.AssetKey.from_user_string, [*CCNI, *OSCR, "organisation"])), str(clock.now().date())
+    with ftc.environment():
+        with pytest.raises(dg.Failure, match=r"(?s)ccni failed.*do not run.*`dg\.execute_job`"):
+            dg.materialize(defs.assets, resources=defs.resources, selection=keys, partition_key=today)
+        config = {"execution": {"config": {"threads": {}}}}
+        result = dg.execute_job(dg.reconstructable(everything), instance, config, asset_selection=keys)
+    assert not result.success
+    assert {event.asset_key for event in result.get_asset_materialization_events()} == set(keys[2:])
 
 
 def test_a_day_that_failed_is_no_longer_red_once_a_later_one_succeeds(ui, publishers):
