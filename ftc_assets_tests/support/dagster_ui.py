@@ -91,7 +91,8 @@ class DagsterUi(ExitStack):
             }}
         }}"""
         tick = self.ask(query, sensor={**_REPOSITORY, "sensorName": sensor})["tick"]
-        assert not (tick.get("message") or tick["evaluationResult"]["error"]), tick
+        assert not tick.get("message"), tick
+        assert not tick["evaluationResult"]["error"], tick
         return tick["evaluationResult"]["runRequests"]
 
     def parents(self, job):
