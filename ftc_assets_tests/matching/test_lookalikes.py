@@ -161,6 +161,37 @@ def test_a_postcode_elsewhere_does_not_undo_a_name_that_one_company_has(tmp_path
     assert matched(matcher, "Dovebrin Haulage Ltd", postcode="TR1 9ZB")
 
 
+@pytest.mark.parametrize("typed", ["Maria Dovebrin (16) Limited", "Maria Dovebrin Connect Holdings Ltd"])
+def test_a_sister_company_at_the_same_address_is_not_matched(tmp_path, typed):
+    names = "MARIA DOVEBRIN LIMITED", "MARIA DOVEBRIN CONNECT LIMITED"
+    (answer,) = index_of(tmp_path, *names, postcode=["LS1 9ZB"] * 2).match([Query(typed, "LS1 9ZB")])
+    assert answer.status != "matched"
+    assert "another company in its group" in answer.candidates[0].reason
+
+
+@pytest.mark.parametrize("typed", ["Dovebrin Haulage Ltd 4521", "4521 Dovebrin Haulage Ltd"])
+def test_a_ledgers_number_beside_a_name_makes_no_sister_company(tmp_path, typed):
+    (answer,) = index_of(tmp_path, "DOVEBRIN HAULAGE LIMITED").match([Query(typed)])
+    assert "another company" not in answer.candidates[0].reason
+
+
+def test_a_charity_in_northern_ireland_is_not_matched_to_a_namesake_paid_in_britain(tmp_path):
+    matcher = index_of(tmp_path, "Larkspur Families First", postcode=["BT14 9ZB"])
+    asked = [matched(matcher, "Larkspur Families First", postcode=each) for each in ("CV21 9ZB", "BT1 9ZB", None)]
+    assert asked == [None, "Larkspur Families First", "Larkspur Families First"]
+
+
+def test_a_bearing_that_is_run_into_another_word_makes_no_sibling(tmp_path):
+    name = "Harby and North East Fenshire Council"
+    assert matched(index_of(tmp_path, name), "HARBYANDNORTH EAST FENSHIRE COUNCIL") == name
+
+
+def test_initials_find_the_body_at_their_postcode_before_names_that_begin_with_them(tmp_path):
+    names = "LARKSPUR NORTH EASTERN RAILWAY LIMITED", "LNER COACH ASSOCIATION", "LNER HERITAGE TRUST"
+    (answer,) = index_of(tmp_path, *names, postcode=["YO1 9ZB", None, None]).match([Query("LNER", "YO1 9ZB")])
+    assert answer.best.id == names[0]
+
+
 def test_a_body_that_closed_long_before_it_was_paid_is_not_matched(matcher):
     assert matched(matcher, "Larkspur Outreach Trust", 2005) == "long gone"
     assert matched(matcher, "Fenshire PCT", 2014) == "pct"

@@ -43,8 +43,10 @@ class Sceptic:
         is_respaced = self._text.replace(" ", "") == entry.text.replace(" ", "")
         if not is_respaced and self._is_satellite(comparison):
             return Doubt(_ANOTHER, "one is probably a separate body that is named after the other")
-        if not is_respaced and self._is_sibling(entry):
+        if not is_respaced and self._is_sibling(comparison):
             return Doubt(_ANOTHER, "the names have different numbers, or opposite words")
+        if self._is_sister_company(comparison):
+            return Doubt(_UNSURE, "the name may be that of another company in its group")
         if entry.standing == SITE and self._form in COMPANY_FORMS:
             return Doubt(_ANOTHER, "this is one site, and the name is a company's")
         if self._had_closed(entry):
@@ -64,6 +66,8 @@ class Sceptic:
             return Doubt(_UNSURE, "so short a name may be another body's initials")
         if reading.form == "FOREIGN" and entry.form != "FOREIGN":
             return Doubt(_UNSURE, "the name has a foreign legal form")
+        if entry.postcode.startswith("BT") and comparison.value("other_area") and entry.form not in COMPANY_FORMS:
+            return Doubt(_UNSURE, "this body is in Northern Ireland")
         return Doubt()
 
     @cached_property
@@ -88,14 +92,24 @@ class Sceptic:
             or bool(unshared and self._offshoot_words and self._offshoot_words <= unshared)
         )
 
-    def _is_sibling(self, entry: Entry) -> bool:
+    def _is_sibling(self, comparison: NameComparison) -> bool:
         """Whether the names have opposite words, or each a number of its own. North West is not West."""
-        ours, theirs = _marks(self._text), _marks(entry.text)
+        left = comparison.alignment
+        if left.respaced and not (left.ours or left.theirs or left.misspelt or comparison.omitted):
+            return False
+        ours, theirs = _marks(self._text), _marks(comparison.entry.text)
         return any(
             bool(ours[family] - theirs[family] and theirs[family] - ours[family])
             or (family == "bearing" and ours[family] != theirs[family])
             for family in ours.keys() & theirs.keys()
         )
+
+    def _is_sister_company(self, comparison: NameComparison) -> bool:
+        """Whether a company's name adds a number, or Holdings, before its legal form."""
+        if not COMPANY_FORMS.issuperset((self._form, comparison.entry.form)) or sequel(self._query.name)[1]:
+            return False
+        added = set(comparison.alignment.ours).intersection(self._text.split()[1:])
+        return any(word == "HOLDING" or _NUMBER.fullmatch(word) for word in added)
 
     def _had_closed(self, entry: Entry) -> bool:
         paid_on = self._query.paid_on

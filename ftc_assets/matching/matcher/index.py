@@ -30,8 +30,8 @@ SECTIONS = {
     "replaced": np.uint64,
 }
 FORMAT = "5"
-_FIELDS_LACKING = {"3": 2, "4": 0, FORMAT: 0}
-"""The formats that can be read. An older index serves until the next run replaces it."""
+_FIELDS_LACKING = {"3": 2, FORMAT: 0}
+"""The formats that can be read. That of version 0.1.0 serves until the next run replaces it."""
 OPEN, CLOSED = "o", "c"
 PUBLIC, SITE = "p", "s"
 FIELD_SEPARATOR, TYPE_SEPARATOR = "\x1f", "|"

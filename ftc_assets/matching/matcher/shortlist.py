@@ -21,7 +21,7 @@ def shortlist(reading: Reading, postcode: str, found: Found) -> Iterator[tuple[E
         near[entry.body_id] = max(near[entry.body_id], _nearness(postcode, entry.postcode))
     repeats = _repeats(reading, [entry for entry, _ in found])
     scored = [
-        (tally + _resemblance(reading.text, entry.text) + near[entry.body_id] / 5, entry)
+        (tally + _resemblance(reading.text, entry.text, near[entry.body_id]), entry)
         for entry, tally in found
         if entry.text and entry.body_id not in repeats
     ]
@@ -52,9 +52,11 @@ def area_of(postcode: str) -> str:
     return postcode[:2].rstrip("0123456789")
 
 
-def _resemblance(ours: str, theirs: str) -> float:
-    """Mostly whether one has all the words of the other, in any order."""
-    return 0.014 * fuzz.token_set_ratio(ours, theirs) + 0.004 * fuzz.ratio(ours, theirs)
+def _resemblance(ours: str, theirs: str, nearness: int) -> float:
+    """Mostly whether one has all the words of the other, in any order. At its own postcode, its initials will do."""
+    if nearness == SAME_POSTCODE and ours == "".join(word[0] for word in theirs.split()):
+        theirs = ours
+    return 0.014 * fuzz.token_set_ratio(ours, theirs) + 0.004 * fuzz.ratio(ours, theirs) + nearness / 5
 
 
 def _nearness(ours: str, theirs: str) -> int:
