@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import date, timedelta
 from functools import lru_cache
 
@@ -10,6 +11,7 @@ _MONTHS += ["july", "august", "september", "october", "november", "december"]
 MONTH_NUMBERS = {name[:length]: number for number, name in enumerate(_MONTHS, 1) for length in (3, 4, None)}
 _LONGEST_DATE = 64
 _FIRST_SHORT_YEAR = "69"
+_USUAL = re.compile(r"(?P<first>\d\d)/(?P<second>\d\d)/(?P<year>\d{4})|\d{4}-\d\d-\d\d", re.ASCII)
 _TIME = re.compile(r"[T ,:+]+\d{1,2}:\d\d.*$|(?<=[-/.\d]\d\d) \d\d\.\d\d(\.\d\d.*)?$")
 _DOUBLED_SEPARATOR = re.compile(r"[-/.]{2}")
 _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*")
@@ -22,6 +24,10 @@ SPREADSHEET_EPOCH = date(1899, 12, 30)
 @lru_cache(maxsize=2**17)
 def parse_date(text: str, month_first: bool = False, short_years: bool = False) -> date | None:
     """The date, or None. A two-digit year is read only with `short_years`, as from 1969 to 2068."""
+    if usual := _USUAL.fullmatch(text):
+        day, month = usual.group("second", "first") if month_first else usual.group("first", "second")
+        with suppress(ValueError):
+            return date.fromisoformat(f"{usual['year']}-{month}-{day}" if day else text)
     text = text.strip().lstrip("'")
     if len(text) > _LONGEST_DATE or _DOUBLED_SEPARATOR.search(text):
         return None

@@ -11,7 +11,7 @@ _CURRENCY = re.compile(rf"US\$|[£€¥₹$]|(?<![A-Z])(?:{_CODES})(?![A-Z])", r
 # What a pound sign turns into when a file is saved in one code page and opened in another.
 _GARBLED_POUND = re.compile(r"ï¿½|[ÂÃ‚¬œúŁ¿\x9c\ufffd]|\?(?= *\d)")
 _DASHES = str.maketrans("−–—", "---")
-_USUAL = re.compile(r"-?£?(?:[0-9]{1,30}|[1-9][0-9]{0,2}(?:,[0-9]{3})+)(?:\.[0-9]+)?")
+_USUAL = re.compile(r"(?:-?£?|£-)(?:[0-9]{1,30}|[1-9][0-9]{0,2}(?:,[0-9]{3})+)(?:\.[0-9]+)?")
 _SIGNED = re.compile(
     r"\(-?(?P<bracketed>.+)\)|(?:-|CR)(?P<leading>.+)|(?P<trailing>.+?)(?:-|CR)|\+?(?P<debit>.+?)(?:DR|\+)?"
 )

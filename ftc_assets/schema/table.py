@@ -167,11 +167,12 @@ class Table:
         """The data with exactly the declared columns and types. A column that it lacks is null."""
         if not isinstance(data, pa.Table):
             data = pa.table({name: pa.array(data[name], from_pandas=True) for name in data.columns})
-        if undeclared := set(data.column_names) - set(self.names):
+        given = dict(zip(data.column_names, data.columns, strict=True))
+        if undeclared := given.keys() - self.names:
             raise ValueError(f"{self.name} does not declare {sorted(undeclared)}")
         columns = [
-            data[field.name].cast(field.type)
-            if field.name in data.column_names and data[field.name].null_count < len(data)
+            given[field.name].cast(field.type)
+            if field.name in given and given[field.name].null_count < len(data)
             else pa.nulls(len(data), field.type)
             for field in self.arrow
         ]

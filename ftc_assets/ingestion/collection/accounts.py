@@ -10,7 +10,6 @@ import pyarrow.parquet as pq
 from pydantic import BaseModel, Field
 from pydantic_core import to_json
 
-from ftc_assets.errors import FtcError
 from ftc_assets.ingestion.collection.declaration import Collection
 from ftc_assets.ingestion.collection.files import FileResult, HeldFile
 from ftc_assets.ingestion.collection.holdings import Holdings
@@ -20,7 +19,7 @@ from ftc_assets.ingestion.collection.rewriting import Rewrite, RowFile
 from ftc_assets.pipeline.code import code_version
 from ftc_assets.pipeline.cores import side_by_side
 from ftc_assets.pipeline.step import Run
-from ftc_assets.pipeline.workers import Worker, WorkerDiedError
+from ftc_assets.pipeline.workers import Worker
 from ftc_assets.storage.manifest import TableFile, fingerprint
 
 _RECORDS_WORTH_A_WORKER = 100_000
@@ -62,7 +61,7 @@ class Bookkeeping:
     def __init__(self, collection: Collection, run: Run, holdings: Holdings, last: Mapping[str, Account]) -> None:
         self._collection, self._run, self._holdings = collection, run, holdings
         files: dict[str, list[list[HeldFile]]] = defaultdict(list)
-        for editions in _editions(collection, run, holdings):
+        for editions in collection.editions(run, holdings):
             if kept := [file for file in editions if file.id not in holdings.removals]:
                 files[kept[0].publisher].append(kept)
         blank = Account(parser=fingerprint(code_version(collection.parse), code_version(parse_files)))
@@ -86,11 +85,7 @@ class Bookkeeping:
         changed = [share for share in chosen.values() if share.has_changed(originals)]
         changed.sort(key=lambda share: -share.records)
         worth = min(sum(share.records for share in changed) // _RECORDS_WORTH_A_WORKER, len(changed))
-        if worth > 1:
-            list(side_by_side([share.rewrite for share in changed], worth, "writing records"))
-        else:
-            for share in changed:
-                share.rewrite(None)
+        list(side_by_side([share.rewrite for share in changed], worth, "writing records", here_too=True))
         return {name: share.account for name, share in chosen.items()}
 
     def _parse(self, shares: list["_Share"]) -> None:
@@ -114,12 +109,6 @@ def publisher_rows(accounts: Mapping[str, Account], last: Mapping[str, Account])
         for name, account in accounts.items()
     ]
     return sorted(rows, key=lambda row: row["outcome"] == "unchanged")
-
-
-def _editions(collection: Collection, run: Run, holdings: Holdings) -> list[list[HeldFile]]:
-    if collection.editions:
-        return collection.editions(run, holdings)
-    return [[file] for file in (collection.arrange(run, holdings) if collection.arrange else holdings.files.values())]
 
 
 def _in_use(datasets: list[list[HeldFile]], results: dict[str, FileResult]) -> dict[str, HeldFile]:
@@ -196,7 +185,7 @@ class _Share:
         self._stamp = hashlib.sha256(to_json([files, sorted(self._copies.items()), code])).hexdigest()[:24]
         return self._stamp != self.account.stamp
 
-    def rewrite(self, worker: Worker | None) -> None:
+    def rewrite(self, worker: Worker) -> None:
         collection, store, last = self._collection, self._run.store, self.account
         names = [table.name for table in collection.tables if table.name in last.pieces]
         pieces = {name: store.local(last.pieces[name].key) for name in names}
@@ -215,11 +204,7 @@ class _Share:
             rows=row_files,
             folder=self._run.scratch / uuid4().hex,
         )
-        try:
-            rewritten = worker.call(rewrite, _LONGEST_REWRITE_SECONDS) if worker else rewrite()
-        except WorkerDiedError as death:
-            publisher = self._datasets[0][0].publisher
-            raise FtcError(f"the process that was writing the tables of {publisher} {death}.") from None
+        rewritten = worker.call(rewrite, _LONGEST_REWRITE_SECONDS)
         self.account = Account(
             parser=last.parser,
             stamp=self._stamp,

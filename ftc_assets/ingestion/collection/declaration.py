@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import pyarrow as pa
 
 from ftc_assets.errors import UnreadableFileError
-from ftc_assets.ingestion.collection.files import FileResult, HeldFile, ListedFile
+from ftc_assets.ingestion.collection.files import HeldFile, ListedFile, ReadFiles
 from ftc_assets.ingestion.collection.parsing import Parser, Reducer
 from ftc_assets.ingestion.collection.publishers import NamedPublisher
 from ftc_assets.pipeline.about import About
@@ -22,9 +22,6 @@ if TYPE_CHECKING:
     from ftc_assets.ingestion.collection.accounts import Accounts
     from ftc_assets.ingestion.collection.downloads import Fetcher
     from ftc_assets.ingestion.collection.holdings import Holdings
-
-
-ReadFiles = Sequence[tuple[HeldFile, FileResult]]
 
 
 class Repeats(NamedTuple):
@@ -74,10 +71,8 @@ class Collection(About):
     It must go by facts that its own hints do not change.
     """
     repeats: Repeats | None = None
-    arrange: Callable[[Run, "Holdings"], list[HeldFile]] | None = None
-    """The files to load. It may leave some out, give them hints, or give them to another publisher."""
-    editions: Callable[[Run, "Holdings"], list[list[HeldFile]]] | None = None
-    """In place of `arrange`, where a file replaces another: each list has one dataset's files, newest first.
+    editions: Callable[[Run, "Holdings"], list[list[HeldFile]]] = lambda _, held: [[one] for one in held.files.values()]
+    """The files to load, perhaps with hints or another publisher. Each list has one dataset's, newest first.
 
     The first that gives records is loaded, so a bad download leaves the last good one in use.
     """

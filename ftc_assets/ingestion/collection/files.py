@@ -1,7 +1,7 @@
 """One file of a collection, as it is listed, held and parsed."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal
@@ -70,6 +70,9 @@ class FileResult(BaseModel, frozen=True):
     records: int = 0
     """Filled in by the collection, as are the `hints` with which it was parsed."""
     hints: dict[str, str] = {}
+
+
+ReadFiles = Sequence[tuple[HeldFile, FileResult]]
 
 
 @dataclass(frozen=True)

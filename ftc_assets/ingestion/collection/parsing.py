@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 from uuid import uuid4
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -100,23 +101,25 @@ def _grouped(files: Sequence[FileToParse]) -> Iterator[list[FileToParse]]:
 
 
 def _parse_batch(parse: Parser, tables: Sequence[Table], scratch: Path, files: list[FileToParse]) -> Batch:
-    results: dict[str, FileResult] = {}
-    pieces: dict[str, list[pa.Table]] = {table.name: [] for table in tables}
-    for held, path in files:
-        parsed = parse_alone(parse, InputFile(path, held.name), held)
-        records = len(parsed.rows.get(tables[0].name, ()))
-        results[held.id] = parsed.result.model_copy(update={"records": records, "hints": held.hints})
-        for table in tables:
-            if rows := parsed.rows.get(table.name):
-                pieces[table.name].append(_stamped(table, rows, held))
-    written = {name: scratch / f"{uuid4().hex}.parquet" for name, rows in pieces.items() if rows}
-    for name, target in written.items():
-        pq.write_table(pa.concat_tables(pieces[name]), target)
-    return Batch(files[0].held.publisher, results, written)
+    parsed = [(held, parse_alone(parse, InputFile(path, held.name), held)) for held, path in files]
+    batch = Batch(files[0].held.publisher, {}, {})
+    for held, one in parsed:
+        records = len(one.rows.get(tables[0].name, ()))
+        batch.results[held.id] = one.result.model_copy(update={"records": records, "hints": held.hints})
+    for table in tables:
+        if pieces := [(held, rows) for held, one in parsed if (rows := one.rows.get(table.name))]:
+            batch.rows[table.name] = target = scratch / f"{uuid4().hex}.parquet"
+            pq.write_table(
+                _stamped(table, pieces), target, compression="lz4", use_dictionary=False, write_statistics=False
+            )
+    return batch
 
 
-def _stamped(table: Table, rows: pa.Table, file: HeldFile) -> pa.Table:
-    for name, value in (("publisher", file.publisher), ("file", file.name), ("file_id", file.id)):
-        if name in table.names:
-            rows = rows.append_column(name, pa.repeat(pa.scalar(value), len(rows)))
+def _stamped(table: Table, pieces: list[tuple[HeldFile, pa.Table]]) -> pa.Table:
+    """The files' rows as one table, with the columns that say whose each is."""
+    rows = pa.concat_tables([rows for _, rows in pieces], promote_options="permissive").combine_chunks()
+    files = pa.Table.from_pylist([{"publisher": f.publisher, "file": f.name, "file_id": f.id} for f, _ in pieces])
+    owners = np.repeat(np.arange(len(pieces)), [len(rows) for _, rows in pieces])
+    for name in set(files.column_names).intersection(table.names):
+        rows = rows.append_column(name, files[name].take(owners))
     return table.conform(rows)

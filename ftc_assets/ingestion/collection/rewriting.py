@@ -10,7 +10,8 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from ftc_assets.engine import engine
-from ftc_assets.ingestion.collection.declaration import ReadFiles, Repeats
+from ftc_assets.ingestion.collection.declaration import Repeats
+from ftc_assets.ingestion.collection.files import ReadFiles
 from ftc_assets.schema.roll_up import RollUp
 from ftc_assets.schema.table import Table
 from ftc_assets.storage.database import parquet_rows, quoted, save_for_look_ups

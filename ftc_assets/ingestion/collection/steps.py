@@ -127,7 +127,7 @@ def _load_numbers(run: Run, holdings: Holdings, known: dict[str, int], loaded: I
 
 
 def _other_inputs(collection: Collection, run: Run) -> object:
-    hooks = collection.parse, collection.inventory, collection.arrange, collection.editions, collection.second_hints
+    hooks = collection.parse, collection.inventory, collection.editions, collection.second_hints
     find = collection.repeats and collection.repeats.find
     publishers = [publisher.model_dump() for publisher in collection.publishers(run.settings)]
     return publishers, [code_version(hook) for hook in (*hooks, find) if hook]

@@ -4,8 +4,7 @@ from decimal import Decimal
 
 from pydantic import BaseModel
 
-from ftc_assets.ingestion.collection.declaration import ReadFiles
-from ftc_assets.ingestion.collection.files import FileResult, HeldFile, ParsedFile
+from ftc_assets.ingestion.collection.files import FileResult, HeldFile, ParsedFile, ReadFiles
 from ftc_assets.reading.files import InputFile
 from ftc_assets.schema.spending import LEFT_OUT_ROW, PAYMENT_LINE
 from ftc_assets.sources.spending.periods import Period, listed_period, named_period

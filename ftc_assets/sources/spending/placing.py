@@ -13,14 +13,14 @@ from ftc_assets.sources.spending.periods import listed_period
 _YEAR_AND_MONTH = re.compile(r"(?<!\d)(20\d\d)[-_. ]?(0[1-9]|1[0-2])(?!\d)")
 
 
-def place_files(run: Run, holdings: Holdings) -> list[HeldFile]:
+def place_files(run: Run, holdings: Holdings) -> list[list[HeldFile]]:
     links = Listings.of(run).links(holdings.names)
     by_publisher: dict[str, list[HeldFile]] = defaultdict(list)
     for file in holdings.files.values():
         if listed := links.get(file.url or ""):
             file = file.model_copy(update={"publisher": listed.publisher, "dropped_for": listed.link.dropped_for or ()})
         by_publisher[file.publisher].append(file)
-    return [file for files in by_publisher.values() for file in _with_months(files)]
+    return [[file] for files in by_publisher.values() for file in _with_months(files)]
 
 
 def _with_months(files: list[HeldFile]) -> list[HeldFile]:

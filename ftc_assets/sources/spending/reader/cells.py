@@ -9,9 +9,11 @@ from ftc_assets.reading.dates import parse_date
 from ftc_assets.reading.money import parse_amount
 from ftc_assets.reading.redactions import REDACTED
 
+_BEGINS_A_DATE = "jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun"
 _USUAL_KINDS = re.compile(
     r"(?P<NUMBER>\d+$)|(?P<MONEY>-?£?[1-9]\d{0,2}(?:,?\d{3})*\.\d\d?$)|(?P<DATE>[0-3]\d/[01]\d/20\d\d$)"
-    r"|(?P<WORDS>[A-Za-z]\D*$|.{0,40}?[A-Za-z]{10})|(?P<CODE>[A-Z]\d{3,}$)"
+    rf"|(?P<WORDS>[A-Za-z]\D*$|(?!(?i:{_BEGINS_A_DATE}))[A-Za-z]{{4,}} |.{{0,40}}?[A-Za-z]{{10}})"
+    r"|(?P<CODE>[A-Z]\d{3,}$)"
 )
 """The commonest forms of cell, which spare most the slower parsers."""
 _MONEY_MARK = re.compile(r"[£$€]|\d[.,]\d")

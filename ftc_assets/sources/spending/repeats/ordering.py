@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from ftc_assets.ingestion.collection.declaration import ReadFiles
-from ftc_assets.ingestion.collection.files import FileResult, HeldFile
+from ftc_assets.ingestion.collection.files import FileResult, HeldFile, ReadFiles
 from ftc_assets.sources.spending.parsing import ReturnFacts
 from ftc_assets.sources.spending.repeats.duplicates import COUNTS, Issue, Numbers, find_superseded, fingerprints
 from ftc_assets.sources.spending.repeats.overlaps import Scope
