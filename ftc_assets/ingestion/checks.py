@@ -74,12 +74,6 @@ def carry_peaks(before: Mapping[str, Profile], now: Mapping[str, Profile], at: d
         new.peaks = [p for p in peaks if at - p.until <= _MONTH and (p.records > new.records or p.active > new.active)]
 
 
-def forget_peaks(profiles: Mapping[str, Profile]) -> None:
-    """Clears the sizes of the last month, so that a loss that was accepted does not count against later loads."""
-    for profile in profiles.values():
-        profile.peaks = []
-
-
 def cut_short(file: InputFile, before: Iterable[InputFile]) -> bool:
     """Whether it stops part-way through a row of the last good file. In a row's last cell, nothing else shows that."""
     if file.kind is not Kind.TEXT or file.size > LARGEST_SAVED_BYTES:

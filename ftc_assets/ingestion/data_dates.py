@@ -4,11 +4,10 @@ import re
 from collections.abc import Iterable
 from datetime import date, timedelta
 
-from ftc_assets.reading.dates import MONTH_NUMBERS, parse_date
+from ftc_assets.reading.dates import MONTH_NAME, MONTH_NUMBERS, parse_date
 
-_MONTH = "|".join(sorted(MONTH_NUMBERS, key=len, reverse=True))
-_DAY = re.compile(rf"(?<!\d)(20\d\d([-_.]?)\d\d\2\d\d|\d\d?[-_ ]?(?:{_MONTH})[-_ ]?20\d\d)(?!\d)")
-_WHOLE_MONTH = re.compile(rf"(?<![a-z])({_MONTH})[-_ ]?(20\d\d)(?!\d)")
+_DAY = re.compile(rf"(?<!\d)(20\d\d([-_.]?)\d\d\2\d\d|\d\d?[-_ ]?(?:{MONTH_NAME})[-_ ]?20\d\d)(?!\d)")
+_WHOLE_MONTH = re.compile(rf"(?<![a-z])({MONTH_NAME})[-_ ]?(20\d\d)(?!\d)")
 _PUBLISHED_EARLY = timedelta(days=1)
 
 

@@ -142,8 +142,9 @@ def _load(source: Source, run: Run, snapshot: Snapshot, selection: Selection, ch
             judgement = Judgement(source, run, snapshot, selection, load, retention)
             causes, turnover = judgement.causes, judgement.turnover
         require_accepted(source, run, snapshot, causes)
-        if causes:
-            checks.forget_peaks(load.profiles)
+        # A loss that was accepted must not count against later loads.
+        for profile in load.profiles.values() if causes else ():
+            profile.peaks = []
         load.notes += [f"accepted with --force: {cause.text}" for cause in causes]
         tables = {stored: pieces for table in source.tables for stored, pieces in retention.apply(table).items()}
 

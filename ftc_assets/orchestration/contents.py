@@ -77,7 +77,7 @@ class Contents:
             if self.table.split_by and self.table.name in dataset.state.get("rows", {}):
                 return int(dataset.state["rows"][self.table.name])
         with self._connect(include_personal=True) as database:
-            ((count,),) = database.execute(self.table.count_query or f"SELECT count(*) FROM {self._name}").fetchall()
+            ((count,),) = database.execute(f"SELECT count(*) FROM {self._name}").fetchall()
         return int(count)
 
     def _preview(self) -> dg.MarkdownMetadataValue | None:

@@ -9,6 +9,8 @@ from functools import lru_cache
 _MONTHS = ["january", "february", "march", "april", "may", "june"]
 _MONTHS += ["july", "august", "september", "october", "november", "december"]
 MONTH_NUMBERS = {name[:length]: number for number, name in enumerate(_MONTHS, 1) for length in (3, 4, None)}
+MONTH_NAME = "|".join(sorted(MONTH_NUMBERS, key=len, reverse=True))
+"""A pattern for any of those."""
 _LONGEST_DATE = 64
 _FIRST_SHORT_YEAR = "69"
 _USUAL = re.compile(r"(?P<first>\d\d)/(?P<second>\d\d)/(?P<year>\d{4})|\d{4}-\d\d-\d\d", re.ASCII)

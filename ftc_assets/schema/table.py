@@ -92,8 +92,6 @@ class Table:
     query: str | None = None
     """SQL that derives this table from the tables in `reads`. A table without it is stored."""
     reads: tuple["Table", ...] = ()
-    count_query: str | None = None
-    """SQL for the number of its rows, where that is much quicker than `query`."""
     group_rows: int = ROW_GROUP_ROWS
     """Rows in each group of its Parquet files. A look-up reads a whole group, and each group adds to every query."""
     indexes: tuple["Table", ...] = ()

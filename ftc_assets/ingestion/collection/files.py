@@ -55,6 +55,9 @@ class HeldFile(BaseModel, frozen=True):
     hints: dict[str, str] = {}
     """What its parser is told besides. When they change, it is parsed again."""
 
+    def given_to(self, publisher: str) -> "HeldFile":
+        return self if self.publisher == publisher else self.model_copy(update={"publisher": publisher})
+
 
 class FileResult(BaseModel, frozen=True):
     """How parsing a file went."""

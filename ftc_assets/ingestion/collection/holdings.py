@@ -10,8 +10,7 @@ from pydantic import BaseModel, Field
 
 from ftc_assets.ingestion.collection.files import HeldFile
 from ftc_assets.ingestion.collection.publishers import NamedPublisher, PublisherNames
-from ftc_assets.ingestion.collection.record import Record, appended
-from ftc_assets.storage.draft import Draft
+from ftc_assets.ingestion.collection.record import Record
 from ftc_assets.storage.manifest import Dataset, Manifest
 from ftc_assets.storage.store import Store
 
@@ -76,7 +75,7 @@ class Holdings:
     def files(self) -> dict[str, HeldFile]:
         """All of them by id, removed or not, each under the publisher that its name now stands for."""
         ids = {name: self.names.id_of(name) for name in self._stored_names}
-        return {file.id: given_to(ids[file.publisher], file) for file in self._stored}
+        return {file.id: file.given_to(ids[file.publisher]) for file in self._stored}
 
     @cached_property
     def removals(self) -> dict[str, Removal]:
@@ -100,23 +99,11 @@ class Holdings:
         return list(dict.fromkeys(file.publisher for file in self._stored))
 
 
-def given_to(publisher: str, file: HeldFile) -> HeldFile:
-    return file if file.publisher == publisher else file.model_copy(update={"publisher": publisher})
-
-
 def stored_files(store: Store, downloads: Dataset, additions: Dataset) -> list[HeldFile]:
     """Those whose bytes a build needs."""
     holdings = Holdings(Downloads.load(store, downloads), Additions.load(store, additions))
     return [file for file in holdings.files.values() if file.id not in holdings.removals]
 
 
-def change_additions(collection: "Collection", store: Store, change: Callable[[Additions], None]) -> None:
-    with store.scratch() as scratch:
-
-        def changed(previous: Dataset) -> Draft:
-            additions = Additions.load(store, previous)
-            change(additions)
-            files = appended(store, previous, additions.take_changes(), scratch)
-            return Draft("changed by hand", files=files, added_for=collection.name)
-
-        store.update(collection.additions_dataset, changed)
+def change_additions(collection: "Collection", store: Store, change: Callable[[Additions], object]) -> None:
+    Additions.change(store, collection.additions_dataset, change, added_for=collection.name)

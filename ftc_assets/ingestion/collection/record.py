@@ -1,11 +1,13 @@
 """What a collection's step remembers between runs: JSON documents, each holding what changed since the one before."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Self
 
 from pydantic import BaseModel, PrivateAttr
 from pydantic_core import from_json, to_json
 
+from ftc_assets.storage.draft import Draft
 from ftc_assets.storage.manifest import Dataset
 from ftc_assets.storage.store import Store
 
@@ -43,6 +45,18 @@ class Record(BaseModel):
                 changes[name] = value
         self._mark_saved()
         return changes
+
+    @classmethod
+    def change(cls, store: Store, dataset: str, change: Callable[[Self], object], added_for: str | None = None) -> None:
+        """Make a user's change to the stored record."""
+
+        def changed(previous: Dataset) -> Draft:
+            change(record := cls.load(store, previous))
+            files = appended(store, previous, record.take_changes(), scratch)
+            return Draft("changed by hand", files=files, added_for=added_for)
+
+        with store.scratch() as scratch:
+            store.update(dataset, changed)
 
     def _mark_saved(self) -> None:
         self._saved = {name: dict(value) if isinstance(value, dict) else value for name, value in self}

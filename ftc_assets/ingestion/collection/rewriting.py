@@ -90,9 +90,8 @@ class Rewrite:
     def _rolled_up(self, main: Table, records: Path) -> Iterator[tuple[str, Path]]:
         if not self.roll_ups:
             return
-        views = {main.name: parquet_rows(main, [records])} | {
-            o.of.name: o.of.query for o in self.roll_ups if o.of.query
-        }
+        views = {main.name: parquet_rows(main, [records])}
+        views |= {table.of.name: table.of.query for table in self.roll_ups if table.of.query}
         with engine(_MEMORY_LIMIT, self.folder) as database:
             for name, query in views.items():
                 database.execute(f"CREATE VIEW {quoted(name)} AS {query}")

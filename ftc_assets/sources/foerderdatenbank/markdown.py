@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from bs4 import Tag
+from bs4 import BeautifulSoup, Tag
 from markdownify import MarkdownConverter
 
 
@@ -16,5 +16,5 @@ class _Tag(Tag):
 
 
 def as_markdown(texts: Sequence[str | None]) -> list[str | None]:
-    convert = MarkdownConverter(bs4_options={"features": "lxml", "element_classes": {Tag: _Tag}}).convert
-    return [html and convert(html) for html in texts]
+    convert = MarkdownConverter().convert_soup
+    return [html and convert(BeautifulSoup(html, "lxml", element_classes={Tag: _Tag})) for html in texts]

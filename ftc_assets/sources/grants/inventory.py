@@ -66,7 +66,7 @@ def take_inventory(run: Run, holdings: Holdings, accounts: Accounts) -> Inventor
     if not (registry.checked_at or holdings.files):
         return None
     read = [
-        (holdings.files[key].model_copy(update={"publisher": publisher}), result, key in account.copies)
+        (holdings.files[key].given_to(publisher), result, key in account.copies)
         for publisher, account in accounts.publishers.items()
         for key, result in account.results.items()
     ]

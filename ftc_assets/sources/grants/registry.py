@@ -124,8 +124,7 @@ def editions(run: Run, holdings: Holdings) -> list[list[HeldFile]]:
             files[file.id] = [file]
         elif entry := entries.get(file.url):
             own = files.setdefault(entry.identifier, [])
-            publisher = holdings.names.id_of(entry.publisher_name)
-            own.append(file.model_copy(update={"publisher": publisher}))
+            own.append(file.given_to(holdings.names.id_of(entry.publisher_name)))
             own.sort(key=lambda file: (entry.url, *entry.earlier_urls).index(file.url))
     return list(files.values())
 

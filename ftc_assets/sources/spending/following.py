@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from ftc_assets.errors import FtcError
-from ftc_assets.ingestion.collection.record import appended
 from ftc_assets.settings import Settings
 from ftc_assets.sources.spending.discovery.links import Listing, web_address
 from ftc_assets.sources.spending.listing import Listings
@@ -31,14 +30,10 @@ def give_pages(settings: Settings, publisher: Publisher, pages: Sequence[str]) -
 
 def set_followed(settings: Settings, publishers: Sequence[Publisher], is_followed: bool) -> None:
     """What was found and fetched for them stays either way."""
-    store = Store.open(settings)
-    with store.scratch() as scratch:
 
-        def changed(previous: Dataset) -> Draft:
-            listings = Listings.load(store, previous)
-            for key in (one.id for one in publishers if is_followed or one.id in listings.by_publisher):
-                listing = listings.by_publisher.get(key, Listing())
-                listings.by_publisher[key] = listing.model_copy(update={"stopped": not is_followed})
-            return Draft("changed by hand", files=appended(store, previous, listings.take_changes(), scratch))
+    def change(listings: Listings) -> None:
+        for key in (one.id for one in publishers if is_followed or one.id in listings.by_publisher):
+            listing = listings.by_publisher.get(key, Listing())
+            listings.by_publisher[key] = listing.model_copy(update={"stopped": not is_followed})
 
-        store.update("spending/listing", changed)
+    Listings.change(Store.open(settings), "spending/listing", change)

@@ -94,7 +94,9 @@ class _Stock:
 
     def _held(self, file: HeldFile) -> Row:
         url = file.url or ""
-        return _held_row(file, list(_later_events(self._links.get(url), self._addresses.get(url))))
+        notes = list(_later_events(self._links.get(url), self._addresses.get(url)))
+        stated = file.model_dump(include={"publisher", "url", "page_url", "published", "fetched", "sha256"})
+        return stated | _new_row(file.id, file.name, file.title or file.page_title) | {"notes": notes}
 
     def _as_read(self, file: HeldFile, held: Row) -> Row:
         account = self._account(publisher := self._owners[file.id])
@@ -124,21 +126,9 @@ class _Stock:
         }
 
 
-def _held_row(file: HeldFile, notes: list[str]) -> Row:
-    return {
-        "publisher": file.publisher,
-        "file": file.name,
-        "payments": 0,
-        "superseded": 0,
-        "title": file.title or file.page_title or None,
-        "url": file.url,
-        "page_url": file.page_url,
-        "published": file.published,
-        "fetched": file.fetched,
-        "sha256": file.sha256,
-        "notes": notes,
-        "file_id": file.id,
-    }
+def _new_row(key: str, name: str, title: str) -> Row:
+    """The start of a file's row, which has no lines as yet."""
+    return {"file_id": key, "file": name, "title": title or None, "payments": 0, "superseded": 0}
 
 
 def _refused_period(file: HeldFile, result: FileResult) -> Period | None:
@@ -180,19 +170,9 @@ def _absent_row(listed: ListedLink, address: Address | None) -> Row:
         outcome, reason = "unreadable" if address.too_large else "missing", address.error
     else:
         outcome, reason = "missing", "It has not been fetched yet."
-    return _months(period) | {
-        "publisher": listed.publisher,
-        "file": link.name,
-        "outcome": outcome,
-        "reason": reason,
-        "payments": 0,
-        "superseded": 0,
-        "title": link.title or listed.page.title or None,
-        "url": link.url,
-        "page_url": listed.page_url,
-        "published": link.published,
-        "file_id": file_id(listed.publisher, link.url),
-    }
+    row = _new_row(file_id(listed.publisher, link.url), link.name, link.title or listed.page.title) | _months(period)
+    row |= {"publisher": listed.publisher, "url": link.url, "page_url": listed.page_url, "published": link.published}
+    return row | {"outcome": outcome, "reason": reason}
 
 
 def _months(period: Period | None) -> Row:

@@ -39,7 +39,7 @@ class ListedLink(NamedTuple):
     @property
     def is_return(self) -> bool:
         """As far as its page and title tell."""
-        return not (self.page.withdrawn or self.link.is_another_kind or self.link.is_document)
+        return self.link.may_be_return and not self.page.withdrawn
 
     def is_older(self, since: date) -> bool:
         if period := listed_period(self.link.title, self.link.name, self.page.title):

@@ -8,12 +8,11 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from ftc_assets import clock
-from ftc_assets.reading.dates import MONTH_NUMBERS
+from ftc_assets.reading.dates import MONTH_NAME, MONTH_NUMBERS
 
-_NAMES = "|".join(sorted(MONTH_NUMBERS, key=len, reverse=True))
 _THRESHOLD = re.compile(r"(?<!\d)(25 ?k|25[ ,]?000|500|250)(?!\d)")
 _NAMED_MONTH = re.compile(
-    rf"(?<![a-z])({_NAMES})(?![a-z])(?: ?(?:\d\d?(?:st|nd|rd|th)?,? (?=20))?(20\d\d|[0-3]\d)(?!\d))?"
+    rf"(?<![a-z])({MONTH_NAME})(?![a-z])(?: ?(?:\d\d?(?:st|nd|rd|th)?,? (?=20))?(20\d\d|[0-3]\d)(?!\d))?"
 )
 _NUMBERED_MONTH = re.compile(r"(?<!\d)(?P<year>20\d\d) ?(?P<month>0[1-9]|1[0-2])(?!\d)")
 _MONTH_THEN_YEAR = re.compile(r"(?P<month>0?[1-9]|1[0-2]) (?P<year>20\d\d)")
@@ -21,7 +20,7 @@ _YEAR = re.compile(r"(?<!\d)20[0-4]\d(?!\d)")
 _FINANCIAL_YEAR = re.compile(r"(?<!\d)(20\d\d) (?:20)?(\d\d)(?!\d| \d\d\b)")
 _PART_OF_YEAR = re.compile(r"(?<![a-z])(?:(?:q|qtr|quarter) ?([1-4])|(?:p|period|month) ?(0?[1-9]|1[0-2]))(?!\d)")
 _FIRST_LIKELY_YEAR = 2005
-_MAIN_MONTH_SHARE = 0.15
+MAIN_MONTH_SHARE = 0.15
 
 
 class Period(NamedTuple):
@@ -29,7 +28,7 @@ class Period(NamedTuple):
     last: date
 
     def months(self) -> list[date]:
-        start, end = (month.year * 12 + month.month - 1 for month in self)
+        start, end = map(month_number, self)
         return [date(index // 12, index % 12 + 1, 1) for index in range(start, end + 1)]
 
     @property
@@ -39,6 +38,10 @@ class Period(NamedTuple):
 
 def month_of(day: date) -> date:
     return date(day.year, day.month, 1)
+
+
+def month_number(month: date) -> int:
+    return month.year * 12 + month.month - 1
 
 
 def is_likely(month: date) -> bool:
@@ -107,7 +110,7 @@ def covered_period(lines: Counter[date], titled: Period | None) -> Period | None
     if titled and sum(lines[month] for month in titled.months()) > lines.total() / 2:
         return titled
     fullest = max(lines.values(), default=0)
-    main = [month for month, count in lines.items() if count >= fullest * _MAIN_MONTH_SHARE and is_likely(month)]
+    main = [month for month, count in lines.items() if count >= fullest * MAIN_MONTH_SHARE and is_likely(month)]
     return Period(min(main), max(main)) if main else titled
 
 

@@ -10,7 +10,7 @@ from ftc_assets.ingestion.collection.holdings import Address, Holdings
 from ftc_assets.ingestion.collection.publishers import NamedPublisher
 from ftc_assets.sources.spending.discovery.links import Listing
 from ftc_assets.sources.spending.listing import Listings
-from ftc_assets.sources.spending.periods import Period
+from ftc_assets.sources.spending.periods import Period, month_number
 from ftc_assets.sources.spending.publishers import Publisher, described
 from ftc_assets.storage.database import records
 
@@ -71,5 +71,5 @@ def _row(publisher: Publisher, listing: Listing, files: Row, failed: dict[str, A
 
 def _is_overdue(latest: Period, today: date) -> bool:
     """The next file is expected to be as long as the last, so a yearly publisher is given longer than a monthly one."""
-    months_since = (today.year - latest.last.year) * 12 + today.month - latest.last.month
+    months_since = month_number(today) - month_number(latest.last)
     return months_since > min(len(latest.months()), _LONGEST_INTERVAL) + _MONTHS_OF_GRACE

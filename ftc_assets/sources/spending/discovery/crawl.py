@@ -168,7 +168,7 @@ class Crawl:
         self._client.refuse_private(url)
         has_links = False
         for address, page in self._pages_at(url):
-            has_links |= any(not (link.is_document or link.is_another_kind) for link in page.links)
+            has_links |= any(link.may_be_return for link in page.links)
             yield self._record(address, page)
         if not has_links and url in self._publisher.pages and not self._fruitful:
             self._listing.dead_ends.append(f"{url} links to no spreadsheet whose title names spending or a month.")
@@ -200,7 +200,7 @@ class Crawl:
                 self._portal_links += 1
                 self._leads.append(Lead(link.url))
         self.answered |= not all(link.guessed for link in page.links)
-        if any(not (link.is_document or link.is_another_kind) for link in files):
+        if any(link.may_be_return for link in files):
             self._fruitful.append(url)
         if not files and url not in self._listing.pages:
             return None

@@ -46,6 +46,10 @@ class Link(BaseModel, frozen=True):
         return is_another_kind(self.title, self.name)
 
     @property
+    def may_be_return(self) -> bool:
+        return not (self.is_document or self.is_another_kind)
+
+    @property
     def is_document(self) -> bool:
         return is_document(self.url) or (self.document and not is_spreadsheet(self.url))
 

@@ -47,12 +47,12 @@ class _Request(NamedTuple):
 
 
 def is_portal(url: str) -> bool:
-    return any(pattern.search(url) for pattern, _ in _PORTALS)
+    return any(re.search(pattern, url) for pattern in _PORTALS)
 
 
 def datasets(client: Client, url: str, publisher: Publisher) -> Datasets:
     """The dataset at this address, then its fellows, since portals often open a new one each year or month."""
-    read, found = next((read, found) for pattern, read in _PORTALS if (found := pattern.search(url)))
+    read, found = next((read, found) for pattern, read in _PORTALS.items() if (found := re.search(pattern, url)))
     return read(_Request(client, url, unquote(found[1]), publisher))
 
 
@@ -183,19 +183,13 @@ def _export(request: _Request, path: str, title: str, modified: object) -> Page:
     return Page(title=title, links=(link,))
 
 
-_PORTALS: list[tuple[re.Pattern[str], Callable[[_Request], Datasets]]] = [
-    (re.compile(pattern), read)
-    for pattern, read in (
-        (r"/explore/(?:dataset|assets)/([^/?#]+)", _opendatasoft),
-        (r"/action/package_show\?id=([^&#]+)", _ckan),
-        (r"/(?:datasets|documents)/(?:[^/?#]*::)?([0-9a-f]{32})(?![0-9a-f])", _arcgis_item),
-        (r"/datasets/[^/?#]+(?:::|%3A%3A)([^/?#]+)", _arcgis_search),
-        (r"\.arcgis\.com/(search)\?", _arcgis_search),
-        (
-            r"^https?://[^/]+/(?:dataset|@[^/]+)/([^/?#]+)(?!.*/(?:download|resource)/)(?:[/?#]|$)",
-            _ckan,
-        ),
-        (r"^https?://[^/]*data[^/]*/(?:organi[sz]ation|publisher)/([^/?#]+)", _ckan_organisation),
-        (r"^https?://(?:[^/]+/d|[^/]*data[^/]*/[^/]+/[^/]+)/([a-z0-9]{4}-[a-z0-9]{4})(?:/\w*)?$", _socrata),
-    )
-]
+_PORTALS: dict[str, Callable[[_Request], Datasets]] = {
+    r"/explore/(?:dataset|assets)/([^/?#]+)": _opendatasoft,
+    r"/action/package_show\?id=([^&#]+)": _ckan,
+    r"/(?:datasets|documents)/(?:[^/?#]*::)?([0-9a-f]{32})(?![0-9a-f])": _arcgis_item,
+    r"/datasets/[^/?#]+(?:::|%3A%3A)([^/?#]+)": _arcgis_search,
+    r"\.arcgis\.com/(search)\?": _arcgis_search,
+    r"^https?://[^/]+/(?:dataset|@[^/]+)/([^/?#]+)(?!.*/(?:download|resource)/)(?:[/?#]|$)": _ckan,
+    r"^https?://[^/]*data[^/]*/(?:organi[sz]ation|publisher)/([^/?#]+)": _ckan_organisation,
+    r"^https?://(?:[^/]+/d|[^/]*data[^/]*/[^/]+/[^/]+)/([a-z0-9]{4}-[a-z0-9]{4})(?:/\w*)?$": _socrata,
+}

@@ -27,7 +27,7 @@ def _probe(client: Client, publisher: Publisher) -> Finding:
     listing = Listing()
     for url in islice(Crawl(client, publisher, listing, (), recheck=True, pages_at_once=1).steps(), _MOST_PAGES):
         links = listing.pages[url].links if url else ()
-        if wanted := [link for link in links if not (link.is_document or link.is_another_kind or link.guessed)]:
+        if wanted := [link for link in links if link.may_be_return and not link.guessed]:
             return _probe_file(client, publisher, wanted[-1], str(url))
     if listing.failures:
         return Finding(publisher.id, "failed", listing.failures[0], costs_source=not publisher.is_on_request)

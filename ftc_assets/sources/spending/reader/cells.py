@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from enum import IntEnum, auto
 from functools import cached_property, lru_cache
 
-from ftc_assets.reading.dates import parse_date
+from ftc_assets.reading.dates import MONTH_NAME, parse_date
 from ftc_assets.reading.money import parse_amount
 from ftc_assets.reading.redactions import REDACTED
 
-_BEGINS_A_DATE = "jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun"
+_BEGINS_A_DATE = f"{MONTH_NAME}|mon|tue|wed|thu|fri|sat|sun"
 _USUAL_KINDS = re.compile(
     r"(?P<NUMBER>\d+$)|(?P<MONEY>-?£?[1-9]\d{0,2}(?:,?\d{3})*\.\d\d?$)|(?P<DATE>[0-3]\d/[01]\d/20\d\d$)"
     rf"|(?P<WORDS>[A-Za-z]\D*$|(?!(?i:{_BEGINS_A_DATE}))[A-Za-z]{{4,}} |.{{0,40}}?[A-Za-z]{{10}})"

@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ftc_assets.reading.dates import MONTH_NUMBERS
-from ftc_assets.sources.spending.periods import Period, financial_month, is_likely, month_of, named_period
-from ftc_assets.sources.spending.reader.payment_dates import YEAR_AND_PERIOD, read_dates
+from ftc_assets.sources.spending.periods import Period, financial_month, is_likely, month_number, month_of, named_period
+from ftc_assets.sources.spending.reader.payment_dates import YEAR_AND_PERIOD, lines_by_month, read_dates
 
 _MONTHS_TO_BE_ASTRAY = 36
 _MONTHS_BEFORE, _MONTHS_AFTER = 24, 6
@@ -33,9 +33,7 @@ def date_payments(cells: pa.StringArray, heading: str, titled: Period | None, no
     days = read_dates(counts, titled_month, notes)
     months = {text: month_of(day) for text, day in days.items() if day}
     months |= _periods(Counter({text: counts[text] for text in days if text not in months}), heading, titled, notes)
-    lines: Counter[date] = Counter()
-    for text, month in months.items():
-        lines[month] += counts[text]
+    lines = lines_by_month(counts, months)
     astray = _stray_months(lines, titled)
     if unread := counts.total() - lines.total():
         notes.append(f"Payments whose date could not be read: {unread}.")
@@ -94,18 +92,16 @@ def _stray_months(lines: Counter[date], titled: Period | None) -> set[date]:
         return unlikely
     running = np.cumsum([lines[month] for month in likely])
     quarter = running[-1] // 4
-    first, last = (_count(likely[place]) for place in np.searchsorted(running, [quarter + 1, running[-1] - quarter]))
+    quartiles = np.searchsorted(running, [quarter + 1, running[-1] - quarter])
+    first, last = (month_number(likely[place]) for place in quartiles)
     if titled and sum(lines[month] for month in titled.months()) >= running[-1] / 2:
-        first, last = map(_count, titled)
+        first, last = map(month_number, titled)
     spread = last - first
 
     def beyond(before: int, after: int) -> set[date]:
-        return {month for month in likely if not first - spread - before <= _count(month) <= last + spread + after}
+        usual = range(first - spread - before, last + spread + after + 1)
+        return {month for month in likely if month_number(month) not in usual}
 
     outlying = beyond(_MONTHS_BEFORE, _MONTHS_AFTER)
     are_few = sum(lines[month] for month in outlying) <= _FEW * running[-1]
     return unlikely | (outlying if are_few else beyond(_MONTHS_TO_BE_ASTRAY, _MONTHS_TO_BE_ASTRAY))
-
-
-def _count(month: date) -> int:
-    return month.year * 12 + month.month

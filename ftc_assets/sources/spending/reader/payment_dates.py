@@ -35,7 +35,8 @@ def _in_likely_order(counts: Counter[str], titled_month: date | None, notes: lis
     if month_first:
         days = {text: parse_date(text, True, True) for text in counts}
     turned = {text: other for text, day in days.items() if day and (other := _turned(day)) and _is_numeric(text)}
-    period = _main_months(Counter({text: counts[text] for text in days if text not in turned}), days)
+    lines = lines_by_month(counts, {text: day for text, day in days.items() if day and text not in turned})
+    period = {month for month, count in lines.items() if count >= lines.total() / 20}
     if not period and titled_month:
         period = {titled_month}
 
@@ -78,17 +79,17 @@ def _respelt(texts: set[str], titled_month: date | None) -> dict[str, str]:
     return max(as_written, *readings, key=likelihood) if readings else as_written
 
 
+def lines_by_month(counts: Counter[str], days: dict[str, date]) -> Counter[date]:
+    """From each text's number of lines, and its day."""
+    lines: Counter[date] = Counter()
+    for text, day in days.items():
+        lines[month_of(day)] += counts[text]
+    return lines
+
+
 def _turned(day: date) -> date | None:
     return date(day.year, day.day, day.month) if day.day <= 12 and day.day != day.month else None
 
 
 def _is_numeric(text: str) -> bool:
     return not any(map(str.isalpha, text.replace("T", "")[:8]))
-
-
-def _main_months(counts: Counter[str], days: dict[str, date | None]) -> set[date]:
-    months: Counter[date] = Counter()
-    for text, count in counts.items():
-        if day := days[text]:
-            months[month_of(day)] += count
-    return {month for month, count in months.items() if count >= months.total() / 20}

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 import pyarrow as pa
 
-from ftc_assets.reading.dates import MONTH_NUMBERS
+from ftc_assets.reading.dates import MONTH_NAME
 from ftc_assets.sources.spending.reader.cells import count_filled
 from ftc_assets.sources.spending.reader.grids import Mask
 from ftc_assets.sources.spending.reader.headings import ColumnRole, names_a_pivot_table
@@ -20,7 +20,7 @@ _BEYOND_COINCIDENCE = 5
 _FEWEST_PASTED = 3
 _MOST_PIVOT_COLUMNS = 4
 _WORKINGS = re.compile(r"work(ings?|sheet)\b|draft|\braw\b|original|unredacted|\bchecks?\b|not .*publi", re.IGNORECASE)
-_PART_OF_YEAR = re.compile(rf"(?<![a-z])({'|'.join(MONTH_NUMBERS)}|(?:p|q|m|period|month|week) ?\d+)(?![a-z])")
+_PART_OF_YEAR = re.compile(rf"(?<![a-z])({MONTH_NAME}|(?:p|q|m|period|month|week) ?\d+)(?![a-z])")
 _SHORTEST_IDENTIFYING = 4
 
 

@@ -16,6 +16,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from ftc_assets.reading import values
 from ftc_assets.sources.spending.periods import Period
 from ftc_assets.sources.spending.repeats.line_pairs import UNKNOWN, IndexedLines, Line, pair_repeats
 from ftc_assets.sources.spending.repeats.overlaps import Scope, are_alike_by_chance, overlap
@@ -56,7 +57,8 @@ class Issue:
 def fingerprints(payments: pa.Table) -> Numbers:
     def hashes(texts: pa.ChunkedArray) -> Numbers:
         coded = texts.fill_null("").combine_chunks().dictionary_encode()
-        bare = pc.replace_substring_regex(pc.ascii_upper(coded.dictionary), r"^0+|\.0+$|[^A-Z0-9]", "")
+        is_odd = pc.or_(pc.invert(pc.ascii_is_alnum(coded.dictionary)), pc.starts_with(coded.dictionary, "0"))
+        bare = values.replaced(pc.ascii_upper(coded.dictionary), is_odd, r"^0+|\.0+$|[^A-Z0-9]", "")
         words = bare.to_numpy(zero_copy_only=False)
         hashed = np.where(words == "", UNKNOWN, pd.util.hash_array(words, categorize=False).view(np.int64))
         return hashed.take(np.asarray(coded.indices, dtype=np.int64))
@@ -140,12 +142,8 @@ def _related_files(issues: Sequence[Issue]) -> dict[int, set[int]]:
     if len(issues) < 2:
         return related
     files = np.repeat(np.arange(len(issues), dtype=np.int32), [len(issue.lines) for issue in issues])
-    for key, least_share in (
-        (_payment_key, 0),
-        (_reference_key, 0),
-        (_day_and_supplier_key, 0.25),
-        (_amount_key, 0.25),
-    ):
+    least_shares = {_payment_key: 0, _reference_key: 0, _day_and_supplier_key: 0.25, _amount_key: 0.25}
+    for key, least_share in least_shares.items():
         keys = np.concatenate([key(issue.lines) for issue in issues])
         order = np.argsort(keys, kind="stable")
         keys, holders = keys[order], files[order]

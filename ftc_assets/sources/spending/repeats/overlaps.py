@@ -5,14 +5,12 @@ Like lines alone do not show it: a file that dates its lines by invoice has the 
 
 from collections import Counter
 from collections.abc import Iterable
-from datetime import date
 from statistics import median_low, mode
 from typing import NamedTuple
 
-from ftc_assets.sources.spending.periods import Period, named_period
+from ftc_assets.sources.spending.periods import MAIN_MONTH_SHARE, Period, month_number, named_period
 from ftc_assets.sources.spending.repeats.line_pairs import BEYOND_COINCIDENCE, UNKNOWN, IndexedLines, Pairs
 
-_MAIN_MONTH_SHARE = 0.15
 _SHARE_OF_AN_ENDING = 0.8
 _MOST_ALIKE_BY_CHANCE = 0.1
 
@@ -30,7 +28,7 @@ class Scope(NamedTuple):
         fullest = max(lines_by_month, key=lambda month: (lines_by_month[month], month), default=UNKNOWN)
         first = last = fullest
         if fullest != UNKNOWN:
-            least = lines_by_month[fullest] * _MAIN_MONTH_SHARE
+            least = lines_by_month[fullest] * MAIN_MONTH_SHARE
             while lines_by_month[first - 1] >= least:
                 first -= 1
             while lines_by_month[last + 1] >= least:
@@ -40,10 +38,6 @@ class Scope(NamedTuple):
         if titled:
             first, last = map(month_number, titled)
         return cls(frozenset(range(first, last + 1)), titled is not None, lines_by_month.total())
-
-
-def month_number(month: date) -> int:
-    return month.year * 12 + month.month - 1
 
 
 def overlap(older: Scope, newer: Scope, old: IndexedLines, new: IndexedLines, like: Pairs) -> bool:
