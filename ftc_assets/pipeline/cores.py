@@ -1,11 +1,10 @@
 """Shares work that holds Python's lock among the machine's cores."""
 
 import os
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from functools import partial
-from itertools import chain, islice
+from itertools import chain
 from queue import LifoQueue
 from typing import TypeVar
 
@@ -20,15 +19,11 @@ _SECONDS_FOR_AN_ITEM = 3600
 
 
 def side_by_side(
-    tasks: Iterable[Callable[[Worker], Result]], most_workers: int, doing: str, here_too: bool = False
-) -> Iterator[Result]:
-    """Gives each task to the first worker that is free, and yields the results in order. Any error dismisses them all.
-
-    There is at most one worker for each core. A stream of tasks is read no further ahead than they can work.
-    """
+    tasks: Sequence[Callable[[Worker], Result]], most_workers: int, doing: str, here_too: bool = False
+) -> list[Result]:
+    """Gives each task, in turn, to a worker that is free. There is at most one for each core, and an error ends all."""
     count = max(1, min(os.cpu_count() or 1, most_workers))
     free: LifoQueue[Worker] = LifoQueue()
-    begun: deque[Future[Result]] = deque()
 
     def do(task: Callable[[Worker], Result]) -> Result:
         try:
@@ -40,12 +35,9 @@ def side_by_side(
         for worker in [*team, ThisProcess()] if here_too else team:
             free.put(worker)
         try:
-            for task in tasks:
-                begun.append(threads.submit(do, task))
-                if len(begun) > count and not isinstance(tasks, Sized):
-                    yield begun.popleft().result()
-            while begun:
-                yield begun.popleft().result()
+            begun = [threads.submit(do, task) for task in tasks]
+            for done in as_completed(begun):
+                done.result()
         except BaseException as error:
             threads.shutdown(wait=False, cancel_futures=True)
             for worker in team:
@@ -53,32 +45,28 @@ def side_by_side(
             if isinstance(error, WorkerDiedError):
                 raise FtcError(f"a process that was {doing} {error}.") from None
             raise
+    return [done.result() for done in begun]
 
 
 def on_every_core(
-    work: Callable[[Item], Result], items: Iterable[Item], doing: str, worth_a_process: int = 1, most_processes: int = 0
-) -> Iterator[Result]:
-    """As `map`, with a process for each so many items, so that a few start no other.
-
-    This process takes its share of a list. With a stream, it has that to read.
-    """
+    work: Callable[[Item], Result], items: Sequence[Item], doing: str, worth_a_process: int = 1
+) -> list[Result]:
+    """As `map`, with a process for each so many items. This is the first, so a few items start no other."""
 
     def task(item: Item, worker: Worker) -> Result:
         return worker.call(partial(work, item), _SECONDS_FOR_AN_ITEM)
 
-    cores, rest = os.cpu_count() or 1, iter(items)
-    first = list(islice(rest, worth_a_process * min(cores, most_processes or cores)))
-    if (count := len(first) // worth_a_process) < 2:
-        return map(work, chain(first, rest))
-    tasks, is_list = (partial(task, item) for item in chain(first, rest)), isinstance(items, Sized)
-    return side_by_side(list(tasks) if is_list else tasks, count, doing, here_too=is_list)
+    if (count := min(os.cpu_count() or 1, len(items) // worth_a_process)) < 2:
+        return list(map(work, items))
+    return side_by_side([partial(task, item) for item in items], count, doing, here_too=True)
 
 
 def in_shares(
     work: Callable[[Sequence[Item]], list[Result]], items: Sequence[Item], doing: str, worth_a_process: int
 ) -> list[Result]:
-    """What `work(items)` gives, with a process for each so many items."""
+    """What `work(items)` gives, on every core."""
+    if len(items) < 2 * worth_a_process:
+        return work(items)
     size = -(-worth_a_process // _SHARES_FOR_A_PROCESS)
     shares = [items[at : at + size] for at in range(0, len(items), size)]
-    is_short = len(items) < 2 * worth_a_process
-    return work(items) if is_short else list(chain(*on_every_core(work, shares, doing, _SHARES_FOR_A_PROCESS)))
+    return list(chain.from_iterable(on_every_core(work, shares, doing, _SHARES_FOR_A_PROCESS)))
