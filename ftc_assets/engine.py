@@ -10,7 +10,8 @@ from uuid import uuid4
 
 import duckdb
 
-_SET_UP = "SET enable_progress_bar = false; SET parquet_metadata_cache = true; SET TimeZone = 'UTC'"
+_FOR_ALL_CURSORS = "SET GLOBAL parquet_metadata_cache = true; SET GLOBAL TimeZone = 'UTC'"
+_QUIETLY = "SET enable_progress_bar = false"
 _STARTING = Lock()
 
 
@@ -27,7 +28,7 @@ def engine(memory_limit: str | None = None, scratch: Path | None = None) -> duck
     if memory_limit:
         config["memory_limit"] = memory_limit
     database = duckdb.connect(config=config)
-    database.execute(_SET_UP)
+    database.execute(f"{_FOR_ALL_CURSORS}; {_QUIETLY}")
     return database
 
 
@@ -41,7 +42,7 @@ def side_engine() -> Iterator[duckdb.DuckDBPyConnection]:
     with _STARTING:
         database = _shared_engine().cursor()
     with database:
-        database.execute(f"{_SET_UP}; ATTACH ':memory:' AS {name}; USE {name}")
+        database.execute(f"{_QUIETLY}; ATTACH ':memory:' AS {name}; USE {name}")
         try:
             yield database
         finally:

@@ -2,24 +2,23 @@
 
 import html
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import dagster as dg
 import pandas as pd
-from duckdb import DuckDBPyConnection
+import pyarrow as pa
 
 from ftc_assets.catalogue import PUBLIC_TABLES
 from ftc_assets.engine import side_engine
 from ftc_assets.exports.plain_values import as_text
 from ftc_assets.orchestration.days import holders
 from ftc_assets.orchestration.lineage import STEPS
-from ftc_assets.schema.table import Table
-from ftc_assets.storage.database import column_list, connect, quoted, sql_type
+from ftc_assets.schema.table import Excerpt, Table
+from ftc_assets.storage.database import sql_type, standalone_rows
 from ftc_assets.storage.manifest import Manifest
-from ftc_assets.storage.screening import SCREENING_STEP
+from ftc_assets.storage.screening import SCREENING_STEP, Screen
 from ftc_assets.storage.store import Store
 
 DATA_VERSION_TAG = "dagster/data_version"
@@ -59,8 +58,7 @@ class Contents:
         return cls(table, store, manifest) if (table := table_of(name)) else None
 
     def frame(self) -> pd.DataFrame:
-        with self._connect(include_personal=True) as database:
-            rows = self.table.conform(database.sql(f"FROM {self._name}").to_arrow_table())
+        rows = self.table.conform(self._ask("FROM ({})"))
         frame: pd.DataFrame = rows.to_pandas(types_mapper=pd.ArrowDtype)
         return frame
 
@@ -76,9 +74,7 @@ class Contents:
         for dataset in holders(self.manifest, self.table):
             if self.table.split_by and self.table.name in dataset.state.get("rows", {}):
                 return int(dataset.state["rows"][self.table.name])
-        with self._connect(include_personal=True) as database:
-            ((count,),) = database.execute(f"SELECT count(*) FROM {self._name}").fetchall()
-        return int(count)
+        return int(self._ask("SELECT count(*) FROM ({})")[0][0].as_py())
 
     def _preview(self) -> dg.MarkdownMetadataValue | None:
         """The first few rows. A large view has none, as it would work out most of its rows to give them."""
@@ -86,9 +82,8 @@ class Contents:
         if self.table.query and few.manifest.rows(self.table) > _MOST_ROWS_BEHIND_A_PREVIEW:
             return None
         names = self.table.shareable_names()[:_PREVIEW_COLUMNS]
-        with few._connect() as database:
-            rows = database.execute(f"SELECT {column_list(names)} FROM {self._name} LIMIT {_PREVIEW_ROWS}").fetchall()
-        lines = [names, ["---"] * len(names), *(list(map(_cell, row)) for row in rows)]
+        rows = few._ask(f"FROM ({{}}) LIMIT {_PREVIEW_ROWS}", names, withholding=True).to_pylist()
+        lines = [names, ["---"] * len(names), *(list(map(_cell, row.values())) for row in rows)]
         return dg.MetadataValue.md("\n".join(f"| {' | '.join(line)} |" for line in lines)) if rows else None
 
     def _of_one_file(self) -> "Contents":
@@ -98,14 +93,14 @@ class Contents:
                 datasets[name] = dataset.model_copy(update={"tables": {**dataset.tables, stored.name: first}})
         return replace(self, manifest=self.manifest.model_copy(update={"datasets": datasets}))
 
-    @property
-    def _name(self) -> str:
-        return quoted(self.table.name)
-
-    @contextmanager
-    def _connect(self, include_personal: bool = False) -> Iterator[DuckDBPyConnection]:
-        with side_engine() as empty:
-            yield connect(self.store, [self.table], self.manifest, include_personal=include_personal, database=empty)
+    def _ask(self, query: str, columns: Sequence[str] = (), withholding: bool = False) -> pa.Table:
+        """`{}` stands for the rows. Making views for one query would take longer than it does."""
+        with side_engine() as database:
+            screen = Screen(self.store, self.manifest, database) if withholding else None
+            rows = standalone_rows(self.store, Excerpt(self.table, tuple(columns)), self.manifest, screen)
+            if screen:
+                screen.prepare()
+            return database.execute(query.format(rows)).to_arrow_table()
 
 
 def _cell(value: object) -> str:

@@ -4,9 +4,9 @@ Dagster makes a new engine, and flushes to disk, several times for each event. T
 """
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Self
 
 import dagster as dg
@@ -28,12 +28,28 @@ class PooledSqliteEventLog(SqliteEventLogStorage):
         os.utime(self.path_for_shard(event.run_id))
 
     def has_table(self, table_name: str) -> bool:
-        return sqlalchemy.inspect(self._engine_of(INDEX_SHARD_NAME)).has_table(table_name)
+        return self._has(table_name, lambda name: sqlalchemy.inspect(self._engine_of(INDEX_SHARD_NAME)).has_table(name))
+
+    def has_secondary_index(self, name: str) -> bool:
+        return self._has(name, super().has_secondary_index)
+
+    def _has_asset_key_col_on_connection(self, conn: sqlalchemy.Connection, column_name: str) -> bool:
+        return self._has(column_name, partial(super()._has_asset_key_col_on_connection, conn))
 
     def dispose(self) -> None:
         while self._engines:
             self._engines.popitem()[1].dispose()
         super().dispose()
+
+    def _has(self, name: str, look: Callable[[str], bool]) -> bool:
+        """Whether the schema has a part, which Dagster asks several times for each step. Migrations only add them."""
+        if name not in self._parts_found and look(name):
+            self._parts_found.add(name)
+        return name in self._parts_found
+
+    @cached_property
+    def _parts_found(self) -> set[str]:
+        return set()
 
     @cached_property
     def _engines(self) -> dict[str, sqlalchemy.Engine]:

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from ftc_assets.engine import engine
+from ftc_assets.engine import engine, side_engine
 from ftc_assets.schema.table import Table
 from ftc_assets.storage.database import column_list, literal, parquet_rows, parquet_scan
 from ftc_assets.storage.store import parquet_writer
@@ -47,9 +47,10 @@ class BulkWriter:
 def without_repeats(table: Table, file: Path) -> Path:
     """The file, with only the first row for each key."""
     key, rows = column_list(table.key), parquet_scan([file], "file_row_number")
-    with engine(MEMORY_LIMIT, file.parent) as database:
+    with side_engine() as database:
         if np.diff(np.sort(database.sql(f"SELECT hash({key}) AS digest FROM {rows}").fetchnumpy()["digest"])).all():
             return file
+    with engine(MEMORY_LIMIT, file.parent) as database:
         target = file.with_stem(f"{file.stem}-distinct")
         firsts = f"SELECT min(file_row_number) AS file_row_number FROM {rows} GROUP BY {key}"
         distinct = f"SELECT {column_list(table.names)} FROM {rows} SEMI JOIN ({firsts}) USING (file_row_number)"

@@ -3,7 +3,7 @@
 import glob
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import duckdb
 import pyarrow as pa
@@ -13,6 +13,9 @@ from ftc_assets.schema.roll_up import RollUp
 from ftc_assets.schema.table import SQL_TYPES, Excerpt, Table
 from ftc_assets.storage.manifest import Manifest, TableFile
 from ftc_assets.storage.store import Store
+
+if TYPE_CHECKING:
+    from ftc_assets.storage.screening import Screen
 
 GONE = "_gone"
 """The column of a patch that marks a key as having no rows left."""
@@ -26,28 +29,15 @@ def connect(
     stale_indexes: bool = False,
     scratch: Path | None = None,
     include_personal: bool = False,
-    database: duckdb.DuckDBPyConnection | None = None,
 ) -> duckdb.DuckDBPyConnection:
     """The tables as they stand in one manifest (by default the current one), with private persons withheld."""
     from ftc_assets.storage.by_publisher import offer_by_publisher
     from ftc_assets.storage.screening import Screen
 
-    manifest = manifest or store.manifest()
-    database = database or engine(memory_limit, scratch)
-    screen = Screen(store, manifest, database)
+    manifest, database = manifest or store.manifest(), engine(memory_limit, scratch)
+    screen = None if include_personal else Screen(store, manifest, database)
     views: dict[str, str] = {}
     whole: list[Table] = []
-
-    def select(table: Table, columns: Iterable[str], within: Manifest) -> str:
-        files = [] if table.query else within.files_of(table, stale_indexes)
-        rows = table.query or stored_rows(store, table, files)
-        rows = rows if include_personal else screen.shown(table, rows, files)
-        return f"SELECT {column_list(columns or table.names)} FROM ({rows})"
-
-    def standalone(table: Table, columns: Iterable[str], within: Manifest) -> str:
-        """The tables behind an excerpt get no views, or the rest of it could be read through them."""
-        behind = [f"{quoted(each.name)} AS NOT MATERIALIZED ({standalone(each, (), within)})" for each in table.reads]
-        return f"{'WITH ' * bool(behind)}{', '.join(behind)} {select(table, columns, within)}"
 
     def add(table: Table) -> None:
         if isinstance(table, RollUp) and not manifest.files_of(table):
@@ -55,19 +45,37 @@ def connect(
         if table.name not in views:
             for needed in table.reads:
                 add(needed)
-            views[table.name] = select(table, (), manifest)
+            views[table.name] = _rows(store, Excerpt.of(table), manifest, screen, stale_indexes)
             whole.append(table)
 
     for read in sorted(tables, key=lambda read: isinstance(read, Excerpt)):
         if isinstance(read, Excerpt):
-            views.setdefault(read.table.name, standalone(read.table, read.columns, share_of(manifest, read)))
+            views.setdefault(read.table.name, standalone_rows(store, read, share_of(manifest, read), screen))
         else:
             add(read)
-    screen.prepare()
+    if screen:
+        screen.prepare()
     for name, query in views.items():
         database.execute(f"CREATE VIEW {quoted(name)} AS {query}")
-    offer_by_publisher(database, store, manifest, whole, None if include_personal else screen)
+    offer_by_publisher(database, store, manifest, whole, screen)
     return database
+
+
+def standalone_rows(store: Store, read: Excerpt, manifest: Manifest, screen: "Screen | None") -> str:
+    """SQL that needs no views, through which the rest of an excerpt's table could be read."""
+    behind = [
+        f"{quoted(each.name)} AS NOT MATERIALIZED ({standalone_rows(store, Excerpt.of(each), manifest, screen)})"
+        for each in read.table.reads
+    ]
+    return f"{'WITH ' * bool(behind)}{', '.join(behind)} {_rows(store, read, manifest, screen)}"
+
+
+def _rows(store: Store, read: Excerpt, manifest: Manifest, screen: "Screen | None", stale_indexes: bool = False) -> str:
+    table = read.table
+    files = [] if table.query else manifest.files_of(table, stale_indexes)
+    rows = table.query or stored_rows(store, table, files)
+    rows = screen.shown(table, rows, files) if screen else rows
+    return f"SELECT {column_list(read.columns or table.names)} FROM ({rows})"
 
 
 def share_of(manifest: Manifest, excerpt: Excerpt) -> Manifest:

@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import ClassVar
 from uuid import uuid4
 
+from pydantic import BaseModel
 from pydantic_core import from_json
 
 from ftc_assets.errors import SEE_DOCTOR, DamageError, StoreError
@@ -16,6 +17,13 @@ MANIFEST = "manifest.json"
 SPARE_MANIFEST = spare_of(MANIFEST)
 
 
+class _Heading(BaseModel):
+    """As much of a manifest as tells which of two is the later."""
+
+    id: str
+    revision: int
+
+
 class ManifestFile:
     _last_read: ClassVar[tuple[bytes | None, Manifest | None]] = None, None
     """A run reads the file several times for each step, and mostly finds it unchanged."""
@@ -25,47 +33,46 @@ class ManifestFile:
 
     def read(self) -> Manifest:
         """The manifest, which is a new store's if nothing was ever written."""
-        content = self._folder.read(MANIFEST)
-        known, manifest = ManifestFile._last_read
-        if manifest is None or content is None or content != known:
-            ManifestFile._last_read = content, (manifest := self._parse(content))
-        return manifest.model_copy(update={"datasets": dict(manifest.datasets), "failures": dict(manifest.failures)})
+        return self._copy_of(self._folder.read(MANIFEST))
 
     def read_spare(self) -> Manifest | None:
         """The spare, or None if it is missing or damaged."""
-        return self._sound(self._folder.read(SPARE_MANIFEST))
+        with suppress(DamageError):
+            return self._parse(content) if (content := self._folder.read(SPARE_MANIFEST)) else None
+        return None
 
     def change(self, edit: Callable[[Manifest], None]) -> Manifest:
         """Edit the manifest, losing no other writer's change. `edit` may be called again."""
-        edited: list[Manifest] = []
+        edited: list[tuple[Manifest, bytes]] = []
 
         def changed(content: bytes | None) -> bytes:
-            edited.append(self._parse(content))
-            edit(edited[-1])
-            edited[-1].revision += 1
-            return _dumped(edited[-1])
+            edit(manifest := self._copy_of(content))
+            manifest.revision += 1
+            edited.append((manifest, _dumped(manifest)))
+            return edited[-1][1]
 
         self._folder.swap(MANIFEST, changed)
-        self.write_spare(edited[-1])
-        return edited[-1]
+        self.write_spare(*edited[-1])
+        return edited[-1][0]
 
-    def write_spare(self, manifest: Manifest) -> None:
+    def write_spare(self, manifest: Manifest, dumped: bytes | None = None) -> None:
         def newer(content: bytes | None) -> bytes:
-            with suppress(ValueError, KeyError, TypeError):
-                spare = from_json(content or b"")
-                if content and spare["id"] == manifest.id and spare["revision"] > manifest.revision:
+            with suppress(ValueError):
+                spare = _Heading.model_validate_json(content or b"")
+                if content and spare.id == manifest.id and spare.revision > manifest.revision:
                     return content
-            return _dumped(manifest)
+            return dumped or _dumped(manifest)
 
         self._folder.swap(SPARE_MANIFEST, newer)
 
     def restore(self, spare: Manifest) -> None:
         self._folder.swap(MANIFEST, lambda _: _dumped(spare))
 
-    def _sound(self, content: bytes | None) -> Manifest | None:
-        with suppress(DamageError):
-            return self._parse(content) if content else None
-        return None
+    def _copy_of(self, content: bytes | None) -> Manifest:
+        known, manifest = ManifestFile._last_read
+        if manifest is None or content is None or content != known:
+            ManifestFile._last_read = content, (manifest := self._parse(content))
+        return manifest.model_copy(update={"datasets": dict(manifest.datasets), "failures": dict(manifest.failures)})
 
     def _parse(self, content: bytes | None) -> Manifest:
         if content is None:
