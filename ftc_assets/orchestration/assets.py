@@ -1,6 +1,6 @@
 """Makes an asset of each step and of each public table. An asset that was not built has no materialisation."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from functools import partial
 from typing import Any
@@ -30,7 +30,7 @@ from ftc_assets.orchestration.runs import (
     op_of,
 )
 from ftc_assets.orchestration.session import Session
-from ftc_assets.pipeline.attempt import Attempt, Outcome
+from ftc_assets.pipeline.attempt import Outcome, attempt
 from ftc_assets.pipeline.code import code_version
 from ftc_assets.pipeline.step import Run, Step
 from ftc_assets.schema.table import Table
@@ -57,8 +57,10 @@ def step_asset(step: Step, shards: Sequence[dg.AssetsDefinition] = ()) -> dg.Ass
         kinds={"python", "parquet"} if step.writes else {"python"},
     ).merge_attributes(deps=shards)
     publisher = SOURCES[step.source].publisher if step.source and step.downloads else None
-    tags = {WORK_TAG: WAITS, PUBLISHER_TAG: publisher} if publisher else {WORK_TAG: COMPUTES}
-    return asset_of(spec, partial(_run_step, step), tags | {_PRIORITY_TAG: _priority(step)}, check_specs(step))
+    tags = {WORK_TAG: WAITS, PUBLISHER_TAG: publisher} if publisher else {}
+    return asset_of(
+        step.name, [spec], partial(_run_step, step), tags | {_PRIORITY_TAG: _priority(step)}, check_specs(step)
+    )
 
 
 def table_asset(table: Table) -> dg.AssetsDefinition:
@@ -69,34 +71,43 @@ def table_asset(table: Table) -> dg.AssetsDefinition:
         code_version=fingerprint(table.query, table.arrow),
         kinds={"duckdb", "parquet"},
     )
-    return asset_of(spec, partial(_describe, table), {WORK_TAG: COMPUTES}, [])
+    return asset_of(table.name, [spec], partial(_describe, table))
 
 
 def _spec(name: str, **details: Any) -> dg.AssetSpec:
+    return spec_of(name, PARENTS[name], table_of(name), **details)
+
+
+def spec_of(
+    name: str, parents: Iterable[str], table: Table | None, io_manager: str = "parquet", **details: Any
+) -> dg.AssetSpec:
     return dg.AssetSpec(
         key_of(name),
-        deps=[key_of(parent) for parent in PARENTS[name]],
+        deps=map(key_of, parents),
         partitions_def=DAILY,
-        metadata=describe_table(table) if (table := table_of(name)) else {},
+        metadata=describe_table(table) if table else {},
         skippable=True,
         **details,
-    ).with_io_manager_key("parquet")
+    ).with_io_manager_key(io_manager)
 
 
 def asset_of(
-    spec: dg.AssetSpec,
+    name: str,
+    specs: list[dg.AssetSpec],
     work: Callable[[dg.AssetExecutionContext, Session], Iterator[Any]],
-    tags: dict[str, str],
-    checks: list[dg.AssetCheckSpec],
+    tags: Mapping[str, str] | None = None,
+    checks: Sequence[dg.AssetCheckSpec] = (),
 ) -> dg.AssetsDefinition:
+    """One of Dagster's steps, which builds these assets."""
+
     @dg.multi_asset(
-        name=spec.key.to_python_identifier(),
-        specs=[spec],
+        name=op_of(name),
+        specs=specs,
         check_specs=checks,
-        op_tags=tags,
+        op_tags={WORK_TAG: COMPUTES, **(tags or {})},
         required_resource_keys={"options"},
         # Dagster otherwise demands a result of every check, reached or not.
-        can_subset=bool(checks),
+        can_subset=bool(checks) or len(specs) > 1,
     )
     def asset(context: dg.AssetExecutionContext) -> Iterator[Any]:
         try:
@@ -167,26 +178,32 @@ def _build(context: dg.AssetExecutionContext, step: Step, run: Run, session: Ses
     outcome = _attempt(step, run)
     if isinstance(source := SOURCES.get(step.source or ""), Collection) and step.name == source.load_step:
         clear_used_shards(source, run.store)
-    manifest = run.store.manifest()
-    yield from check_results(step, manifest, context.selected_asset_check_keys)
+    checks = check_results(step, run.store.manifest(), context.selected_asset_check_keys)
+    try:
+        yield from _outcome_shown(context, step, run.store, outcome, session)
+    except FtcError:
+        yield from checks
+        raise
+    # A check speaks of the materialisation that went before it.
+    yield from checks
+
+
+def _outcome_shown(
+    context: dg.AssetExecutionContext, step: Step, store: Store, outcome: Outcome, session: Session
+) -> Iterator[dg.MaterializeResult[None]]:
+    manifest = store.manifest()
     if error := outcome.error or (not outcome.summary and _why_idle(step, manifest, session)):
         raise FtcError(error)
     if manifest.dataset(step.name).version if step.downloads else session.has_data(step.name, manifest):
-        yield _built(
-            step.name,
-            run.store,
-            manifest,
-            outcome.summary or "nothing to do",
-            bool(outcome.summary),
-            outcome.publishers,
-        )
+        said = outcome.summary or "nothing to do"
+        yield _built(step.name, store, manifest, said, bool(outcome.summary), outcome.publishers)
     else:
         yield from unused(context)
 
 
 def _attempt(step: Step, run: Run) -> Outcome:
     with activity(step.name):
-        return Attempt(step, run).finish()
+        return attempt(step, run)
 
 
 def _why_idle(step: Step, manifest: Manifest, session: Session) -> str | None:

@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 from ftc_assets.catalogue import SOURCES, find_source
 from ftc_assets.ingestion.status import Status
 from ftc_assets.orchestration.lineage import PARENTS, STEPS, data_version, owner_of, sources_of, with_descendants
-from ftc_assets.pipeline.staleness import stamp_of
+from ftc_assets.pipeline.staleness import basis_of
 from ftc_assets.pipeline.step import Options, Run, Step
 from ftc_assets.settings import Settings
 from ftc_assets.sources.spending.listing import publisher_names
@@ -107,8 +107,7 @@ def _would_work(step: Step, settings: Settings, options: Options) -> bool:
     trial = _Enquiry if step.always and not step.source else _Rehearsal
     with suppress(trial.Begun, Exception), trial.open(step.name, settings, options) as run:
         run.confine_to(step)
-        stamp = stamp_of(step, run)
-        if stamp and run.previous.version:
-            return stamp != run.previous.fingerprint
+        if run.previous.version and (basis := basis_of(step, run)):
+            return basis.stamp != run.previous.fingerprint
         return step.build(run) is not None
     return True

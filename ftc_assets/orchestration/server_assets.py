@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Generator, Iterator
+from functools import partial
 from multiprocessing.pool import ThreadPool
 from typing import Any
 
@@ -9,10 +10,8 @@ import dagster as dg
 
 from ftc_assets import clock
 from ftc_assets.errors import FtcError
-from ftc_assets.orchestration.contents import describe_table
+from ftc_assets.orchestration.assets import asset_of, spec_of
 from ftc_assets.orchestration.days import nothing_seen
-from ftc_assets.orchestration.options import DAILY
-from ftc_assets.orchestration.runs import COMPUTES, WORK_TAG
 from ftc_assets.orchestration.server_io import ServerIOManager, switched_on
 from ftc_assets.orchestration.session import Session
 from ftc_assets.schema.table import Table
@@ -31,51 +30,36 @@ def server_keys(settings: Settings) -> list[dg.AssetKey]:
 
 def server_assets(manager: ServerIOManager) -> dg.AssetsDefinition:
     """One step for all of a server's tables, so that an outage is waited for, and reported, once."""
-    tables = _tables_of(manager)
-
-    @dg.multi_asset(
-        name=manager.key,
-        specs=[_spec(key, table, manager) for key, table in tables.items()],
-        required_resource_keys={"options", manager.key},
-        op_tags={WORK_TAG: COMPUTES},
-        can_subset=True,
-    )
-    def assets(context: dg.AssetExecutionContext) -> Iterator[Any]:
-        session: Session = context.resources.options
-        if day := session.timing.past_day:
-            raise nothing_seen(manager.key, day)
-        chosen = {key: table for key, table in tables.items() if key in context.selected_asset_keys}
-        try:
-            with manager.server() as server:
-                server.prepare()
-                behind = server.behind(chosen.values(), session.options.fresh)
-        except FtcError as error:
-            problem: str | None = str(error)
-        else:
-            problem = yield from _deliver(manager, chosen, behind, session.options.fresh, server.tables_at_once)
-        _record(manager.key, problem)
-        if problem:
-            raise dg.Failure(problem, allow_retries=False)
-
-    return assets
+    details = {"group_name": manager.key, "kinds": {manager.kind}, "tags": {_TAG: ""}}
+    specs = [
+        spec_of(key.to_user_string(), [table.name], table, manager.key, description=f"{table.description}.", **details)
+        for key, table in _tables_of(manager).items()
+    ]
+    return asset_of(manager.key, specs, partial(_copy, manager))
 
 
 def _tables_of(manager: ServerIOManager) -> dict[dg.AssetKey, Table]:
     return {dg.AssetKey([manager.key, table.name]): table for table in manager.tables}
 
 
-def _spec(key: dg.AssetKey, table: Table, manager: ServerIOManager) -> dg.AssetSpec:
-    return dg.AssetSpec(
-        key,
-        deps=[table.name],
-        description=f"{table.description}.",
-        group_name=manager.key,
-        kinds={manager.kind},
-        tags={_TAG: ""},
-        metadata=describe_table(table),
-        partitions_def=DAILY,
-        skippable=True,
-    ).with_io_manager_key(manager.key)
+def _copy(manager: ServerIOManager, context: dg.AssetExecutionContext, session: Session) -> Iterator[Any]:
+    if day := session.timing.past_day:
+        raise nothing_seen(manager.key, day)
+    chosen = {key: table for key, table in _tables_of(manager).items() if key in context.selected_asset_keys}
+    try:
+        with manager.server() as server:
+            server.prepare()
+            behind = server.behind(chosen.values(), session.options.fresh)
+    except FtcError as error:
+        problem: str | None = str(error)
+    else:
+        problem = yield from _deliver(manager, chosen, behind, session.options.fresh, server.tables_at_once)
+    # In the manifest, where the webhook's sensor looks.
+    store = Store.open(session.settings)
+    if problem or manager.key in store.manifest().failures:
+        store.set_failure(manager.key, Failure(at=clock.now(), message=problem) if problem else None)
+    if problem:
+        raise FtcError(problem)
 
 
 def _deliver(
@@ -84,8 +68,11 @@ def _deliver(
     """Copies the tables that are `behind`, going on after one that fails. Returns what went wrong."""
 
     def outcome_of(table: Table) -> str | FtcError | None:
+        if table not in behind:
+            return None
         try:
-            return manager.publish(table, fresh) if table in behind else None
+            with manager.server() as server:
+                return server.publish(table, fresh)
         except FtcError as error:
             return error
 
@@ -100,10 +87,3 @@ def _deliver(
                 log.info("%s: %s", key.to_user_string(), outcome)
             yield dg.MaterializeResult(asset_key=key, metadata={"outcome": outcome or "nothing to do"})
     return "\n".join(f"{error} Left unchanged: {', '.join(names)}." for error, names in failed.items()) or None
-
-
-def _record(name: str, problem: str | None) -> None:
-    """In the manifest, where the webhook's sensor looks."""
-    store = Store.open(Settings.load())
-    if problem or name in store.manifest().failures:
-        store.set_failure(name, Failure(at=clock.now(), message=problem) if problem else None)

@@ -28,10 +28,6 @@ class ServerIOManager(DatedIOManager):
     def server(self) -> AbstractContextManager[Server]:
         """Imports its driver only when it is called, as a run without this server should not wait for that."""
 
-    def publish(self, table: Table, fresh: bool) -> str | None:
-        with self.server() as server:
-            return server.publish(table, fresh)
-
     def handle_output(self, context: dg.OutputContext, obj: object) -> None:
         raise dg.Failure(f"The {self.key} IO manager copies the store's own tables. Store a frame with `parquet`.")
 

@@ -10,10 +10,8 @@ from ftc_assets.catalogue import SOURCES
 from ftc_assets.ingestion.collection.accounts import publisher_rows
 from ftc_assets.ingestion.collection.declaration import Collection
 from ftc_assets.ingestion.collection.shards import prepare_shard, shard_names
-from ftc_assets.orchestration.assets import asset_of, publishers_shown, unused
+from ftc_assets.orchestration.assets import asset_of, publishers_shown, spec_of, unused
 from ftc_assets.orchestration.lineage import PARENTS
-from ftc_assets.orchestration.options import DAILY
-from ftc_assets.orchestration.runs import COMPUTES, WORK_TAG, key_of
 from ftc_assets.orchestration.session import Session
 from ftc_assets.pipeline.step import Run
 from ftc_assets.settings import Settings
@@ -29,17 +27,16 @@ def shard_assets(settings: Settings) -> dict[str, list[dg.AssetsDefinition]]:
 
 
 def _shard_asset(collection: Collection, name: str) -> dg.AssetsDefinition:
-    spec = dg.AssetSpec(
-        key_of(name),
-        deps=[key_of(parent) for parent in PARENTS[collection.load_step]],
+    spec = spec_of(
+        name,
+        PARENTS[collection.load_step],
+        None,
         description=f"Parses some of the publishers that have new files, for {collection.load_step} to publish.",
         group_name=collection.group,
-        partitions_def=DAILY,
         tags={SHARD_TAG: collection.name},
         kinds={"python"},
-        skippable=True,
     )
-    return asset_of(spec.with_io_manager_key("parquet"), partial(_prepare, collection, name), {WORK_TAG: COMPUTES}, [])
+    return asset_of(name, [spec], partial(_prepare, collection, name))
 
 
 def _prepare(collection: Collection, name: str, context: dg.AssetExecutionContext, session: Session) -> Iterator[Any]:

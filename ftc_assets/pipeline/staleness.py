@@ -9,16 +9,10 @@ from ftc_assets.storage.manifest import Basis, fingerprint
 _MEMORY_LIMIT = "800MB"
 
 
-def stamp_of(step: Step, run: Run) -> str | None:
+def basis_of(step: Step, run: Run) -> Basis | None:
     """Changes with the step's code and with anything that it declares. None for a step that is never skipped."""
-    return None if step.never_skipped else stamp_for(basis_of(step, run))
-
-
-def stamp_for(basis: Basis) -> str:
-    return fingerprint(basis.rest, basis.watched, sorted(basis.keys))
-
-
-def basis_of(step: Step, run: Run) -> Basis:
+    if step.never_skipped:
+        return None
     traced = list(map(Excerpt.of, step.traces))
     named = {read: _version(read, step, run, traced) for read in step.reads if isinstance(read, str)}
     named["inputs"] = step.inputs(run) if step.inputs else None

@@ -67,6 +67,10 @@ class Basis(BaseModel, frozen=True):
     def keys(self) -> set[str]:
         return {key for files in self.traced.values() for file in files for key in file.keys}
 
+    @property
+    def stamp(self) -> str:
+        return fingerprint(self.rest, self.watched, sorted(self.keys))
+
 
 class LoadSummary(BaseModel, frozen=True):
     """A source's last good load."""

@@ -98,7 +98,8 @@ def test_a_run_of_the_command_is_named_and_can_be_re_executed(ui, ftc, publisher
 
 def test_a_load_that_is_held_back_fails_its_check_with_the_figures(ui, publishers):
     offer(publishers, charities(40))
-    good = ui.launch(*CCNI).checks
+    good = (first := ui.launch(*CCNI)).checks
+    assert {check.target_materialization_data.run_id for check in good.values()} == {first.id}
     assert {name for name, check in good.items() if check.passed} >= {"size", "columns", "set_aside", "fresh"}
     assert [figure.value for figure in good["size"].metadata.values()] == [40]
 

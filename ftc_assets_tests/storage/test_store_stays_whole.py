@@ -5,6 +5,7 @@ import shutil
 import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from itertools import count
 from operator import methodcaller
@@ -16,7 +17,7 @@ import pytest
 
 import ftc_assets
 from ftc_assets.catalogue import STEPS
-from ftc_assets.pipeline.attempt import Attempt, run_step
+from ftc_assets.pipeline.attempt import attempt, run_step
 from ftc_assets.pipeline.step import Options, Run, Step
 from ftc_assets.schema.organisations import COMPANY
 from ftc_assets.settings import Settings
@@ -99,15 +100,16 @@ def test_when_the_disk_fills_at_any_point_the_store_is_whole_and_the_next_run_su
 
 def test_a_run_that_is_overtaken_builds_again_on_top_of_the_other(ftc, publishers, reset):
     download, parse = (step for step in STEPS if step.name in ("ccni/download", "ccni/parsed"))
+
+    def slowly(run):
+        draft = parse.build(run)
+        offer(publishers, charities(22))
+        ftc.build("ccni", only=True)
+        return draft
+
     with ftc.environment():
         run_step(download, Settings.load(), Options())
-        with Run.open(parse.name, Settings.load(), Options()) as run:
-            slow = Attempt(parse, run)
-            slow.build()
-            offer(publishers, charities(22))
-            ftc.build("ccni", only=True)
-            slow.publish()
-    assert slow.outcome.error is None
+        assert run_step(replace(parse, build=slowly), Settings.load(), Options()).error is None
     assert ftc.value(SIZES) == [22, 22]
 
 
@@ -121,10 +123,7 @@ def test_a_step_whose_input_is_replaced_and_deleted_under_it_starts_again(ftc, t
     with ftc.environment(), Run.open(step.name, Settings.load(), Options()) as run:
         for amount in range(2, 11):
             add(amount)
-        slow = Attempt(step, run)
-        slow.build()
-        slow.publish()
-    assert slow.outcome.error is None
+        assert attempt(step, run).error is None
     assert ftc.value("SELECT sum(amount) FROM payment") == 55
 
 
