@@ -87,12 +87,18 @@ def time_queries(database: duckdb.DuckDBPyConnection) -> None:
 
     names, in_a_region = some("name", "company"), Filters(areas=["London"])
     words = [name.split()[0] for name in names]
+    most_used = "SELECT word FROM company_word GROUP BY word ORDER BY count(*) DESC LIMIT 1"
+    commonest = [word for (word,) in database.execute(most_used).fetchall()] * 3
+    private, in_an_area = Filters(types=["Private Limited Company"]), Filters(postcode="LS")
     for label, (texts, filters) in {
         "search, by name": (names, Filters()),
         "search, by one word": (words, Filters()),
         "search, by one word in a region": (words, in_a_region),
-        "search, by one word and a company's type": (words, Filters(types=["Private Limited Company"])),
-        "search, by one word and a postcode area": (words, Filters(postcode="LS")),
+        "search, by one word and a company's type": (words, private),
+        "search, by one word and a postcode area": (words, in_an_area),
+        "search, by the commonest word": (commonest, Filters()),
+        "search, by that and a company's type": (commonest, private),
+        "search, by that and a postcode area": (commonest, in_an_area),
         "search, by id": (some("id", "register_record"), Filters()),
         "search, by a short code": (["4568", "RJZ", "00T"], Filters()),
         "a list, by region": ([""] * 3, in_a_region),

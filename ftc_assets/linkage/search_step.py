@@ -11,7 +11,7 @@ from ftc_assets.pipeline.touched import LINKED, NAMES, PLACES, RECORDS, Traces, 
 from ftc_assets.schema import search
 from ftc_assets.schema.bodies import LINKED_BODY, RECORD_NAME
 from ftc_assets.schema.linkage import ORGANISATION_LINKS
-from ftc_assets.schema.organisations import ORGANISATION, REGISTER_LINK
+from ftc_assets.schema.organisations import ORGANISATION, REGISTER_LINK, REGISTER_RECORD
 from ftc_assets.schema.postcodes import LISTED_POSTCODE, POSTCODE, POSTCODE_ANSWER
 from ftc_assets.schema.table import Table
 from ftc_assets.storage.draft import Draft
@@ -65,10 +65,11 @@ def _narrow_to_changed_bodies(revision: Revision, database: DuckDBPyConnection) 
 def index_companies(run: Run) -> Draft:
     database = run.connect()
     revision = Revision(run, database)
-    revision.save(search.COMPANY_ENTRY, f"{search_tables.company_entries()} ORDER BY entry")
-    revision.save(search.COMPANY_WORD, words_of(f"({revision.saved(search.COMPANY_ENTRY)})", "0"))
     revision.save(search.COMPANY_TYPE, search_tables.COMPANY_TYPES)
-    return _draft(run, revision, search.COMPANY_ENTRY, "companies")
+    database.execute(f"CREATE TEMP VIEW company_type AS {revision.saved(search.COMPANY_TYPE)}")
+    revision.save(search.COMPANY_ENTRY, search_tables.company_entries())
+    revision.save(search.COMPANY_WORD, words_of(f"({revision.saved(search.COMPANY_ENTRY)})", search.COMPANY_WORD))
+    return _draft(run, revision, search.COMPANY_ENTRY, "companies that have no record")
 
 
 def index_bodies(run: Run) -> Draft:
@@ -86,7 +87,7 @@ def index_bodies(run: Run) -> Draft:
     else:
         revision.save(search.BODY_ENTRY, f"{search_tables.body_entries()} ORDER BY entry")
         database.execute(f"CREATE TEMP VIEW body_entry AS {revision.saved(search.BODY_ENTRY)}")
-    revision.save(search.BODY_WORD, words_of("body_entry", "standing"), entries)
+    revision.save(search.BODY_WORD, words_of("body_entry", search.BODY_WORD), entries)
     companies = f"SELECT {search_tables.company_number('key')} {TOUCHED} WHERE key ^@ 'GB-COH-'"
     revision.save(search.COVERED_COMPANY, search_tables.COVERED_COMPANIES, companies)
     return _draft(run, revision, search.BODY_ENTRY, "bodies")
@@ -111,7 +112,11 @@ COMPANY_SEARCH = Step(
     "The index through which search finds a company by any of its names.",
     index_companies,
     "linkage",
-    reads=(*search.COMPANY_ENTRY.indexes, LISTED_POSTCODE),
+    reads=(
+        *search.COMPANY_ENTRY.indexes,
+        LISTED_POSTCODE,
+        REGISTER_RECORD.only("id", "spider", dataset="companies/parsed"),
+    ),
     writes=(search.COMPANY_ENTRY, search.COMPANY_WORD, search.COMPANY_TYPE),
     # The other index needs this one, so this one is checked whenever that is.
     follows=(ORGANISATION, REGISTER_LINK),

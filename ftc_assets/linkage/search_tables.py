@@ -1,11 +1,12 @@
 """The SQL that derives the search index. A step stores its results, and search runs it itself until one has."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from ftc_assets.linkage.linked_bodies import linked_bodies
 from ftc_assets.linkage.words import folded, may_be_filed_under, words_of
 from ftc_assets.schema.bodies import PUBLIC_KINDS
 from ftc_assets.schema.places import REGIONS, code_of, country_of
+from ftc_assets.schema.search import BODY_WORD, COMPANY_WORD
 from ftc_assets.storage.database import literal, literal_list
 
 LARGE_INCOME = 1_000_000
@@ -17,6 +18,8 @@ _STANDING = """
     ((active IS NOT true)::BIGINT << 56) + least(length(name), 255)
     - (coalesce(income, public_income, -1).greatest(-1).least(1e13)::BIGINT + 1) * 256
 """
+_NON_PROFITS = "FROM register_record WHERE spider = 'companies'"
+"""Their records are loaded with the companies, so they are bodies for as long as the index of companies stands."""
 _GAP = "chr(31)"
 """Between the values in one text. No cleaned name holds a control character."""
 
@@ -31,7 +34,7 @@ def body_number(org_id: str) -> str:
 
 
 def company_number(org_id: str) -> str:
-    """Its `entry`, by which companies are in order of registration."""
+    """Its `standing`, by which companies are in order of registration."""
     return f"coalesce({as_number(f'{org_id}[8:]')}, {body_number(org_id)})"
 
 
@@ -40,21 +43,33 @@ def as_number(text: str) -> str:
     return f"try_cast('0x' || hex({text}) AS BIGINT)"
 
 
+def area_number(code: str) -> str:
+    """A GSS code as one number."""
+    return f"(ascii({code}) * 100000000::BIGINT + try_cast(substr({code}, 2) AS INTEGER))"
+
+
 def company_entries(condition: str = "true") -> str:
-    country = code_of(country_of("NULL::VARCHAR", "postcode", "NULL::VARCHAR", "id"))
-    entries = f"""
-        WITH company AS (
-            SELECT {company_number("id")} AS entry, id,
-                [name] || coalesce(previous_names, []) AS names, active,
-                category AS type, town, postcode, active AND category = 'Public Limited Company' AS large,
-                {as_number("rpad(postcode, 8, ' ')")} AS postcode_number
-            FROM company_standing WHERE {condition}
-        ),
-        place AS (SELECT postcode, concat_ws('|', '', ctry, rgn, cty, laua, '') AS areas FROM listed_postcode)
-        SELECT company.*, coalesce(nullif(areas, '|'), '|' || {country} || '|') AS areas
-        FROM company LEFT JOIN place USING (postcode)
+    country = country_of("NULL::VARCHAR", "postcode", "NULL::VARCHAR", "id")
+    return f"""
+        SELECT
+            row_number() OVER () AS entry, {company_number("id")} AS standing, id, active,
+            list_prepend(name, previous_names) AS names, category AS type, town, postcode,
+            active AND category = 'Public Limited Company' AS large, type_number, county, district,
+            coalesce(nullif(regions, 0), {_region_bit(country, REGIONS.values())}) AS regions,
+            {as_number("rpad(postcode, 8, ' ')")} AS postcode_number
+        FROM (FROM company_standing WHERE {condition}) ANTI JOIN ({_NON_PROFITS}) USING (id)
+        LEFT JOIN company_type ON company_type.type = category
+        LEFT JOIN (
+            SELECT
+                postcode, {area_number("cty")} AS county, {area_number("laua")} AS district,
+                {_region_bit("ctry")} | {_region_bit("rgn")} AS regions
+            FROM listed_postcode
+        ) USING (postcode)
     """
-    return f"SELECT *, {_REGIONS} AS regions FROM ({entries})"
+
+
+def _region_bit(region: str, listed: Iterable[str] = REGIONS) -> str:
+    return f"coalesce(1 << (list_position({list(listed)}, {region}) - 1), 0)"
 
 
 def body_entries(condition: str = "true") -> str:
@@ -111,18 +126,21 @@ def body_entries(condition: str = "true") -> str:
     return f"SELECT *, {_REGIONS} AS regions FROM ({entries})"
 
 
-COMPANY_TYPES = "SELECT DISTINCT category AS type FROM company WHERE type IS NOT NULL ORDER BY type"
+COMPANY_TYPES = """
+    SELECT type, row_number() OVER (ORDER BY type)::INTEGER AS type_number
+    FROM (SELECT DISTINCT category AS type FROM company) WHERE type IS NOT NULL ORDER BY type
+"""
 BODY_TYPES = """
     SELECT DISTINCT type FROM (SELECT unnest(organisationType) AS type FROM id_holder)
     WHERE type IS NOT NULL ORDER BY type
 """
 COVERED_COMPANIES = f"""
-    SELECT DISTINCT {company_number("id")} AS entry FROM (
+    SELECT DISTINCT {company_number("id")} AS standing FROM (
         SELECT id FROM id_holder WHERE id ^@ 'GB-COH-'
         UNION ALL
         SELECT org_id FROM linked_organisation SEMI JOIN body_entry ON preferred_id = id WHERE org_id ^@ 'GB-COH-'
-    )
-    ORDER BY entry
+    ) ANTI JOIN ({_NON_PROFITS}) USING (id)
+    ORDER BY standing
 """
 
 
@@ -137,9 +155,9 @@ def partial_index(word: str, ids: Collection[str], with_companies: bool) -> str:
     company_names = "if(len(previous_names) > 0, name || ' ' || array_to_string(previous_names, ' '), name)"
     is_chosen = "body IN (FROM chosen)"
     temporary = {
-        "TABLE company_entry": company_entries(chosen("id", company_names) if with_companies else "false"),
-        "TABLE company_word": words_of("company_entry", "0"),
         "VIEW company_type": COMPANY_TYPES,
+        "TABLE company_entry": company_entries(chosen("id", company_names) if with_companies else "false"),
+        "TABLE company_word": words_of("company_entry", COMPANY_WORD),
         "TABLE chosen": f"""
             SELECT coalesce(preferred_id, org_id) FROM (
                 SELECT org_id FROM record_name WHERE {chosen("org_id", "name")} UNION ALL SELECT id FROM company_entry
@@ -147,7 +165,7 @@ def partial_index(word: str, ids: Collection[str], with_companies: bool) -> str:
         """,
         "TABLE linked_body": linked_bodies(is_chosen, successors="SELECT '' AS body, '' AS successor_id"),
         "TABLE body_entry": body_entries(is_chosen),
-        "TABLE body_word": words_of("body_entry", "standing"),
+        "TABLE body_word": words_of("body_entry", BODY_WORD),
         "VIEW body_type": BODY_TYPES,
         "TABLE covered_company": COVERED_COMPANIES,
     }

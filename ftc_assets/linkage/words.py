@@ -1,6 +1,11 @@
 """The SQL that breaks names into the words that search looks up."""
 
+from ftc_assets.schema.search import WORD_IN_A_NAME
+from ftc_assets.schema.table import Table
+
 NOISE_WORDS = ("the", "and", "of", "ltd", "limited", "plc")
+PLAIN = "[A-Za-z0-9 ]*"
+"""Most names are, and need only small letters. Finding that out is quicker than tidying them."""
 
 _ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"]
 _EITHER_WAY = (
@@ -23,7 +28,8 @@ def folded(text: str) -> str:
 
 
 def all_words(text: str) -> str:
-    return rf"string_split(regexp_replace({folded(text)}, '[^\pL\pN ]+', ' ', 'g'), ' ')"
+    untidy = rf"regexp_replace({folded(text)}, '[^\pL\pN ]+', ' ', 'g')"
+    return f"string_split(if(regexp_full_match({text}, '{PLAIN}'), lower({text}), {untidy}), ' ')"
 
 
 def name_key(text: str) -> str:
@@ -37,32 +43,21 @@ def may_be_filed_under(word: str) -> list[str]:
     return sorted({word, *others})
 
 
-def words_of(entries: str, standing: str) -> str:
-    """The rows of the word table for a table of entries."""
-    others = ", ".join(
-        f"({spelling.partition(' ')[0]!r}, {spelling!r}, {word!r})" for spelling, word in _ALSO_FILED_UNDER
-    )
+def words_of(entries: str, table: Table) -> str:
+    """The rows of a table of words, for a table of entries."""
+    repeated = ", ".join(column.name for column in table.columns if column not in WORD_IN_A_NAME)
+    variants = {(spelling.split()[0], spelling, word) for spelling, word in _ALSO_FILED_UNDER}
+    variants |= {(own, own, own) for own, *_ in variants}
     return f"""
         WITH
-        name AS (
-            SELECT *, unnest(names) AS name, generate_subscripts(names, 1) AS name_number
-            FROM (SELECT entry, names, active, large, regions, {standing} AS standing FROM {entries})
-        ),
+        name AS (SELECT {repeated}, unnest(names) AS name, generate_subscripts(names, 1) AS name_number FROM {entries}),
         split AS (SELECT *, [one FOR one IN {all_words("name")} IF one NOT IN {("", *NOISE_WORDS)}] AS words FROM name),
         spelt AS (
-            SELECT unnest(words) AS own, unnest(words[2:]) AS next, entry, name_number,
-                generate_subscripts(words, 1) AS position, len(words) AS length, active, large, regions, standing
+            SELECT {repeated}, name_number::INTEGER AS name_number, unnest(words) AS own, unnest(words[2:]) AS next,
+                generate_subscripts(words, 1)::INTEGER AS position, len(words)::INTEGER AS length
             FROM split
-        ),
-        variant AS (
-            SELECT own, list(struct_pack(spelling, word)) AS others
-            FROM (VALUES {others}) AS _(own, spelling, word) GROUP BY own
         )
-        SELECT
-            unnest(if(
-                others IS NULL, [own],
-                [own] || [one.word FOR one IN others IF one.spelling IN (own, own || ' ' || next)]
-            )) AS word,
-            entry, name_number, position, length, active, large, regions, standing
-        FROM spelt LEFT JOIN variant USING (own) ORDER BY word
+        SELECT coalesce(variant, own) AS word, name_number, position, length, {repeated}
+        FROM spelt LEFT JOIN (VALUES {", ".join(map(repr, sorted(variants)))}) AS _(own, spelling, variant) USING (own)
+        WHERE spelling IS NULL OR spelling IN (own, own || ' ' || next) ORDER BY word
     """

@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
+from typing import NamedTuple
 
 from duckdb import DuckDBPyConnection
 
 from ftc_assets import catalogue
 from ftc_assets.errors import FtcError
-from ftc_assets.linkage.search_tables import REGION_BITS, as_number
+from ftc_assets.linkage.search_tables import REGION_BITS, area_number, as_number
 from ftc_assets.queries.outlines import outlines
 from ftc_assets.queries.registers import slug_of
 from ftc_assets.schema.places import DISTRICT_PREFIXES, REGIONS
@@ -17,9 +18,17 @@ from ftc_assets.schema.postcodes import AREA_KINDS
 from ftc_assets.search import causes
 from ftc_assets.storage.database import literal, literal_list
 
-_DISTRICT = r"[A-Z]{1,2}\d[A-Z\d]?"
+_POSTCODE_START = re.compile(r"([A-Z]{1,2})(?:(\d[A-Z\d]?)(?: ?(\d[A-Z]{2})| (\d))?)?", re.ASCII)
 _ANY_COMPANY = "registered-company"
-_STORED_WITH_COMPANIES = (*REGIONS, *DISTRICT_PREFIXES, "E10")
+_COLUMN_BY_PREFIX = {"E10": "county", **dict.fromkeys(DISTRICT_PREFIXES, "district")}
+
+
+class Conditions(NamedTuple):
+    """What the filters ask of one tier of the index."""
+
+    of_words: list[str]
+    """On the columns that words repeat from their entries."""
+    of_entries: list[str]
 
 
 @dataclass(frozen=True)
@@ -43,42 +52,32 @@ class Filters:
         given = (self.types, self.registers, self.areas, self.postcode, self.causes, self.operates_in)
         return any(given) or self.active is not None
 
-    def of_bodies(self, database: DuckDBPyConnection) -> list[str]:
-        """Conditions on `body_entry`, beyond `of_words`. Refuses a value that nothing could meet."""
-        wanted = {"type_slugs": self._slugs(database), "registers": self.register_names, "areas": self._smaller_areas}
-        conditions = [_holds_any(column, values) for column, values in wanted.items() if values]
+    def conditions(self, database: DuckDBPyConnection) -> dict[str, Conditions]:
+        """For each tier in which something may meet them. Refuses a value that nothing could meet."""
+        either = ["true" if self.active is None else f"active = {self.active}"]
+        codes = list(map(_area_code, self.areas))
+        if codes and set(codes) <= REGIONS.keys():
+            either, codes = [*either, _in_regions(codes)], []
+        slugs, registers = list(map(slug_of, self.types)), self.register_names
+        wanted = {"type_slugs": slugs, "registers": registers, "areas": codes}
+        body = Conditions(either, [_holds_any(column, values) for column, values in wanted.items() if values])
+        company = Conditions([*either], [_lies_in(codes)] if codes else [])
+        has_companies = not (self.causes or self.operates_in) and (not registers or "companies" in registers)
+        numbers = _type_numbers(database, self.types) if slugs else []
+        if slugs and _ANY_COMPANY not in slugs:
+            company.of_words.append(f"type_number IN {numbers}")
+            has_companies &= bool(numbers)
         if self.postcode:
-            conditions.append(f"regexp_matches(postcodes, '\\|{_postcode_pattern(self.postcode)}')")
+            area, rest = _postcode_start(self.postcode)
+            body.of_entries.append(f"contains(postcodes, '|{area}{rest}')")
+            body.of_entries.extend([] if rest else [rf"regexp_matches(postcodes, '\|{area}\d')"])
+            first, last = (as_number(literal(f"{area}{rest or digit}".ljust(8, end))) for digit, end in ("0 ", "9~"))
+            company.of_words.append(f"postcode_number BETWEEN {first} AND {last}")
         if self.causes:
-            conditions.append(causes.has_cause(database, self.causes))
+            body.of_entries.append(causes.has_cause(database, self.causes))
         if self.operates_in:
-            conditions.append(causes.operates_in(database, self.operates_in))
-        return conditions
-
-    def of_companies(self, database: DuckDBPyConnection) -> list[str] | None:
-        """The same for `company_entry`; None if no company can meet them."""
-        if self.causes or self.operates_in or (self.registers and "companies" not in self.register_names):
-            return None
-        conditions = []
-        if (slugs := list(map(slug_of, self.types))) and _ANY_COMPANY not in slugs:
-            types = [kind for (kind,) in database.execute("FROM company_type").fetchall() if slug_of(kind) in slugs]
-            if not types:
-                return None
-            conditions.append(f"type IN ({literal_list(types)})")
-        if codes := self._smaller_areas:
-            conditions.append(_lies_in(codes))
-        if self.postcode:
-            pattern = _postcode_pattern(self.postcode)
-            first, last = (pattern.replace(r"\d", digit).ljust(8, filler) for digit, filler in ("0 ", "9~"))
-            conditions.append(f"postcode_number BETWEEN {as_number(literal(first))} AND {as_number(literal(last))}")
-        return conditions
-
-    @property
-    def of_words(self) -> str:
-        """A condition on what words share with their entries: whether those are live, and their regions."""
-        bits = sum(REGION_BITS.get(code, 0) for code in set(self._codes))
-        is_inside = f"regions & {bits} <> 0" if bits and not self._smaller_areas else "true"
-        return is_inside if self.active is None else f"{is_inside} AND active = {self.active}"
+            body.of_entries.append(causes.operates_in(database, self.operates_in))
+        return {"body": body, "company": company} if has_companies else {"body": body}
 
     @property
     def register_names(self) -> list[str]:
@@ -87,55 +86,56 @@ class Filters:
         known_as = {key: one.name for one in outlines().values() for key in (one.name, one.identifier)}
         return [known_as.get(typed.lower()) or catalogue.find_source(typed).name for typed in self.registers]
 
-    @property
-    def _smaller_areas(self) -> list[str]:
-        """All the areas' codes, if any is smaller than a region."""
-        return [] if set(self._codes) <= REGION_BITS.keys() else self._codes
-
-    @property
-    def _codes(self) -> list[str]:
-        by_name = {slug_of(name): code for code, name in REGIONS.items()}
-        codes = [by_name.get(slug_of(typed), typed.strip().upper()) for typed in self.areas]
-        for typed, code in zip(self.areas, codes, strict=True):
-            if not re.fullmatch(r"[A-Z]\d{8}", code, re.ASCII):
-                raise FtcError(f"'{typed}' is not a country, an English region or a GSS code such as E08000035.")
-        return codes
-
-    def _slugs(self, database: DuckDBPyConnection) -> list[str]:
-        if not self.types:
-            return []
-        known = {slug_of(kind) for (kind,) in database.execute("FROM body_type UNION FROM company_type").fetchall()}
-        known.add(_ANY_COMPANY)
-        for typed in self.types:
-            if slug_of(typed) not in known:
-                close = get_close_matches(slug_of(typed)[:100], known, n=1)
-                hint = f"Did you mean {close[0]}?" if close else "It is misspelt, or its register is not loaded."
-                raise FtcError(f"No body here has the type '{typed[:100]}'. {hint}")
-        return list(map(slug_of, self.types))
-
 
 NO_FILTERS = Filters()
+
+
+def _area_code(typed: str) -> str:
+    by_name = {slug_of(name): code for code, name in REGIONS.items()}
+    if re.fullmatch(r"[A-Z]\d{8}", code := by_name.get(slug_of(typed), typed.strip().upper()), re.ASCII):
+        return code
+    raise FtcError(f"'{typed}' is not a country, an English region or a GSS code such as E08000035.")
+
+
+def _type_numbers(database: DuckDBPyConnection, types: Sequence[str]) -> list[int]:
+    """Of those of the types that are companies'."""
+    rows = database.execute("FROM company_type UNION ALL BY NAME FROM body_type").fetchall()
+    known = {_ANY_COMPANY, *(slug_of(kind) for kind, _ in rows)}
+    for typed in types:
+        if slug_of(typed) not in known:
+            close = get_close_matches(slug_of(typed)[:100], known, n=1)
+            hint = f"Did you mean {close[0]}?" if close else "It is misspelt, or its register is not loaded."
+            raise FtcError(f"No body here has the type '{typed[:100]}'. {hint}")
+    return [number for kind, number in rows if number and slug_of(kind) in map(slug_of, types)]
 
 
 def _holds_any(column: str, codes: Iterable[str]) -> str:
     return "(" + " OR ".join(f"contains({column}, {literal(f'|{code}|')})" for code in codes) + ")"
 
 
+def _in_regions(codes: list[str]) -> str:
+    return f"regions & {sum(REGION_BITS[code] for code in set(codes))} <> 0"
+
+
 def _lies_in(codes: list[str]) -> str:
     """A company's entry has only its larger areas. The smaller, such as wards, take a pass over the postcodes."""
-    condition = _holds_any("areas", codes)
-    if small := [code for code in codes if not code.startswith(_STORED_WITH_COMPANIES)]:
+    conditions, small = [], []
+    for code in codes:
+        if code in REGIONS:
+            conditions.append(_in_regions([code]))
+        elif column := _COLUMN_BY_PREFIX.get(code[:3]):
+            conditions.append(f"{column} = {area_number(literal(code))}")
+        else:
+            small.append(code)
+    if small:
         inside = " OR ".join(f"{kind} IN ({literal_list(small)})" for kind in AREA_KINDS)
-        return f"({condition} OR postcode IN (SELECT postcode FROM postcode WHERE {inside}))"
-    return condition
+        conditions.append(f"postcode IN (SELECT postcode FROM postcode WHERE {inside})")
+    return f"({' OR '.join(conditions)})"
 
 
-def _postcode_pattern(typed: str) -> str:
-    """For how the postcodes that are meant begin."""
-    text = " ".join(typed.upper().split())
-    if whole := re.fullmatch(rf"({_DISTRICT}) ?(\d[A-Z]{{2}})", text, re.ASCII):
-        return f"{whole[1]} {whole[2]}"
-    for form, following in ((rf"{_DISTRICT} \d", ""), (_DISTRICT, " "), ("[A-Z]{1,2}", r"\d")):
-        if re.fullmatch(form, text, re.ASCII):
-            return text + following
-    raise FtcError(f"'{typed}' is not a postcode, nor the first part of one such as LS1.")
+def _postcode_start(typed: str) -> tuple[str, str]:
+    """The opening letters of the postcodes that are meant, and what follows those in all of them."""
+    if not (found := _POSTCODE_START.fullmatch(" ".join(typed.upper().split()))):
+        raise FtcError(f"'{typed}' is not a postcode, nor the first part of one such as LS1.")
+    area, district, unit, sector = found.groups("")
+    return area, district and f"{district} {unit}{sector}"

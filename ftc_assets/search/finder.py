@@ -1,5 +1,6 @@
 """Finds bodies by their present or former names, or by an id."""
 
+import re
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -11,13 +12,12 @@ from ftc_assets.errors import FtcError
 from ftc_assets.ids import is_only_an_id, possible_ids
 from ftc_assets.linkage import linked_bodies
 from ftc_assets.linkage.search_tables import partial_index
-from ftc_assets.linkage.words import NOISE_WORDS, all_words
+from ftc_assets.linkage.words import NOISE_WORDS, PLAIN, all_words
 from ftc_assets.queries.bodies import BODY_TABLES, Body, bodies_by_id, find_bodies
 from ftc_assets.schema.search import TABLES as INDEX
 from ftc_assets.search import ranking
 from ftc_assets.search.filters import NO_FILTERS, Filters
 from ftc_assets.search.hits import Hit, Results, hit_for
-from ftc_assets.search.ranking import MOST_WORDS
 from ftc_assets.sources.classifications.tables import TABLES as CLASSIFICATIONS
 from ftc_assets.storage.database import records
 
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 __all__ = ["NO_FILTERS", "SEARCH_TABLES", "Filters", "Hit", "Results", "search"]
 
+MOST_WORDS = 40
 SEARCH_TABLES = (*INDEX, *BODY_TABLES, *linked_bodies.READS, *CLASSIFICATIONS)
 """The tables that `search` reads."""
 
@@ -95,9 +96,10 @@ def _listed(
 
 
 def _words(database: DuckDBPyConnection, text: str) -> list[str]:
-    printable = text.encode(errors="replace").decode()
-    (row,) = records(database, f"SELECT {all_words('$text')} AS words", text=printable)
-    typed = [word for word in row["words"] if word]
+    typed = text.lower().split()
+    if not re.fullmatch(PLAIN, text):
+        (row,) = records(database, f"SELECT {all_words('$text')} AS words", text=text.encode(errors="replace").decode())
+        typed = [word for word in row["words"] if word]
     if len(typed) > MOST_WORDS:
         raise FtcError(f"The text has {len(typed):,} words, and a search takes at most {MOST_WORDS}.")
     return [word for word in typed if word not in NOISE_WORDS] or typed

@@ -1,17 +1,22 @@
 """The queries on the search index, and the order in which they give bodies."""
 
 import sys
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 
 from duckdb import DuckDBPyConnection
 
-from ftc_assets.search.filters import Filters
+from ftc_assets.search.filters import Conditions, Filters
 from ftc_assets.search.hits import Results, hits_at
 from ftc_assets.storage.database import literal, literal_list
 
-MOST_WORDS = 40
-_BEST_FIRST = "merit, tier, standing, entry"
-_STANDING = {"body": "standing", "company": "0::BIGINT"}
+_BEST_FIRST = """
+    is_exact DESC, is_whole DESC, large DESC, is_company, active DESC, is_in_place DESC, name_number > 1, brevity,
+    standing, entry, name_number
+"""
+_NAMES_FOR_A_HIT = 4
+"""A page nearly always lies within this many times as many of the best names, so only those are told apart by entry."""
+_COMMON_FROM = 1000
+"""Bodies that have a word."""
 _SHORTEST_PREFIX = {"body": 2, "company": 3}
 """Unless one word is this long, words must match whole: a tenth of all names would match otherwise."""
 
@@ -19,16 +24,26 @@ _SHORTEST_PREFIX = {"body": 2, "company": 3}
 def by_words(database: DuckDBPyConnection, words: list[str], filters: Filters, limit: int, offset: int) -> Results:
     """The bodies that have a name in which each of the words begins a word."""
     rarest = _rarest(database, words)
-    matches = _matches(database, "body", words, rarest, filters.of_words, filters.of_bodies(database))
-    if (of_companies := filters.of_companies(database)) is not None:
-        companies = _matches(database, "company", words, rarest, filters.of_words, of_companies)
-        matches = f"({matches}) UNION ALL FROM ({companies}) ANTI JOIN covered_company USING (entry)"
-    page = f"FROM hit ORDER BY {_BEST_FIRST} LIMIT {limit:d} OFFSET {offset:d}"
-    ((total, found),) = database.execute(f"""
-        WITH hit AS MATERIALIZED ({matches})
-        SELECT (SELECT count(*) FROM hit), list((tier, entry, name_number) ORDER BY {_BEST_FIRST}) FROM ({page})
-    """).fetchall()
-    return Results(total, hits_at(database, found or []))
+    tiers = filters.conditions(database).items()
+    names = " UNION ALL ".join(_uncovered(tier, _names(tier, words, rarest, conditions)) for tier, conditions in tiers)
+    ((companies,),) = database.execute("SELECT count(*) FROM company_entry").fetchall()
+    for among in (f"ORDER BY {_BEST_FIRST} LIMIT {_NAMES_FOR_A_HIT * (offset + limit):d}", ""):
+        # A bit for each company counts them several times faster than DISTINCT does.
+        ((total, found),) = database.execute(f"""
+            WITH name AS MATERIALIZED ({names})
+            SELECT
+                (SELECT count(DISTINCT entry) FROM name WHERE NOT is_company) + coalesce(
+                    (SELECT bit_count(bitstring_agg(entry, 0, {companies})) FROM name WHERE is_company), 0
+                ),
+                coalesce(list((if(is_company, 'company', 'body'), entry, name_number) ORDER BY {_BEST_FIRST}), [])
+            FROM (
+                SELECT DISTINCT ON (is_company, entry) * FROM (FROM name {among})
+                ORDER BY {_BEST_FIRST} LIMIT {limit:d} OFFSET {offset:d}
+            )
+        """).fetchall()
+        if len(found) >= min(limit, total - offset):
+            break
+    return Results(total, hits_at(database, found))
 
 
 def by_filters(database: DuckDBPyConnection, filters: Filters, limit: int, offset: int) -> Results:
@@ -37,7 +52,7 @@ def by_filters(database: DuckDBPyConnection, filters: Filters, limit: int, offse
     for tier, rows in _filtered(database, filters).items():
         ((count,),) = database.execute(f"SELECT count(*) FROM ({rows})").fetchall()
         if len(found) < limit and offset < total + count:
-            page = f"ORDER BY {_STANDING[tier]}, entry LIMIT {limit - len(found):d} OFFSET {max(offset - total, 0):d}"
+            page = f"ORDER BY standing, entry LIMIT {limit - len(found):d} OFFSET {max(offset - total, 0):d}"
             found += database.execute(f"SELECT '{tier}', entry, 1 FROM ({rows}) {page}").fetchall()
         total += count
     return Results(total, hits_at(database, found))
@@ -52,75 +67,69 @@ def meeting(database: DuckDBPyConnection, ids: Collection[str], filters: Filters
 
 def _filtered(database: DuckDBPyConnection, filters: Filters) -> dict[str, str]:
     """For each tier that may have some, the entries that meet the filters. With no filters, companies are left out."""
-    tiers = {"body": f"FROM body_entry WHERE {' AND '.join([filters.of_words, *filters.of_bodies(database)])}"}
-    if filters and (conditions := filters.of_companies(database)) is not None:
-        condition = " AND ".join([filters.of_words, *conditions])
-        tiers["company"] = f"FROM (FROM company_entry WHERE {condition}) ANTI JOIN covered_company USING (entry)"
-    return tiers
+    return {
+        tier: _uncovered(tier, f"FROM {tier}_entry WHERE {' AND '.join([*of_words, *of_entries])}")
+        for tier, (of_words, of_entries) in filters.conditions(database).items()
+        if filters or tier == "body"
+    }
 
 
-def _matches(
-    database: DuckDBPyConnection, tier: str, words: list[str], rarest: int, of_words: str, conditions: list[str]
-) -> str:
-    """For each entry that matches, its best name and that name's merit, of which less is better."""
+def _uncovered(tier: str, rows: str) -> str:
+    """Without the companies that a body's entry stands for."""
+    return f"FROM ({rows}) ANTI JOIN covered_company USING (standing)" if tier == "company" else f"FROM ({rows})"
+
+
+def _names(tier: str, words: list[str], rarest: list[str], conditions: Conditions) -> str:
+    """The names in which each of the words begins a word, with the columns by which they are ranked."""
     whole_only = max(map(len, words)) < _SHORTEST_PREFIX[tier]
-    ranges = [f"word = {literal(word)}" if whole_only else _beginning_with(word) for word in words]
 
-    def bits(tests: Iterable[str]) -> str:
-        return " + ".join(f"if({test}, {1 << n}::BIGINT, 0)" for n, test in enumerate(tests))
+    def having(*chosen: str) -> str:
+        tests = (f"word = {literal(word)}" if whole_only else _beginning_with(word) for word in chosen)
+        return f"FROM {tier}_word WHERE ({' OR '.join(tests)}) AND {' AND '.join(conditions.of_words)}"
 
-    occurrences = f"""
-        SELECT entry, name_number, length, active, large, {_STANDING[tier]} AS standing, {bits(ranges)} AS found,
-            {bits(f"word = {literal(word)}" for word in words)} AS whole,
-            found & (1::BIGINT << least(position - 1, {MOST_WORDS})) AS in_place
-        FROM {tier}_word WHERE ({" OR ".join(ranges)}) AND {of_words}
-    """
-    if len(words) > 1:
-        having_rarest = f"FROM {tier}_word WHERE {ranges[rarest]} AND {of_words}"
-        occurrences = f"FROM ({occurrences}) SEMI JOIN ({having_rarest}) USING (entry)"
-    every = (1 << len(words)) - 1
-    # The gravest first, as each outweighs all those after it.
-    faults = (
-        f"bit_or(whole) <> {every} OR length <> {len(words)}",
-        f"bit_or(whole) <> {every}",
-        "large IS NOT true",
-        str(tier == "company"),
-        "NOT active",
-        f"bit_or(in_place) <> {every}",
-        "name_number > 1",
-    )
-    merit = " + ".join(f"({fault})::INTEGER * {1 << n}" for n, fault in enumerate(reversed(faults)))
+    likely = _within(*map(having, rarest))
+    occurrences = _within(having(*words), likely) if len(words) > 1 else likely
+    if meets := " AND ".join(conditions.of_entries):
+        # DuckDB would gather all the entries that meet the conditions. Of bodies, that may be most.
+        meets = f"if(entry IN (SELECT entry {likely}), {meets}, false)" if tier == "body" else meets
+        occurrences = _within(occurrences, f"FROM {tier}_entry WHERE {meets}")
+    if len(words) == 1:
+        names = f"SELECT *, word = {literal(words[0])} AS is_whole, position = 1 AS is_in_place {occurrences}"
+    else:
+        typed = ", ".join(f"({literal(word)}, {n + 1}, {1 << n})" for n, word in enumerate(words))
+        every = (1 << len(words)) - 1
+        names = f"""
+            SELECT
+                entry, name_number, length, active, large, standing,
+                bit_or(if(word = typed, bit, 0)) = {every} AS is_whole,
+                bit_or(if(position = place, bit, 0)) = {every} AS is_in_place
+            {occurrences} JOIN (VALUES {typed}) AS _(typed, place, bit) ON word {"=" if whole_only else "^@"} typed
+            GROUP BY entry, name_number, length, active, large, standing HAVING bit_or(bit) = {every}
+        """
     # Nothing says which company is the larger, so the shorter name goes first.
-    brevity = "least(length, 99)" if tier == "company" else "0"
-    # One number holds merit and name, so that a single min() gives the best name.
-    matches = f"""
+    return f"""
         SELECT
-            '{tier}' AS tier, entry, min(ranking) // 1000000 AS merit, min(ranking) % 1000000 AS name_number,
-            min(standing) AS standing
-        FROM (
-            SELECT entry, (({merit}) * 100 + {brevity})::BIGINT * 1000000 + name_number AS ranking,
-                min(standing) AS standing
-            FROM ({occurrences}) GROUP BY entry, name_number, length, active, large HAVING bit_or(found) = {every}
-        )
-        GROUP BY entry
+            entry, name_number, standing, active, is_whole, is_in_place, is_whole AND length = {len(words)} AS is_exact,
+            large IS true AS large, {tier == "company"} AS is_company, if(is_company, length, 0) AS brevity
+        FROM ({names})
     """
-    if not conditions:
-        return matches
-    # Until it knows how few match, DuckDB gathers all the entries that meet the conditions, which may be millions.
-    database.execute(f"CREATE OR REPLACE TEMP TABLE {tier}_match AS {matches}")
-    return f"FROM {tier}_match SEMI JOIN (FROM {tier}_entry WHERE {' AND '.join(conditions)}) USING (entry)"
+
+
+def _within(rows: str, *others: str) -> str:
+    """The rows whose entry is in each of the others too."""
+    return " ".join([f"FROM ({rows})", *(f"SEMI JOIN ({other}) USING (entry)" for other in others)])
 
 
 def _beginning_with(word: str) -> str:
     return f"word >= {literal(word)} AND word < {literal(word + chr(sys.maxunicode))}"
 
 
-def _rarest(database: DuckDBPyConnection, words: list[str]) -> int:
-    """The position of the word that fewest bodies have, and so probably fewest companies."""
+def _rarest(database: DuckDBPyConnection, words: list[str]) -> list[str]:
+    """The word that fewest bodies have, and so probably fewest companies. If even that is common, the next too."""
     if len(words) == 1:
-        return 0
+        return words
     counts = " UNION ALL ".join(
-        f"SELECT count(*), {-len(word)}, {n} FROM body_word WHERE {_beginning_with(word)}"
-        for n, word in enumerate(words)
+        f"SELECT count(*), {-len(word)}, {literal(word)} FROM body_word WHERE {_beginning_with(word)}" for word in words
     )
-    return int(min(database.execute(counts).fetchall())[2])
+    (fewest, _, first), (*_, second), *_ = sorted(database.execute(counts).fetchall())
+    return [second, first] if fewest >= _COMMON_FROM else [first]

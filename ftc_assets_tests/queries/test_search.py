@@ -1,8 +1,11 @@
+import pyarrow as pa
 import pytest
 
 import ftc_assets
 from ftc_assets.errors import FtcError
+from ftc_assets.schema.postcodes import LISTED_POSTCODE
 from ftc_assets.search.finder import Filters, search
+from ftc_assets.storage.draft import Draft
 from ftc_assets.web import editions
 from ftc_assets_tests.support.driver import Ftc
 from ftc_assets_tests.support.identity import company, publish, record, relink
@@ -25,6 +28,7 @@ COMPANIES = [
     company("09900102", "HOPE HOUSE LTD"),
     company("09900201", "HARBOUR PLUMBING LTD", previous_names=["QUAYSIDE PIPES LTD"], postcode="CT14 1AA"),
 ]
+DEAL = {"postcode": "CT14 1AA", "rgn": "E12000008", "cty": "E10000016", "laua": "E07000108", "ward": "E05012883"}
 HARBOURS = ["The Harbour", "Harbour Rescue", "Harbour Arts", "Belfast Harbour Singers", "Harbour School"]
 
 
@@ -32,6 +36,7 @@ HARBOURS = ["The Harbour", "Harbour Rescue", "Harbour Arts", "Belfast Harbour Si
 def indexed(tmp_path_factory):
     ftc = Ftc(tmp_path_factory.mktemp("indexed"))
     publish(ftc, RECORDS, companies=COMPANIES)
+    ftc.store.update("places", lambda _: Draft("", tables={LISTED_POSTCODE: [pa.Table.from_pylist([DEAL])]}))
     relink(ftc, index=True)
     return ftc
 
@@ -85,6 +90,10 @@ def test_pages_neither_repeat_nor_skip(indexed, database):
         ("harbour", {"postcode": "CT14"}, ["Harbour Rescue", "HARBOUR PLUMBING LTD"]),
         ("harbour", {"postcode": "ct149za"}, ["Harbour Rescue"]),
         ("harbour", {"postcode": "C"}, []),
+        ("harbour", {"postcode": "ct", "types": ["Private Limited Company"]}, ["HARBOUR PLUMBING LTD"]),
+        ("harbour", {"postcode": "CT14 1"}, ["HARBOUR PLUMBING LTD"]),
+        *(("harb plum", {"areas": [code, "E07000001"]}, ["HARBOUR PLUMBING LTD"]) for code in list(DEAL.values())[1:]),
+        ("plumbing", {"areas": ["W07000108", "E07000016", "Wales"]}, []),
         ("", {"areas": ["e07000108"], "types": ["Registered Charity"]}, ["Harbour Rescue", "Giving Together"]),
     ],
 )
@@ -115,3 +124,18 @@ def test_search_sees_a_load_that_the_index_has_not_caught_up_with(ftc, monkeypat
 
     monkeypatch.setattr(editions, "MOST_ROWS_SEARCHED_WITHOUT_AN_INDEX", 5)
     assert names(editions.Editions(ftc.store).current.cursor(), "hope") == ["Tŷ Gobaith Môn"]
+
+
+def test_a_body_with_many_matching_names_leaves_room_for_the_others(ftc):
+    names_of_one = [f"Harbour Quay {number}" for number in range(20)]
+    crowding = record("GB-CHC-9000008", "Harbour Quay", alternateName=names_of_one, latestIncome=9_000_000)
+    publish(ftc, [crowding, RECORDS[5]], companies=[company("09900202", "HARBOUR HARBOURS LTD")])
+    with ftc.environment():
+        found = search(ftc_assets.connect(), "harb", limit=2)
+    assert ([hit["name"] for hit in found.hits], found.total) == (["Harbour Quay", "Harbour Rescue"], 3)
+
+
+def test_a_non_profit_company_is_found_once(sample):
+    non_profit = "SELECT {} FROM organisation WHERE spider = 'companies' ORDER BY id LIMIT 1"
+    name, org_id = (sample.value(non_profit.format(column)) for column in ("name", "id"))
+    assert [hit["id"] for hit in sample.json("search", name)] == [sample.json("show", org_id)[0]["id"]]
