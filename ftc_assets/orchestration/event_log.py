@@ -6,7 +6,7 @@ Dagster makes a new engine, and flushes to disk, several times for each event. T
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cached_property, partial
+from functools import partial
 from typing import Any, Self
 
 import dagster as dg
@@ -14,9 +14,16 @@ import sqlalchemy
 from dagster._core.storage.event_log.sqlite.sqlite_event_log import INDEX_SHARD_NAME, SqliteEventLogStorage
 
 _BUSY_TIMEOUT_SECONDS = 60
+_LAST_EVENT = "SELECT max(id) FROM event_logs WHERE asset_key = ?"
 
 
 class PooledSqliteEventLog(SqliteEventLogStorage):
+    def __init__(self, base_dir: str, inst_data: Any = None) -> None:
+        self._engines: dict[str, sqlalchemy.Engine] = {}
+        self._parts_found: set[str] = set()
+        self._tags: dict[str, object] = {}
+        super().__init__(base_dir, inst_data)
+
     @classmethod
     def from_config_value(cls, inst_data: Any, config_value: Any) -> Self:
         """Dagster's own makes the base class, whatever `cls` is."""
@@ -26,6 +33,14 @@ class PooledSqliteEventLog(SqliteEventLogStorage):
         super().store_event(event)
         # The UI follows a run by watching this file, which an open connection's write-ahead log leaves untouched.
         os.utime(self.path_for_shard(event.run_id))
+
+    def get_latest_tags_by_partition(self, asset_key: dg.AssetKey, *details: Any, **more: Any) -> Any:
+        """Every step asks this of each asset that it follows. The answer stands until that has another event."""
+        with self.index_connection() as connection:
+            last_event = connection.exec_driver_sql(_LAST_EVENT, (asset_key.to_string(),)).scalar()
+        if (question := repr((asset_key, last_event, details, more))) not in self._tags:
+            self._tags[question] = super().get_latest_tags_by_partition(asset_key, *details, **more)
+        return self._tags[question]
 
     def has_table(self, table_name: str) -> bool:
         return self._has(table_name, lambda name: sqlalchemy.inspect(self._engine_of(INDEX_SHARD_NAME)).has_table(name))
@@ -46,14 +61,6 @@ class PooledSqliteEventLog(SqliteEventLogStorage):
         if name not in self._parts_found and look(name):
             self._parts_found.add(name)
         return name in self._parts_found
-
-    @cached_property
-    def _parts_found(self) -> set[str]:
-        return set()
-
-    @cached_property
-    def _engines(self) -> dict[str, sqlalchemy.Engine]:
-        return {}
 
     def _engine_of(self, shard: str) -> sqlalchemy.Engine:
         if shard not in self._engines:
