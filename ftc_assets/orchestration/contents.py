@@ -2,13 +2,14 @@
 
 import html
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
 import dagster as dg
 import pandas as pd
-import pyarrow as pa
+from duckdb import DuckDBPyConnection
 
 from ftc_assets.catalogue import PUBLIC_TABLES
 from ftc_assets.engine import side_engine
@@ -58,8 +59,9 @@ class Contents:
         return cls(table, store, manifest) if (table := table_of(name)) else None
 
     def frame(self) -> pd.DataFrame:
-        rows = self.table.conform(self._ask("FROM ({})"))
-        frame: pd.DataFrame = rows.to_pandas(types_mapper=pd.ArrowDtype)
+        with self._rows() as (database, rows):
+            conformed = self.table.conform(database.sql(rows).to_arrow_table())
+        frame: pd.DataFrame = conformed.to_pandas(types_mapper=pd.ArrowDtype)
         return frame
 
     def figures(self, rows: int | None, previewed: bool) -> dict[str, Any]:
@@ -74,7 +76,9 @@ class Contents:
         for dataset in holders(self.manifest, self.table):
             if self.table.split_by and self.table.name in dataset.state.get("rows", {}):
                 return int(dataset.state["rows"][self.table.name])
-        return int(self._ask("SELECT count(*) FROM ({})")[0][0].as_py())
+        with self._rows() as (database, rows):
+            ((count,),) = database.execute(f"SELECT count(*) FROM ({rows})").fetchall()
+        return int(count)
 
     def _preview(self) -> dg.MarkdownMetadataValue | None:
         """The first few rows. A large view has none, as it would work out most of its rows to give them."""
@@ -82,8 +86,9 @@ class Contents:
         if self.table.query and few.manifest.rows(self.table) > _MOST_ROWS_BEHIND_A_PREVIEW:
             return None
         names = self.table.shareable_names()[:_PREVIEW_COLUMNS]
-        rows = few._ask(f"FROM ({{}}) LIMIT {_PREVIEW_ROWS}", names, withholding=True).to_pylist()
-        lines = [names, ["---"] * len(names), *(list(map(_cell, row.values())) for row in rows)]
+        with few._rows(names, withholding=True) as (database, shown):
+            rows = database.execute(f"{shown} LIMIT {_PREVIEW_ROWS}").fetchall()
+        lines = [names, ["---"] * len(names), *(list(map(_cell, row)) for row in rows)]
         return dg.MetadataValue.md("\n".join(f"| {' | '.join(line)} |" for line in lines)) if rows else None
 
     def _of_one_file(self) -> "Contents":
@@ -93,14 +98,15 @@ class Contents:
                 datasets[name] = dataset.model_copy(update={"tables": {**dataset.tables, stored.name: first}})
         return replace(self, manifest=self.manifest.model_copy(update={"datasets": datasets}))
 
-    def _ask(self, query: str, columns: Sequence[str] = (), withholding: bool = False) -> pa.Table:
-        """`{}` stands for the rows. Making views for one query would take longer than it does."""
+    @contextmanager
+    def _rows(self, columns: Sequence[str] = (), withholding: bool = False) -> Iterator[tuple[DuckDBPyConnection, str]]:
+        """A database, and SQL for the rows. Making views for one query would take longer than it does."""
         with side_engine() as database:
             screen = Screen(self.store, self.manifest, database) if withholding else None
             rows = standalone_rows(self.store, Excerpt(self.table, tuple(columns)), self.manifest, screen)
             if screen:
                 screen.prepare()
-            return database.execute(query.format(rows)).to_arrow_table()
+            yield database, rows
 
 
 def _cell(value: object) -> str:
