@@ -9,7 +9,7 @@ import dagster as dg
 
 from ftc_assets import clock
 from ftc_assets.errors import FtcError, MissingExtraError
-from ftc_assets.orchestration.going_on import going_on
+from ftc_assets.orchestration.going_on import going_on, our_steps
 from ftc_assets.orchestration.options import PARTITION_TAG
 from ftc_assets.orchestration.plans import clear_earlier_failures, date_plans
 from ftc_assets.orchestration.runs import COMPUTES, LONGEST_RUN, PUBLISHER_TAG, RUN_TAGS, WORK_TAG
@@ -47,8 +47,7 @@ class _Supervised(dg.Executor):
         return self._executor.retries
 
     def execute(self, plan_context: Any, execution_plan: Any) -> Iterator[dg.DagsterEvent]:
-        ours = [step for step in execution_plan.steps if WORK_TAG in (step.tags or {})]
-        if not ours:
+        if not (ours := our_steps(execution_plan)):
             yield from self._executor.execute(plan_context, execution_plan)
             return
         instance, run, plan = plan_context.instance, plan_context.dagster_run, going_on(execution_plan)

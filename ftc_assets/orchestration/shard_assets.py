@@ -10,7 +10,8 @@ from ftc_assets.catalogue import SOURCES
 from ftc_assets.ingestion.collection.accounts import publisher_rows
 from ftc_assets.ingestion.collection.declaration import Collection
 from ftc_assets.ingestion.collection.shards import prepare_shard, shard_names
-from ftc_assets.orchestration.assets import asset_of, publishers_shown, spec_of, unused
+from ftc_assets.orchestration.assets import asset_of, spec_of
+from ftc_assets.orchestration.building import publishers_shown, unused
 from ftc_assets.orchestration.lineage import PARENTS
 from ftc_assets.orchestration.session import Session
 from ftc_assets.pipeline.step import Run
