@@ -13,7 +13,7 @@ import pyarrow as pa
 
 from ftc_assets.matching.matcher.batches import entries_of, file_batch, postings_of
 from ftc_assets.matching.matcher.index import LEAST_SHARE, NameIndex, Search, SearchPlan, id_label, rows_of
-from ftc_assets.matching.matcher.keys import ROW_BITS, Hashes, mix, whole_keys
+from ftc_assets.matching.matcher.keys import ROW_BITS, Hashes, Positions, mix, whole_keys
 
 _MOST_NAMESAKES = 200
 _NOT_COUNTED = 1
@@ -37,20 +37,20 @@ class Evidence:
 
     def __init__(self, index: NameIndex) -> None:
         self._index = index
-        base, *above = index.segments
-        entries = np.concatenate([mix(np.arange(1, len(base.sizes) + 1, dtype=np.uint64)), *(s.digests for s in above)])
-        self._sums = [_running_sums(entries[rows_of(postings)]) for postings in index.lists[1:]]
+        self._digests = np.concatenate([segment.digests for segment in index.segments])
 
     def of(self, searches: Sequence[Search]) -> list[Footprint]:
         """For each search: its keys in order, the weight of each, and the entries that are filed under each."""
         if not searches:
             return []
         plan = self._index.plan(searches)
-        starts, ends, entries = plan.starts, plan.starts + plan.counts, np.zeros(len(plan.keys), np.uint64)
-        for number, sums in enumerate(self._sums, 1):
-            filed = sums[ends[:, number]] - sums[starts[:, number]]
+        entries, is_counted = np.zeros(len(plan.keys), np.uint64), np.zeros(len(plan.keys), bool)
+        is_counted[np.concatenate(plan.chosen)] = True
+        is_counted[weak := self._too_weak(searches, plan)] = False
+        for number, postings in enumerate(self._index.lists[1:], 1):
+            filed = self._sums(postings, plan.starts[:, number], plan.counts[:, number] * is_counted)
             entries += filed if self._index.signs[number] > 0 else -filed
-        entries[self._too_weak(searches, plan)] = _NOT_COUNTED
+        entries[weak] = _NOT_COUNTED
         read = np.column_stack([plan.keys, plan.weights[:, 0].view(np.uint64), entries])
         found = [Footprint(hashlib.sha256(read[chosen].tobytes()).digest(), []) for chosen in plan.chosen]
         for owner, trigger in zip(plan.owners.tolist(), _triggers(plan.keys), strict=True):
@@ -59,6 +59,16 @@ class Evidence:
         for owner in plan.owners[firsts[self._index.are_common(plan.keys[firsts])]].tolist():
             found[owner].triggers.append(_ANY_CHANGE)
         return found
+
+    def _sums(self, postings: Hashes, starts: Positions, counts: Positions) -> Hashes:
+        """For each span of the postings, the sum of its entries' digests, which wraps round."""
+        ends = np.cumsum(counts)
+        rows = rows_of(postings[np.repeat(starts + counts - ends, counts) + np.arange(ends[-1])])
+        digests, places = mix(rows.view(np.uint64) + np.uint64(1)), rows - len(self._index.segments[0].sizes)
+        digests[places >= 0] = self._digests[places[places >= 0]]
+        running = np.concatenate([np.zeros(1, np.uint64), digests.cumsum()])
+        sums: Hashes = running[ends] - running[ends - counts]
+        return sums
 
     def _too_weak(self, searches: Sequence[Search], plan: SearchPlan) -> list[int]:
         """The commonest keys of each search, for as long as an entry that had no others would be too far from the best.
@@ -96,10 +106,3 @@ def triggers_of_change(index: NameIndex, base: NameIndex, records: pa.Table) -> 
 def _triggers(keys: Hashes) -> list[int]:
     short: list[int] = (keys >> np.uint64(33)).tolist()
     return short
-
-
-def _running_sums(values: Hashes) -> Hashes:
-    """Two of them differ by the sum of the values between, which wraps round."""
-    sums = np.zeros(len(values) + 1, np.uint64)
-    np.cumsum(values, out=sums[1:])
-    return sums

@@ -4,6 +4,7 @@ import html
 import re
 from collections.abc import Iterator
 from enum import IntEnum
+from functools import lru_cache
 from typing import NamedTuple
 
 from ftc_assets.matching.matcher.names import LONGEST, normalise
@@ -87,8 +88,9 @@ class Reading(NamedTuple):
     """The words of the name that this reading leaves out."""
 
 
+@lru_cache(maxsize=4096)
 def readings(name: str) -> list[Reading]:
-    """The distinct readings of a name, the whole of it first."""
+    """The distinct readings of a name, the whole of it first. Its evidence and then its answer ask for them."""
     found: dict[str, Reading] = {}
     whole = ""
     parts: dict[str, Extent] = {}

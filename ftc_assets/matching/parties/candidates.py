@@ -28,7 +28,7 @@ from ftc_assets.storage.manifest import fingerprint
 from ftc_assets.wording import counted
 
 _PARTIES_IN_A_SHARE = 8000
-_ANSWERS_IN_MEMORY = 2000
+_PARTIES_IN_MEMORY = 2000
 _NO_FOOTPRINT = Footprint(b"", [])
 
 # A party that is paid every month is searched for again only once a year.
@@ -106,18 +106,19 @@ def _answer_all(matcher: Matcher | None, parties: pa.Table, database: DuckDBPyCo
 def _answer(matcher: Matcher | None, share: tuple[pa.Table, Path]) -> int:
     """Writes the candidates of those parties whose evidence has changed, and returns how many parties that is."""
     parties, target = share
-    asked = [(party, _question(party)) for party in parties.to_pylist()]
-    evidence = evidence_for(matcher, [question for _, question in asked]) if matcher else {}
-    pending = [
-        (party | {"evidence": found.digest.hex(), "triggers": found.triggers}, question)
-        for party, question in asked
-        if party["evidence"] != (found := evidence.get(question, _NO_FOOTPRINT)).digest.hex()
-    ]
+    searched = 0
     with pq.ParquetWriter(target, PARTY_CANDIDATE.arrow) as writer:
-        for start in range(0, len(pending), _ANSWERS_IN_MEMORY):
-            rows = _candidates(matcher, pending[start : start + _ANSWERS_IN_MEMORY])
-            writer.write_table(pa.Table.from_pylist(list(rows), PARTY_CANDIDATE.arrow))
-    return len(pending)
+        for batch in parties.to_batches(_PARTIES_IN_MEMORY):
+            asked = [(party, _question(party)) for party in batch.to_pylist()]
+            evidence = evidence_for(matcher, [question for _, question in asked]) if matcher else {}
+            pending = [
+                (party | {"evidence": found.digest.hex(), "triggers": found.triggers}, question)
+                for party, question in asked
+                if party["evidence"] != (found := evidence.get(question, _NO_FOOTPRINT)).digest.hex()
+            ]
+            writer.write_table(pa.Table.from_pylist(list(_candidates(matcher, pending)), PARTY_CANDIDATE.arrow))
+            searched += len(pending)
+    return searched
 
 
 def _question(party: dict[str, Any]) -> Row:

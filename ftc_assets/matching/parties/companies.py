@@ -41,7 +41,6 @@ def matched_companies(wanted: str = "true") -> str:
 
 
 _WITH_LOOKUPS = """
-    CREATE TEMP TABLE known AS
     WITH lookup AS (
         SELECT path, if(error IS NULL, if(len(results) > 0, 'found', 'empty'), 'failed') AS outcome FROM people_lookup
     )
@@ -80,14 +79,11 @@ def build_details(run: Run) -> Draft | None:
     database = run.connect()
     if (revision := Revision(run, database)).is_partial:
         revision.touch("FROM changed_supplier_match UNION ALL FROM changed_linked_organisation")
-    database.execute(_WITH_LOOKUPS.format(matched_companies(touched := revision.among("match_id"))))
-    revision.save(SUPPLIER_COMPANY, "FROM known ORDER BY match_id")
+    known = _WITH_LOOKUPS.format(matched_companies(touched := revision.among("match_id")))
+    revision.save(SUPPLIER_COMPANY, f"{known} ORDER BY match_id")
     if revision.is_partial:
-        database.execute(f"""
-            CREATE TEMP TABLE company_touched AS
-            SELECT company_id FROM known
-            UNION SELECT company_id FROM ({revision.last(SUPPLIER_COMPANY)}) WHERE {touched}
-        """)
+        versions = f"FROM ({revision.saved(SUPPLIER_COMPANY)}) UNION ALL FROM ({revision.last(SUPPLIER_COMPANY)})"
+        database.execute(f"CREATE TEMP TABLE company_touched AS SELECT company_id FROM ({versions}) WHERE {touched}")
     paid = f"SELECT company_id, number FROM ({revision.saved(SUPPLIER_COMPANY)})"
     database.execute(f"CREATE TEMP TABLE paid AS {paid} WHERE {revision.among('company_id', _COMPANIES)}")
     for table, rows in _PEOPLE.items():
