@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
-from ftc_assets.engine import engine
+from ftc_assets.engine import side_engine
 from ftc_assets.storage.database import literal
 
 _PIECE_BYTES = 32 * 2**20
@@ -18,7 +18,7 @@ _NEEDS_QUOTES = r'[,"\r\n]'
 def csv_lines(rows: pa.RecordBatchReader) -> Iterator[str]:
     """The header and then the rows, many to a piece. Text that a spreadsheet would run gets an apostrophe in front."""
     header = pa.record_batch([[name] for name in rows.schema.names], rows.schema.names)
-    with engine() as database:
+    with side_engine() as database:
         yield from _written(database, [header], _csv_line(header.schema))
         yield from _written(database, rows, _csv_line(rows.schema))
 
@@ -26,7 +26,7 @@ def csv_lines(rows: pa.RecordBatchReader) -> Iterator[str]:
 def json_lines(rows: pa.RecordBatchReader) -> Iterator[str]:
     """An object on each line, many to a piece."""
     pairs = (f"{literal(field.name)}, {with_iso_times(f'c{n}', field.type)}" for n, field in enumerate(rows.schema))
-    with engine() as database:
+    with side_engine() as database:
         yield from _written(database, rows, f"json_object({', '.join(pairs)})::VARCHAR")
 
 

@@ -35,7 +35,7 @@ class RowList:
 
     @property
     def unordered(self) -> str:
-        """SQL for another query to build on, with the same `parameters`."""
+        """SQL for another query to build on. It must have no `parameters`."""
         return self._joined()
 
     def _sql(self, cut: str = "", count: int | None = None) -> str:

@@ -83,12 +83,8 @@ def industries(ledger: Ledger) -> Chapter:
     names = ["letter", "first_division", "last_division", "title"]
     ledger.database.register("sic_section", pa.table(list(map(list, zip(*SECTIONS, strict=True))), names))
     ledger.database.register("by_industry", by_publisher := ledger.table(_BY_PUBLISHER))
-    overall = ledger.table(
-        f"""
-        FROM (SELECT sic_section, industry, currency, sum(amount) AS amount FROM by_industry GROUP BY ALL)
-        ORDER BY {LARGEST_FIRST}, industry
-        """
-    )
+    sums = "SELECT sic_section, industry, currency, sum(amount) AS amount FROM by_industry GROUP BY ALL"
+    overall = ledger.largest_first(sums, "industry")
     chart = _publisher_chart(by_publisher)
     absent = "" if ledger.any_matched else HOW_TO_MATCH
     if not absent and not ledger.has("company"):

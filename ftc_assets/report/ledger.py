@@ -18,6 +18,7 @@ from ftc_assets.wording import counted
 MOST_BARS = 12
 _MOST_CLASSES = 14
 LARGEST_FIRST = "currency <> 'GBP', currency, amount DESC"
+TOTALS = "currency, sum(amount) AS amount, sum(paid.payments)::BIGINT AS payments"
 
 
 class Ledger:
@@ -44,15 +45,10 @@ class Ledger:
 
     def divided_by(self, column: str, value: str, joins: str = "") -> pa.Table:
         """The totals for each value of an expression over `paid` and what is joined to it."""
-        return self.table(
-            f"""
-            FROM (
-                SELECT {value} AS {column}, currency, sum(amount) AS amount, sum(paid.payments)::BIGINT AS payments
-                FROM paid {joins} GROUP BY ALL
-            )
-            ORDER BY {LARGEST_FIRST}, {column}
-            """
-        )
+        return self.largest_first(f"SELECT {value} AS {column}, {TOTALS} FROM paid {joins} GROUP BY ALL", column)
+
+    def largest_first(self, query: str, then: str) -> pa.Table:
+        return self.table(f"FROM ({query}) ORDER BY {LARGEST_FIRST}, {then}")
 
 
 def sterling(table: pa.Table, most: int | None = None) -> list[Row]:

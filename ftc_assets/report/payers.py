@@ -4,8 +4,6 @@ import math
 from datetime import date
 from decimal import Decimal
 
-import pyarrow as pa
-
 from ftc_assets.queries import spending
 from ftc_assets.queries.formats import money, rough_money
 from ftc_assets.queries.spending import IS_GAP, IS_UNREAD
@@ -22,12 +20,13 @@ _LEGEND = {"No known gap": charts.TEAL, "Some months are missing, partial or unr
 
 
 def payers(ledger: Ledger) -> Chapter:
-    publishers = _publishers(ledger)
+    coverage = _coverage(ledger)
+    ledger.database.register("coverage", coverage.table)
     return Chapter(
         "When, and by whom",
         "A total is only as complete as the files behind it. A gap is a month, between a publisher's first file and "
         "its last, for which no file could be found or read. It may still have a few lines from other months' files.",
-        [_by_quarter(ledger), _by_publisher(publishers), _coverage(ledger)],
+        [_by_quarter(ledger), _by_publisher(ledger), coverage],
     )
 
 
@@ -105,17 +104,10 @@ def _colour(row: Row) -> str:
     return charts.AMBER if row["gaps"] else charts.TEAL
 
 
-def _publishers(ledger: Ledger) -> pa.Table:
-    known = {row["publisher"]: row for row in spending.publishers(ledger.database)}
-    table = ledger.table(spending.totals(ledger.database, "publisher"))
-    for name, kind in (("first_month", pa.date32()), ("last_month", pa.date32()), ("gaps", pa.int64())):
-        table = table.append_column(
-            name, pa.array([known.get(at, {}).get(name) for at in table["publisher"].to_pylist()], kind)
-        )
-    return table
-
-
-def _by_publisher(table: pa.Table) -> Figure:
+def _by_publisher(ledger: Ledger) -> Figure:
+    paid = spending.totals(ledger.database, "publisher").unordered
+    spans = "SELECT publisher, first_month, last_month, gaps FROM coverage WHERE first_month IS NOT NULL"
+    table = ledger.largest_first(f"FROM ({paid}) LEFT JOIN ({spans}) USING (publisher)", "publisher")
     rows = sterling(table)
     items = [
         charts.Bar(

@@ -3,7 +3,7 @@
 from operator import itemgetter
 
 from ftc_assets.report.content import HOW_TO_MATCH, NOT_MATCHED, Chapter, Figure
-from ftc_assets.report.ledger import LARGEST_FIRST, Ledger, breakdown, largest
+from ftc_assets.report.ledger import TOTALS, Ledger, breakdown, largest
 from ftc_assets.sources.warnings.tables import HEADING
 
 _NO_COMPANY, _NO_SIZE = "Matched, but not to a company", "A company whose accounts give no size"
@@ -18,13 +18,19 @@ _SIZES = f"""
     FROM (SELECT match_id, company_id AS id FROM supplier_company) JOIN company USING (id)
 """
 _FLAGGED = f"""
-    WITH flagged AS (
-        SELECT DISTINCT coalesce(preferred_id, org_id) AS match_id, {HEADING} AS warning
-        FROM body_warning LEFT JOIN linked_organisation USING (org_id)
-        WHERE coalesce(preferred_id, org_id) IN (SELECT match_id FROM paid)
-    )
+    SELECT DISTINCT coalesce(preferred_id, org_id) AS match_id, {HEADING} AS warning
+    FROM body_warning LEFT JOIN linked_organisation USING (org_id)
+    WHERE coalesce(preferred_id, org_id) IN (SELECT match_id FROM paid)
 """
-_TOTALS = "currency, sum(amount) AS amount, sum(payments)::BIGINT AS payments"
+_BY_WARNING = f"""
+    SELECT warning, count(DISTINCT match_id) AS bodies, {TOTALS}
+    FROM paid JOIN ({_FLAGGED}) USING (match_id) GROUP BY ALL
+"""
+_BY_BODY = f"""
+    SELECT match_id, min(match_name) AS match_name, warnings, {TOTALS} FROM paid
+    JOIN (SELECT match_id, string_agg(warning, '; ' ORDER BY warning) AS warnings FROM ({_FLAGGED}) GROUP BY ALL)
+    USING (match_id) GROUP BY ALL
+"""
 
 
 def sizes_and_warnings(ledger: Ledger) -> Chapter:
@@ -33,25 +39,8 @@ def sizes_and_warnings(ledger: Ledger) -> Chapter:
         f"if(match_id IS NULL, '{NOT_MATCHED}', coalesce(company_size, '{_NO_COMPANY}'))",
         f"LEFT JOIN ({_SIZES}) USING (match_id)",
     )
-    kinds = ledger.table(
-        f"""
-        {_FLAGGED} FROM (
-            SELECT warning, count(DISTINCT match_id) AS bodies, {_TOTALS}
-            FROM paid JOIN flagged USING (match_id) GROUP BY ALL
-        )
-        ORDER BY {LARGEST_FIRST}, warning
-        """
-    )
-    bodies = ledger.table(
-        f"""
-        {_FLAGGED} FROM (
-            SELECT match_id, min(match_name) AS match_name, warnings, {_TOTALS} FROM paid
-            JOIN (SELECT match_id, string_agg(warning, '; ' ORDER BY warning) AS warnings FROM flagged GROUP BY ALL)
-            USING (match_id) GROUP BY ALL
-        )
-        ORDER BY {LARGEST_FIRST}, match_id
-        """
-    )
+    kinds = ledger.largest_first(_BY_WARNING, "warning")
+    bodies = ledger.largest_first(_BY_BODY, "match_id")
     return Chapter(
         "Size, and warnings",
         "Sizes and warnings are as they stand now, and not as they were at the time of payment. A warning is a fact "

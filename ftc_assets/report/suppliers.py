@@ -7,7 +7,7 @@ from ftc_assets.queries.formats import money, rough_money
 from ftc_assets.queries.group_spending import ranking
 from ftc_assets.report import charts
 from ftc_assets.report.content import HOW_TO_MATCH, NOT_MATCHED, Chapter, Figure
-from ftc_assets.report.ledger import LARGEST_FIRST, MOST_BARS, Ledger, breakdown, largest
+from ftc_assets.report.ledger import MOST_BARS, TOTALS, Ledger, breakdown, largest
 from ftc_assets.schema.payees import PAYEE_CLASSES
 from ftc_assets.schema.postcodes import NORTHERN_IRISH
 from ftc_assets.wording import counted
@@ -47,17 +47,8 @@ _BODY_REGIONS = f"""
 
 def suppliers(ledger: Ledger) -> Chapter:
     names = ledger.paid
-    bodies = ledger.table(
-        f"""
-        FROM (
-            SELECT
-                match_id, min(match_name) AS match_name, currency, sum(amount) AS amount,
-                sum(payments)::BIGINT AS payments, count(DISTINCT supplier) AS spellings
-            FROM paid WHERE match_id IS NOT NULL GROUP BY match_id, currency
-        )
-        ORDER BY {LARGEST_FIRST}, match_id
-        """
-    )
+    matched = f"{TOTALS}, count(DISTINCT supplier) AS spellings FROM paid WHERE match_id IS NOT NULL GROUP BY ALL"
+    bodies = ledger.largest_first(f"SELECT match_id, min(match_name) AS match_name, {matched}", "match_id")
     classes = ledger.table(spending.totals(ledger.database, "flow", "class"))
     groups = ledger.table(ranking(ledger.database))
     unnamed = ledger.row(
