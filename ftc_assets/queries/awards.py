@@ -8,6 +8,7 @@ from duckdb import DuckDBPyConnection
 
 from ftc_assets.errors import FtcError, UnknownIdError
 from ftc_assets.ids import is_only_an_id, possible_ids
+from ftc_assets.queries.asking import asking_about, spelt_out
 from ftc_assets.queries.bodies import one_body
 from ftc_assets.queries.criteria import NO_CRITERIA, PERIODS, Criteria, has_words
 from ftc_assets.queries.formats import MOST_TOLD, money, some_of
@@ -44,9 +45,8 @@ class Sought:
 
     def condition(self, database: DuckDBPyConnection, side: AwardSide) -> str:
         if self.ids:
-            ids = f"({literal_list(self.ids)})"
-            names = [name for (name,) in database.execute(side.names(ids)).fetchall()]
-            return side.matched_to(ids, f"({literal_list(names)})") if names else "false"
+            lists = side.lists(asking_about(database, self.ids))
+            return spelt_out(side.condition, **lists) if lists else "false"
         if not is_only_an_id(self.name):
             return has_words([side.role.name_column], self.name, whole=True)
         stated = " OR ".join(f"{column} IN ({literal_list(possible_ids(self.name))})" for column in side.role.ids)

@@ -1,13 +1,12 @@
 """Everything that is known of one body, as plain data."""
 
-import re
-from collections.abc import Sequence
 from datetime import date
 from typing import Any
 
 from duckdb import DuckDBPyConnection
 
 from ftc_assets.catalogue import SECTIONS
+from ftc_assets.queries.asking import asking_about
 from ftc_assets.queries.bodies import BODY_TABLES, Body, Record
 from ftc_assets.queries.changes import record_changes, version_on
 from ftc_assets.queries.relations import relations
@@ -15,9 +14,7 @@ from ftc_assets.queries.spending import Payee, PaymentFilter, totals
 from ftc_assets.schema.matching import SUPPLIER_MATCH
 from ftc_assets.schema.organisations import ORGANISATION_HISTORY
 from ftc_assets.schema.payment_totals import SUPPLIER_MONTH_TOTAL
-from ftc_assets.schema.section import PageSection
 from ftc_assets.schema.spending import SPENDING_PUBLISHER
-from ftc_assets.storage.database import literal_list, records
 
 PROFILE_TABLES = (
     *(*BODY_TABLES, ORGANISATION_HISTORY, SUPPLIER_MONTH_TOTAL, SUPPLIER_MATCH, SPENDING_PUBLISHER),
@@ -33,6 +30,7 @@ def profile(
 
     A caller that already has the body's `payee` gives it, to spare the query.
     """
+    ask, payee = asking_about(database, body.ids), payee or Payee.of(database, body)
     history = record_changes(database, body.records)
     if on:
         versions = [old for record in body.records if (old := _as_it_was(database, record, on))]
@@ -50,22 +48,9 @@ def profile(
         **vars(relations(database, body)),
         "areas": body.areas,
         "changes": history,
-        "paid": totals(database, "year", "publisher", of=PaymentFilter(payee or Payee.of(database, body))).all(),
-        "sections": _sections(database, body),
+        "paid": totals(database, "year", "publisher", of=PaymentFilter(payee)).all() if payee.matched else [],
+        "sections": {section.name: section.rows(ask) for section in SECTIONS},
     }
-
-
-def _sections(database: DuckDBPyConnection, body: Body) -> dict[str, list[Record]]:
-    def rows(query: str, **lists: Sequence[str]) -> list[Record]:
-        return records(database, re.sub(r"\$(ids|found)\b", lambda name: f"({literal_list(lists[name[1]])})", query))
-
-    def of(section: PageSection) -> list[Record]:
-        if not section.only_if:
-            return rows(section.query, ids=body.ids)
-        found = [str(next(iter(row.values()))) for row in rows(section.only_if, ids=body.ids)]
-        return rows(section.query, ids=body.ids, found=found) if found else []
-
-    return {section.name: of(section) for section in SECTIONS}
 
 
 def _as_it_was(database: DuckDBPyConnection, record: Record, day: date) -> Record | None:

@@ -172,12 +172,9 @@ def lines_around(
         database,
         f"""
         SELECT "row", date, month, supplier, amount, currency, expense_type, description, transaction_number
-        FROM ({lines_of(database, file)})
-        WHERE sheet IS NOT DISTINCT FROM $sheet AND "row" BETWEEN $first AND $last ORDER BY "row"
+        {lines_of(database, file)} AND sheet IS NOT DISTINCT FROM {literal_list([sheet] if sheet else [])}
+            AND "row" BETWEEN {row - reach:d} AND {row + reach:d} ORDER BY "row"
         """,
-        sheet=sheet,
-        first=row - reach,
-        last=row + reach,
     )
 
 

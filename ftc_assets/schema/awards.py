@@ -1,16 +1,24 @@
 """How a subject declares a table of awards, such as contracts or grants, to get a command, pages and downloads."""
 
 from dataclasses import dataclass
+from decimal import Decimal
+from functools import partial
+from typing import Any
 
 from ftc_assets.schema.linkage import LINKED_ORGANISATION
-from ftc_assets.schema.matching import PARTY_MATCH, SUPPLIER_MATCH
+from ftc_assets.schema.matching import PARTY_MATCH, SUPPLIER_ROLE
 from ftc_assets.schema.payment_totals import SUPPLIER_TOTAL
 from ftc_assets.schema.roles import Role
-from ftc_assets.schema.section import PageSection, Topic
+from ftc_assets.schema.section import Ask, PageSection, Topic
 from ftc_assets.schema.spending import SPENDING_PUBLISHER
 from ftc_assets.schema.table import Table
 
 _MOST_PARTIES_ON_A_PAGE = 20
+_PAID = """
+    SELECT org_id, name, currency, sum(amount) AS amount
+    FROM payment_supplier_total JOIN spending_publisher USING (publisher) WHERE supplier IN $suppliers GROUP BY ALL
+"""
+_PREFERRED = "SELECT org_id, preferred_id FROM linked_organisation WHERE org_id IN $payers"
 
 
 @dataclass(frozen=True)
@@ -21,20 +29,16 @@ class AwardSide:
     """What users call one, in options, parameters and headings."""
     role: Role
 
-    def names(self, ids: str) -> str:
-        """SQL for the names, perhaps empty, of this side's parties that are matched to a body in that SQL list."""
-        return f"SELECT DISTINCT coalesce(name, '') {self._matches(ids)}"
+    @property
+    def condition(self) -> str:
+        """SQL for the lines of some `$parties`. Their `$names` let the others be passed over as they are read."""
+        name = self.role.name_column
+        return f"(({name} IN $names OR ({name} IS NULL AND '' IN $names)) AND {self.role.party} IN $parties)"
 
-    def matched_to(self, ids: str, names: str) -> str:
-        """A condition on the lines: their party on this side is matched to one of those bodies.
-
-        It needs their `names` spelt out in another list, as that passes over the other lines while they are read.
-        """
-        role = self.role
-        return f"(coalesce({role.name_column}, '') IN {names} AND {role.party} IN (SELECT party {self._matches(ids)}))"
-
-    def _matches(self, ids: str) -> str:
-        return f"FROM party_match WHERE role = '{self.role.name}' AND match_status = 'matched' AND match_id IN {ids}"
+    def lists(self, ask: Ask) -> dict[str, tuple[str, ...]]:
+        """Those that `condition` needs for a body; none if no party on this side is matched to it."""
+        found = _matched(ask, self.role)
+        return {"parties": tuple(found), "names": tuple(set(found.values()))} if found else {}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -80,29 +84,14 @@ class AwardKind:
 
     def sections(self, received: str, made: str) -> tuple[PageSection, PageSection]:
         """A body's awards by whom they are from, beside what each has paid it; and those that it made. Give titles."""
-        payments = (SUPPLIER_TOTAL, SUPPLIER_MATCH, SPENDING_PUBLISHER, LINKED_ORGANISATION)
+        reads = (self.lines, PARTY_MATCH, SUPPLIER_TOTAL, SPENDING_PUBLISHER, LINKED_ORGANISATION)
+        section = partial(AwardSection, reads=reads, kind=self)
         beside = f"Paid is all that the same {self.giver.word} has published paying it, for anything and at any time."
+        note = f"{beside} The two must not be added together. {self.caveat}"
+        to, by = self._by_party(self.receiver, self.giver), self._by_party(self.giver, self.receiver)
         return (
-            AwardSection(
-                name=self.name,
-                title=received,
-                reads=(self.lines, PARTY_MATCH, *payments),
-                query=_BESIDE_PAYMENTS.format(awards=self._by_party(self.receiver, self.giver), word=self.giver.word),
-                note=f"{beside} The two must not be added together. {self.caveat}",
-                only_if=self.receiver.names("$ids"),
-                kind=self,
-                side=self.receiver,
-            ),
-            AwardSection(
-                name=f"{self.name}_made",
-                title=made,
-                reads=(self.lines, PARTY_MATCH),
-                query=self._by_party(self.giver, self.receiver),
-                note=self.caveat,
-                only_if=self.giver.names("$ids"),
-                kind=self,
-                side=self.giver,
-            ),
+            section(name=self.name, title=received, query=to, note=note, side=self.receiver),
+            section(name=f"{self.name}_made", title=made, query=by, note=self.caveat, side=self.giver),
         )
 
     def _by_party(self, own: AwardSide, other: AwardSide) -> str:
@@ -112,9 +101,9 @@ class AwardKind:
                 SELECT
                     coalesce({role.name}_match_name, {role.name_column}) AS {other.word}, {role.name}_match_id AS id,
                     {self.sums}, min({self.date}) AS first, max({self.date}) AS last
-                FROM (FROM {self.lines.name} WHERE {own.matched_to("$ids", "$found")}) {role.join} GROUP BY ALL
+                FROM (FROM {self.lines.name} WHERE {own.condition}) {role.join} GROUP BY ALL
             )
-            ORDER BY {_LARGEST_FIRST}, 1, id LIMIT {_MOST_PARTIES_ON_A_PAGE}
+            ORDER BY currency <> 'GBP', currency, amount DESC NULLS LAST, 1, id LIMIT {_MOST_PARTIES_ON_A_PAGE}
         """
 
 
@@ -126,22 +115,37 @@ class AwardSection(PageSection):
     """The body's."""
     template: str = "award_section.html"
 
+    def rows(self, ask: Ask) -> list[dict[str, Any]]:
+        lists = self.side.lists(ask)
+        awards = ask(self.query, **lists) if lists else []
+        if self.side is self.kind.giver or not awards:
+            return awards
+        payers = _payers(ask)
+        return [award | {"paid": self._paid_beside(award, payers)} for award in awards]
 
-_LARGEST_FIRST = "currency <> 'GBP', currency, amount DESC NULLS LAST"
-_BESIDE_PAYMENTS = f"""
-    WITH payer AS (
-        SELECT publisher, coalesce(preferred_id, org_id) AS id, spending_publisher.name
-        FROM spending_publisher LEFT JOIN linked_organisation USING (org_id)
-    ),
-    paid AS (
-        SELECT publisher, currency, sum(amount) AS amount FROM {SUPPLIER_TOTAL.name}
-        WHERE supplier IN (SELECT supplier FROM supplier_match WHERE match_status = 'matched' AND match_id IN $ids)
-        GROUP BY ALL
-    )
-    SELECT *, (
-        SELECT sum(paid.amount) FROM paid JOIN payer USING (publisher)
-        WHERE paid.currency = award.currency
-            AND coalesce(payer.id = award.id, lower(payer.name) = lower(award.{{word}}))
-    ) AS paid
-    FROM ({{awards}}) AS award ORDER BY {_LARGEST_FIRST}, {{word}}, id
-"""
+    def _paid_beside(self, award: dict[str, Any], payers: list[dict[str, Any]]) -> Decimal | None:
+        def is_giver(payer: dict[str, Any]) -> bool:
+            if payer["id"] and award["id"]:
+                return bool(payer["id"] == award["id"])
+            return bool(payer["name"].lower() == (award[self.kind.giver.word] or "").lower())
+
+        amounts = [payer["amount"] for payer in payers if payer["currency"] == award["currency"] and is_giver(payer)]
+        return sum(amounts, Decimal(0)) if amounts else None
+
+
+def _payers(ask: Ask) -> list[dict[str, Any]]:
+    """What each publisher has paid the body, with its preferred `id`. A join would read every linked id."""
+    if not (suppliers := tuple(_matched(ask, SUPPLIER_ROLE))):
+        return []
+    payers = ask(_PAID, suppliers=suppliers)
+    linked = ask(_PREFERRED, payers=tuple(payer["org_id"] for payer in payers if payer["org_id"]))
+    preferred = {row["org_id"]: row["preferred_id"] for row in linked}
+    return [payer | {"id": preferred.get(payer["org_id"], payer["org_id"])} for payer in payers]
+
+
+def _matched(ask: Ask, role: Role) -> dict[str, str]:
+    """The body's parties in a role, each with its name. A further condition would keep DuckDB from using an index."""
+    rows = ask("SELECT role, party, name, match_status FROM party_match WHERE match_id IN $ids")
+    return {
+        one["party"]: one["name"] or "" for one in rows if (one["role"], one["match_status"]) == (role.name, "matched")
+    }

@@ -2,12 +2,18 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, Protocol
 
 from ftc_assets.schema.table import Table
 
 Topic = Literal["warnings", "finances", "money", "group", "other"]
 """The parts of a body's page, in their order."""
+
+
+class Ask(Protocol):
+    """Gives the rows of SQL in which `$ids` stands for the body's ids, and any other `$name` for the texts given."""
+
+    def __call__(self, query: str, **lists: tuple[str, ...]) -> list[dict[str, Any]]: ...
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,3 +41,9 @@ class PageSection:
     """Draws `section` and `rows` on the page. A subject's own is in its `templates` folder."""
     as_text: Callable[[Sequence[Mapping[str, Any]]], Iterable[str]] | None = None
     """Gives the lines that `ftc show` prints for the rows, in place of a table."""
+
+    def rows(self, ask: Ask) -> list[dict[str, Any]]:
+        if not self.only_if:
+            return ask(self.query)
+        found = tuple(str(next(iter(row.values()))) for row in ask(self.only_if))
+        return ask(self.query, found=found) if found else []

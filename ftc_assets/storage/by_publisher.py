@@ -19,7 +19,7 @@ def offer_by_publisher(
     """For each large table of many publishers: a list of its files, and a macro that shows any as its view would."""
     database.execute("CREATE TABLE IF NOT EXISTS _publisher_file (stored VARCHAR, publisher VARCHAR, path VARCHAR)")
     for table in tables:
-        files = manifest.files_of(table) if (table.bulk or table.split_by) and not table.query else []
+        files = manifest.files_of(table) if table.split_by == "publisher" and not table.query else []
         if len(files) > MOST_FILES_OPENED and all(file.publisher for file in files):
             publishers = literal_list(file.publisher or "" for file in files)
             paths = literal_list(unglobbed(store.local(file.key)) for file in files)

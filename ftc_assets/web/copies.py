@@ -12,15 +12,14 @@ from typing import NamedTuple
 import duckdb
 from duckdb import ConnectionException, DuckDBPyConnection
 
+from ftc_assets.catalogue import SECTIONS
 from ftc_assets.queries.ledger import SUPERSEDED_TOTAL
 from ftc_assets.schema import funding, groups, linkage, matching, organisations, payment_totals, search, spending
+from ftc_assets.schema.bodies import RECORD_NAME
 from ftc_assets.schema.table import Table
 from ftc_assets.schema.withholding import naming_roles
-from ftc_assets.sources.classifications.tables import AREA_OF_OPERATION, CLASSIFICATION
-from ftc_assets.sources.contracts.tables import CONTRACT_AWARD, CONTRACT_SUPPLIER
-from ftc_assets.sources.finances.tables import CHARITY_EVENT, CHARITY_POLICY, FINANCE_RETURN
-from ftc_assets.sources.grants.tables import GRANT_LINE
-from ftc_assets.sources.warnings.tables import BODY_WARNING
+from ftc_assets.sources.contracts.tables import CONTRACT_LINE
+from ftc_assets.sources.grants.tables import GRANT_AWARD
 from ftc_assets.storage.database import GONE, column_list, connect, literal, parquet_rows, quoted
 from ftc_assets.storage.manifest import Manifest, fingerprint
 from ftc_assets.storage.patches import patch_rows
@@ -30,6 +29,8 @@ from ftc_assets.web.installed_code import installed_code
 
 _MEMORY_LIMIT = "1GB"
 _GROUP_ROWS = 32_768
+_FOR_LOOK_UPS = ", STORAGE_VERSION 'v1.0.0'"
+"""Later versions scan text faster, but decode a segment's whole dictionary to fetch one row."""
 _MOST_LINES = 10_000_000
 
 
@@ -41,14 +42,14 @@ class CopyPlan(NamedTuple):
     """A larger table is read from the store, as copying it after each change would cost more than that saves."""
 
 
-_OF_ONE_BODY = (BODY_WARNING, FINANCE_RETURN, CLASSIFICATION, AREA_OF_OPERATION, CHARITY_POLICY, CHARITY_EVENT)
+_IN_SECTIONS = [table for section in SECTIONS for table in section.reads if "org_id" in table.names and not table.query]
 COPY_PLANS: dict[Table, CopyPlan] = {
     linkage.LINKED_ORGANISATION: CopyPlan(("org_id",)),
     linkage.ORGANISATION_LINKS: CopyPlan(("organisation_id_a", "organisation_id_b")),
     search.BODY_ENTRY: CopyPlan(("entry",)),
     search.BODY_WORD: CopyPlan(),
     search.BODY_TYPE: CopyPlan(),
-    linkage.OTHER_NAME: CopyPlan(("org_id",)),
+    RECORD_NAME: CopyPlan(("org_id",)),
     organisations.SHIPPED_RECORD: CopyPlan(),
     search.COVERED_COMPANY: CopyPlan(),
     organisations.REGISTER_RECORD: CopyPlan(("id",)),
@@ -57,6 +58,7 @@ COPY_PLANS: dict[Table, CopyPlan] = {
     matching.SUPPLIER_MATCH: CopyPlan(("match_id",)),
     matching.PARTY_MATCH: CopyPlan(("match_id",)),
     spending.SPENDING_FILE: CopyPlan(),
+    spending.SPENDING_COVERAGE: CopyPlan(),
     spending.LEFT_OUT_ROW: CopyPlan(most_rows=_MOST_LINES),
     SUPERSEDED_TOTAL: CopyPlan(most_rows=_MOST_LINES),
     payment_totals.MONTH_TOTAL: CopyPlan(),
@@ -66,18 +68,19 @@ COPY_PLANS: dict[Table, CopyPlan] = {
     payment_totals.NAME_TOTAL: CopyPlan(),
     payment_totals.CLASS_TOTAL: CopyPlan(),
     payment_totals.CLASS_MONTH_TOTAL: CopyPlan(),
-    spending.PAYMENT: CopyPlan(order="publisher, supplier", most_rows=_MOST_LINES),
+    spending.PAYMENT: CopyPlan(most_rows=_MOST_LINES),
     spending.PAYMENT_BY_SUPPLIER: CopyPlan(order="supplier", most_rows=_MOST_LINES),
     funding.FUNDING_PROGRAMME: CopyPlan(),
     funding.FUNDING_PROGRAMME_HISTORY: CopyPlan(),
     funding.FUNDING_SEARCH: CopyPlan(),
-    **dict.fromkeys(_OF_ONE_BODY, CopyPlan(("org_id",))),
+    **dict.fromkeys(_IN_SECTIONS, CopyPlan(("org_id",))),
     search.COMPANY_WORD: CopyPlan(),
     search.COMPANY_ENTRY: CopyPlan(("entry",)),
     organisations.COMPANY: CopyPlan(("id",)),
-    groups.GROUP_MEMBER: CopyPlan(("org_id",)),
+    groups.GROUP_MEMBER: CopyPlan(("org_id", "top_id")),
     groups.OWNERSHIP: CopyPlan(("child_id", "owner_id")),
-    **dict.fromkeys((GRANT_LINE, CONTRACT_SUPPLIER, CONTRACT_AWARD), CopyPlan()),
+    GRANT_AWARD: CopyPlan(("recipient_name",)),
+    CONTRACT_LINE: CopyPlan(("supplier_name",)),
 }
 
 
@@ -91,6 +94,7 @@ class Copies:
         self._maker = (installed_code(), duckdb.__version__, include_personal)
         self._files: dict[Table, Path] = {}
         self._writer: DuckDBPyConnection | None = None
+        self._written_from: Manifest | None = None
 
     def has(self, table: Table, manifest: Manifest, withheld: object) -> bool:
         return table in self._files and self._files[table].name.startswith(self._name(table, manifest, withheld))
@@ -108,17 +112,37 @@ class Copies:
         clear_all_but(self._folder, {self._name(table, manifest, withheld) for table in COPY_PLANS})
 
     def _write(self, table: Table, manifest: Manifest, file: Path) -> None:
-        plan = COPY_PLANS[table]
-        with connect(
-            self._store, [table], manifest, _MEMORY_LIMIT, stale_indexes=True, include_personal=self._include_personal
-        ) as self._writer:
-            # One thread, so that pages are served meanwhile.
-            self._writer.execute(f"SET threads = 1; ATTACH {literal(str(file))} AS copy (ROW_GROUP_SIZE {_GROUP_ROWS})")
-            order = plan.order and f"ORDER BY {plan.order}"
-            rows = self._unpatched(table, manifest) if _takes_patches(table) else f"FROM {table.name}"
-            self._writer.execute(f"CREATE TABLE copy.content AS FROM ({rows}) {order}")
+        plan, writer = COPY_PLANS[table], self._writer_for(manifest)
+        order = plan.order and f"ORDER BY {plan.order}"
+        rows = self._unpatched(table, manifest) if _takes_patches(table) else f"FROM {table.name}"
+        try:
+            layout = f"ROW_GROUP_SIZE {_GROUP_ROWS}{_FOR_LOOK_UPS * bool(plan.indexed)}"
+            writer.execute(f"ATTACH {literal(str(file))} AS copy ({layout})")
+            writer.execute(f"CREATE TABLE copy.content AS FROM ({rows}) {order}")
             for column in plan.indexed:
-                self._writer.execute(f"CREATE INDEX by_{column} ON copy.content ({column})")
+                writer.execute(f"CREATE INDEX by_{column} ON copy.content ({column})")
+            writer.execute("CHECKPOINT copy; DETACH copy")
+        except BaseException:
+            self.rest()
+            raise
+
+    def _writer_for(self, manifest: Manifest) -> DuckDBPyConnection:
+        """One serves all the manifest's tables, as each connection must work out who is withheld."""
+        if self._writer is None or manifest is not self._written_from:
+            self.rest()
+            self._written_from, personal = manifest, self._include_personal
+            self._writer = connect(
+                self._store, COPY_PLANS, manifest, _MEMORY_LIMIT, stale_indexes=True, include_personal=personal
+            )
+            # Any further cores are left to the pages, which are slow until this is done.
+            self._writer.execute("SET threads = 2; SET disabled_compression_methods = 'fsst'")
+        return self._writer
+
+    def rest(self) -> None:
+        """Frees the memory that copying took."""
+        if self._writer:
+            self._writer.close()
+        self._writer = None
 
     def _unpatched(self, table: Table, manifest: Manifest) -> str:
         """A patch speaks only for its own file, so each row has its file's number."""

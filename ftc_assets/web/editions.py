@@ -101,6 +101,7 @@ class Edition:
             copies.clear_outdated(self.manifest, self._withheld)
             self._has_cleared = True
         if not self._uncopied:
+            copies.rest()
             return False
         table = self._uncopied.pop(0)
         copies.make(table, self.manifest, self._withheld)

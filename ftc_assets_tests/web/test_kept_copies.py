@@ -49,7 +49,7 @@ def test_a_restart_renews_only_the_copies_that_are_out_of_date_or_damaged(ftc):
         assert "Harbour Lifeboat" in site.text("/orgid/GB-CHC-900001")
         with site.app.state.editions.current.cursor() as database:
             assert database.sql("SELECT name FROM linked_organisation").fetchall() == [("Harbour Lifeboat",)]
-    assert {table for table, file in copies(ftc).items() if file != first[table]} == {"register_record"}
+    assert {table for table, file in copies(ftc).items() if file != first[table]} == {"register_record", "record_name"}
 
     damaged, _ = first["company"]
     damaged.write_bytes(damaged.read_bytes()[:20_000].ljust(damaged.stat().st_size, b"x"))

@@ -148,6 +148,7 @@ SECTIONS = (
                 ), '') AS remark
             FROM period WINDOW time AS (ORDER BY year_end) ORDER BY year_end
         """,
+        only_if="SELECT org_id FROM finance_return WHERE org_id IN $ids",
         note="As the charity reported to its regulator. Government's share is of income, in grants and contracts.",
         topic="finances",
         template="finances.html",

@@ -70,6 +70,7 @@ GRANT_LINE = Table(
     ),
     internal=True,
     withholds=(RECIPIENT, FUNDER),
+    split_by="file_id",
 )
 GRANT_REPEAT = Table(
     "grant_repeat",

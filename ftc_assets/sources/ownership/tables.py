@@ -43,14 +43,15 @@ _MOST_IN_A_TREE = 60
 # A small group is shown whole. Of a large one: the line down to the body, and then what is below it.
 _TREE = f"""
     WITH
-    own AS MATERIALIZED (FROM group_member WHERE org_id IN $ids ORDER BY below DESC, org_id LIMIT 1),
+    member AS MATERIALIZED (FROM group_member WHERE top_id IN $found),
+    own AS (FROM member WHERE org_id IN $ids ORDER BY below DESC, org_id LIMIT 1),
     ranked AS (
         SELECT member.*, member.org_id = own.org_id AS is_this, CASE
             WHEN own.position BETWEEN member.position AND member.position + member.below THEN 0
             WHEN member.position BETWEEN own.position AND own.position + own.below THEN 1
             ELSE 2
         END AS distance
-        FROM group_member AS member JOIN own USING (top_id)
+        FROM member JOIN own USING (top_id)
     )
     SELECT body_id AS id, name, depth, below, is_this, basis
     FROM (FROM ranked ORDER BY distance, depth, below DESC, position LIMIT {_MOST_IN_A_TREE}) ORDER BY position
@@ -74,6 +75,7 @@ SECTIONS = (
         title="Group",
         reads=(GROUP_MEMBER,),
         query=_TREE,
+        only_if="SELECT top_id FROM group_member WHERE org_id IN $ids",
         note="By today's owners, as companies filed them at Companies House.",
         topic="group",
         template="group.html",
