@@ -20,7 +20,7 @@ def has_cause(database: DuckDBPyConnection, causes: Sequence[str]) -> str:
         slug = slug_of(cause)
         fitting = {slug} if slug in known else {one for one in known if slug and f"-{slug}-" in f"-{one}-"}
         if not fitting:
-            _require_known([cause], known, "is classed under the cause")
+            require_known([cause], known, "is classed under the cause")
         wanted |= fitting
     chosen = {row["code"] for row in codes if wanted & {slug_of(row["code"]), slug_of(row["label"] or row["code"])}}
     while narrower := {row["code"] for row in codes if row["parent_code"] in chosen} - chosen:
@@ -35,7 +35,7 @@ def operates_in(database: DuckDBPyConnection, areas: Sequence[str]) -> str:
         area: {_plain(name) for name in (area, parent, *(codes or ())) if name}
         for area, parent, codes in database.execute(query).fetchall()
     }
-    _require_known(list(map(_plain, areas)), set().union(*names.values()), "says that it works in")
+    require_known(list(map(_plain, areas)), set().union(*names.values()), "says that it works in")
     chosen = [area for area, known in names.items() if known.intersection(map(_plain, areas))]
     return _of_any_record("area_of_operation", f"area IN ({literal_list(chosen)})")
 
@@ -46,11 +46,14 @@ def _plain(area: str) -> str:
     return re.sub(r"^(throughout|greater(?=-london)|city-of(?!-london))-|-city$", "", slug)
 
 
-def _require_known(typed: Sequence[str], known: Collection[str], relation: str) -> None:
+def require_known(
+    typed: Sequence[str], known: Collection[str], relation: str, otherwise: str = "needs `ftc run finances`"
+) -> None:
+    """Refuses a filter's value whose slug is not known, with what may have been meant."""
     for text in typed:
         if (slug := slug_of(text)) not in known:
             close = get_close_matches(slug[:100], known, n=1) or sorted(one for one in known if slug in one)[:3]
-            hint = f"Did you mean {' or '.join(close)}?" if close else "It is misspelt, or needs `ftc run finances`."
+            hint = f"Did you mean {' or '.join(close)}?" if close else f"It is misspelt, or {otherwise}."
             raise FtcError(f"No body here {relation} '{text[:100]}'. {hint}")
 
 

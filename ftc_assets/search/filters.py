@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from difflib import get_close_matches
 from typing import NamedTuple
 
 from duckdb import DuckDBPyConnection
@@ -101,11 +100,7 @@ def _type_numbers(database: DuckDBPyConnection, types: Sequence[str]) -> list[in
     """Of those of the types that are companies'."""
     rows = database.execute("FROM company_type UNION ALL BY NAME FROM body_type").fetchall()
     known = {_ANY_COMPANY, *(slug_of(kind) for kind, _ in rows)}
-    for typed in types:
-        if slug_of(typed) not in known:
-            close = get_close_matches(slug_of(typed)[:100], known, n=1)
-            hint = f"Did you mean {close[0]}?" if close else "It is misspelt, or its register is not loaded."
-            raise FtcError(f"No body here has the type '{typed[:100]}'. {hint}")
+    causes.require_known(types, known, "has the type", "its register is not loaded")
     return [number for kind, number in rows if number and slug_of(kind) in map(slug_of, types)]
 
 

@@ -2,6 +2,7 @@
 
 from ftc_assets.pipeline.revision import Revision
 from ftc_assets.pipeline.step import Run
+from ftc_assets.pipeline.touched import Traces
 from ftc_assets.schema.linkage import COMPANY_STANDING, LINKED_ORGANISATION
 from ftc_assets.schema.matching import (
     COMPANY_CONTROLLER,
@@ -11,12 +12,11 @@ from ftc_assets.schema.matching import (
     SUPPLIER_COMPANY,
     SUPPLIER_MATCH,
 )
-from ftc_assets.schema.table import Excerpt, Table
 from ftc_assets.storage.draft import Draft
 
 MATCHED_COMPANIES_READS = (SUPPLIER_MATCH, LINKED_ORGANISATION, COMPANY_STANDING)
 READS = (*MATCHED_COMPANIES_READS, PEOPLE_LOOKUP, REGISTER_CONTROLLER)
-TRACES: dict[Table | Excerpt, tuple[str, ...]] = {
+TRACES: Traces = {
     SUPPLIER_MATCH.only("match_id", "match_status"): ("match_id",),
     LINKED_ORGANISATION.only("org_id", "preferred_id"): ("preferred_id",),
 }

@@ -4,10 +4,10 @@ from duckdb import DuckDBPyConnection
 
 from ftc_assets.pipeline.revision import Revision
 from ftc_assets.pipeline.step import Run
+from ftc_assets.pipeline.touched import Traces
 from ftc_assets.schema.matching import MATCH_EVALUATION, SUPPLIER_MATCH
 from ftc_assets.schema.payees import CLASS_OF_A_LINE, flow_of
 from ftc_assets.schema.payment_totals import SUPPLIER_TOTAL
-from ftc_assets.schema.table import Excerpt, Table
 from ftc_assets.storage.database import column_list
 from ftc_assets.storage.draft import Draft
 from ftc_assets.storage.patches import NET
@@ -15,7 +15,7 @@ from ftc_assets.storage.patches import NET
 _PAID = SUPPLIER_TOTAL.only("supplier", "publisher", "redacted", "currency", "payments", "amount")
 _VERDICTS = SUPPLIER_MATCH.only("supplier", "match_status", "match_type", "payee_class")
 READS = (SUPPLIER_TOTAL, SUPPLIER_MATCH)
-TRACES: dict[Table | Excerpt, tuple[str, ...]] = {read: (*read.columns, NET) for read in (_PAID, _VERDICTS)}
+TRACES: Traces = {read: (*read.columns, NET) for read in (_PAID, _VERDICTS)}
 
 _WHOLE = [f"FROM {table.name}" for table in READS]
 _MEASURES = ("payments", "value", "suppliers")

@@ -20,21 +20,14 @@ _SUPPLIERS = """
 def list_parties(table: Table, role: Role, run: Run) -> Draft | None:
     if not run.manifest.files_of(table) and not run.previous.version:
         return None
-    parties = PARTY.conform(run.connect().sql(_parties(table, role)).to_arrow_table())
-    return Draft(counted(len(parties), role.name), tables={PARTY: [parties]})
-
-
-def list_suppliers(run: Run) -> Draft | None:
-    if not run.manifest.files_of(SUPPLIER_TOTAL) and not run.previous.version:
-        return None
     database = run.connect()
     if (revision := Revision(run, database)).is_partial:
-        revision.touch(f"FROM changed_{SUPPLIER_TOTAL.name}")
-    parties = _parties(SUPPLIER_TOTAL, SUPPLIER_ROLE, revision.among("supplier"))
-    database.execute(f"CREATE TEMP TABLE listed AS {parties}")
+        revision.touch(f"FROM changed_{table.name}")
+    database.execute(f"CREATE TEMP TABLE listed AS {_parties(table, role, revision.among(role.party))}")
     revision.save(PARTY, "FROM listed")
-    revision.save(SUPPLIER, _SUPPLIERS)
-    return revision.draft(counted(revision.count(SUPPLIER), SUPPLIER_ROLE.name))
+    if role is SUPPLIER_ROLE:
+        revision.save(SUPPLIER, _SUPPLIERS)
+    return revision.draft(counted(revision.count(PARTY), role.name))
 
 
 def _mentions(table: Table, role: Role, wanted: str) -> str:
@@ -63,7 +56,7 @@ def _mentions(table: Table, role: Role, wanted: str) -> str:
     """
 
 
-def _parties(table: Table, role: Role, wanted: str = "true") -> str:
+def _parties(table: Table, role: Role, wanted: str) -> str:
     return f"""
         WITH mention AS ({_mentions(table, role, wanted)})
         SELECT

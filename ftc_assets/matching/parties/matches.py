@@ -17,15 +17,15 @@ from ftc_assets.matching.parties.classes import with_classes
 from ftc_assets.matching.stored import INDEX_STEP, open_matcher
 from ftc_assets.pipeline.revision import Revision
 from ftc_assets.pipeline.step import Run
+from ftc_assets.pipeline.touched import Traces, changed_ids
 from ftc_assets.schema import matching as tables
-from ftc_assets.schema.table import Excerpt, Table
 from ftc_assets.storage.database import column_list, records
 from ftc_assets.storage.decisions import decision_keys
 from ftc_assets.storage.draft import Draft
 from ftc_assets.storage.screening import Screen
 
 READS = (tables.PARTY, tables.PARTY_CANDIDATE, tables.PARTY_CLUSTER, tables.SECOND_OPINION, INDEX_STEP)
-TRACES: dict[Table | Excerpt, tuple[str, ...]] = {
+TRACES: Traces = {
     tables.PARTY: ("party",),
     tables.PARTY_CANDIDATE: ("party",),
     tables.PARTY_CLUSTER: ("party",),
@@ -120,7 +120,7 @@ def build_matches(run: Run) -> Draft | None:
 def _touch(revision: Revision) -> None:
     """Finds the parties whose verdict may have changed."""
     before = f"SELECT * FROM ({revision.last(tables.MATCH_DECISION)})"
-    changes = [f"FROM changed_{Excerpt.of(read).table.name}" for read in TRACES]
+    changes = [changed_ids(TRACES)]
     changes += [f"SELECT supplier FROM ({a} EXCEPT {b})" for a, b in permutations([before, "FROM history"])]
     if revision.has_changed(INDEX_STEP):
         # The body that a person or OpenCorporates named may have a new name or preferred id.

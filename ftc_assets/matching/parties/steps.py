@@ -3,15 +3,7 @@
 from collections.abc import Iterable, Sequence
 from functools import partial
 
-from ftc_assets.matching.parties import (
-    candidates,
-    companies,
-    dissolved,
-    evaluation,
-    listing,
-    matches,
-    psc_snapshot,
-)
+from ftc_assets.matching.parties import candidates, companies, dissolved, evaluation, listing, matches, psc_snapshot
 from ftc_assets.matching.parties.companies_house import ask_for_people
 from ftc_assets.matching.parties.name_index import NAME_INDEX
 from ftc_assets.matching.parties.opencorporates import ask_for_opinions
@@ -59,7 +51,7 @@ DISSOLVED = Step(
 SUPPLIERS = Step(
     "matching/suppliers",
     "Each distinct supplier in the payments, with its postcode, dates and total.",
-    listing.list_suppliers,
+    partial(listing.list_parties, SUPPLIER_TOTAL, tables.SUPPLIER_ROLE),
     _GROUP,
     reads=(SUPPLIER_TOTAL,),
     traces={SUPPLIER_TOTAL: ("supplier",)},

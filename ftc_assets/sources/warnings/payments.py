@@ -5,12 +5,13 @@ from duckdb import DuckDBPyConnection
 from ftc_assets import sdk
 from ftc_assets.ids import STUB_PREFIXES
 from ftc_assets.pipeline.revision import Revision
+from ftc_assets.pipeline.touched import Traces
 from ftc_assets.schema.bodies import LINKED_BODY
 from ftc_assets.schema.linkage import LINKED_ORGANISATION
 from ftc_assets.schema.matching import SUPPLIER_MATCH
 from ftc_assets.schema.payment_totals import SUPPLIER_TOTAL
 from ftc_assets.schema.spending import MONEY, PAYMENT, PAYMENT_LINE
-from ftc_assets.schema.table import BOOLEAN, DATE, INTEGER, TEXT, Column, Excerpt, Table
+from ftc_assets.schema.table import BOOLEAN, DATE, INTEGER, TEXT, Column, Table
 from ftc_assets.sources.warnings.tables import BODY_WARNING
 from ftc_assets.storage.by_publisher import rows_within
 from ftc_assets.storage.database import stored_rows
@@ -35,7 +36,7 @@ DOUBTFUL_TOTAL = Table(
 
 _PAIR = ("supplier", "publisher")
 READS = (PAYMENT, SUPPLIER_MATCH, sdk.COMPANY, LINKED_ORGANISATION, LINKED_BODY)
-TRACES: dict[Table | Excerpt, tuple[str, ...]] = {
+TRACES: Traces = {
     PAYMENT_LINE.only(*_PAIR, "date", "month", "stray_date", "amount", "currency", "superseded_by"): _PAIR,
     SUPPLIER_MATCH.only("supplier", "match_id", "match_status"): ("supplier",),
     LINKED_ORGANISATION.only("org_id", "preferred_id"): ("preferred_id",),
@@ -121,23 +122,19 @@ def build_warnings(run: sdk.Run) -> sdk.Draft | None:
         return sdk.Draft("no warnings") if run.previous.tables else None
     database = run.connect()
     revision = Revision(run, database, whole=not run.manifest.files_of(SUPPLIER_TOTAL))
-    totals = _revised(revision, database, run) if revision.is_partial else _whole(database)
+    if revision.is_partial:
+        database.execute(_CHANGES)
+        revision.touch("FROM changed_name UNION ALL SELECT supplier FROM changed_payment_line")
+    database.execute(_SPANS.format(revision.among("supplier")))
+    totals = _revised(revision, database, run) if revision.is_partial else _TOTALS.format(PAYMENT.name)
     revision.save(DOUBTFUL_TOTAL, f"FROM ({totals}) ORDER BY supplier, publisher, kind")
     database.execute(f"CREATE TEMP VIEW doubtful_total AS {revision.saved(DOUBTFUL_TOTAL)}")
     revision.save(BODY_WARNING, _WARNINGS)
     return revision.draft("warnings worked out")
 
 
-def _whole(database: DuckDBPyConnection) -> str:
-    database.execute(_SPANS.format("true"))
-    return _TOTALS.format(PAYMENT.name)
-
-
 def _revised(revision: Revision, database: DuckDBPyConnection, run: sdk.Run) -> str:
     """The totals of the touched names: anew where their lines or their company have changed, or else as they were."""
-    database.execute(_CHANGES)
-    revision.touch("FROM changed_name UNION ALL SELECT supplier FROM changed_payment_line")
-    database.execute(_SPANS.format(revision.among("supplier")))
     # The roll-up is published with the lines, so it needs no trace of its own.
     payers = _PAYERS.format(stored_rows(run.store, SUPPLIER_TOTAL, run.manifest.files_of(SUPPLIER_TOTAL)))
     return f"""

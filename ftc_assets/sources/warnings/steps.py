@@ -15,9 +15,9 @@ def _day_of_companies(run: sdk.Run) -> date | None:
     return loaded.data_date if loaded else None
 
 
-def _of_filings(run: sdk.Run) -> str | None:
+def _build_filings(run: sdk.Run) -> sdk.Draft | None:
     if not (day := _day_of_companies(run)):
-        return None
+        return sdk.Draft("no warnings") if run.previous.tables else None
 
     def overdue(due: str, filing: str) -> str:
         detail = f"'Companies House had not received the {filing} due then, as of {day}.'"
@@ -34,7 +34,9 @@ def _of_filings(run: sdk.Run) -> str | None:
         with_status("strike_off", "strike off"),
         with_status("insolvent", "liquidation|administrat|receiver|arrangement|insolven"),
     )
-    return f"FROM ({' UNION ALL '.join(queries)}) ORDER BY org_id, kind, detail"
+    query = f"FROM ({' UNION ALL '.join(queries)}) ORDER BY org_id, kind, detail"
+    file = save_for_look_ups(run.connect(), BODY_WARNING, query, run.scratch)
+    return sdk.Draft("warnings worked out", tables={BODY_WARNING: [file]})
 
 
 def _companies(kind: str, condition: str, day: str, detail: str) -> str:
@@ -42,13 +44,6 @@ def _companies(kind: str, condition: str, day: str, detail: str) -> str:
         SELECT id AS org_id, '{kind}' AS kind, {detail} AS detail, {day} AS date, NULL AS url, 'companies' AS source
         FROM company_standing WHERE active AND {condition}
     """
-
-
-def _build_filings(run: sdk.Run) -> sdk.Draft | None:
-    if not (query := _of_filings(run)):
-        return sdk.Draft("no warnings") if run.previous.tables else None
-    file = save_for_look_ups(run.connect(), BODY_WARNING, query, run.scratch)
-    return sdk.Draft("warnings worked out", tables={BODY_WARNING: [file]})
 
 
 STEPS = (
