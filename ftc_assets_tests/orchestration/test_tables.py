@@ -60,3 +60,12 @@ def test_payments_are_handed_on_and_counted_without_their_superseded_lines(ui, f
     assert run.rows("spending/payments") == run.rows("payment") == status["spending"] == 3
     for key in (["spending", "payments"], ["payment"]):
         assert defs.load_asset_value(key)["amount"].sum() == Decimal(120_000)
+
+
+def test_a_preview_withholds_private_persons(ui, ftc, tmp_path):
+    (file := tmp_path / "april-2026.csv").write_text(f"{SPENDING}05/04/2026,Mrs Jane Smith,50000,3\n")
+    assert ftc("add", "spending", file, "--publisher", "HM Treasury").exit_code == 0
+    run = ui.launch("spending/payments", "matching/suppliers", "supplier", offline=True)
+    preview = run.built["supplier"].metadata["preview"].value
+    assert "Oak Ltd" in preview
+    assert "Smith" not in preview
