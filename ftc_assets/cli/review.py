@@ -30,7 +30,7 @@ def review(
     sample: Sample = False,
 ) -> None:
     """Decide doubtful matches, those with most money at stake first. Stop and resume at any time."""
-    from ftc_assets.cli.output import print_records
+    from ftc_assets.cli.output import MOST_TABLE_ROWS, print_records
     from ftc_assets.matching.parties.review import PartyReview, as_case
     from ftc_assets.settings import Settings
 
@@ -47,7 +47,8 @@ def review(
             _decide(session, name, name, accept)
     session.publish()
     if show:
-        print_records(list(map(_listed, session.queue(unmatched, role))), form)
+        most = MOST_TABLE_ROWS + 1 if form is Format.TABLE else None
+        print_records(list(map(_listed, session.queue(unmatched, role, most))), form)
     elif supplier is None:
         work_through(session, list(map(as_case, session.queue(unmatched, role))))
         session.publish()

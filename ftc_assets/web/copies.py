@@ -155,8 +155,8 @@ class Copies:
     def interrupt(self) -> None:
         """Give up the copy that is being made."""
         with suppress(ConnectionException):
-            if self._writer:
-                self._writer.interrupt()
+            if writer := self._writer:
+                writer.interrupt()
 
     def put_in_place(self, table: Table, manifest: Manifest, database: DuckDBPyConnection) -> None:
         name, rows = table.name, f"FROM {table.name}_copy.content"

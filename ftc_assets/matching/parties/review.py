@@ -31,6 +31,7 @@ _QUEUE = """
             min(first_date) AS first_date,
             max(last_date) AS last_date
         FROM open GROUP BY subject HAVING $unmatched OR bool_or(match_status = 'review')
+        ORDER BY abs(sum(value)) DESC, subject LIMIT $most
     ),
     own AS (
         SELECT
@@ -60,12 +61,14 @@ class PartyReview(Review):
         if error := rebuild(missing, settings):
             raise FtcError(error)
 
-    def queue(self, unmatched_too: bool = False, role: str | None = None) -> list[dict[str, Any]]:
+    def queue(
+        self, unmatched_too: bool = False, role: str | None = None, most: int | None = None
+    ) -> list[dict[str, Any]]:
         """The parties that nobody has decided, most money first. The spellings of one name are one question."""
         roles = [row["role"] for row in self._query("SELECT DISTINCT role FROM party_match ORDER BY role")]
         if role and role not in roles:
             raise FtcError(f"No party has the role '{role}'. The roles are: {', '.join(roles) or 'none yet'}.")
-        return self._query(_QUEUE, unmatched=unmatched_too, role=role)
+        return self._query(_QUEUE, unmatched=unmatched_too, role=role, most=most)
 
     def find_party(self, typed: str) -> str:
         if self._query("SELECT party FROM party_match WHERE party = $typed", typed=typed):
