@@ -49,10 +49,8 @@ def award_command(name: str, giver: str, receiver: str, description: str) -> Cal
         manifest = store.manifest()
         with connect(store, award_tables(kind), manifest, include_personal=include_personal) as database:
             criteria = Criteria.typed(text, first, last, least, financial_year)
-            awards = Awards.typed(database, kind, " ".join(org_id or ()), given_by, group, criteria, year)
-            by = awards.totalled_by(by or (), group)
-            listing = awards.totals(*by) if by else awards.lines(briefly=form is Format.TABLE)
-            print_list(listing, form)
+            awards = Awards.typed(database, kind, " ".join(org_id or ()), given_by, group, criteria, year, by or ())
+            print_list(awards.listing(briefly=form is Format.TABLE), form)
             tell(awards.summary(), *awards.notes(manifest))
 
     command.__name__, command.__doc__ = name, description

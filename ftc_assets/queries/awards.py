@@ -63,6 +63,8 @@ class Awards:
     giver: Sought | None = None
     criteria: Criteria = NO_CRITERIA
     year: int | None = None
+    by: Sequence[str] = ()
+    """What `listing` totals them by, if anything."""
 
     @classmethod
     def typed(
@@ -74,16 +76,16 @@ class Awards:
         group: bool,
         criteria: Criteria,
         year: int | None,
+        by: Sequence[str],
     ) -> "Awards":
-        """Each party is an id or words of a name. `group` widens the body or, with none, the giver."""
+        """Each party is an id or words of a name. `group` widens the body, or else the giver, or else ranks groups."""
         to = Sought.of(database, body, group) if body else None
-        by = Sought.of(database, giver, group and not body) if giver else None
-        return cls(database, kind, to, by, criteria, year)._of_either_side()
+        source = Sought.of(database, giver, group and not body) if giver else None
+        groupings = [*["group"] * (group and not (to or source)), *filter(None, by)]
+        return cls(database, kind, to, source, criteria, year, groupings)._of_either_side()
 
-    def totalled_by(self, by: Sequence[str], group: bool) -> list[str]:
-        """What to total by. `group` with no party ranks the groups."""
-        ranks_groups = group and not (self.receiver or self.giver)
-        return [*["group"] * ranks_groups, *filter(None, by)]
+    def listing(self, briefly: bool = False) -> RowList:
+        return self.totals(*self.by) if self.by else self.lines(briefly)
 
     def _of_either_side(self) -> "Awards":
         """Those that the receiver made, if it has made some and received none."""

@@ -19,13 +19,7 @@ from ftc_assets.queries.funding_changes import (
 )
 from ftc_assets.schema.funding import FUNDING_PROGRAMME
 from ftc_assets.web.downloads import download_records
-from ftc_assets.web.parameters import (
-    Database,
-    FundingFilters,
-    IncludeDeleted,
-    Since,
-    Text,
-)
+from ftc_assets.web.parameters import Database, FundingFilters, IncludeDeleted, Since, Text
 from ftc_assets.web.rich_text import rich_text
 from ftc_assets.web.visits import PageOfRows, Rows, ToAList, ToAPage
 

@@ -11,14 +11,7 @@ from ftc_assets.queries.payment_notes import PaymentSum
 from ftc_assets.queries.spending import Grouping, PaymentFilter
 from ftc_assets.web.downloads import FileType, download
 from ftc_assets.web.faults import keeps_its_form
-from ftc_assets.web.parameters import (
-    Against,
-    Blankable,
-    Database,
-    Groupings,
-    Selected,
-    Text,
-)
+from ftc_assets.web.parameters import Against, Blankable, Database, Groupings, Selected, Text
 from ftc_assets.web.summaries import PUBLISHERS
 from ftc_assets.web.visits import ToAList
 
