@@ -11,7 +11,7 @@ from ftc_assets.schema.groups import GROUP_MEMBER
 from ftc_assets.schema.matching import SUPPLIER_MATCH
 from ftc_assets.schema.spending import SPENDING_PUBLISHER
 from ftc_assets.storage.draft import Draft
-from ftc_assets_tests.support.identity import company, publish
+from ftc_assets_tests.support.identity import company, publish, record
 from ftc_assets_tests.support.website import Site
 
 
@@ -105,3 +105,12 @@ def test_a_download_is_named_for_its_question_and_has_columns_that_fit(site, url
     assert reply.headers["Content-Disposition"].endswith(f'{name}.xlsx"')
     widths = openpyxl.load_workbook(io.BytesIO(reply.content)).active.column_dimensions.values()
     assert len({column.width for column in widths}) > 1
+
+
+def test_a_number_that_fits_several_bodies_lists_each_with_its_standing(ftc):
+    charity = record("GB-CHC-900001", "Harbour Rescue", active=False)
+    publish(ftc, [charity], companies=[company("00900001", "KESTREL JOINERY LTD", status="Liquidation")])
+    listed = [
+        (one.a.text, one.select_one(".tag").text) for one in Site(ftc).page("/orgid/900001").select(".results li")
+    ]
+    assert listed == [("Harbour Rescue", "Closed"), ("KESTREL JOINERY LTD", "Liquidation")]
