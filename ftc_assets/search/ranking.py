@@ -26,7 +26,8 @@ def by_words(database: DuckDBPyConnection, words: list[str], filters: Filters, l
     rarest = _rarest(database, words)
     tiers = filters.conditions(database).items()
     names = " UNION ALL ".join(_uncovered(tier, _names(tier, words, rarest, conditions)) for tier, conditions in tiers)
-    ((companies,),) = database.execute("SELECT count(*) FROM company_entry").fetchall()
+    highest = f"SELECT coalesce(max(entry), 0) FROM company_word WHERE {_beginning_with(rarest[-1])}"
+    ((companies,),) = database.execute(highest).fetchall()
     for among in (f"ORDER BY {_BEST_FIRST} LIMIT {_NAMES_FOR_A_HIT * (offset + limit):d}", ""):
         # A bit for each company counts them several times faster than DISTINCT does.
         ((total, found),) = database.execute(f"""
