@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from operator import itemgetter
 from typing import Any
 
 from duckdb import DuckDBPyConnection
@@ -15,7 +14,7 @@ from ftc_assets.schema.linkage import COMPANY_STANDING, LINKED_ORGANISATION, ORG
 from ftc_assets.schema.organisations import ORGANISATION
 from ftc_assets.sources.finances.tables import FINANCE_RETURN
 from ftc_assets.sources.warnings.tables import BODY_WARNING
-from ftc_assets.storage.database import column_list, literal_list, records
+from ftc_assets.storage.database import column_list, literal_list, narrowed, records
 
 _MENTIONING = (BODY_WARNING, FINANCE_RETURN, GROUP_MEMBER)
 BODY_TABLES = (*_MENTIONING, ORGANISATION, COMPANY_STANDING, LINKED_ORGANISATION, ORGANISATION_LINKS, RECORD_NAME)
@@ -184,15 +183,9 @@ def _names(database: DuckDBPyConnection, ids: set[str]) -> dict[str, list[Record
 
 
 def _records(database: DuckDBPyConnection, ids: set[str]) -> dict[str, Record]:
-    """Rows of `organisation`. Choosing among stand-ins here, as `id_holder` does, halves the time taken to plan it."""
-    wanted = f"WHERE id IN ({literal_list(ids)})"
-    query = f"""
-        WITH id_holder AS (FROM register_record {wanted} UNION ALL FROM shipped_record {wanted}),
-        organisation_place AS (FROM main.organisation_place {wanted})
-        {ORGANISATION.query}
-    """
-    holder_last = sorted(records(database, query), key=itemgetter("stand_in", "spider"), reverse=True)
-    known = {record["id"]: {name: record[name] for name in _SERVED} for record in holder_last}
+    chosen = narrowed(ORGANISATION, f"id IN ({literal_list(ids)})")
+    found = records(database, f"SELECT {column_list(_SERVED)} FROM ({chosen})")
+    known = {record["id"]: record for record in found}
     if companies := [org_id for org_id in ids - known.keys() if org_id.startswith("GB-COH-")]:
         known |= {record["id"]: dict.fromkeys(_SERVED) | record for record in _company_records(database, companies)}
     return known

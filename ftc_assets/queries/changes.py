@@ -1,26 +1,28 @@
 """What a record said on a date, and what has changed since one."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date, datetime, time
-from operator import itemgetter
 from typing import Any
 
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from ftc_assets.errors import FtcError
-from ftc_assets.queries.bodies import Record
 from ftc_assets.queries.listing import RowList
-from ftc_assets.schema.organisations import ORGANISATION_HISTORY, REGISTER_RECORD, SHIPPED_RECORD
+from ftc_assets.schema.organisations import ORGANISATION_HISTORY, REGISTER_RECORD
 from ftc_assets.schema.table import Keeps, Table
-from ftc_assets.storage.database import column_list, literal, literal_list, quoted, records
+from ftc_assets.storage.database import column_list, literal, literal_list, narrowed, quoted, records
 
 
-def version_on(database: DuckDBPyConnection, record: Record, day: date) -> Record | None:
+def version_on(database: DuckDBPyConnection, org_id: str, day: date) -> dict[str, Any] | None:
     """The version that stood at the end of the day (UTC), or None if the record was not listed then."""
-    at, (versions,) = datetime.combine(day, time.max), _versions_of(database, [record])
-    return next((one for one in versions if one["valid_from"] <= at < (one["valid_to"] or datetime.max)), None)
+    found = records(
+        database,
+        f"FROM ({_versions_of(ORGANISATION_HISTORY, [org_id])}) "
+        "WHERE valid_from <= $at AND (valid_to IS NULL OR valid_to > $at)",
+        at=datetime.combine(day, time.max),
+    )
+    return found[0] if found else None
 
 
 def history_among(tables: Sequence[Table], source: str) -> Table:
@@ -35,29 +37,31 @@ def history_among(tables: Sequence[Table], source: str) -> Table:
 def changes(
     database: DuckDBPyConnection,
     since: date = date.min,
+    ids: list[str] | None = None,
     source: str | None = None,
     history: Table = ORGANISATION_HISTORY,
 ) -> RowList:
     """Each time since the start of the day that a record was `new`, `changed`, `gone` or `back`, oldest first.
 
-    `history` is any table of versions. `differences` has each of the `fields` with its value `before` and `after`, as
-    text. Both are null for contact details and areas.
+    `history` is any table of versions, and `ids` are values of the first column of its key. `differences` has each
+    of the `fields` with its value `before` and `after`, as text. Both are null for contact details and areas.
     """
     key_names = [name for name in history.key if name != "valid_from"]
     shown_names = dict.fromkeys([*key_names, *{"name"} & set(history.names)])
     key, shown = column_list(key_names), column_list(shown_names)
-    compared = _compared(history)
+    compared = [column.name for column in history.columns if column.compared]
     fields = ", ".join(
         f"if(this.{quoted(name)} IS DISTINCT FROM last.{quoted(name)}, {literal(name)}, NULL)" for name in compared
     )
     values = ", ".join(_difference(history, name) for name in compared)
+    versions = f"FROM {quoted(history.name)}" if ids is None else _versions_of(history, ids)
     of_source = f"spider = {literal(source)}" if source and "spider" in history.names else "true"
     # Most records have one version, so only the others are read in all their columns.
     return RowList(
         database,
         f"""
         WITH
-        version AS NOT MATERIALIZED (FROM {quoted(history.name)} WHERE {of_source}),
+        version AS {"NOT" * (ids is None)} MATERIALIZED (FROM ({versions}) WHERE {of_source}),
         span AS MATERIALIZED (
             SELECT
                 {shown}, valid_from, valid_to, last_seen,
@@ -84,24 +88,28 @@ def changes(
     )
 
 
-def record_changes(database: DuckDBPyConnection, records_now: Sequence[Record]) -> list[Record]:
-    """`changes` of some rows of `organisation`, with the values in `differences` as they are stored, and not as text.
-
-    Their few versions are compared here, as planning the query for all records takes ten times longer.
-    """
-    compared, shown = _compared(ORGANISATION_HISTORY), _shown(ORGANISATION_HISTORY)
-    events = []
-    for versions in _versions_of(database, records_now):
-        for old, new in zip([None, *versions], versions, strict=False):
-            change = "new" if old is None else "back" if old["valid_to"] < new["valid_from"] else "changed"
-            fields = [name for name in compared if old and old[name] != new[name]]
-            before, after = ({name: side[name] for name in shown} for side in (old or new, new))
-            differences = [{"field": name, "before": before.get(name), "after": after.get(name)} for name in fields]
-            event = {"at": new["valid_from"], "id": new["id"], "name": new["name"], "change": change}
-            events.append(event | {"fields": fields, "differences": differences})
-            if new["last_seen"]:
-                events.append(event | {"at": new["valid_to"], "change": "gone", "fields": [], "differences": []})
-    return sorted(events, key=itemgetter("at", "id", "change"))
+def record_changes(database: DuckDBPyConnection, ids: list[str]) -> list[dict[str, Any]]:
+    """`changes` of these register records, with the values in `differences` as they are stored, and not as text."""
+    versions = (
+        records(database, f"FROM ({_versions_of(ORGANISATION_HISTORY, ids)}) ORDER BY valid_from, id") if ids else []
+    )
+    # Most records are as they first came, and planning the comparison would take longer than the rest of their page.
+    if not any(version["valid_to"] for version in versions):
+        new: dict[str, Any] = {"change": "new", "fields": [], "differences": []}
+        return [{"at": one["valid_from"], "id": one["id"], "name": one["name"], **new} for one in versions]
+    events: list[dict[str, Any]] = changes(database, ids=ids).all()
+    shown = _shown(ORGANISATION_HISTORY)
+    for event in events:
+        if event["fields"]:
+            *_, before, after = (
+                {name: one[name] for name in shown}
+                for one in versions
+                if one["id"] == event["id"] and one["valid_from"] <= event["at"]
+            )
+            event["differences"] = [
+                {"field": name, "before": before.get(name), "after": after.get(name)} for name in event["fields"]
+            ]
+    return events
 
 
 def one_row_for_each_field(events: Iterable[Mapping[str, Any]]) -> list[dict[str, Any]]:
@@ -111,10 +119,6 @@ def one_row_for_each_field(events: Iterable[Mapping[str, Any]]) -> list[dict[str
         for event in events
         for difference in event["differences"] or [dict.fromkeys(("field", "before", "after"))]
     ]
-
-
-def _compared(history: Table) -> list[str]:
-    return [column.name for column in history.columns if column.compared]
 
 
 def _shown(history: Table) -> list[str]:
@@ -130,14 +134,5 @@ def _difference(history: Table, name: str) -> str:
     return f"{{'field': {literal(name)}, 'before': {before}, 'after': {after}}}"
 
 
-def _versions_of(database: DuckDBPyConnection, records_now: Sequence[Record]) -> list[list[Record]]:
-    """Each one's rows of `organisation_history`, oldest first. It names its register, so no stand-in need be sought."""
-    ids = [record["id"] for record in records_now if record["dateModified"]]
-    query = " UNION ALL ".join(
-        f"SELECT *, {table is SHIPPED_RECORD} AS is_shipped FROM {table.name} WHERE id IN ({literal_list(ids)})"
-        for table in ORGANISATION_HISTORY.stored_as
-    )
-    found = defaultdict(list)
-    for version in sorted(records(database, query), key=itemgetter("valid_from")) if ids else ():
-        found[version["id"], version["spider"], version["is_shipped"]].append(version)
-    return [found[one["id"], one["spider"], False] or found[one["id"], one["spider"], True] for one in records_now]
+def _versions_of(history: Table, ids: list[str]) -> str:
+    return narrowed(history, f"{quoted(history.key[0])} IN ({literal_list(ids)})")

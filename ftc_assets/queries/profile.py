@@ -31,7 +31,7 @@ def profile(
     A caller that already has the body's `payee` gives it, to spare the query.
     """
     ask, payee = asking_about(database, body.ids), payee or Payee.of(database, body)
-    history = record_changes(database, body.records)
+    history = record_changes(database, [record["id"] for record in body.records if record["dateModified"]])
     if on:
         versions = [old for record in body.records if (old := _as_it_was(database, record, on))]
         body = Body(body.ids, versions, [row for row in body.known_as if (row["first_seen"] or on) <= on])
@@ -54,7 +54,7 @@ def profile(
 
 
 def _as_it_was(database: DuckDBPyConnection, record: Record, day: date) -> Record | None:
-    version = version_on(database, record, day)
+    version = version_on(database, record["id"], day)
     if version is None:
         return None
     old = {name: version.get(name) for name in record} | {"dateModified": version["valid_from"]}

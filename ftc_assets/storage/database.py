@@ -90,6 +90,17 @@ def records(database: duckdb.DuckDBPyConnection, query: str, **parameters: objec
     return [dict(zip(names, row, strict=True)) for row in answer.fetchall()]
 
 
+def narrowed(table: Table, condition: str) -> str:
+    """SQL for a table's rows that meet a condition on a column that all the tables behind it share, such as `id`.
+
+    Given the view, DuckDB would read the whole of the far side of a join before it applied an IN list.
+    """
+    if table.query is None:
+        return f"FROM main.{quoted(table.name)} WHERE {condition}"
+    sources = ", ".join(f"{quoted(read.name)} AS MATERIALIZED ({narrowed(read, condition)})" for read in table.reads)
+    return f"WITH {sources} SELECT {column_list(table.names)} FROM ({table.query})"
+
+
 def save_for_look_ups(database: duckdb.DuckDBPyConnection, table: Table, query: str, folder: Path) -> Path:
     """Write the query's rows in small groups, so that a look-up by the column that they are sorted on reads few."""
     file = folder / f"{table.name}.parquet"
