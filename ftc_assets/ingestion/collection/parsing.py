@@ -19,6 +19,8 @@ from ftc_assets.schema.table import Table
 
 _BATCH_BYTES = 2 * 2**20
 _BYTES_WORTH_A_WORKER = 4 * 2**20
+_BYTES_WORTH_A_FILE = 2**15
+"""Finding a file's layout takes about as long as reading this much of it."""
 _LONGEST_BATCH_SECONDS = 1800
 
 Parser = Callable[[InputFile, HeldFile | None], ParsedFile]
@@ -55,7 +57,8 @@ def parse_alone(parse: Parser, file: InputFile, held: HeldFile | None = None) ->
 def parse_files(parse: Parser, tables: Sequence[Table], files: Sequence[FileToParse], scratch: Path) -> list[Batch]:
     parse_batch = partial(_parse_batch, parse, tables, scratch)
     tasks = [partial(_in_worker, parse=parse_batch, files=group) for group in _grouped(files)]
-    parsed = side_by_side(tasks, sum(file.held.size for file in files) // _BYTES_WORTH_A_WORKER, "parsing")
+    work = sum(file.held.size + _BYTES_WORTH_A_FILE for file in files)
+    parsed = side_by_side(tasks, work // _BYTES_WORTH_A_WORKER, "parsing")
     return [batch for batches in parsed for batch in batches]
 
 
@@ -71,7 +74,7 @@ def reduce_files(reduce: Reducer, files: Sequence[InputFile], scratch: Path) -> 
         return target
 
     tasks = [partial(reduced, file) for file in files]
-    return list(side_by_side(tasks, sum(file.size for file in files) // _BYTES_WORTH_A_WORKER, "parsing"))
+    return side_by_side(tasks, sum(file.size for file in files) // _BYTES_WORTH_A_WORKER, "parsing")
 
 
 def _in_worker(
