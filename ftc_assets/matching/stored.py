@@ -16,10 +16,10 @@ def open_matcher(store: Store, manifest: Manifest | None = None) -> Matcher:
     if not files:
         command = "ftc run --sample" if store.sample else "ftc run registers"
         raise StoreError(f"The store at {store.url} has no names to match against. Run `{command}` first.")
-    *beneath, top = (store.local(files[name]) for name in (COMPANIES_FILE, INDEX_FILE, CHANGES_FILE) if name in files)
+    segments = (store.local(files[name]) for name in (COMPANIES_FILE, INDEX_FILE, CHANGES_FILE) if name in files)
     failed = ", ".join(failed_registers(manifest))
     caveat = failed and f"It may be in a register that failed to load: {failed}."
-    return Matcher(top, base=beneath, caveat=caveat)
+    return Matcher(*segments, caveat=caveat)
 
 
 def failed_registers(manifest: Manifest) -> list[str]:

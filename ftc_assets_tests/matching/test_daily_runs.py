@@ -123,7 +123,7 @@ def test_a_row_with_the_same_evidence_has_the_same_answer(base, before, number, 
         path = Path(mkdtemp(dir=base.parent), "index")
         listed = [{"id": f"GB-COH-0990000{key}", **each} for key, each in sorted(records.items()) if each]
         writer.build_index([pa.Table.from_pylist(listed, writer.RECORD.arrow)], path, base)
-        matcher = Matcher(path, base=base)
+        matcher = Matcher(base, path)
         return evidence_for(matcher, rows), answer_rows(matcher, rows, 5, look_up_ids=False)
 
     with mock.patch.multiple(index, _ROWS_READ=rows_read), mock.patch.multiple(writer, BATCH_ROWS=3):

@@ -215,10 +215,10 @@ def test_an_index_that_extends_another_finds_what_one_file_would(tmp_path_factor
     searches = [Search(each["name"].upper(), "", ()) for each in [*REGISTER, stale, {"name": "WESSEX PRINT"}]]
     split, single = (
         [{(entry, round(share, 9)) for entry, share in found} for found in index.search(searches)]
-        for index in (NameIndex(own, base), NameIndex(whole))
+        for index in (NameIndex(base, own), NameIndex(whole))
     )
     assert (split, names) == (single, all_names)
-    assert [NameIndex(own, base).with_id(each["id"]).spelling for each in REGISTER] == [e["name"] for e in REGISTER]
+    assert [NameIndex(base, own).with_id(each["id"]).spelling for each in REGISTER] == [e["name"] for e in REGISTER]
 
 
 @given(st.lists(st.text(max_size=20), min_size=1, max_size=6))

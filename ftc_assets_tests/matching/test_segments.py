@@ -46,7 +46,7 @@ def test_a_segment_of_changes_gives_the_results_and_evidence_of_a_rebuild(tmp_pa
         return folder / name
 
     def outcome(*files):
-        opened = NameIndex(files[-1], files[:-1])
+        opened = NameIndex(*files)
         entries = [opened.with_id(key) for key in IDS]
         return opened.top.names, entries, opened.search(SEARCHES), Evidence(opened).of(SEARCHES)
 
@@ -67,7 +67,7 @@ def test_a_change_alters_only_the_evidence_that_has_one_of_its_triggers(tmp_path
 
     def opened(name, records, *beneath):
         writer.build_index([rows(sorted(records.items()))], folder / name, beneath)
-        found = NameIndex(folder / name, beneath)
+        found = NameIndex(*beneath, folder / name)
         found.rough_size = 64
         return found
 
@@ -86,7 +86,7 @@ def test_only_a_change_that_could_reach_a_searchs_results_changes_its_evidence(t
     def outcome(file, name, postcode):
         rows = [{"id": "A", "name": "HARBOUR LANTERN RESCUE"}, {"id": "B", "name": name, "postcode": postcode}]
         writer.build_index([pa.Table.from_pylist(rows, writer.RECORD.arrow)], tmp_path / file, tmp_path / "base")
-        opened, searches = NameIndex(tmp_path / file, tmp_path / "base"), [Search("HARBOUR LANTERN RESCUE", "", ())]
+        opened, searches = NameIndex(tmp_path / "base", tmp_path / file), [Search("HARBOUR LANTERN RESCUE", "", ())]
         return opened.search(searches), Evidence(opened).of(searches)
 
     strangers = [f"ZQ{number} RESCUE" for number in range(50)]

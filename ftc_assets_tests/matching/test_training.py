@@ -52,7 +52,7 @@ def test_training_reports_its_cross_validation_and_saves_a_model_that_matches(in
 
     records = read_register(invented[0])
     build_index([records], tmp_path / "index")
-    matcher = Matcher(tmp_path / "index", Model(json.loads((tmp_path / "model.json").read_text())))
+    matcher = Matcher(tmp_path / "index", model=Model(json.loads((tmp_path / "model.json").read_text())))
     listed, absent = matcher.match([Query(records["name"][7].as_py().title()), Query("Ormskirk Roofing Ltd")])
     assert (listed.status, listed.best.id, absent.status) == ("matched", "C7", "none")
 

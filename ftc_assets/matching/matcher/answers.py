@@ -1,10 +1,11 @@
 """The one matcher: a name in, the bodies that it may be out, each with a probability and a reason."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from enum import StrEnum
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -97,18 +98,16 @@ class Answer:
 class Matcher:
     """Matches names against one index. It opens at once, changes nothing, and may be shared between threads."""
 
-    def __init__(
-        self, index: Path, model: Model | None = None, base: Path | Sequence[Path] | None = None, caveat: str = ""
-    ) -> None:
+    def __init__(self, *segments: Path, model: Model | None = None, caveat: str = "") -> None:
         """`caveat` is added to the reason for a name that is not found."""
-        self._index = NameIndex(index, base)
+        self._index = NameIndex(*segments)
         self._model = model or shipped_model()
         self._caveat = caveat
-        self._arguments = index, model, base, caveat
+        self._reopen = partial(Matcher, *segments, model=model, caveat=caveat)
 
-    def __reduce__(self) -> tuple[type["Matcher"], tuple[object, ...]]:
+    def __reduce__(self) -> tuple[Callable[[], "Matcher"], tuple[()]]:
         """Another process opens the same files."""
-        return Matcher, self._arguments
+        return self._reopen, ()
 
     def match(self, queries: Sequence[Query], limit: int = 1, look_up_ids: bool = True) -> list[Answer]:
         """An answer for each query, with at most `limit` candidates. No answer depends on the other queries."""

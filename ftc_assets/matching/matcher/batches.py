@@ -37,7 +37,7 @@ def file_batch(beneath: Sequence[Path], records: pa.Table) -> FiledBatch:
     digested, replaced = [], {}
     if beneath:
         digested = pc.binary_join_element_wise(lines, fields["types"], index.FIELD_SEPARATOR).to_pylist()
-        replaced = entries_of(index.NameIndex(beneath[-1], beneath[:-1]), set(records["id"].to_pylist()))
+        replaced = entries_of(index.NameIndex(*beneath), set(records["id"].to_pylist()))
     filed_by = (fields[name].to_pylist() for name in ("text", "record_id", "postcode"))
     return FiledBatch(
         text=lines.buffers()[2][: lengths.sum()].to_pybytes(),

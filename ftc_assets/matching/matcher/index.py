@@ -142,11 +142,11 @@ class Segment:
 
 
 class NameIndex:
-    def __init__(self, path: Path, base: Path | Sequence[Path] | None = None) -> None:
-        """`base` is the segment beneath the one at `path`, or all of those, lowest first."""
+    def __init__(self, *files: Path) -> None:
+        """Each file is a segment, from the base upwards."""
         self.segments: list[Segment] = []
         self.rows = 0
-        for file in (*([base] if isinstance(base, Path) else base or ()), path):
+        for file in files:
             self.segments.append(Segment(file, self.rows))
             self.rows += len(self.segments[-1].sizes)
         self.top, above = self.segments[-1], self.segments[1:]

@@ -78,7 +78,7 @@ class _Writer:
         self._beneath = beneath
         self._spools = {section: spool() for section in index.SECTIONS if section != "postings"}
         self._shards = [spool() for _ in range(_SHARDS)]
-        below = index.NameIndex(beneath[-1], beneath[:-1]) if beneath else None
+        below = index.NameIndex(*beneath) if beneath else None
         self._rows, self._names = (below.rows, below.top.names) if below else (0, 0)
         self._type_sets = {types: code for code, types in enumerate(below.top.type_sets if below else ())}
         self._spool("offsets", np.zeros(1))
@@ -98,7 +98,7 @@ class _Writer:
         self._names += len(batch.sizes)
 
     def withdraw(self, ids: set[str]) -> None:
-        now = entries_of(index.NameIndex(self._beneath[-1], self._beneath[:-1]), ids)
+        now = entries_of(index.NameIndex(*self._beneath), ids)
         at_first = entries_of(index.NameIndex(self._beneath[0]), ids)
         restored = {row: entry for row, entry in at_first.items() if row not in now}
         self._spool("replaced", postings_of({row: entry for row, entry in now.items() if row not in at_first}))
