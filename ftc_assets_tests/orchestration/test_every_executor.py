@@ -12,6 +12,7 @@ from unittest import mock
 import dagster as dg
 import pytest
 import time_machine
+from dagster._core.definitions.reconstruct import ReconstructableJob
 
 from ftc_assets import catalogue, clock, definitions
 from ftc_assets.orchestration import graph, lineage
@@ -46,7 +47,8 @@ def open_ui(executor, ftc, tmp_path, monkeypatch):
     def opened(module):
         for declared in (catalogue.SOURCES, catalogue.TABLES, lineage.STEPS, lineage.PARENTS):
             exits.enter_context(mock.patch.dict(declared))
-        exits.callback(sys.modules.pop, module, None)
+        forget(module)
+        exits.callback(forget, module)
         # The fork server keeps the environment that it started with.
         forkserver._forkserver._stop()
         exits.callback(forkserver._forkserver._stop)
@@ -59,6 +61,13 @@ def open_ui(executor, ftc, tmp_path, monkeypatch):
 
     with ExitStack() as exits:
         yield opened
+
+
+def forget(module):
+    """Other tests import it with other settings, and Dagster remembers the last job that it loaded."""
+    sys.modules.pop(module, None)
+    ReconstructableJob.get_definition.cache_clear()
+    ReconstructableJob.get_repository_definition.cache_clear()
 
 
 def test_dagster_tells_the_truth(open_ui, executor, ftc, publishers, tmp_path):

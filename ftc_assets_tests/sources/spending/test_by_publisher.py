@@ -228,7 +228,8 @@ def test_two_celery_workers_on_s3_share_the_publishers_and_give_the_same_tables(
         while not all("ready." in log.read_text() for log in logs):
             assert time.monotonic() < deadline
             time.sleep(0.5)
-        run = ui.materialize(*shard_names(SPENDING), "spending/payments", "spending/coverage", offline=True)
+        assets = *shard_names(SPENDING), "spending/payments", "spending/coverage"
+        run = ui.materialize(*assets, by_default=True, offline=True)
         events = [entry.dagster_event for entry in ui.instance.all_logs(run.id, dg.DagsterEventType.ENGINE_EVENT)]
 
     assert run.succeeded, run.failed
