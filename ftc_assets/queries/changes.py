@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date, datetime, time
+from operator import itemgetter
 from typing import Any
 
 import pyarrow as pa
@@ -88,15 +89,16 @@ def changes(
     )
 
 
-def record_changes(database: DuckDBPyConnection, ids: list[str]) -> list[dict[str, Any]]:
-    """`changes` of these register records, with the values in `differences` as they are stored, and not as text."""
-    versions = (
-        records(database, f"FROM ({_versions_of(ORGANISATION_HISTORY, ids)}) ORDER BY valid_from, id") if ids else []
-    )
+def record_changes(database: DuckDBPyConnection, records_now: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
+    """`changes` of some rows of `organisation`, with the values in `differences` as they are stored, not as text."""
+    listed = sorted((one for one in records_now if one["dateModified"]), key=itemgetter("dateModified", "id"))
+    ids = [one["id"] for one in listed]
+    earlier = f"SELECT 1 FROM {REGISTER_RECORD.earlier.name} WHERE id IN ({literal_list(ids)}) LIMIT 1"
     # Most records are as they first came, and planning the comparison would take longer than the rest of their page.
-    if not any(version["valid_to"] for version in versions):
+    if not (any(one["lastSeen"] for one in listed) or records(database, earlier)):
         new: dict[str, Any] = {"change": "new", "fields": [], "differences": []}
-        return [{"at": one["valid_from"], "id": one["id"], "name": one["name"], **new} for one in versions]
+        return [{"at": one["dateModified"], "id": one["id"], "name": one["name"], **new} for one in listed]
+    versions = records(database, f"FROM ({_versions_of(ORGANISATION_HISTORY, ids)}) ORDER BY valid_from")
     events: list[dict[str, Any]] = changes(database, ids=ids).all()
     shown = _shown(ORGANISATION_HISTORY)
     for event in events:

@@ -31,7 +31,7 @@ def profile(
     A caller that already has the body's `payee` gives it, to spare the query.
     """
     ask, payee = asking_about(database, body.ids), payee or Payee.of(database, body)
-    history = record_changes(database, [record["id"] for record in body.records if record["dateModified"]])
+    history = record_changes(database, body.records)
     if on:
         versions = [old for record in body.records if (old := _as_it_was(database, record, on))]
         body = Body(body.ids, versions, [row for row in body.known_as if (row["first_seen"] or on) <= on])

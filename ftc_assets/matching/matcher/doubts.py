@@ -106,10 +106,12 @@ class Sceptic:
 
     def _is_sister_company(self, comparison: NameComparison) -> bool:
         """Whether a company's name adds a number, or Holdings, before its legal form."""
-        if not COMPANY_FORMS.issuperset((self._form, comparison.entry.form)) or sequel(self._query.name)[1]:
-            return False
         added = set(comparison.alignment.ours).intersection(self._text.split()[1:])
-        return any(word == "HOLDING" or _NUMBER.fullmatch(word) for word in added)
+        return (
+            any(word == "HOLDING" or _NUMBER.fullmatch(word) for word in added)
+            and COMPANY_FORMS.issuperset((self._form, comparison.entry.form))
+            and not sequel(self._query.name)[1]
+        )
 
     def _had_closed(self, entry: Entry) -> bool:
         paid_on = self._query.paid_on
