@@ -28,8 +28,8 @@ SUCCESSORS = f"""
 """
 
 
-def linked_bodies(condition: str = "true", successors: str = SUCCESSORS) -> str:
-    """The rows of `linked_body`. `condition` chooses bodies by the id that they go by, `body`."""
+def linked_bodies(successors: str = SUCCESSORS) -> str:
+    """The rows of `linked_body`."""
     facts = {
         "name": "name",
         "charity_number": "charityNumber",
@@ -59,7 +59,7 @@ def linked_bodies(condition: str = "true", successors: str = SUCCESSORS) -> str:
         ranked AS (
             SELECT coalesce(preferred_id, id) AS body, *,
                 (({scheme_rank("id")}) * 2 + (active IS NOT true)::INTEGER) * 10000 + coalesce(place, 0) AS rank
-            FROM held LEFT JOIN link USING (id) WHERE {condition}
+            FROM held LEFT JOIN link USING (id)
         ),
         pooled AS (
             SELECT

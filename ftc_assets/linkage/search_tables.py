@@ -1,13 +1,9 @@
-"""The SQL that derives the search index. A step stores its results, and search runs it itself until one has."""
+"""The SQL that derives the search index."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 
-from ftc_assets.linkage.linked_bodies import linked_bodies
-from ftc_assets.linkage.words import folded, may_be_filed_under, words_of
 from ftc_assets.schema.bodies import PUBLIC_KINDS
 from ftc_assets.schema.places import REGIONS, code_of, country_of
-from ftc_assets.schema.search import BODY_WORD, COMPANY_WORD
-from ftc_assets.storage.database import literal, literal_list
 
 LARGE_INCOME = 1_000_000
 REGION_BITS = {code: 1 << number for number, code in enumerate(REGIONS)}
@@ -72,8 +68,7 @@ def _region_bit(region: str, listed: Iterable[str] = REGIONS) -> str:
     return f"coalesce(1 << (list_position({list(listed)}, {region}) - 1), 0)"
 
 
-def body_entries(condition: str = "true") -> str:
-    """`condition` chooses bodies by the id that they go by, `body`."""
+def body_entries() -> str:
     # Values are pooled as text, because DuckDB gathers texts several times faster than it gathers lists.
     entries = f"""
         WITH
@@ -97,14 +92,14 @@ def body_entries(condition: str = "true") -> str:
                     postcode AS postalCode
                 FROM linked_company ANTI JOIN id_holder USING (id)
             )
-            LEFT JOIN link USING (id) WHERE {condition} GROUP BY body
+            LEFT JOIN link USING (id) GROUP BY body
         ),
         named AS (
             SELECT body, string_agg(name, {_GAP}) AS all_names FROM (
                 SELECT coalesce(preferred_id, org_id) AS body, name FROM record_name LEFT JOIN link ON id = org_id
                 UNION ALL
                 SELECT preferred_id, unnest(names) FROM linked_company
-            ) WHERE {condition} GROUP BY body
+            ) GROUP BY body
         ),
         kind AS (
             SELECT
@@ -142,34 +137,6 @@ COVERED_COMPANIES = f"""
     ) ANTI JOIN ({_NON_PROFITS}) USING (id)
     ORDER BY standing
 """
-
-
-def partial_index(word: str, ids: Collection[str], with_companies: bool) -> str:
-    """Statements that make, for one connection, an index of at least these ids and the names that hold this word."""
-
-    def chosen(id_column: str, names: str) -> str:
-        if ids:
-            return f"{id_column} IN ({literal_list(ids)})"
-        return " OR ".join(f"contains({folded(names)}, {literal(piece)})" for piece in may_be_filed_under(word))
-
-    company_names = "if(len(previous_names) > 0, name || ' ' || array_to_string(previous_names, ' '), name)"
-    is_chosen = "body IN (FROM chosen)"
-    temporary = {
-        "VIEW company_type": COMPANY_TYPES,
-        "TABLE company_entry": company_entries(chosen("id", company_names) if with_companies else "false"),
-        "TABLE company_word": words_of("company_entry", COMPANY_WORD),
-        "TABLE chosen": f"""
-            SELECT coalesce(preferred_id, org_id) FROM (
-                SELECT org_id FROM record_name WHERE {chosen("org_id", "name")} UNION ALL SELECT id FROM company_entry
-            ) LEFT JOIN linked_organisation USING (org_id)
-        """,
-        "TABLE linked_body": linked_bodies(is_chosen, successors="SELECT '' AS body, '' AS successor_id"),
-        "TABLE body_entry": body_entries(is_chosen),
-        "TABLE body_word": words_of("body_entry", BODY_WORD),
-        "VIEW body_type": BODY_TYPES,
-        "TABLE covered_company": COVERED_COMPANIES,
-    }
-    return ";".join(f"CREATE TEMP {what} AS {query}" for what, query in temporary.items())
 
 
 def _pooled(values: str, separator: str) -> str:

@@ -168,16 +168,15 @@ def _mentioned(database: DuckDBPyConnection, ids: Collection[str]) -> list[Body]
 
 
 def _names(database: DuckDBPyConnection, ids: set[str]) -> dict[str, list[Record]]:
-    companies = literal_list(org_id for org_id in ids if org_id.startswith("GB-COH-"))
-    query = f"""
-        FROM record_name WHERE org_id IN ({literal_list(ids)})
-        UNION ALL BY NAME
-        SELECT id AS org_id, unnest(previous_names) AS name, 'former' AS role, unnest(previous_names_until) AS until
-        FROM company WHERE id IN ({companies}) AND previous_names_until IS NOT NULL
-        ORDER BY until DESC, name
-    """
+    query = f"FROM record_name WHERE org_id IN ({literal_list(ids)})"
+    if companies := [org_id for org_id in ids if org_id.startswith("GB-COH-")]:
+        query += f"""
+            UNION ALL BY NAME
+            SELECT id AS org_id, unnest(previous_names) AS name, 'former' AS role, unnest(previous_names_until) AS until
+            FROM company WHERE id IN ({literal_list(companies)}) AND previous_names_until IS NOT NULL
+        """
     names: dict[str, list[Record]] = {}
-    for row in records(database, query) if ids else ():
+    for row in records(database, f"{query} ORDER BY until DESC, name") if ids else ():
         names.setdefault(row["org_id"], []).append(row)
     return names
 

@@ -95,7 +95,7 @@ def record_changes(database: DuckDBPyConnection, records_now: Sequence[dict[str,
     ids = [one["id"] for one in listed]
     earlier = f"SELECT 1 FROM {REGISTER_RECORD.earlier.name} WHERE id IN ({literal_list(ids)}) LIMIT 1"
     # Most records are as they first came, and planning the comparison would take longer than the rest of their page.
-    if not (any(one["lastSeen"] for one in listed) or records(database, earlier)):
+    if not (any(one["lastSeen"] for one in listed) or (ids and records(database, earlier))):
         new: dict[str, Any] = {"change": "new", "fields": [], "differences": []}
         return [{"at": one["dateModified"], "id": one["id"], "name": one["name"], **new} for one in listed]
     versions = records(database, f"FROM ({_versions_of(ORGANISATION_HISTORY, ids)}) ORDER BY valid_from")

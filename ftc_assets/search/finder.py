@@ -1,8 +1,7 @@
 """Finds bodies by their present or former names, or by an id."""
 
 import re
-from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -11,11 +10,11 @@ from duckdb import DuckDBPyConnection
 from ftc_assets.errors import FtcError
 from ftc_assets.ids import is_only_an_id, possible_ids
 from ftc_assets.linkage import linked_bodies
-from ftc_assets.linkage.search_tables import partial_index
 from ftc_assets.linkage.words import NOISE_WORDS, PLAIN, all_words
 from ftc_assets.queries.bodies import BODY_TABLES, Body, bodies_by_id, find_bodies
 from ftc_assets.schema.search import TABLES as INDEX
 from ftc_assets.search import ranking
+from ftc_assets.search.current_index import current_index
 from ftc_assets.search.filters import NO_FILTERS, Filters
 from ftc_assets.search.hits import Hit, Results, hit_for
 from ftc_assets.sources.classifications.tables import TABLES as CLASSIFICATIONS
@@ -67,7 +66,7 @@ def search(
 
 
 def _by_name(database: DuckDBPyConnection, words: list[str], filters: Filters, limit: int, offset: int) -> Results:
-    with _index(database, filters, max(words[:-1] or words, key=len, default="")) as index:
+    with current_index(database, filters, max(words[:-1] or words, key=len, default="")) as index:
         if not words:
             return ranking.by_filters(index, filters, limit, offset)
         results = ranking.by_words(index, words, filters, limit, offset)
@@ -89,7 +88,7 @@ def _listed(
     """A page of those of the bodies that meet the filters. Each comes with the name that it was found by."""
     if found and filters:
         ids = [org_id for body, _ in found for org_id in body.ids]
-        with _index(database, filters, ids=ids) as index:
+        with current_index(database, filters, ids=ids) as index:
             allowed = ranking.meeting(index, ids, filters)
         found = [(body, name) for body, name in found if allowed.intersection(body.ids)]
     return Results(len(found), [hit_for(*one) for one in found[offset : offset + limit]])
@@ -103,16 +102,3 @@ def _words(database: DuckDBPyConnection, text: str) -> list[str]:
     if len(typed) > MOST_WORDS:
         raise FtcError(f"The text has {len(typed):,} words, and a search takes at most {MOST_WORDS}.")
     return [word for word in typed if word not in NOISE_WORDS] or typed
-
-
-@contextmanager
-def _index(
-    database: DuckDBPyConnection, filters: Filters, word: str = "", ids: Collection[str] = ()
-) -> Iterator[DuckDBPyConnection]:
-    """The stored index or, while that is missing or out of date, as much of one as this word or these ids need."""
-    if database.execute("SELECT 1 FROM body_type LIMIT 1").fetchall():
-        yield database
-        return
-    with database.cursor() as cursor:
-        cursor.execute(partial_index(word, ids, with_companies=bool(word or filters)))
-        yield cursor

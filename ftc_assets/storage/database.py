@@ -93,12 +93,13 @@ def records(database: duckdb.DuckDBPyConnection, query: str, **parameters: objec
 def narrowed(table: Table, condition: str) -> str:
     """SQL for a table's rows that meet a condition on a column that all the tables behind it share, such as `id`.
 
-    Given the view, DuckDB would read the whole of the far side of a join before it applied an IN list.
+    Given the view, DuckDB would read the whole of the far side of a join before it applied an IN list. The rows may
+    have further columns, as listing the declared ones would add a third to the time that a look-up takes.
     """
     if table.query is None:
         return f"FROM main.{quoted(table.name)} WHERE {condition}"
     sources = ", ".join(f"{quoted(read.name)} AS MATERIALIZED ({narrowed(read, condition)})" for read in table.reads)
-    return f"WITH {sources} SELECT {column_list(table.names)} FROM ({table.query})"
+    return f"WITH {sources} FROM ({table.query})"
 
 
 def save_for_look_ups(database: duckdb.DuckDBPyConnection, table: Table, query: str, folder: Path) -> Path:

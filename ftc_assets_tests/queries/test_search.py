@@ -4,6 +4,7 @@ import pytest
 import ftc_assets
 from ftc_assets.errors import FtcError
 from ftc_assets.schema.postcodes import LISTED_POSTCODE
+from ftc_assets.schema.search import BODY_ENTRY, COMPANY_ENTRY
 from ftc_assets.search.finder import Filters, search
 from ftc_assets.storage.draft import Draft
 from ftc_assets.web import editions
@@ -124,6 +125,32 @@ def test_search_sees_a_load_that_the_index_has_not_caught_up_with(ftc, monkeypat
 
     monkeypatch.setattr(editions, "MOST_ROWS_SEARCHED_WITHOUT_AN_INDEX", 5)
     assert names(editions.Editions(ftc.store).current.cursor(), "hope") == ["Tŷ Gobaith Môn"]
+
+
+@pytest.mark.slow
+def test_search_answers_alike_while_only_the_index_of_companies_is_current(ftc):
+    def answers():
+        with ftc.environment():
+            database = ftc_assets.connect()
+            return [search(database, *question) for question in questions]
+
+    questions = [
+        *((text,) for text in ("harbour", "hope house", "quayside", "giving together")),
+        ("", Filters(["private-limited-company"])),
+        ("harb", Filters(postcode="CT14")),
+        *((number, Filters(active=True)) for number in ("9000002", "09900201")),
+    ]
+    publish(ftc, RECORDS[:-1], companies=COMPANIES)
+    relink(ftc, index=True)
+    publish(ftc, RECORDS, companies=COMPANIES)
+    relink(ftc)
+    manifest, behind = ftc.store.manifest(), answers()
+    assert manifest.files_of(COMPANY_ENTRY)
+    assert not manifest.files_of(BODY_ENTRY)
+
+    relink(ftc, index=True)
+    assert all(found.total for found in behind)
+    assert behind == answers()
 
 
 def test_a_body_with_many_matching_names_leaves_room_for_the_others(ftc):
