@@ -1,11 +1,16 @@
 """Tables as assets, for a user's own to build on."""
 
+from datetime import date
 from decimal import Decimal
 
 import dagster as dg
+import pandas as pd
+import pyarrow as pa
+import pytest
 
 from ftc_assets.catalogue import PUBLIC_TABLES, SOURCES
 from ftc_assets.definitions import defs
+from ftc_assets.orchestration.parquet_io import ParquetIOManager
 from ftc_assets_tests.support.charities import charities, offer
 
 SPENDING = "Date,Supplier,Amount,Transaction number\n03/04/2026,Oak Ltd,30000,1\n04/04/2026,Elm Ltd,40000,2\n"
@@ -47,6 +52,34 @@ def test_a_users_asset_depends_on_a_table_loads_it_and_stores_a_frame(ui, publis
     grown = ui.launch("ccni/download", "ccni/parsed", "organisation", fresh=True)
     assert version(grown) != version(first)
     assert grown.rows("organisation") == 3
+
+
+def store(key, frame):
+    ParquetIOManager().handle_output(dg.build_output_context(asset_key=dg.AssetKey(key)), frame)
+
+
+def stored(key):
+    return ParquetIOManager().load_input(dg.build_input_context(asset_key=dg.AssetKey(key)))
+
+
+def test_a_stored_frame_comes_back_with_the_types_of_our_tables(ftc):
+    rows = pa.table({"id": ["a"], "ids": [["b"]], "areas": [[{"code": "E1"}]], "amount": [Decimal("1.50")]})
+    frame = rows.to_pandas(types_mapper=pd.ArrowDtype).assign(share=0.5).set_index("id")
+    with ftc.environment():
+        for one in (frame, frame.head(0)):
+            store("mine", one)
+            pd.testing.assert_frame_equal(stored("mine"), one)
+        store("by_month", pd.DataFrame([[1]], columns=pd.Index([date(2026, 4, 1)], dtype="date32[pyarrow]")))
+        assert stored("by_month").to_dict("list") == {"2026-04-01": [1]}
+
+
+def test_a_stored_frame_is_never_taken_for_another_asset(ftc):
+    with ftc.environment():
+        store(["a", "b"], pd.DataFrame({"n": [1]}))
+        store("a__b", pd.DataFrame({"n": [2]}))
+        assert stored(["a", "b"])["n"].tolist() == [1]
+        with pytest.raises(dg.Failure, match="another name"):
+            store("payment", pd.DataFrame())
 
 
 def test_payments_are_handed_on_and_counted_without_their_superseded_lines(ui, ftc, tmp_path):
