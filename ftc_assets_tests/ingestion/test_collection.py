@@ -37,7 +37,9 @@ def parse_words(file, _):
         time.sleep(600)
     if "raise" in words:
         raise KeyError("tripped")
-    return ParsedFile(rows={"word": pa.table({"word": words})})
+    return ParsedFile(
+        rows={"wrod" if "table" in words else "word": pa.table({"wrod" if "column" in words else "word": words})}
+    )
 
 
 def inventory(run, holdings, accounts):
@@ -107,6 +109,14 @@ def test_a_file_that_hangs_its_parser_is_given_up(ftc, words, monkeypatch):
     ftc("add", "words", saved("hang.txt", "hang"))
     ftc.build("words", offline=True)
     assert "did not end within" in causes(ftc)["hang.txt"]
+
+
+def test_a_file_whose_rows_do_not_fit_the_tables_fails_alone(ftc, words):
+    ftc("add", "words", *(saved(f"{word}.txt", word) for word in ("ant", "column", "table")))
+    ftc.build("words", offline=True)
+    assert words() == ["ant"]
+    assert "word does not declare ['wrod']" in causes(ftc)["column.txt"]
+    assert "gave rows for wrod" in causes(ftc)["table.txt"]
 
 
 def test_one_publishers_new_file_rewrites_no_other_publishers_rows(ftc, words):

@@ -27,6 +27,10 @@ Parser = Callable[[InputFile, HeldFile | None], ParsedFile]
 Reducer = Callable[[InputFile, Path], None]
 
 
+class _UnfitRowsError(Exception):
+    """A parser's rows do not fit its tables. The message goes on from `its parser`."""
+
+
 class FileToParse(NamedTuple):
     held: HeldFile
     path: Path
@@ -80,10 +84,10 @@ def reduce_files(reduce: Reducer, files: Sequence[InputFile], scratch: Path) -> 
 def _in_worker(
     worker: Worker, parse: Callable[[list[FileToParse]], Batch], files: list[FileToParse], again: bool = False
 ) -> list[Batch]:
-    """A file is blamed only once it has ended a second process, by itself."""
+    """A file is blamed only once it has failed a second time, by itself."""
     try:
         return [worker.call(partial(parse, files), _LONGEST_BATCH_SECONDS)]
-    except WorkerDiedError as death:
+    except (WorkerDiedError, _UnfitRowsError) as death:
         if not again:
             return [batch for file in files for batch in _in_worker(worker, parse, [file], again=True)]
         held = files[0].held
@@ -108,13 +112,17 @@ def _parse_batch(parse: Parser, tables: Sequence[Table], scratch: Path, files: l
     batch = Batch(files[0].held.publisher, {}, {})
     for held, one in parsed:
         records = len(one.rows.get(tables[0].name, ()))
+        if strays := one.rows.keys() - {table.name for table in tables}:
+            raise _UnfitRowsError(f"gave rows for {min(strays)}, which is not in the collection's `tables`")
         batch.results[held.id] = one.result.model_copy(update={"records": records, "hints": held.hints})
     for table in tables:
         if pieces := [(held, rows) for held, one in parsed if (rows := one.rows.get(table.name))]:
             batch.rows[table.name] = target = scratch / f"{uuid4().hex}.parquet"
-            pq.write_table(
-                _stamped(table, pieces), target, compression="lz4", use_dictionary=False, write_statistics=False
-            )
+            try:
+                rows = _stamped(table, pieces)
+            except (ValueError, TypeError, NotImplementedError) as error:
+                raise _UnfitRowsError(f"gave rows that do not fit ({error})") from None
+            pq.write_table(rows, target, compression="lz4", use_dictionary=False, write_statistics=False)
     return batch
 
 
