@@ -10,11 +10,12 @@ import pyarrow.parquet as pq
 from duckdb import DuckDBPyConnection
 
 from ftc_assets.engine import engine
+from ftc_assets.errors import FtcError
 from ftc_assets.ingestion.load import Load
 from ftc_assets.pipeline.step import Run
 from ftc_assets.schema.table import Keeps, Table
 from ftc_assets.storage import bulk, history
-from ftc_assets.storage.database import column_list, parquet_rows
+from ftc_assets.storage.database import column_list, parquet_rows, parquet_scan
 from ftc_assets.storage.draft import Piece
 
 _MOST_HISTORY_FILES = 32
@@ -154,6 +155,26 @@ class Retention:
 
     def _files(self, table: Table) -> list[Path]:
         return [self._run.store.local(file.key) for file in self._run.previous.files_of(table)]
+
+
+def require_fit(table: Table, run: Run) -> None:
+    """Refuses a declaration that has changed so that it no longer describes the rows kept from earlier loads."""
+    files = [run.store.local(file.key) for file in run.previous.files_of(table)]
+    if not files or (table.keeps is Keeps.NOTHING and not table.accumulates_by):
+        return
+    with engine(bulk.MEMORY_LIMIT, run.scratch) as database:
+        stored, declared = database.sql(f"FROM {parquet_scan(files, 'union_by_name')}"), parquet_rows(table, [])
+        for name, kind in zip(table.names, database.sql(declared).types, strict=True):
+            if (was := dict(zip(stored.columns, stored.types, strict=True)).get(name, kind)) != kind:
+                raise FtcError(
+                    f"{table.name} keeps rows whose {name} is {was}, not {kind}. Give the column a new name."
+                )
+        keys = f"SELECT {column_list(table.key)} FROM ({parquet_rows(table, files)})"
+        if database.sql(f"SELECT DISTINCT * FROM ({keys}) WHERE COLUMNS(*) IS NOT NULL").shape[0] < stored.shape[0]:
+            key = " and ".join(table.key)
+            raise FtcError(
+                f"{table.name} keeps rows that {key} cannot tell apart. Restore its key, or rename the table."
+            )
 
 
 def _show(database: DuckDBPyConnection, table: Table, rows: "pa.Table | Path") -> None:

@@ -55,14 +55,18 @@ class Selection(BaseModel, frozen=True):
 
 
 def select(source: Source, snapshot: Snapshot, store: Store, last_good: Selection) -> Selection:
-    # Each `ftc add` since the last run is a layer, and a later layer's parts replace an earlier one's.
+    return layers(source, snapshot, store, last_good)[-1]
+
+
+def layers(source: Source, snapshot: Snapshot, store: Store, last_good: Selection) -> list[Selection]:
+    """The files as they stood after each `ftc add` since the last run. A later one's parts replace an earlier one's."""
     by_command = groupby(snapshot.files, lambda file: file.fetched_at if snapshot.origin == "added" else None)
     *earlier, newest = [list(files) for _, files in by_command] or [[]]
-    selection = last_good
+    found = [last_good]
     for files in earlier:
         with suppress(UnreadableFileError):
-            selection = _overlay(source, files, store, selection)
-    return _overlay(source, newest, store, selection)
+            found.append(_overlay(source, files, store, found[-1]))
+    return [*found[1:], _overlay(source, newest, store, found[-1])]
 
 
 def _overlay(source: Source, files: list[SnapshotFile], store: Store, below: Selection) -> Selection:

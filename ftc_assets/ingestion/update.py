@@ -4,9 +4,11 @@ import logging
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from datetime import date
+from itertools import pairwise
 from pathlib import Path
+from uuid import uuid4
 
-from ftc_assets.errors import Cause, FtcError, HeldBackError
+from ftc_assets.errors import Cause, FtcError, HeldBackError, UnreadableFileError
 from ftc_assets.fetching.snapshot import Origin, Snapshot
 from ftc_assets.ingestion import checks
 from ftc_assets.ingestion.data_dates import date_in_names
@@ -14,8 +16,8 @@ from ftc_assets.ingestion.judgement import Judgement, require_accepted
 from ftc_assets.ingestion.load import Load
 from ftc_assets.ingestion.load_state import LoadState
 from ftc_assets.ingestion.redating import set_dates_right
-from ftc_assets.ingestion.retention import Retention
-from ftc_assets.ingestion.selection import Selection, select
+from ftc_assets.ingestion.retention import Retention, require_fit
+from ftc_assets.ingestion.selection import Selection, layers, select
 from ftc_assets.ingestion.source import Source
 from ftc_assets.ingestion.status import SideLoad, renewed_at
 from ftc_assets.ingestion.stored_snapshots import snapshots_in
@@ -70,6 +72,8 @@ def load_newest(source: Source, run: Run) -> Draft | None:
     may_reuse = source.parser_version(run.settings) == last.parser and not run.options.fresh
     if news := _news(source, run, last):
         snapshot, selection = news
+        if source.tables[0].accumulates_by and _load_replaced_files(source, run, snapshot):
+            return _load(source, run, snapshot, selection)
         if loaded and may_reuse and selection.content == last.selection.content:
             return _confirmation(source, run, loaded, snapshot, selection)
         return _load(source, run, snapshot, selection)
@@ -119,6 +123,24 @@ def _news(source: Source, run: Run, last: LoadState) -> tuple[Snapshot, Selectio
     return None
 
 
+def _load_replaced_files(source: Source, run: Run, snapshot: Snapshot) -> bool:
+    """Loads, in turn, the added files that a later `ftc add` replaces, as they may be of other years. True if any."""
+    before = run.previous
+    held = LoadState.of(before).selection.among(before.files)
+    for selection, later in pairwise(layers(source, snapshot, run.store, held)):
+        replaced = [file.name for file in selection.files if file in snapshot.files and file not in later.files]
+        at = max(file.fetched_at for file in selection.files) if replaced else None
+        if at and not (before.load and at <= before.load.fetched_at):
+            then = Snapshot(files=selection.files, origin="added", taken_at=at, confirmed_at=at)
+            try:
+                run.publish(_load(source, run, then, selection))
+            except (HeldBackError, UnreadableFileError) as error:
+                cause = error.causes[0].text if isinstance(error, HeldBackError) else str(error).rstrip(".")
+                log.warning("%s goes without %s: %s.", source.name, ", ".join(replaced), cause)
+            run.id = uuid4().hex
+    return run.previous.version != before.version
+
+
 def _snapshot_behind(loaded: LoadSummary, state: LoadState) -> Snapshot:
     origin: Origin = "added" if loaded.origin == "added" else "download"
     return Snapshot(
@@ -128,6 +150,8 @@ def _snapshot_behind(loaded: LoadSummary, state: LoadState) -> Snapshot:
 
 def _load(source: Source, run: Run, snapshot: Snapshot, selection: Selection, checked: bool = True) -> Draft:
     last, loaded, parser = LoadState.of(run.previous), run.previous.load, source.parser_version(run.settings)
+    for table in source.tables if parser != last.parser else ():
+        require_fit(table, run)
     same_files = loaded is not None and selection.content == last.selection.content
     changed_at = loaded.changed_at if loaded and same_files else snapshot.taken_at
     with parsed(source, selection.inputs(run.store), run.settings, run.scratch, run.id, changed_at.date()) as load:

@@ -30,7 +30,7 @@ STANDING = {("a", 2022): 20, ("b", 2022): 4, ("d", 2022): 6, ("e", 2022): 7, ("f
 OF_2021, WITHDRAWN = {("a", 2021): 1, ("b", 2021): 3}, {("c", 2022): 5}
 
 
-def loaded(ftc, tmp_path, table, *files):
+def loaded(ftc, tmp_path, table, *files, error=None):
     def parse(load):
         rows = load.read(FIGURES)
         income = rows.pounds("Income")
@@ -51,7 +51,7 @@ def loaded(ftc, tmp_path, table, *files):
         (file := tmp_path / "figures.csv").write_text("\n".join(["Club,Year,Income", *lines.split()]))
         with ftc.environment():
             add_files(ftc.store, source, [file])
-            assert run_step(source_steps(source)[1], Settings.load(), Options(force=True)).error is None
+            assert run_step(source_steps(source)[1], Settings.load(), Options(force=True)).error == error
     return connect(ftc.store, [table, table.history, REJECTED_ROW])
 
 
@@ -100,6 +100,19 @@ def test_the_changes_of_any_table_with_versions_can_be_listed(ftc, tmp_path, is_
         (2021, "gone", []),
         (2021, "back", ["income"]),
     ]
+
+
+@pytest.mark.parametrize("keeps", [Keeps.VERSIONS, Keeps.DEPARTED])
+def test_a_changed_declaration_is_refused_only_if_the_kept_rows_do_not_fit_it(ftc, tmp_path, keeps):
+    table = Table("figure", "", COLUMNS, key=KEY, keeps=keeps)
+    loaded(ftc, tmp_path, table, FIRST)
+    retyped = replace(table, columns=(COLUMNS[0], Column("year", TEXT, ""), *COLUMNS[2:]))
+    error = "clubs failed: figure keeps rows whose year is BIGINT, not VARCHAR. Give the column a new name."
+    loaded(ftc, tmp_path, retyped, FIRST, error=error)
+    error = "clubs failed: figure keeps rows that club cannot tell apart. Restore its key, or rename the table."
+    loaded(ftc, tmp_path, replace(table, key=KEY[:1]), "a,2022,2", error=error)
+    wider = replace(table, columns=(Column("tags", TEXTS, ""), *COLUMNS))
+    assert len(figures(loaded(ftc, tmp_path, wider, FIRST), "last_seen IS NULL")) == 7
 
 
 @pytest.mark.parametrize(

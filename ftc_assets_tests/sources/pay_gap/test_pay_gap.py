@@ -42,6 +42,18 @@ def test_one_years_file_changes_that_year_alone_and_its_changes_are_listed(loade
     assert loaded.value("SELECT count(*) FROM pay_gap_history") == 17
 
 
+def test_years_that_are_added_one_by_one_are_all_loaded_and_a_mistake_among_them_is_not(ftc, caplog):
+    text = (SAMPLE / "2025.csv").read_text()
+    for content in ((SAMPLE / "2024.csv").read_text(), text.replace('"99000', '"x'), text):
+        assert ftc("add", "pay_gap", saved("pay-gap.csv", content.encode())).exit_code == 0
+    ftc.build("pay_gap", only=True, offline=True)
+    assert ftc.column(STANDING) == [[2024, 6], [2025, 9]]
+    assert "pay_gap goes without pay-gap.csv" in caplog.text
+    assert ftc("rollback", "pay_gap").exit_code == 0
+    ftc.build("pay_gap", only=True, offline=True)
+    assert ftc.column(STANDING) == [[2024, 6]]
+
+
 def test_a_return_that_cannot_be_read_stays_as_it_was(loaded):
     before = loaded.sql("FROM pay_gap")
     add(loaded, (SAMPLE / "2025.csv").read_text().replace("2026/03/31 00:00:00", "2025/03/31 00:00:00"))
