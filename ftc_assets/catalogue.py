@@ -100,6 +100,8 @@ def _steps() -> tuple["Step", ...]:
     usual |= {step.name: step for one in sources if isinstance(one, Collection) for step in collection_steps(one)}
     steps = in_order((usual | _by_name("step", [*declared("steps", "STEPS"), *made])).values())
     for step in steps:
+        if step.name in _catalogue.TABLES:
+            raise FtcError(f"A step and a table are both called {step.name}. Rename the step, as in {step.name}/built.")
         if unlisted := [table.name for table in step.writes if not table.internal and table not in tables]:
             raise FtcError(f"{step.name} writes {unlisted[0]}, which is not in the TABLES of any subject's tables.py.")
     return steps

@@ -3,7 +3,8 @@
 Each is imported when it is first used, so that declaring a table does not load pandas.
 """
 
-from importlib import import_module
+import re
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -55,17 +56,11 @@ __all__ = [  # noqa: RUF022
     "Step", "Run", "Draft", "LookUp", "FtcError", "FetchError",
 ]  # fmt: skip
 
-_LIGHTEST_FIRST = (
-    *("errors", "schema.table", "schema.roles", "schema.section", "schema.organisations", "storage.draft"),
-    *("pipeline.about", "pipeline.step", "ingestion.lookups", "ingestion.source"),
-    *("ingestion.collection.files", "ingestion.collection.declaration"),
-    *("reading.layout", "reading.identifiers", "sources.registers.register"),
-)
-
 if not TYPE_CHECKING:
+    _IMPORTS = re.findall(r"^    from (\S+) import (\([^)]*|.*)", Path(__file__).read_text("utf-8"), re.MULTILINE)
+    _HOMES = {name: module for module, names in _IMPORTS for name in re.findall(r"\w+", names)}
 
     def __getattr__(name: str) -> object:
-        for home in _LIGHTEST_FIRST if name in __all__ else ():
-            if hasattr(module := import_module(f"ftc_assets.{home}"), name):
-                return getattr(module, name)
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(__import__(_HOMES[name], fromlist=[name]), name)

@@ -30,11 +30,12 @@ class Subject:
         if not self.path(f"{module}.py").is_file():
             return default
         try:
-            return getattr(import_module(f"{self.package}.{module}"), name, default)
+            given = getattr(import_module(f"{self.package}.{module}"), name, default)
+            return tuple(given) if default == () else given
         except Exception as error:
             if not self.is_installed:
                 raise
-            raise self._unusable(f"{module}.py raises {type(error).__name__}: {error}") from error
+            raise self._unusable(f"{module}.py raises {type(error).__name__}: {str(error).rstrip('.')}") from error
 
     @property
     def is_installed(self) -> bool:

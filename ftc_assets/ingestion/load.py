@@ -11,6 +11,7 @@ import pandas as pd
 import pyarrow as pa
 
 from ftc_assets import clock
+from ftc_assets.errors import FtcError
 from ftc_assets.ingestion.checks import Profile
 from ftc_assets.ingestion.parts import Part
 from ftc_assets.pipeline.about import About
@@ -106,10 +107,14 @@ class Load(ExitStack):
         The first row for a key wins, so emit the more trusted part first. Where `provisional` is true, the row
         says less than one that is stored for its key would, and does not replace it.
         """
+        if table not in getattr(self.about, "tables", [table]):
+            raise FtcError(f"its parser emits {table.name}, which is not in its `tables`.")
         stamps = {"source": self.about.identifier, "spider": self.about.name, "scrape_id": self.scrape_id}
         stamps = {name: value for name, value in stamps.items() if name in table.names}
         frame = pd.DataFrame({**stamps, **columns}, index=rows.index, copy=False)
         for name in table.key:
+            if name not in frame:
+                raise FtcError(f"its parser emits {table.name} without {name}, which is in the key.")
             rows.reject(frame[name].isna(), f"has no valid {name}")
         if table.key and not table.bulk:
             _reject_conflicts(table, frame, rows)

@@ -33,9 +33,10 @@ class Source(About):
     """The fields of `Settings` that `parse` reads."""
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         require_settings(self.settings, self.name)
-        if not (self.parts and self.tables):
-            raise ValueError(f"{self.name} needs at least one part and one table")
+        if not (self.parts and self.tables) or any(table.query for table in self.tables):
+            raise ValueError(f"{self.name} needs at least one part and one table, and none that is a view or a history")
 
     def parser_version(self, settings: Settings) -> str:
         """Changes with anything but the files that bears on what `parse` emits."""

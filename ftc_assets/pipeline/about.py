@@ -6,6 +6,7 @@ from datetime import timedelta
 from typing import TYPE_CHECKING
 
 from ftc_assets.fetching.findings import Finding
+from ftc_assets.pipeline.declared import require_names
 from ftc_assets.settings import Settings
 from ftc_assets.storage.manifest import Manifest
 
@@ -80,6 +81,9 @@ class About:
     """What `ftc doctor --live` asks. A `Source` needs none: its `download` is tried on the start of each file."""
     known_as: str = ""
     """Its value in `source` columns, where that is not its name."""
+
+    def __post_init__(self) -> None:
+        require_names(self.name, self.group, *self.other_groups)
 
     @property
     def identifier(self) -> str:

@@ -1,5 +1,6 @@
 """Settings as a step or a parser sees them: only those that it declares."""
 
+import re
 from collections.abc import Collection
 from typing import Any, cast
 
@@ -25,6 +26,12 @@ class _DeclaredSettings:
 
 def only_declared(settings: Settings, names: Collection[str], user: str) -> Settings:
     return cast(Settings, _DeclaredSettings(settings, names, user))
+
+
+def require_names(*names: str) -> None:
+    """Names are typed in commands, and become Dagster's keys and the store's folders."""
+    if odd := [name for name in names if not re.fullmatch(r"[a-z][a-z0-9_]*", name)]:
+        raise ValueError(f"'{odd[0]}' must be a name of small letters, digits and underscores")
 
 
 def require_settings(names: Collection[str], user: str) -> None:

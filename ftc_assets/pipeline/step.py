@@ -12,7 +12,7 @@ from uuid import uuid4
 from duckdb import DuckDBPyConnection
 
 from ftc_assets import clock
-from ftc_assets.pipeline.declared import UndeclaredError, only_declared, require_settings
+from ftc_assets.pipeline.declared import UndeclaredError, only_declared, require_names, require_settings
 from ftc_assets.schema.table import Excerpt, Table
 from ftc_assets.settings import Settings
 from ftc_assets.storage.database import connect
@@ -154,6 +154,7 @@ class Step:
     """The steps that it waits for. `in_order` fills this in."""
 
     def __post_init__(self) -> None:
+        require_names(*self.name.split("/"), self.group)
         require_settings(self.settings, self.name)
         if derived := [table.name for table in self.writes if table.query]:
             raise ValueError(f"{self.name} cannot write {', '.join(derived)}, which a query derives")

@@ -169,12 +169,19 @@ class Table:
         if undeclared := given.keys() - self.names:
             raise ValueError(f"{self.name} does not declare {sorted(undeclared)}")
         columns = [
-            given[field.name].cast(field.type)
+            _cast(given[field.name], field)
             if field.name in given and given[field.name].null_count < len(data)
             else pa.nulls(len(data), field.type)
             for field in self.arrow
         ]
         return pa.table(columns, schema=self.arrow)
+
+
+def _cast(values: pa.ChunkedArray, field: pa.Field) -> pa.ChunkedArray:
+    try:
+        return values.cast(field.type)
+    except (pa.ArrowInvalid, pa.ArrowNotImplementedError) as error:
+        raise type(error)(f"the column {field.name} is declared as {field.type}: {error}") from None
 
 
 def _faults(table: Table) -> Iterator[str]:

@@ -106,5 +106,28 @@ def test_one_that_cannot_be_imported_is_named(ftc, installed):
     assert "Traceback" not in printed
 
 
-def test_every_public_name_can_be_imported():
-    assert [name for name in sdk.__all__ if not hasattr(sdk, name)] == []
+@pytest.mark.parametrize(
+    ("file", "old", "new", "cause"),
+    [
+        ("tables.py", "TABLES = (BERTHS,)", "TABLES = (BERTHS)", "'Table' object is not iterable"),
+        ("steps.py", 'name="harbours"', 'name="Trust-Ports"', "'Trust-Ports' must be a name of small letters"),
+        ("steps.py", "cadence=", 'group="Sea ports", cadence=', "'Sea ports' must be a name of small letters"),
+        ("steps.py", "tables, BERTHS)", "tables, sdk.ORGANISATION)", "none that is a view"),
+        ("steps.py", "SOURCES =", 'STEPS = [sdk.Step("payment", "", print, "a")]\nSOURCES =', "both called payment"),
+        ("steps.py", "tables, BERTHS)", "tables,)", "emits harbour_berths, which is not in its `tables`"),
+        ("steps.py", '"org_id": ids, ', "", "emits harbour_berths without org_id"),
+        ("steps.py", '"berths": berths', '"berths": rows["Name"]', "the column berths is declared as int64"),
+    ],
+)
+@pytest.mark.slow
+def test_a_slip_in_a_subject_is_named_and_is_no_success(ftc, publishers, installed, file, old, new, cause):
+    publishers.serve("https://harbours.example/ports.csv", PORTS)
+    edit(installed / file, old, new)
+    printed = output(ftc, "run", "harbours", "--only", code=1)
+    assert cause in printed
+    assert "Traceback" not in printed
+
+
+def test_every_public_name_gives_our_own_thing_of_that_name():
+    classes = [one for name in sdk.__all__ if isinstance(one := getattr(sdk, name), type)]
+    assert [one for one in classes if not one.__module__.startswith("ftc_assets.")] == []

@@ -88,6 +88,7 @@ class Collection(About):
     """Totals of its records, which are written whenever a publisher's records are."""
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         if self.tables[0].names[-1] != "superseded_by" or any("file_id" not in one.names for one in self.tables):
             raise ValueError(f"{self.name}: each table needs `file_id`, and the first must end with `superseded_by`")
 
