@@ -11,7 +11,7 @@ from ftc_assets.ids import possible_ids
 from ftc_assets.schema.bodies import BODY, RECORD_NAME
 from ftc_assets.schema.groups import GROUP_MEMBER
 from ftc_assets.schema.linkage import COMPANY_STANDING, LINKED_ORGANISATION, ORGANISATION_LINKS, rank_of
-from ftc_assets.schema.organisations import ORGANISATION
+from ftc_assets.schema.organisations import ID_HOLDER, ORGANISATION
 from ftc_assets.sources.finances.tables import FINANCE_RETURN
 from ftc_assets.sources.warnings.tables import BODY_WARNING
 from ftc_assets.storage.database import column_list, literal_list, narrowed, records
@@ -183,11 +183,17 @@ def _names(database: DuckDBPyConnection, ids: set[str]) -> dict[str, list[Record
 
 def _records(database: DuckDBPyConnection, ids: set[str]) -> dict[str, Record]:
     chosen = narrowed(ORGANISATION, f"id IN ({literal_list(ids)})")
-    found = records(database, f"SELECT {column_list(_SERVED)} FROM ({chosen})")
+    found = records(database, f"SELECT {column_list(_SERVED)} FROM ({chosen})") if _may_be_held(database, ids) else []
     known = {record["id"]: record for record in found}
     if companies := [org_id for org_id in ids - known.keys() if org_id.startswith("GB-COH-")]:
         known |= {record["id"]: dict.fromkeys(_SERVED) | record for record in _company_records(database, companies)}
     return known
+
+
+def _may_be_held(database: DuckDBPyConnection, ids: set[str]) -> bool:
+    """Few companies have a record, and finding that out takes a sixth as long as asking for it."""
+    held = " UNION ALL ".join(f"SELECT 1 FROM {one.name} WHERE id IN ({literal_list(ids)})" for one in ID_HOLDER.reads)
+    return not all(org_id.startswith("GB-COH-") for org_id in ids) or bool(records(database, held))
 
 
 def _company_records(database: DuckDBPyConnection, ids: list[str]) -> list[Record]:
