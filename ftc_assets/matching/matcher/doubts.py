@@ -4,11 +4,12 @@ import re
 from collections import defaultdict
 from datetime import date, timedelta
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 from ftc_assets.matching.matcher.candidates import Query
 from ftc_assets.matching.matcher.features import NameComparison
-from ftc_assets.matching.matcher.index import CLOSED, SITE, Entry
+from ftc_assets.matching.matcher.index import CLOSED, PUBLIC, SITE, Entry
 from ftc_assets.matching.matcher.names import normalise, tokens
 from ftc_assets.matching.matcher.readings import sequel
 from ftc_assets.matching.matcher.shortlist import SAME_POSTCODE
@@ -20,6 +21,9 @@ _ANOTHER, _UNSURE = 0.19, 0.5
 _MOST_INITIALS = 4
 _LATE_PAYMENTS = timedelta(days=2 * 365)
 """Ledgers go on using a name for a while after its body has closed."""
+_NEVER_A_DEPARTMENT = CLASSES["offshoot"] - {"TRUST", "FOUNDATION", "VOLUNTARY", "RETIREMENT", "FELLOWSHIP"}
+_STYLES = {"COUNCIL": CLASSES["filler"] | {"MET", "UNITARY"}, "UNIVERSITY": frozenset[str]()}
+"""The words that may come just before each of these, and leave it the same body."""
 _NUMBER = re.compile(r"(?:NO)?0*(\d{1,4})(?:ST|ND|RD|TH)?")
 
 
@@ -47,6 +51,8 @@ class Sceptic:
             return Doubt(_ANOTHER, "the names have different numbers, or opposite words")
         if self._is_sister_company(comparison):
             return Doubt(_UNSURE, "the name may be that of another company in its group")
+        if not is_respaced and self._is_another_of_its_kind(comparison):
+            return Doubt(_UNSURE, "the name may be that of another council or university in the same place")
         if entry.standing == SITE and self._form in COMPANY_FORMS:
             return Doubt(_ANOTHER, "this is one site, and the name is a company's")
         if self._had_closed(entry):
@@ -90,6 +96,7 @@ class Sceptic:
             any(ours.isdisjoint(words) != theirs.isdisjoint(words) for words in SEPARATE.values())
             or (one_is_charitable and "NHS" in ours | theirs)
             or bool(unshared and self._offshoot_words and self._offshoot_words <= unshared)
+            or (comparison.entry.standing == PUBLIC and not unshared.isdisjoint(_NEVER_A_DEPARTMENT))
         )
 
     def _is_sibling(self, comparison: NameComparison) -> bool:
@@ -104,8 +111,18 @@ class Sceptic:
             for family in ours.keys() & theirs.keys()
         )
 
+    def _is_another_of_its_kind(self, comparison: NameComparison) -> bool:
+        """Whether a word is put between the place and the kind: X Town Council, X Metropolitan University."""
+        theirs = comparison.entry.text.split()
+        return any(
+            kind in _STYLES and kind in theirs and word in comparison.alignment.ours and word not in _STYLES[kind]
+            for word, kind in pairwise(self._text.split()[1:])
+        )
+
     def _is_sister_company(self, comparison: NameComparison) -> bool:
-        """Whether a company's name adds a number, or Holdings, before its legal form."""
+        """Whether a company's name adds a number or Holdings to another's, or anything to a public body's."""
+        if comparison.entry.standing == PUBLIC and self._form in COMPANY_FORMS and not comparison.entry.form:
+            return bool({*comparison.alignment.ours, *comparison.omitted} - CLASSES["filler"])
         added = set(comparison.alignment.ours).intersection(self._text.split()[1:])
         return (
             any(word == "HOLDING" or _NUMBER.fullmatch(word) for word in added)
