@@ -10,18 +10,29 @@ _ORG_ID = re.compile(r"[A-Z]{2}-[A-Z]{2,}-\S+")
 _NUMBER = re.compile(
     r"(?:(GB-?(?:COH|CHC|SC|NIC))-?)?(?:(NIC|SC|NI)-|([A-Z]{0,3}?))(\d{1,8})([A-Z]{0,3})(-\d{1,3})?", re.ASCII
 )
-_LABEL = re.compile(
-    r"(?:REG(?:ISTERED|D?\.?) )?(?:SCOTTISH )?(CHARITY|COMPANY|URN|UKPRN)\b(?: REG(?:ISTRATION|\.)?)?"
-    r"(?: ?(?:NUMBER|NO\b\.?))? ?[:#]? ?(?=\D{0,4}\d{3})"
-)
 _LABELLED_SCHEMES = {
-    "CHARITY": ("GB-CHC", "GB-SC", "GB-NIC"),
-    "COMPANY": ("GB-COH",),
+    "OSCR": ("GB-SC",),
+    "CCNI": ("GB-NIC",),
+    **dict.fromkeys(("CHARITY", "CHC"), ("GB-CHC", "GB-SC", "GB-NIC")),
+    **dict.fromkeys(("COMPANY", "COMPANIES", "CRN", "COH"), ("GB-COH",)),
     "URN": ("GB-EDU",),
     "UKPRN": ("GB-UKPRN",),
 }
+_LABEL_WORD = (
+    rf"(?:{'|'.join(_LABELLED_SCHEMES)}|REG(?:ISTERED|ISTRATION|D)?|COMMISSION|HOUSE|CO|NUMBER|N[OR]|ID"
+    r"|IN|AND|ENGLAND|WALES|SCOTLAND|SCOTTISH)\b"
+)
+# NO000123 is a company's number, and not a label with one.
+_LABELLED = re.compile(
+    rf"(?!NO ?0\d{{5}}$)((?:{_LABEL_WORD}\W*)*(?:NO(?=[1-9]))?)(\D{{0,4}}\d{{3}}.*?)((?:\W+{_LABEL_WORD})*)"
+)
+_WRAPPING = re.compile(r"^HTTPS?://(?:\S+/ORGID/|ROR\.ORG/)|^[='\"‘“(#]+|(?:\.0+)?['\"’”).,;/]*$")
+_PLAIN_MARKS = str.maketrans("‐‑–—−", "-----", "\u200b\u200e\u200f\u202a\u202c\u202d\ufeff")
+_BETWEEN_IDS = re.compile(r"[;,/&|\n]| (?i:and) ")
+_THOUSANDS = re.compile(r"(?:\d{1,2},)?\d{3},\d{3}")
 _LETTER_FOR_ZERO = re.compile(r"(?<=SC)O(?=\d+$)")
 _CODE = re.compile(r"[A-Z\d][A-Z\d./-]{1,19}", re.ASCII)
+_LONGEST = 300
 _FEWEST_BARE_DIGITS = 5
 _COMPANY_NUMBER_LENGTH = 8
 _LOWER_CASE_SCHEMES = {"GB-CASC", "GB-GOVUK", "XI-GRID", "XI-ROR"}
@@ -36,6 +47,8 @@ def possible_ids(typed: str) -> list[str]:
 
     A short word could be a register's code, so see `is_only_an_id` before ruling out that the text is a name.
     """
+    if len(parts := _BETWEEN_IDS.split(typed)) > 1 and all(map(is_only_an_id, parts)):
+        return list(dict.fromkeys(org_id for part in parts for org_id in possible_ids(part)))
     text, schemes = _unlabelled(typed)
     ids = _regulators_ids(text)
     if text.startswith("GB-HESA-"):
@@ -55,7 +68,7 @@ def is_only_an_id(typed: str) -> bool:
     if _ORG_ID.fullmatch(text):
         return text.startswith(("GB-", "XI-")) or text[-1].isdigit()
     number = _NUMBER.fullmatch(text) if _regulators_ids(text) else None
-    return bool(number and (schemes or number[1] or (len(number[4]) >= _FEWEST_BARE_DIGITS and not number[5])))
+    return bool(number and (number[1] or ((schemes or len(number[4]) >= _FEWEST_BARE_DIGITS) and not number[5])))
 
 
 def spelt(org_id: str) -> str:
@@ -72,10 +85,15 @@ def scheme_of(org_id: str) -> str:
 
 def _unlabelled(typed: str) -> tuple[str, tuple[str, ...]]:
     """The text in capitals, without spaces or a label such as `Charity no.`, and the schemes that the label allows."""
-    text = " ".join(typed.upper().split())
-    label = _LABEL.match(text)
-    text = text[label.end() if label else 0 :].replace(" ", "").removesuffix(".0")
-    return _LETTER_FOR_ZERO.sub("0", text), _LABELLED_SCHEMES[label[1]] if label else ()
+    text = _WRAPPING.sub("", " ".join(typed[:_LONGEST].translate(_PLAIN_MARKS).upper().split()))
+    schemes: tuple[str, ...] = ()
+    if found := _LABELLED.fullmatch(text):
+        label = re.findall(r"\w+", found[1])
+        schemes = next((_LABELLED_SCHEMES[word] for word in _LABELLED_SCHEMES if word in label), ())
+        # No 100 could be a name.
+        text = found[2] if schemes or sum(map(str.isdigit, text)) >= _FEWEST_BARE_DIGITS else text
+    text = text.replace(",", "") if _THOUSANDS.fullmatch(text) else text.replace(" ", "")
+    return _LETTER_FOR_ZERO.sub("0", text), schemes
 
 
 def _regulators_ids(text: str) -> list[str]:

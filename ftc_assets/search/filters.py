@@ -91,9 +91,12 @@ NO_FILTERS = Filters()
 
 def _area_code(typed: str) -> str:
     by_name = {slug_of(name): code for code, name in REGIONS.items()}
-    if re.fullmatch(r"[A-Z]\d{8}", code := by_name.get(slug_of(typed), typed.strip().upper()), re.ASCII):
+    if re.fullmatch(
+        r"[A-Z]\d{8}", code := by_name.get(slug_of(typed.replace("&", " and ")), typed.strip().upper()), re.ASCII
+    ):
         return code
-    raise FtcError(f"'{typed}' is not a country, an English region or a GSS code such as E08000035.")
+    known = ", ".join(REGIONS.values())
+    raise FtcError(f"'{typed}' is not a country, an English region or a GSS code such as E08000035. Names: {known}.")
 
 
 def _type_numbers(database: DuckDBPyConnection, types: Sequence[str]) -> list[int]:
@@ -130,7 +133,7 @@ def _lies_in(codes: list[str]) -> str:
 
 def _postcode_start(typed: str) -> tuple[str, str]:
     """The opening letters of the postcodes that are meant, and what follows those in all of them."""
-    if not (found := _POSTCODE_START.fullmatch(" ".join(typed.upper().split()))):
+    if not (found := _POSTCODE_START.fullmatch(" ".join(re.findall(r"[^\s.,-]+", typed.upper())))):
         raise FtcError(f"'{typed}' is not a postcode, nor the first part of one such as LS1.")
     area, district, unit, sector = found.groups("")
     return area, district and f"{district} {unit}{sector}"

@@ -33,6 +33,11 @@ COMPANIES = [
 IDS = {
     **dict.fromkeys(("charity 9000001", "Registered charity no. 9000001", "9000001-1"), "GB-CHC-9000001"),
     **dict.fromkeys(("SCO990003", "GB-CHC-SC990003", "sc 990003"), "GB-SC-SC990003"),
+    **dict.fromkeys(("Charity Commission no 9000001.", "GB–CHC–9000001", "\u200b9,000,001"), "GB-CHC-9000001"),
+    **dict.fromkeys(
+        ("Co. Reg. No. 09900401", "'09900401", "http://localhost/orgid/GB-COH-09900401"), "GB-COH-09900401"
+    ),
+    "OSCR: SC990003 (Scotland)": "GB-SC-SC990003",
     "RZZ": "GB-NHS-RZZ",
     "rz9": "GB-NHS-RZ9",
     "4599": "GB-SHPE-4599",
@@ -137,3 +142,20 @@ def test_an_answer_names_a_register_that_failed_or_was_wanted(ftc):
     assert ftc.attempt("ccni", only=True)
     assert "ccni failed to load" in ftc("search", "fenby").stderr
     assert "ccni failed to load" in " ".join(ftc("show", "NIC100001").stderr.split())
+
+
+@pytest.mark.parametrize("name", ["Company 360 Ltd", "No 100", "Wales 2020", "House 12345 Lettings"])
+def test_a_name_that_begins_like_a_labelled_number_is_still_a_name(name):
+    assert not is_only_an_id(name)
+
+
+def test_a_company_number_that_begins_with_no_keeps_its_letters():
+    assert {possible_ids(text)[0] for text in ("NO000123", "no 000123", "Company NO000123")} == {"GB-COH-NO000123"}
+
+
+@pytest.mark.parametrize(
+    ("option", "typed", "plain"),
+    [("--area", "Yorkshire & the Humber", "E12000003"), ("--postcode", ".ls1-9zb", "LS1 9ZB")],
+)
+def test_a_filter_takes_everyday_punctuation(sample, option, typed, plain):
+    assert found(sample, option, typed) == found(sample, option, plain)
