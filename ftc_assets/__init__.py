@@ -48,5 +48,5 @@ def match(
     ids = [id_columns] if isinstance(id_columns, str) else id_columns
     details = details_named([add] if isinstance(add, str) else add, register)
     rows = rows_of(frame, Headings(column, postcode_column, date_column, ids))
-    with matching(rows, Path(register) if register else None, sample) as own:
+    with matching(rows, Path(register).expanduser() if register else None, sample) as own:
         return with_columns(frame, with_stored_details(own.matches(), details, own.store))

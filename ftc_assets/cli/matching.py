@@ -52,7 +52,7 @@ def match(
     elif review or decide:
         raise FtcError("The questions take the screen, so give --output a file for the result.")
     details = details_named(add or (), register)
-    headings = Headings(column, postcode_column, date_column, id_column or ())
+    headings = Headings(column, postcode_column or None, date_column or None, id_column or ())
     spreadsheet = read_spreadsheet(file, headings.given, sheet)
     with matching(headings.read_sheet(spreadsheet), register, sample) as own:
         if decide:

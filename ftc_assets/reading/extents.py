@@ -106,7 +106,7 @@ def _ods_width(row: bytes) -> int:
 
 def _to_last_value(markup: bytes) -> bytes:
     """Without the empty cells and rows at its end, of which a spreadsheet writes a million, and which cost nothing."""
-    last = max(markup.rfind(b"value-type"), markup.rfind(b"value="))
+    last = max(map(markup.rfind, (b"value-type", b"office:value=", b"-value=")))
     return markup[: markup.find(b">", last)] if last >= 0 else b""
 
 

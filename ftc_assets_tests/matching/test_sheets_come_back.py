@@ -1,6 +1,7 @@
 """A matched spreadsheet comes back as it went in, with columns added."""
 
 import csv
+import json
 import zipfile
 from datetime import date, datetime
 from pathlib import Path
@@ -11,6 +12,7 @@ import pytest
 import xlsxwriter
 from hypothesis import given
 from hypothesis import strategies as st
+from lxml import etree
 from python_calamine import CalamineWorkbook
 
 import ftc_assets
@@ -75,7 +77,9 @@ def test_a_workbook_keeps_its_sheets_titles_types_formats_and_formulas(sample, w
 def test_a_workbook_keeps_its_sheets_and_types_in_another_format_and_a_second_run_adds_nothing(sample, workbook):
     once = values(match(sample, workbook, "out.ods"))
     assert once["Notes"] == values(workbook)["Notes"]
-    assert [row[:6] for row in once["Grants"]] == values(workbook)["Grants"]
+    given = values(workbook)["Grants"]
+    given[3][3] = "00001234"
+    assert [row[:6] for row in once["Grants"]] == given
     assert once["Grants"][2][6:] == ADDED
     assert values(match(sample, "out.ods", "again.ods")) == values(match(sample, "out.ods", "again.xlsx")) == once
 
@@ -161,3 +165,117 @@ def test_a_bodys_columns_are_added_alike_by_command_upload_and_python(sample):
     assert [list(result), list(map(str, result.iloc[0, 7:]))] == [header, rows[0][7:]]
     assert csv_rows(match(sample, "out.csv", "again.csv", "--add", "region,income,type")) == [header, *rows]
     assert "Did you mean income?" in sample("match", "in.csv", "--column", "Name", "--add", "incme").stderr
+
+
+def test_the_new_columns_join_the_table_or_filter_so_that_sorting_keeps_each_id_with_its_name(sample):
+    with xlsxwriter.Workbook("in.xlsx") as book:
+        table, filtered = book.add_worksheet("Table"), book.add_worksheet("Filter")
+        table.write("H1", "Printed in April")
+        table.add_table("A2:B4", {"columns": [{"header": "Name"}, {"header": "Sum"}], "total_row": True})
+        table.write_row("A3", ["Harbour Rescue", 5])
+        filtered.write_column("A1", ["Name", "Harbour Rescue"])
+        filtered.autofilter("A1:A2")
+    sheet = openpyxl.load_workbook(match(sample, "in.xlsx", "out.xlsx", "--sheet", "Table"))["Table"]
+    (table,) = sheet.tables.values()
+    assert (table.ref, table.autoFilter.ref) == ("A2:G4", "A2:G3")
+    assert table.column_names == [cell.value for cell in sheet["A2:G2"][0]] == ["Name", "Sum", *ADDED]
+    sheet = openpyxl.load_workbook(match(sample, "in.xlsx", "out.xlsx", "--sheet", "Filter"))["Filter"]
+    assert sheet.auto_filter.ref == "A1:F2"
+    assert "it has 'Table', 'Filter'" in sample("match", "in.xlsx", "--column", "Name", "--sheet", "Tab").stderr
+
+
+def test_a_merged_name_serves_each_of_its_rows_and_no_new_cell_is_merged_or_hidden(sample):
+    with xlsxwriter.Workbook("in.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write("A1", "Name")
+        sheet.merge_range("A2:A3", "Harbour Rescue")
+        sheet.write_column("B1", ["Sum", 1, 2])
+        sheet.merge_range("C1:D1", "Note")
+        sheet.set_column("D:XFD", None, None, {"hidden": True})
+        book.add_worksheet("Lists").write_column("A1", ["Name", "Ash"])
+        book.get_worksheet_by_name("Lists").hide()
+    sheet = openpyxl.load_workbook(match(sample, "in.xlsx", "out.xlsx")).active
+    assert [cell.value for cell in sheet["E"]] == ["match_id", HARBOUR, HARBOUR]
+    assert [(run.min, run.max) for run in sheet.column_dimensions.values() if run.hidden] == [(4, 4), (10, 16384)]
+
+
+def test_an_ods_file_keeps_its_merges_and_zeros_and_its_filter_takes_in_the_new_columns(sample):
+    def text(words, more=""):
+        return f'<table:table-cell office:value-type="string" {more}><text:p>{words}</text:p></table:table-cell>'
+
+    body = f"""<table:table table:name="A b"><table:table-column table:number-columns-repeated="3"/>
+        <table:table-column table:visibility="collapse" table:number-columns-repeated="9"/>
+        <table:table-row>{text("Name")}{text("No", 'table:number-columns-spanned="2"')}<table:covered-table-cell/>
+        </table:table-row><table:table-row>{text("Harbour Rescue")}
+        <table:table-cell office:value-type="float" office:value="1234"><text:p>00001234</text:p></table:table-cell>
+        </table:table-row><table:table-row table:number-rows-repeated="1048574">
+        <table:table-cell table:number-columns-repeated="16384"/></table:table-row></table:table>
+        <table:database-ranges><table:database-range table:target-range-address="'A b'.A1:'A b'.C2">
+        <table:filter><table:filter-condition table:value="1234"/></table:filter>
+        </table:database-range></table:database-ranges>"""
+    pd.DataFrame({"Name": ["Ash"]}).to_excel("plain.ods")
+    with zipfile.ZipFile("plain.ods") as plain, zipfile.ZipFile("in.ods", "w") as packed:
+        for name in plain.namelist():
+            content = plain.read(name).decode()
+            if name == "content.xml":
+                start, end = content.index("<table:table "), content.index("</office:spreadsheet>")
+                content = content[:start] + "".join(map(str.strip, body.splitlines())) + content[end:]
+            packed.writestr(name, content)
+    assert values(match(sample, "in.ods", "out.ods"))["A b"][0] == ["Name", "No", "", *ADDED]
+    with zipfile.ZipFile("out.ods") as book:
+        content = etree.fromstring(book.read("content.xml"))
+    assert content.find(".//{*}database-range").values() == ["'A b'.A1:'A b'.H2"]
+    assert [run.values() for run in content.iter("{*}table-column")] == [["3"], ["5"], ["collapse", "4"]]
+    assert csv_rows(match(sample, "in.ods", "out.csv"))[1][1] == "00001234"
+
+
+def test_a_workbook_with_macros_loses_only_them(sample):
+    Path("macros.bin").write_bytes(b"none")
+    with xlsxwriter.Workbook("in.xlsm") as book:
+        book.add_vba_project("macros.bin")
+        book.add_worksheet().write_column("A1", ["Name", "Harbour Rescue", "=1+1"])
+    sheet = openpyxl.load_workbook(match(sample, "in.xlsm", "out.xlsx")).active
+    assert (sheet["A3"].value, sheet["B2"].value) == ("=1+1", HARBOUR)
+    with zipfile.ZipFile("out.xlsx") as book:
+        everything = b"".join(name.encode() + book.read(name) for name in book.namelist())
+    assert b"vbaProject" not in everything
+    assert b"macroEnabled" not in everything
+
+
+def test_an_error_in_a_cell_is_not_lost_in_another_format(sample):
+    with xlsxwriter.Workbook("in.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_column("A1", ["Name", "Harbour Rescue"])
+        sheet.write_formula("B2", "=1/0", None, "#DIV/0!")
+    assert values(match(sample, "in.xlsx", "out.ods"))["Sheet1"][1][1] == "#DIV/0!"
+
+
+def test_every_section_with_the_names_in_the_same_column_is_matched_under_its_own_headings(sample):
+    Path("in.csv").write_text("Name,Sum,Fund\nHarbour Rescue,1,A\n\nName,Reason,Fund\nHarbour Rescue,late,A\n")
+    rows = csv_rows(match(sample, "in.csv", "out.csv"))
+    assert [row[3:4] for row in rows] == [["match_id"], [HARBOUR], [], ["match_id"], [HARBOUR]]
+    assert csv_rows(match(sample, "out.csv", "again.csv")) == rows
+
+
+def test_cells_under_blank_or_repeated_headings_reach_json_and_parquet(sample):
+    Path("in.csv").write_text("Name,Note,Note,\nHarbour Rescue,a,b,c\n")
+    record = json.loads(Path(match(sample, "in.csv", "out.jsonl")).read_text())
+    assert list(record.items())[1:4] == [("Note", "a"), ("Note (C)", "b"), ("(D)", "c")]
+    assert pd.read_parquet(match(sample, "in.csv", "out.parquet")).to_dict("records") == [record]
+
+
+def test_json_values_keep_their_types(sample):
+    given = [{"Name": "Harbour Rescue", "Sum": 1.5, "Paid": True, "Tags": ["sea"], "Note": None}]
+    Path("in.json").write_text(json.dumps(given))
+    assert json.loads(Path(match(sample, "in.json", "out.jsonl")).read_text()).items() >= given[0].items()
+
+
+def test_a_frame_without_headings_has_its_first_column_read_as_dates(sample):
+    with sample.environment():
+        result = ftc_assets.match(pd.DataFrame([["2001-01-01", "Kestrel Digital Services Ltd"]]), 1, date_column=0)
+    assert list(result["match_status"]) == ["none"]
+
+
+def test_a_cell_may_give_several_of_a_bodys_numbers(sample):
+    Path("in.csv").write_text("Name,No\n,9000004 / SC990002\n")
+    assert csv_rows(match(sample, "in.csv", "out.csv", "--id-column", "No"))[1][2:6:3] == [HARBOUR, "matched"]

@@ -3,16 +3,19 @@
 import io
 import re
 import zipfile
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import date
 from decimal import Decimal
 
-from python_calamine import CalamineWorkbook
+import xlrd
+from python_calamine import CalamineWorkbook, CellError
 
 from ftc_assets.exports.lines import FORMULA
-from ftc_assets.matching.spreadsheets import xlsx
+from ftc_assets.matching.spreadsheets import ods, xlsx
 from ftc_assets.reading.files import InputFile, Kind
 from ftc_assets.reading.sheets import Sheet
+from ftc_assets.reading.workbooks import cell_text
 
 _NUMBER = re.compile(r"-?(0|[1-9]\d*)(\.\d+)?")
 _DIGITS_IN_A_CELL = 15
@@ -35,20 +38,45 @@ def inert(text: str) -> str:
 
 
 def typed_sheets(file: InputFile) -> dict[str, list[list[object]]]:
+    """Each sheet's values. A number that is shown with zeros before it, as a company's is, becomes that text."""
     book = CalamineWorkbook.from_filelike(io.BytesIO(file.read_bytes()))
-    sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names)
-    return {sheet.name: [list(row) for row in sheet.to_python(skip_empty_area=False)] for sheet in sheets}
+    sheets = {}
+    for name in book.sheet_names:
+        found = book.get_sheet_by_name(name, load_merged_cells=False).to_python(False, preserve_errors=True)
+        rows: list[list[object]] = [[one.value if isinstance(one, CellError) else one for one in row] for row in found]
+        for row, column, text in _padded_numbers(file, name, rows):
+            rows[row][column] = typed(text) if isinstance(rows[row][column], int | float) else rows[row][column]
+        sheets[name] = rows
+    return sheets
 
 
 def as_shown(file: InputFile, sheet: Sheet) -> list[list[str]]:
-    """The rows, with the zeros that an xlsx cell's format puts around its number. Nothing is rounded."""
     rows = [list(row) for row in sheet.rows]
-    if file.kind is Kind.ZIP:
-        with zipfile.ZipFile(io.BytesIO(file.read_bytes())) as book:
-            cells = xlsx.fixed_digits(book, sheet.name) if xlsx.WORKBOOK in book.namelist() else ()
-            for row, column, before, after in cells:
-                with suppress(IndexError):
-                    if _NUMBER.fullmatch(rows[row][column]):
-                        whole, _, fraction = rows[row][column].partition(".")
-                        rows[row][column] = f"{whole.zfill(before)}.{fraction.ljust(after, '0')}".rstrip(".")
+    for row, column, text in _padded_numbers(file, sheet.name, rows):
+        rows[row][column] = text
     return rows
+
+
+def _padded_numbers(file: InputFile, name: str, rows: Sequence[Sequence[object]]) -> Iterator[tuple[int, int, str]]:
+    """The row, column and text of each number that its cell's format puts zeros around. Nothing is rounded."""
+    for row, column, code in _fixed_digits(file, name):
+        if row < len(rows) and column < len(rows[row]) and _NUMBER.fullmatch(text := cell_text(rows[row][column])):
+            (whole, _, fraction), (before, _, after) = text.partition("."), code.partition(".")
+            if (padded := f"{whole.zfill(len(before))}.{fraction.ljust(len(after), '0')}".rstrip(".")) != text:
+                yield row, column, padded
+
+
+def _fixed_digits(file: InputFile, name: str) -> Iterator[tuple[int, int, str]]:
+    if file.kind is Kind.ZIP:
+        with zipfile.ZipFile(io.BytesIO(file.read_bytes())) as archive:
+            for mark, read in ((xlsx.WORKBOOK, xlsx.fixed_digits), (ods.CONTENT, ods.fixed_digits)):
+                yield from read(archive, name) if mark in archive.namelist() else ()
+    elif file.kind is Kind.XLS:
+        options = {"logfile": io.StringIO(), "ragged_rows": True, "formatting_info": True, "on_demand": True}
+        book = xlrd.open_workbook(file_contents=file.read_bytes(), **options)
+        codes = {key: one.format_str for key, one in book.format_map.items()}
+        for row, cells in enumerate(book.sheet_by_name(name) if name in book.sheet_names() else ()):
+            for column, cell in enumerate(cells):
+                code = cell.ctype == xlrd.XL_CELL_NUMBER and codes.get(book.xf_list[cell.xf_index].format_key)
+                if code and xlsx.FIXED_DIGITS.fullmatch(code):
+                    yield row, column, code

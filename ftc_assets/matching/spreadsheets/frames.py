@@ -13,7 +13,9 @@ def rows_of(frame: pd.DataFrame, headings: Headings) -> list[Row]:
     def cells(heading: str) -> Cells:
         if (count := list(frame.columns).count(heading)) != 1:
             raise FtcError(f"The DataFrame has {count or 'no'} columns called '{heading}'.")
-        return [None if pd.isna(cell) else cell for cell in frame[heading]]
+        return [
+            None if is_blank else cell for cell, is_blank in zip(frame[heading], frame[heading].isna(), strict=True)
+        ]
 
     return headings.read(cells, "the DataFrame")
 

@@ -1,7 +1,7 @@
 """Finds the header of the table that a user means, among titles, cover blocks and other tables."""
 
 from collections.abc import Collection, Sequence
-from itertools import takewhile
+from itertools import groupby, pairwise, takewhile
 from typing import NamedTuple
 
 from ftc_assets.reading.layout import fold
@@ -18,6 +18,8 @@ class Header(NamedTuple):
     """The row after its table's last."""
     found: int
     """How many of the wanted headings it has."""
+    repeats: tuple[int, ...] = ()
+    """The later rows that head the same columns again."""
 
 
 def find_header(sheet: Sheet, headings: Collection[str]) -> Header:
@@ -27,16 +29,22 @@ def find_header(sheet: Sheet, headings: Collection[str]) -> Header:
     counts = [len(wanted.intersection(row)) for row in rows]
     if not (found := max(counts)):
         return Header(sheet, max(range(len(rows)), key=lambda number: len(rows[number])), len(sheet.rows), 0)
-    # A header that is repeated on each page starts no new table.
-    starts = sorted({rows.index(row) for row, count in zip(rows, counts, strict=True) if count == found})
-    tables = list(zip(starts, [*starts[1:], len(sheet.rows)], strict=True))
+    starts = [number for number, count in enumerate(counts) if count == found]
 
-    def merit(table: tuple[int, int]) -> tuple[bool, int]:
-        start, end = table
-        is_label = len(rows[start]) <= 2 and rows[start][0] in wanted and _is_short(sheet.rows[start:end])
-        return table == tables[-1] or not is_label, len(rows[start]) * (end - start)
+    def is_label(start: int, end: int) -> bool:
+        is_pair = len(rows[start]) <= 2 and rows[start][0] in wanted and rows.count(rows[start]) == 1
+        return is_pair and _is_short(sheet.rows[start:end])
 
-    return Header(sheet, *max(tables, key=merit), found)
+    def places(number: int) -> list[tuple[int, str]]:
+        return [(column, fold(cell)) for column, cell in enumerate(sheet.rows[number]) if fold(cell) in wanted]
+
+    starts = [start for start, end in pairwise(starts) if not is_label(start, end)] + starts[-1:]
+    # A header with the wanted headings in the same columns, as on each page or section, starts no new table.
+    tables = [tuple(group) for _, group in groupby(starts, places)]
+    headers = (
+        Header(sheet, tops[0], later[0], found, tops[1:]) for tops, later in pairwise([*tables, (len(sheet.rows),)])
+    )
+    return max(headers, key=lambda header: len(rows[header.row]) * (header.end - header.row))
 
 
 def _is_short(rows: Sequence[Sequence[str]]) -> bool:

@@ -34,12 +34,12 @@ class Headings(NamedTuple):
         return tuple(filter(None, (self.name, self.postcode, self.date, *self.ids)))
 
     def read(self, cells: Callable[[str], Cells], title: str, first_row: int = 1) -> list[Row]:
-        names, postcodes = cells(self.name), cells(self.postcode) if self.postcode else None
-        days = read_days(cells(self.date), f"'{self.date}' in {title}", first_row) if self.date else None
+        names, postcodes = cells(self.name), None if self.postcode is None else cells(self.postcode)
+        days = None if self.date is None else read_days(cells(self.date), f"'{self.date}' in {title}", first_row)
         return as_rows(names, postcodes, days, list(map(cells, self.ids)))
 
     def read_sheet(self, sheet: Spreadsheet) -> list[Row]:
-        return self.read(lambda heading: sheet.column(heading).to_pylist(), sheet.file.name, sheet.first_row)
+        return self.read(sheet.cells, sheet.file.name, sheet.first_row)
 
 
 class OwnRows:

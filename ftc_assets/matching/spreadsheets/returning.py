@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import pyarrow as pa
+from xlsxwriter.utility import xl_col_to_name
 
 from ftc_assets.exports.files import export, replacing
 from ftc_assets.exports.plain_values import as_text, tuples
@@ -31,7 +32,9 @@ def save(spreadsheet: Spreadsheet, added: pa.Table, path: Path) -> None:
             _save_workbook(spreadsheet, _by_row(spreadsheet, added), unfinished)
     else:
         table = spreadsheet.table
-        export(pa.table(table.columns + added.columns, table.column_names + added.column_names).to_reader(), path)
+        export(
+            pa.table(table.columns + added.columns, _keys(table.column_names + added.column_names)).to_reader(), path
+        )
 
 
 def table_as_csv(spreadsheet: Spreadsheet, added: pa.Table) -> str:
@@ -39,11 +42,19 @@ def table_as_csv(spreadsheet: Spreadsheet, added: pa.Table) -> str:
     return _csv(spreadsheet, _apart(spreadsheet, added), whole=False)
 
 
+def _keys(headings: Sequence[str]) -> list[str]:
+    """A name for each column, as JSON and Parquet need. A blank or repeated heading gains its column's letter."""
+    return [
+        heading if heading and heading not in headings[:place] else f"{heading} ({xl_col_to_name(place)})".strip()
+        for place, heading in enumerate(headings)
+    ]
+
+
 def _apart(spreadsheet: Spreadsheet, added: pa.Table) -> pa.Table:
     def is_there(name: str, heading: str) -> bool:
         rows = zip(tuples(spreadsheet.table.to_reader()), added[name].to_pylist(), strict=True)
         column = spreadsheet.table.column_names.index(heading)
-        return all(_plain(row[column]) == _plain(ours) for row, ours in rows if any(row))
+        return all(_plain(row[column]) == _plain(ours) for row, ours in rows if any(row) and row[column] != heading)
 
     headings = new_headings(added.column_names, spreadsheet.table.column_names, is_there)
     return added.select(list(headings)).rename_columns(list(headings.values()))
@@ -58,8 +69,9 @@ def _by_row(spreadsheet: Spreadsheet, added: pa.Table) -> dict[int, Sequence[obj
     """The new cells by the sheet's row, from 0. A blank row stays blank."""
     assert spreadsheet.header
     top, rows = spreadsheet.header.row, spreadsheet.header.sheet.rows
-    numbered = enumerate([added.column_names, *tuples(added.to_reader())], top)
-    return {number: values for number, values in numbered if any(rows[number])}
+    numbered = enumerate(tuples(added.to_reader()), top + 1)
+    answers = {number: values for number, values in numbered if any(rows[number])}
+    return answers | dict.fromkeys([top, *spreadsheet.header.repeats], added.column_names)
 
 
 def _extended(rows: Sequence[Sequence[object]], added: Mapping[int, Sequence[object]]) -> Iterator[Sequence[object]]:
@@ -94,7 +106,7 @@ def _save_workbook(spreadsheet: Spreadsheet, added: Mapping[int, Sequence[object
     mark, edit = _EDITORS[path.suffix.lower()]
     if file.kind is Kind.ZIP:
         with zipfile.ZipFile(io.BytesIO(file.read_bytes())) as book:
-            if mark in book.namelist() and "xl/vbaProject.bin" not in book.namelist():
+            if mark in book.namelist():
                 return _copy_with(book, edit(book, sheet.name, added), path)
     sheets = (
         cells.typed_sheets(file)
@@ -104,8 +116,8 @@ def _save_workbook(spreadsheet: Spreadsheet, added: Mapping[int, Sequence[object
     WORKBOOK_WRITERS[path.suffix.lower()]({**sheets, sheet.name: _extended(sheets[sheet.name], added)}, path)
 
 
-def _copy_with(book: zipfile.ZipFile, changed: Mapping[str, bytes], path: Path) -> None:
+def _copy_with(book: zipfile.ZipFile, changed: Mapping[str, bytes | None], path: Path) -> None:
     with zipfile.ZipFile(path, "w") as copy:
         for member in book.infolist():
-            content = changed.get(member.filename) or book.read(member)
-            copy.writestr(member, content)
+            if (content := changed.get(member.filename, b"")) is not None:
+                copy.writestr(member, content or book.read(member))
