@@ -2,6 +2,7 @@
 
 import os
 import time
+from dataclasses import replace
 
 import pyarrow as pa
 import pytest
@@ -117,6 +118,16 @@ def test_a_file_whose_rows_do_not_fit_the_tables_fails_alone(ftc, words):
     assert words() == ["ant"]
     assert "word does not declare ['wrod']" in causes(ftc)["column.txt"]
     assert "gave rows for wrod" in causes(ftc)["table.txt"]
+
+
+def test_files_are_parsed_again_when_their_table_is_declared_differently(ftc, words, monkeypatch):
+    ftc("add", "words", saved("a.txt", "ant"))
+    ftc.build("words", offline=True)
+    wider = replace(WORD, columns=(Column("file", TEXT, ""), *WORD.columns))
+    monkeypatch.setattr(catalogue, "STEPS", in_order(collection_steps(replace(WORDS, tables=(wider,)))))
+    monkeypatch.setitem(catalogue.TABLES, "word", wider)
+    ftc.build("words", offline=True)
+    assert ftc.column("SELECT file FROM word") == ["a.txt"]
 
 
 def test_one_publishers_new_file_rewrites_no_other_publishers_rows(ftc, words):

@@ -64,7 +64,8 @@ class Bookkeeping:
         for editions in collection.editions(run, holdings):
             if kept := [file for file in editions if file.id not in holdings.removals]:
                 files[kept[0].publisher].append(kept)
-        blank = Account(parser=fingerprint(code_version(collection.parse), code_version(parse_files)))
+        declared = [table.definition for table in collection.tables]
+        blank = Account(parser=fingerprint(code_version(collection.parse), code_version(parse_files), declared))
         usable = {name: account for name, account in last.items() if account.parser == blank.parser}
         self._shares = {name: _Share(collection, run, files[name], usable.get(name, blank)) for name in sorted(files)}
         self.parsed = 0
