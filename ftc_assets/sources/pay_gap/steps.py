@@ -35,7 +35,9 @@ def parse(load: sdk.Load) -> None:
         year = int(years.mode()[0]) if years.count() else "".join(re.findall(r"20\d\d", file)[:1])
         rows.reject(years != year, "is due in another year than the rest of its file")
         # Each year is checked against its own last file, so one can be added without the others.
-        load.measured(f"the returns of {year}", file, rows)
+        if (returns := f"the returns of {year}") in load.profiles and len(rows):
+            load.gaps.append(f"{load.profiles[returns].file} and {file} both have {returns}")
+        load.measured(returns, file, rows)
         rows.blank("Not Provided", columns=["EmployerSize"])
         columns = {
             "employer_id": rows.checked("EmployerId", sdk.digits(rows["EmployerId"]), "a number"),

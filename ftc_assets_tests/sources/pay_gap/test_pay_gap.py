@@ -54,6 +54,14 @@ def test_years_that_are_added_one_by_one_are_all_loaded_and_a_mistake_among_them
     assert ftc.column(STANDING) == [[2024, 6]]
 
 
+def test_two_files_for_one_year_are_refused_and_either_can_then_be_loaded(ftc):
+    text = (SAMPLE / "2025.csv").read_text()
+    ftc("add", "pay_gap", saved("old.csv", text.encode()), saved("new.csv", text.replace("14.6", "14.7").encode()))
+    assert "old.csv and new.csv both have the returns of 2025" in ftc("run", "pay_gap", "--only", "--offline").output
+    add(ftc, text)
+    assert ftc.column(STANDING) == [[2025, 9]]
+
+
 def test_a_return_that_cannot_be_read_stays_as_it_was(loaded):
     before = loaded.sql("FROM pay_gap")
     add(loaded, (SAMPLE / "2025.csv").read_text().replace("2026/03/31 00:00:00", "2025/03/31 00:00:00"))
