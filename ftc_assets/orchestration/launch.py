@@ -4,7 +4,7 @@ import gc
 from collections.abc import Sequence
 
 from ftc_assets.orchestration.history import last_shown
-from ftc_assets.orchestration.selection import Agenda, assets_for
+from ftc_assets.orchestration.selection import Agenda, assets_for, forget_lapsed_roles
 from ftc_assets.pipeline.step import Options
 from ftc_assets.settings import Settings
 from ftc_assets.storage.store import Store
@@ -18,6 +18,7 @@ def materialize(settings: Settings, sources: Sequence[str], options: Options, on
     After a KeyboardInterrupt, steps may still be running in other threads, so the caller should end the process.
     """
     store = Store.open(settings)
+    forget_lapsed_roles(store)
     manifest, shown = store.manifest(), last_shown(store)
     agenda = Agenda(assets_for(sources, only, manifest, settings, options), manifest, settings, options)
     to_servers = not only and settings.has_servers

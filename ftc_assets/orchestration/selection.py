@@ -10,10 +10,11 @@ from ftc_assets.ingestion.status import Status
 from ftc_assets.orchestration.lineage import PARENTS, STEPS, data_version, owner_of, sources_of, with_descendants
 from ftc_assets.pipeline.staleness import basis_of
 from ftc_assets.pipeline.step import Options, Run, Step
+from ftc_assets.schema.matching import PARTY
 from ftc_assets.settings import Settings
 from ftc_assets.sources.spending.listing import publisher_names
 from ftc_assets.sources.spending.publishers import choose_publishers
-from ftc_assets.storage.manifest import Manifest
+from ftc_assets.storage.manifest import Dataset, Manifest
 from ftc_assets.storage.store import Store
 
 
@@ -24,6 +25,13 @@ def check_options(options: Options, settings: Settings) -> None:
     if options.publishers:
         store = Store.open(settings)
         choose_publishers(publisher_names(settings, store, store.manifest()), options.publishers)
+
+
+def forget_lapsed_roles(store: Store) -> None:
+    """Empties the parties of a role that was renamed or uninstalled, as no step is left to keep them true."""
+    for name, built in store.manifest().datasets.items():
+        if name not in STEPS and built.files_of(PARTY):
+            store.replace(name, Dataset(replaced=[sorted(built.in_use)]), built)
 
 
 def assets_for(

@@ -10,6 +10,7 @@ from dagster._core.storage.event_log import SqlEventLogStorage, SqliteEventLogSt
 from dagster._core.storage.event_log.schema import AssetCheckExecutionsTable
 
 from ftc_assets.orchestration.runs import CLAIM_TAG, OUR_RUNS
+from ftc_assets.orchestration.selection import forget_lapsed_roles
 from ftc_assets.storage.scratch import clear_if_abandoned
 from ftc_assets.storage.store import Store
 
@@ -46,6 +47,7 @@ def crashed(instance: dg.DagsterInstance, run: dg.DagsterRun) -> bool:
 def tidy(instance: dg.DagsterInstance, store: Store) -> None:
     """Deletes what killed runs left, and old runs. Each job's latest stays, or its assets would look unbuilt."""
     close_killed_runs(instance)
+    forget_lapsed_roles(store)
     store.sweep()
     for run_id in instance.get_run_ids(dg.RunsFilter(tags=OUR_RUNS))[RUNS_KEPT:]:
         if (run := instance.get_run_by_id(run_id)) and run.is_finished and not _is_latest_of_its_job(instance, run):

@@ -215,6 +215,8 @@ def _faults_of_role(role: Role, columns: dict[str, Column]) -> Iterator[str]:
         yield f"names a party in {unfit[0]}, which must be text, and not personal as party_match shows it"
     if undated := [name for name in (role.date, role.month) if name and not pa.types.is_temporal(columns[name].type)]:
         yield f"dates a party by {undated[0]}, which is not a date"
+    if role.amount and columns[role.amount].type in (TEXT, TEXTS, BOOLEAN, DATE, TIMESTAMP):
+        yield f"totals a party's {role.amount}, which is not a number"
     if role.by_name and role.ids:
         yield f"states ids for the role {role.name}, so one name may be several parties"
 

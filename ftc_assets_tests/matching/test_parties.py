@@ -65,6 +65,12 @@ def test_each_role_is_totalled_by_body_in_sterling(prizes):
     assert "Kestrel Digital Services Ltd" not in prizes.column("SELECT supplier FROM supplier_match")
 
 
+@pytest.mark.slow
+def test_the_parties_of_a_role_that_is_no_longer_declared_go_at_the_next_run(prizes):
+    assert prizes("run", "spending", "--offline").exit_code == 0
+    assert prizes.column("SELECT DISTINCT role FROM party_match") == ["supplier"]
+
+
 def test_a_tables_rows_join_to_their_bodies(prizes):
     joins = "".join(role.join for role in PRIZE.roles)
     with connect(prizes.store, [PRIZE, PARTY_MATCH]) as database:
@@ -116,6 +122,7 @@ def test_one_decision_covers_every_spelling_but_one_that_has_its_own(prizes):
         (Role("the winner", "winner"), "role"),
         (Role("winner", "day"), "text"),
         (Role("winner", "winner", date="sponsor"), "date"),
+        (Role("winner", "winner", amount="sponsor"), "not a number"),
         (Role("winner", "winner", ids=("number",), by_name=True), "ids"),
     ],
 )
