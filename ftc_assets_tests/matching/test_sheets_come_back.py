@@ -279,3 +279,10 @@ def test_a_frame_without_headings_has_its_first_column_read_as_dates(sample):
 def test_a_cell_may_give_several_of_a_bodys_numbers(sample):
     Path("in.csv").write_text("Name,No\n,9000004 / SC990002\n")
     assert csv_rows(match(sample, "in.csv", "out.csv", "--id-column", "No"))[1][2:6:3] == [HARBOUR, "matched"]
+
+
+@pytest.mark.parametrize("cover", ["", "Name,Jane Smith\n", "Name,Jane Smith\nTeam,Grants\n\n"])
+def test_a_value_that_is_also_the_heading_starts_no_table(sample, cover):
+    changes = "".join(f"{ref},Harbour Rescue,{field}\n" for ref, field in enumerate(["Name", "Name", "Bank", "Bank"]))
+    Path("in.csv").write_text(f"{cover}Ref,Name,Changed\n{changes}")
+    assert [row[3] for row in csv_rows(match(sample, "in.csv", "out.csv"))[-5:]] == ["match_id", *[HARBOUR] * 4]

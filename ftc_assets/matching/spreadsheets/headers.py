@@ -38,6 +38,12 @@ def find_header(sheet: Sheet, headings: Collection[str]) -> Header:
     def places(number: int) -> list[tuple[int, str]]:
         return [(column, fold(cell)) for column, cell in enumerate(sheet.rows[number]) if fold(cell) in wanted]
 
+    def is_amid_rows(number: int) -> bool:
+        return len(rows[number - 1]) >= min(len(rows[number]), 3) and rows.index(rows[number]) == number
+
+    # Another column may hold a heading's word, as a column of types holds Charity.
+    values = [places(start) for start in starts[1:] if is_amid_rows(start) and places(start) != places(starts[0])]
+    starts = [start for start in starts if places(start) not in values]
     starts = [start for start, end in pairwise(starts) if not is_label(start, end)] + starts[-1:]
     # A header with the wanted headings in the same columns, as on each page or section, starts no new table.
     tables = [tuple(group) for _, group in groupby(starts, places)]
