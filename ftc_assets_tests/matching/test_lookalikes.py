@@ -13,6 +13,7 @@ PUBLIC, CLOSED = {"public": True, "active": True}, {"active": False}
 REGISTER = {
     "district": {"name": "Quillby District Council", **PUBLIC},
     "county": {"name": "Fenshire County Council", **PUBLIC},
+    "loans": {"name": "Tarn Loans Company", **PUBLIC},
     "tarnwick": {"name": "TARNWICK LIMITED"},
     "number 2": {"name": "THE MARLQUIST FAMILY NO 2 CHARITABLE TRUST"},
     "third": {"name": "ASHQUILL INFRASTRUCTURE PARTNERS III LIMITED"},
@@ -103,6 +104,7 @@ def test_a_satellite_a_sibling_or_a_lookalike_that_is_absent_is_not_matched(matc
         ("FENSHIRE PCT COMMISSIONING", "pct"),
         ("Marlquist Family No. 2 Charitable Trust", "number 2"),
         ("Fenshire PCT", "pct"),
+        ("TARN LOANS CO LTD (INVEST TO SAVE)", "loans"),
         ("Quillby Borough Council", "district"),
         ("WHARFEDALE HOSPITALS FOUNDATION", "trust"),
         ("ROYAL BOROUGH OF HARBY UPON FEN COUNCIL", "royal borough"),

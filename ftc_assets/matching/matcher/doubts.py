@@ -14,7 +14,7 @@ from ftc_assets.matching.matcher.names import normalise, tokens
 from ftc_assets.matching.matcher.readings import sequel
 from ftc_assets.matching.matcher.shortlist import SAME_POSTCODE
 from ftc_assets.matching.matcher.sides import COMPANY_FORMS
-from ftc_assets.matching.matcher.vocabulary import CLASSES, NUMBERS, SEPARATE, SIBLINGS
+from ftc_assets.matching.matcher.vocabulary import CLASSES, FORMS, NUMBERS, SEPARATE, SIBLINGS
 from ftc_assets.persons.names import Likeness, likeness
 
 _ANOTHER, _UNSURE = 0.19, 0.5
@@ -122,7 +122,10 @@ class Sceptic:
     def _is_sister_company(self, comparison: NameComparison) -> bool:
         """Whether a company's name adds a number or Holdings to another's, or anything to a public body's."""
         if comparison.entry.standing == PUBLIC and self._form in COMPANY_FORMS and not comparison.entry.form:
-            return bool({*comparison.alignment.ours, *comparison.omitted} - CLASSES["filler"])
+            ends_with_form = tokens(self._query.name)[-1] in FORMS
+            return ends_with_form and not CLASSES["filler"].issuperset(
+                [*comparison.alignment.ours, *comparison.omitted]
+            )
         added = set(comparison.alignment.ours).intersection(self._text.split()[1:])
         return (
             any(word == "HOLDING" or _NUMBER.fullmatch(word) for word in added)
