@@ -3,7 +3,8 @@
 Each is imported when it is first used, so that declaring a table does not load pandas.
 """
 
-import re
+import ast
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -57,10 +58,14 @@ __all__ = [  # noqa: RUF022
 ]  # fmt: skip
 
 if not TYPE_CHECKING:
-    _IMPORTS = re.findall(r"^    from (\S+) import (\([^)]*|.*)", Path(__file__).read_text("utf-8"), re.MULTILINE)
-    _HOMES = {name: module for module, names in _IMPORTS for name in re.findall(r"\w+", names)}
+    _HOMES = {
+        imported.name: statement.module
+        for statement in ast.walk(ast.parse(Path(__file__).read_bytes()))
+        if isinstance(statement, ast.ImportFrom)
+        for imported in statement.names
+    }
 
     def __getattr__(name: str) -> object:
-        if name not in _HOMES:
+        if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(__import__(_HOMES[name], fromlist=[name]), name)
+        return getattr(import_module(_HOMES[name]), name)

@@ -18,6 +18,8 @@ from ftc_assets.exports.plain_values import tuples
 def require_writable(path: Path) -> None:
     if path.suffix.lower() not in WRITERS:
         raise FtcError(f"{path} must end in one of {', '.join(WRITERS)}.")
+    if path.is_dir():
+        raise FtcError(f"{path} cannot be written, because it is a folder.")
     if not path.parent.is_dir():
         raise FtcError(f"{path} cannot be written, because there is no folder {path.parent}.")
 

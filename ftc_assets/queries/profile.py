@@ -3,9 +3,11 @@
 from datetime import date
 from typing import Any
 
+import duckdb
 from duckdb import DuckDBPyConnection
 
 from ftc_assets.catalogue import SECTIONS
+from ftc_assets.errors import FtcError
 from ftc_assets.queries.asking import asking_about
 from ftc_assets.queries.bodies import BODY_TABLES, Body, Record
 from ftc_assets.queries.changes import record_changes, version_on
@@ -14,6 +16,7 @@ from ftc_assets.queries.spending import Payee, PaymentFilter, totals
 from ftc_assets.schema.matching import SUPPLIER_MATCH
 from ftc_assets.schema.organisations import ORGANISATION_HISTORY
 from ftc_assets.schema.payment_totals import SUPPLIER_MONTH_TOTAL
+from ftc_assets.schema.section import Ask, PageSection
 from ftc_assets.schema.spending import SPENDING_PUBLISHER
 
 PROFILE_TABLES = (
@@ -49,8 +52,15 @@ def profile(
         "areas": body.areas,
         "changes": history,
         "paid": totals(database, "year", "publisher", of=PaymentFilter(payee)).all() if payee.matched else [],
-        "sections": {section.name: section.rows(ask) for section in SECTIONS},
+        "sections": {section.name: _rows_of(section, ask) for section in SECTIONS},
     }
+
+
+def _rows_of(section: PageSection, ask: Ask) -> list[Record]:
+    try:
+        return section.rows(ask)
+    except duckdb.ProgrammingError as error:
+        raise FtcError(f"The query of the section '{section.name}' failed. {error}") from error
 
 
 def _as_it_was(database: DuckDBPyConnection, record: Record, day: date) -> Record | None:

@@ -101,3 +101,8 @@ def test_data_exports_are_exact_and_have_contact_details_when_asked(awkward, tmp
     records = [json.loads(line) for line in (tmp_path / "out.jsonl").read_text("utf-8").splitlines()]
     assert [record["name"] for record in records] == list(pd.read_parquet(tmp_path / "out.parquet")["name"]) == NAMES
     assert records[0]["streetAddress"] == "0 High Street"
+
+
+def test_a_folder_is_refused_as_the_file_to_write(sample, tmp_path):
+    (folder := tmp_path / "out.csv").mkdir()
+    assert f"{folder} cannot be written, because it is a folder" in sample("export", "payment", folder).stderr

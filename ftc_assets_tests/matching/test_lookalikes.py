@@ -70,6 +70,8 @@ def matched(matcher, name, year=None, **details):
         "Fenshire County Council Retired Staff Association",
         "Fenshire County Council Sports & Social Club",
         "University of Wharfedale Rugby Club",
+        "Fenshire County Council Youth Orchestra",
+        *(f"Wharfedale Hospitals NHS Foundation Trust {rest}" for rest in ("Staff Lottery", "Radio", "Volunteers")),
         "Wharfedale Metropolitan University",
         "Quillby Town Council",
         "Quillby District Sports Council",

@@ -128,6 +128,15 @@ def test_a_slip_in_a_subject_is_named_and_is_no_success(ftc, publishers, install
     assert "Traceback" not in printed
 
 
+@pytest.mark.slow
+def test_a_section_whose_query_fails_is_named(ftc, publishers, installed):
+    publishers.serve("https://harbours.example/ports.csv", PORTS)
+    edit(installed / "tables.py", "SELECT berths", "SELECT quays")
+    output(ftc, "run", "harbours", "--only")
+    org_id = ftc.value("SELECT min(id) FROM organisation WHERE spider = 'harbours'")
+    assert "The query of the section 'berths' failed" in output(ftc, "show", org_id, code=1)
+
+
 def test_every_public_name_gives_our_own_thing_of_that_name():
     classes = [one for name in sdk.__all__ if isinstance(one := getattr(sdk, name), type)]
     assert [one for one in classes if not one.__module__.startswith("ftc_assets.")] == []
