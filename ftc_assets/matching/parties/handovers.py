@@ -1,0 +1,42 @@
+"""Names that passed from one body to another while they were being paid. A party has one answer for all its rows."""
+
+from dataclasses import replace
+
+from ftc_assets.matching.matcher.answers import CANDIDATES_SHOWN, REVIEW_FROM, Answer, Matcher, MatchStatus, Query
+from ftc_assets.matching.matcher.candidates import searches_for
+from ftc_assets.matching.matcher.index import NameIndex
+from ftc_assets.matching.matcher.readings import readings
+from ftc_assets.matching.rows import Row, answer_rows
+from ftc_assets.schema.bodies import PUBLIC_KINDS
+
+
+def with_handovers(matcher: Matcher, index: NameIndex, answers: dict[Row, Answer]) -> dict[Row, Answer]:
+    """The answers, with the score shared wherever another body would be the answer for the party's first day."""
+    searches = [
+        (row, search)
+        for row, answer in answers.items()
+        if row.day and _may_be_shared(answer)
+        for search in searches_for(Query(row.name, row.postcode), readings(row.name)[:1])
+    ]
+    at_first = {
+        row: row._replace(last_day=None)
+        for (row, search), found in zip(searches, index.search([search for _, search in searches]), strict=True)
+        if any(entry.text == search.text and str(row.day) < entry.renamed <= str(row.last_day) for entry, _ in found)
+    }
+    earlier = answer_rows(matcher, at_first.values(), CANDIDATES_SHOWN, look_up_ids=False)
+    return answers | {row: _shared(answers[row], earlier[first]) for row, first in at_first.items()}
+
+
+def _may_be_shared(answer: Answer) -> bool:
+    """A public body that takes a name over takes the work with it."""
+    return answer.status is MatchStatus.MATCHED and set(answer.candidates[0].types).isdisjoint(PUBLIC_KINDS)
+
+
+def _shared(answer: Answer, at_first: Answer) -> Answer:
+    holder, *rest = answer.candidates
+    former = next((one for one in at_first.candidates if one.id != holder.id and one.score >= REVIEW_FROM), None)
+    if former is None:
+        return answer
+    reason = f"The name was that of {former.name} ({former.id}) when first paid, and then passed to {holder.id}."
+    both = [replace(one, score=round(one.score / 2, 4), reason=reason) for one in (holder, former)]
+    return Answer((*both, *(one for one in rest if one.id != former.id))[:CANDIDATES_SHOWN])
