@@ -17,13 +17,16 @@ from ftc_assets.queries.groups import Group, find_group
 from ftc_assets.queries.namesakes import paid_namesakes
 from ftc_assets.queries.payment_notes import PaymentSum
 from ftc_assets.queries.spending import Grouping, Payee, PaymentFilter
+from ftc_assets.queries.unloaded import unknown_id
 from ftc_assets.storage.manifest import Manifest
 
 _IN_A_TABLE = 'date, publisher, supplier, amount, currency, file_id, file, sheet, "row"'
 _MOST_LOOKALIKES = 20
 
 
-def paid_to(database: DuckDBPyConnection, typed: str, group: bool, chosen: PaymentFilter) -> PaymentFilter:
+def paid_to(
+    database: DuckDBPyConnection, manifest: Manifest, typed: str, group: bool, chosen: PaymentFilter
+) -> PaymentFilter:
     """Narrows the payments to the body or group of that id or, if no body has it, to the names with those words."""
     try:
         who = find_group(database, typed) if group else one_body(database, typed)
@@ -31,7 +34,8 @@ def paid_to(database: DuckDBPyConnection, typed: str, group: bool, chosen: Payme
         if group:
             raise
         if not spending.totals(database, of=PaymentFilter(name=typed)).all():
-            raise UnknownIdError(f"No organisation has the id '{typed}', and no supplier has it in its name.") from None
+            neither = f"No organisation has the id '{typed}', and no supplier has it in its name."
+            raise unknown_id(neither, typed, manifest) from None
         return replace(chosen, name=f"{typed} {chosen.name or ''}".strip())
     if not group and typed.isalpha():
         tell(f"'{typed}' was taken as an id. For suppliers of that name, use --name {typed}.")
@@ -52,7 +56,7 @@ def print_payments(
         print_list(replace(lines, columns=_IN_A_TABLE) if form is Format.TABLE else lines, form)
     nothing = "no payment is matched to it" if chosen.payee and not chosen.payee.matched else "none fits"
     tell(f"{', '.join([_heading(who), *chosen.phrases()])}: {paid.in_words or nothing}.", *paid.notes(manifest))
-    if isinstance(who, Body) and not paid.totals and (namesakes := paid_namesakes(database, who)):
+    if isinstance(who, Body) and (namesakes := paid_namesakes(database, who)):
         tell("Other bodies of that name were paid: " + "; ".join(f"{one['name']} ({one['id']})" for one in namesakes))
     if isinstance(who, Group) and (alike := lookalikes(database, who)):
         tell("These unmatched names look like the group's. Each counts once `ftc review NAME` gives it a member:")

@@ -81,7 +81,7 @@ def payments(
             without=tuple(lack.value for lack in without or ()),
             flow=flow,
         )
-        chosen = paid_to(database, typed, group, chosen) if typed else chosen
+        chosen = paid_to(database, store.manifest(), typed, group, chosen) if typed else chosen
         if compare:
             print_comparison(Comparison.typed(database, chosen, compare, against), groupings, group and not typed, form)
         elif group and not typed:

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from ftc_assets.cli.common import Format, OutputFormat, Sample, printable, tell
-from ftc_assets.errors import FtcError
+from ftc_assets.cli.common import Format, OutputFormat, Sample, open_store, printable, tell
+from ftc_assets.errors import FtcError, UnknownIdError
 from ftc_assets.wording import counted
 
 if TYPE_CHECKING:
@@ -32,6 +32,7 @@ def review(
     """Decide doubtful matches, those with most money at stake first. Stop and resume at any time."""
     from ftc_assets.cli.output import MOST_TABLE_ROWS, print_records
     from ftc_assets.matching.parties.review import PartyReview, as_case
+    from ftc_assets.queries.unloaded import unknown_id
     from ftc_assets.settings import Settings
 
     verdicts = sum([accept is not None, reject, undo])
@@ -42,9 +43,12 @@ def review(
         name = session.find_party(supplier)
         if undo:
             session.undo(name)
-            tell(f"The matcher decides {name} again.")
+            tell(f"The decision about {name} is undone.")
         else:
-            _decide(session, name, name, accept)
+            try:
+                _decide(session, name, name, accept)
+            except UnknownIdError as error:
+                raise unknown_id(str(error), accept or "", open_store(sample).manifest()) from None
     session.publish()
     if show:
         most = MOST_TABLE_ROWS + 1 if form is Format.TABLE else None

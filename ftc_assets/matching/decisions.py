@@ -9,7 +9,8 @@ from typing import Any
 from pydantic import AliasChoices, BaseModel, Field
 
 from ftc_assets import clock
-from ftc_assets.errors import FtcError
+from ftc_assets.errors import FtcError, UnknownIdError
+from ftc_assets.ids import possible_ids
 from ftc_assets.matching.columns import Match
 from ftc_assets.matching.matcher.answers import Candidate, Matcher, MatchStatus
 from ftc_assets.storage.decisions import UNDO, read_decisions, record_decision, still_standing
@@ -53,12 +54,15 @@ class Review:
         self._reviewer = reviewer
 
     def accept(self, subject: str, typed_id: str) -> str:
-        """Returns the body's id and name. Any of its ids will do."""
+        """Returns the body's id and name. Any of its ids will do, and is kept as given, since links can be undone."""
         bodies = self._meanings(typed_id)
-        if len(bodies) != 1:
+        if not bodies:
+            raise UnknownIdError(f"No body has the id '{typed_id}'.")
+        if len(bodies) > 1:
             meanings = " or ".join(f"{org_id} ({name})" for org_id, name in bodies)
-            raise FtcError(f"'{typed_id}' could be {meanings}." if bodies else f"No body has the id '{typed_id}'.")
-        self._record(subject, Verdict.ACCEPT, bodies[0][0])
+            raise FtcError(f"'{typed_id}' could be {meanings}.")
+        given = next(filter(self._matcher.body, [typed_id.strip(), *possible_ids(typed_id)]), bodies[0][0])
+        self._record(subject, Verdict.ACCEPT, given)
         return " ".join(bodies[0])
 
     def reject(self, subject: str) -> None:

@@ -9,6 +9,7 @@ from ftc_assets.linkage.identity import IDENTITY
 from ftc_assets.linkage.search_step import BODIES, COMPANY_SEARCH, SEARCH
 from ftc_assets.pipeline.attempt import rebuild
 from ftc_assets.queries.bodies import BODY_TABLES, bodies_by_id
+from ftc_assets.queries.unloaded import unknown_id
 from ftc_assets.settings import Settings
 from ftc_assets.sources.finances.summary import SUMMARY
 from ftc_assets.storage.database import connect
@@ -21,7 +22,7 @@ def decide(settings: Settings, typed_a: str, typed_b: str, verdict: LinkVerdict,
     store = Store.open(settings)
     decided = [{one.a, one.b} for one in standing_decisions(store)]
     with connect(store, BODY_TABLES) as database:
-        a, b = (_one_id(database, typed, set().union(*decided)) for typed in (typed_a, typed_b))
+        a, b = (_one_id(store, database, typed, set().union(*decided)) for typed in (typed_a, typed_b))
     if a == b:
         raise FtcError(f"Both ids are {a}. Give two different ones.")
     if verdict is LinkVerdict.UNDO and {a, b} not in decided:
@@ -42,11 +43,11 @@ def decide(settings: Settings, typed_a: str, typed_b: str, verdict: LinkVerdict,
     return f"{a} and {b} are different bodies."
 
 
-def _one_id(database: DuckDBPyConnection, typed: str, decided: set[str]) -> str:
+def _one_id(store: Store, database: DuckDBPyConnection, typed: str, decided: set[str]) -> str:
     candidates = possible_ids(typed)
     known = sorted(bodies_by_id(database, candidates).keys() | decided.intersection(candidates))
     if len(known) > 1:
         raise FtcError(f"'{typed}' could be {' or '.join(known)}. Give the whole id.")
     if not known:
-        raise FtcError(f"No organisation has the id '{typed}', so nothing was recorded.")
+        raise unknown_id(f"No organisation has the id '{typed}', so nothing was recorded.", typed, store.manifest())
     return known[0]

@@ -2,6 +2,8 @@
 
 from collections.abc import Collection
 
+from ftc_assets.errors import UnknownIdError
+from ftc_assets.ids import possible_ids
 from ftc_assets.schema.organisations import COMPANY
 from ftc_assets.sources.warnings.tables import BODY_WARNING
 from ftc_assets.storage.manifest import Manifest
@@ -24,6 +26,12 @@ def unloaded_registers(manifest: Manifest, found: bool, among: Collection[str] =
         f"{_listed(names)} {state}" for names, state in ((failed, "failed to load"), (not_run, "not loaded")) if names
     ]
     return f"Some registers' bodies cannot be found: {'; '.join(parts)}. See `ftc status`." if parts else None
+
+
+def unknown_id(sentence: str, typed: str, manifest: Manifest) -> UnknownIdError:
+    """The error for an id that was not found, with the registers that might have had it."""
+    caveat = unloaded_registers(manifest, found=False) if possible_ids(typed) else None
+    return UnknownIdError(f"{sentence} {caveat}" if caveat else sentence)
 
 
 def unloaded_warnings(manifest: Manifest) -> str | None:

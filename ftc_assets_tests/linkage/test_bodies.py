@@ -42,10 +42,14 @@ RECORDS = [
     record("GB-GOR-PB9904", "Towpath Resolution", **GOVERNMENT),
     record("GB-NHS-R99", "QUAYSIDE AND FENBY NHS FOUNDATION TRUST", active=False, organisationType=["NHS Trust"]),
     record("GB-HESA-9903", "Quayside and Fenby NHS Foundation Trust", **UNIVERSITY),
+    record("GB-GOR-D9905", "Locks & Weirs Office", active=False, **GOVERNMENT),
+    record("XI-ROR-099locks", "Locks and Weirs Office", active=False),
+    record("XI-ROR-099canal", "Department for Canals", active=False),
 ]
 LINKS = [
     link("GB-LAE-FEN", "GB-SHPE-99UB", SAME_IF_LISTED),
     link("GB-LAE-MAR", "GB-SHPE-99UC", SAME_IF_LISTED),
+    link("GB-GOR-D9905", "GB-GOR-D9902", "successor"),
     link("GB-GOR-OT9903", "GB-GOR-PB9904", "successor") | {"description": RENAMED},
     *(link(f"GB-CHC-900000{a}", f"GB-CHC-900000{b}", "successor") for a, b in ((3, 4), (4, 5), (5, 2), (6, 5), (6, 2))),
 ]
@@ -88,6 +92,7 @@ def body(ftc, org_id, columns):
         ["GB-HESA-9901", "GB-UKPRN-19900001", "XI-ROR-099wessex"],
         ["GB-GOR-PB9904", "GB-GOR-OT9903"],
         ["GB-NHS-R99", "GB-HESA-9903"],
+        ["GB-GOR-D9905", "XI-ROR-099locks"],
     ],
 )
 def test_a_public_body_is_one_with_its_other_records(store, ids):
@@ -136,6 +141,11 @@ def test_every_body_has_a_country_and_a_region_where_one_is_known(store, org_id,
 def test_a_closed_body_has_its_last_successor_and_a_live_or_split_one_has_none(store):
     successors = store.column("SELECT successor_id FROM body WHERE name ^@ 'Old Hall' ORDER BY id")
     assert successors == ["GB-CHC-9000005", "GB-CHC-9000005", None, None]
+
+
+def test_a_closed_department_keeps_its_name_and_successor_when_ror_lists_it_too(store):
+    assert matched(store, "Locks & Weirs Office") == "GB-GOR-D9905"
+    assert body(store, "GB-GOR-D9905", "successor_id") == "GB-GOR-D9902"
 
 
 def test_chosen_columns_are_given_for_any_id_of_a_body(store):
@@ -209,3 +219,28 @@ def test_a_body_that_was_not_paid_points_to_its_namesake_that_was(ftc):
     rows = pa.Table.from_pylist([match | {"match_status": "matched"}], SUPPLIER_MATCH.arrow)
     ftc.store.update("matches", lambda _: Draft("invented", tables={SUPPLIER_MATCH: [rows]}))
     assert "were paid: Quay Trust Ltd (GB-CHC-9000002)" in " ".join(ftc("payments", "9000001").stderr.split())
+
+
+@pytest.mark.slow
+def test_a_name_paid_before_and_after_it_changed_hands_is_left_for_review(ftc, tmp_path):
+    names = {"09900401": ("LOCKSIDE ARTS LTD", "WEIR WATCHERS LTD"), "09900402": ("WEIR WATCHERS LTD", "SHELF 12 LTD")}
+    companies = [
+        company(number, now, previous_names=[before], previous_names_until=[date(2018, 6, 1)])
+        for number, (now, before) in names.items()
+    ]
+    publish(ftc, companies=companies)
+    relink(ftc, index=True)
+    paid = {"WEIR WATCHERS LTD": (2015, 2022), "Weir Watchers Ltd": (2015, 2016), "WEIR WATCHERS LIMITED": (2021, 2022)}
+    lines = [f"01/04/{year},{name},30000\n" for name, years in paid.items() for year in years]
+    (file := tmp_path / "all.csv").write_text("".join(["Date,Supplier,Amount\n", *lines]))
+    assert ftc("add", "spending", file, "--publisher", "hm-treasury").exit_code == 0
+    index_names(ftc)
+    ftc.build("spending", offline=True)
+    counted = ftc.sql("SELECT supplier, match_id FROM supplier_match WHERE match_status = 'matched'")
+    assert {row["supplier"]: row["match_id"] for row in counted} == {
+        "Weir Watchers Ltd": "GB-COH-09900401",
+        "WEIR WATCHERS LIMITED": "GB-COH-09900402",
+    }
+    (doubt,) = ftc.json("review", "--list")
+    assert "LOCKSIDE ARTS LTD (GB-COH-09900401) when first paid" in doubt["match_reason"]
+    assert "of that name were paid: WEIR WATCHERS LTD (GB-COH-09900402)" in ftc("payments", "09900401").stderr

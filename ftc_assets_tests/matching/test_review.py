@@ -51,3 +51,36 @@ def test_a_decision_that_makes_no_sense_is_refused(books):
     assert "no decision about" in books("review", "Thornbury Rail", "--undo").stderr
     assert "with one of" in books("review", "Thornbury Rail", "--undo", "--reject").stderr
     assert not books.sql("FROM match_decision")
+
+
+@pytest.mark.slow
+def test_a_decision_stays_with_the_id_that_was_given_when_a_wrong_link_is_undone(books):
+    assert books("link", KESTREL, THORNBURY, "--same").exit_code == 0
+    books.rerun()
+    assert books("review", "Thornbury Rail", "--accept", "9900204").exit_code == 0
+    assert books.verdict("Thornbury Rail") == ("matched", KESTREL, "person")
+    assert books("link", KESTREL, THORNBURY, "--undo").exit_code == 0
+    books.rerun()
+    assert books.verdict("Thornbury Rail") == ("matched", THORNBURY, "person")
+
+
+@pytest.mark.slow
+def test_spellings_of_one_name_are_decided_by_any_case_and_lead_to_the_decision_that_covers_them(books):
+    Path("may.csv").write_text("Date,Supplier,Amount\n01/05/2026,ORMSKIRK LANTERN HIRE,30000\n")
+    assert books("add", "spending", "may.csv", "--publisher", "hm-treasury").exit_code == 0
+    books.build("spending", offline=True)
+    assert books("review", " ormskirk lantern hire", "--accept", KESTREL).exit_code == 0
+    assert books.verdict("Ormskirk Lantern Hire") == ("matched", KESTREL, "person")
+    refused = books("review", "Ormskirk Lantern Hire", "--undo")
+    assert "follows the decision about 'ORMSKIRK LANTERN HIRE'" in refused.stderr
+    assert books("review", "ormskirk lantern hire", "--undo").exit_code == 0
+    assert books.verdict("Ormskirk Lantern Hire") == ("none", None, "matcher")
+
+
+@pytest.mark.parametrize(
+    "command", [("payments",), ("link", "--same", KESTREL), ("review", "Thornbury Rail", "--accept")]
+)
+def test_an_unknown_id_is_answered_with_the_registers_that_are_not_loaded(books, command):
+    result = books(*command, "GB-SC-SC990002")
+    assert result.exit_code == 1
+    assert "oscr" in result.stderr

@@ -48,7 +48,15 @@ _QUEUE = """
     FROM question LEFT JOIN own USING (subject) LEFT JOIN second_opinion ON supplier = likeliest[2]
     ORDER BY abs(value) DESC, subject
 """
-_CALLED = "SELECT DISTINCT party FROM party_match WHERE upper($typed) IN (upper(party), upper(name)) ORDER BY party"
+_CALLED = """
+    SELECT DISTINCT party, coalesce(cluster, party) AS question FROM party_match
+    WHERE upper(trim($typed)) IN (upper(party), upper(name)) ORDER BY party
+"""
+_DECIDED_ALIKE = """
+    SELECT DISTINCT party FROM party_match WHERE list_contains($decided::VARCHAR[], party)
+        AND cluster IN (SELECT cluster FROM party_match WHERE party = $party AND match_method = 'person')
+    ORDER BY party
+"""
 
 
 class PartyReview(Review):
@@ -73,11 +81,12 @@ class PartyReview(Review):
     def find_party(self, typed: str) -> str:
         if self._query("SELECT party FROM party_match WHERE party = $typed", typed=typed):
             return typed
-        if typed in standing_in(self._store):
+        if typed in (decided := standing_in(self._store)):
             return typed
-        parties: list[str] = [row["party"] for row in self._query(_CALLED, typed=typed)]
-        if len(parties) == 1:
-            return parties[0]
+        called = self._query(_CALLED, typed=typed)
+        parties: list[str] = [row["party"] for row in called]
+        if len({row["question"] for row in called}) == 1 and len(own := decided.keys() & parties) <= 1:
+            return min(own or parties)
         if parties:
             some = ", ".join(f"'{party}'" for party in parties[:_MOST_NAMED])
             raise FtcError(f"{len(parties)} parties are called '{typed}'. Give one as party_match has it: {some}.")
@@ -85,6 +94,13 @@ class PartyReview(Review):
             f"There is no supplier called '{typed}', nor any other party. Give the name exactly as party_match has it. "
             "For a row of your own spreadsheet, use `ftc match` with --decide."
         )
+
+    def undo(self, subject: str) -> None:
+        decided = list(standing_in(self._store))
+        if subject not in decided and (alike := self._query(_DECIDED_ALIKE, party=subject, decided=decided)):
+            spelt = " or ".join(f"'{row['party']}'" for row in alike)
+            raise FtcError(f"'{subject}' follows the decision about {spelt}. Undo that, or give it one of its own.")
+        super().undo(subject)
 
     def publish(self) -> None:
         """Brings the tables into line with the decisions, as the next run would."""
