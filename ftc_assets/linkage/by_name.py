@@ -35,13 +35,13 @@ LINKS_BY_NAME = f"""
     listed AS MATERIALIZED ({_LISTED}),
     -- An NHS trust's name is given by law, and other lists keep a trust for long after it is dissolved.
     sole AS MATERIALIZED (
-        SELECT *, live OR is_nhs_trust AS in_use FROM listed WHERE in_use OR scheme IN ('GB-GOR', 'XI-ROR')
+        FROM listed WHERE live OR is_nhs_trust
         QUALIFY count(DISTINCT id) OVER (PARTITION BY key, scheme, live) = 1
             AND live = bool_or(live) OVER (PARTITION BY key, scheme)
     )
     SELECT DISTINCT *, '{SAME_NAME}' AS source FROM (
         SELECT x.id AS a, y.id AS b, 'same_as' AS relationship FROM sole AS x JOIN sole AS y USING (key)
-        WHERE x.id < y.id AND (x.is_public OR y.is_public) AND x.in_use = y.in_use
+        WHERE x.id < y.id AND (x.is_public OR y.is_public)
         UNION ALL
         SELECT body.id, company.id, 'same_as'
         FROM ({_COMPANY_NAMES}) AS body JOIN company_standing AS company ON company.name = spelling WHERE active

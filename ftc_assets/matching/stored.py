@@ -1,7 +1,5 @@
 """The store's own matcher."""
 
-from pathlib import Path
-
 from ftc_assets.errors import StoreError
 from ftc_assets.matching.matcher.answers import Matcher
 from ftc_assets.storage.manifest import Manifest
@@ -14,17 +12,14 @@ COMPANIES_FILE, INDEX_FILE, CHANGES_FILE = "companies.index", "names.index", "ch
 def open_matcher(store: Store, manifest: Manifest | None = None) -> Matcher:
     """The matcher over every organisation and company, as one manifest (by default the current one) has them."""
     manifest = manifest or store.manifest()
-    if not (segments := index_segments(store, manifest)):
+    files = manifest.dataset(INDEX_STEP).files
+    if not files:
         command = "ftc run --sample" if store.sample else "ftc run registers"
         raise StoreError(f"The store at {store.url} has no names to match against. Run `{command}` first.")
+    segments = (store.local(files[name]) for name in (COMPANIES_FILE, INDEX_FILE, CHANGES_FILE) if name in files)
     failed = ", ".join(failed_registers(manifest))
     caveat = failed and f"It may be in a register that failed to load: {failed}."
     return Matcher(*segments, caveat=caveat)
-
-
-def index_segments(store: Store, manifest: Manifest) -> list[Path]:
-    files = manifest.dataset(INDEX_STEP).files
-    return [store.local(files[name]) for name in (COMPANIES_FILE, INDEX_FILE, CHANGES_FILE) if name in files]
 
 
 def failed_registers(manifest: Manifest) -> list[str]:

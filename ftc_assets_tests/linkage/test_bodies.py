@@ -42,14 +42,10 @@ RECORDS = [
     record("GB-GOR-PB9904", "Towpath Resolution", **GOVERNMENT),
     record("GB-NHS-R99", "QUAYSIDE AND FENBY NHS FOUNDATION TRUST", active=False, organisationType=["NHS Trust"]),
     record("GB-HESA-9903", "Quayside and Fenby NHS Foundation Trust", **UNIVERSITY),
-    record("GB-GOR-D9905", "Locks & Weirs Office", active=False, **GOVERNMENT),
-    record("XI-ROR-099locks", "Locks and Weirs Office", active=False),
-    record("XI-ROR-099canal", "Department for Canals", active=False),
 ]
 LINKS = [
     link("GB-LAE-FEN", "GB-SHPE-99UB", SAME_IF_LISTED),
     link("GB-LAE-MAR", "GB-SHPE-99UC", SAME_IF_LISTED),
-    link("GB-GOR-D9905", "GB-GOR-D9902", "successor"),
     link("GB-GOR-OT9903", "GB-GOR-PB9904", "successor") | {"description": RENAMED},
     *(link(f"GB-CHC-900000{a}", f"GB-CHC-900000{b}", "successor") for a, b in ((3, 4), (4, 5), (5, 2), (6, 5), (6, 2))),
 ]
@@ -92,7 +88,6 @@ def body(ftc, org_id, columns):
         ["GB-HESA-9901", "GB-UKPRN-19900001", "XI-ROR-099wessex"],
         ["GB-GOR-PB9904", "GB-GOR-OT9903"],
         ["GB-NHS-R99", "GB-HESA-9903"],
-        ["GB-GOR-D9905", "XI-ROR-099locks"],
     ],
 )
 def test_a_public_body_is_one_with_its_other_records(store, ids):
@@ -141,11 +136,6 @@ def test_every_body_has_a_country_and_a_region_where_one_is_known(store, org_id,
 def test_a_closed_body_has_its_last_successor_and_a_live_or_split_one_has_none(store):
     successors = store.column("SELECT successor_id FROM body WHERE name ^@ 'Old Hall' ORDER BY id")
     assert successors == ["GB-CHC-9000005", "GB-CHC-9000005", None, None]
-
-
-def test_a_closed_department_keeps_its_name_and_successor_when_ror_lists_it_too(store):
-    assert matched(store, "Locks & Weirs Office") == "GB-GOR-D9905"
-    assert body(store, "GB-GOR-D9905", "successor_id") == "GB-GOR-D9902"
 
 
 def test_chosen_columns_are_given_for_any_id_of_a_body(store):

@@ -1,7 +1,7 @@
 """The one matcher: a name in, the bodies that it may be out, each with a probability and a reason."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from enum import StrEnum
@@ -143,6 +143,13 @@ class Matcher:
         as_typed = self.body(typed.strip()) if _MAY_BE_AN_ID.fullmatch(typed.strip()) else None
         bodies = [as_typed] if as_typed else filter(None, map(self.body, possible_ids(typed)))
         return list({body.id: body for body in bodies}.values())
+
+    def renamings(self, texts: Collection[str]) -> dict[str, list[str]]:
+        """For each of these normalised names, the ISO days on which any body took it or gave it up."""
+        days: dict[str, list[str]] = {}
+        for _, entry in self._index.filed_under(list(texts)):
+            days.setdefault(entry.text, []).append(entry.renamed)
+        return days
 
     def _match_batch(self, queries: Sequence[Query], limit: int, look_up_ids: bool) -> list[Answer]:
         settled = [(look_up_ids and self._by_id(query, limit)) or _refused(query) for query in queries]

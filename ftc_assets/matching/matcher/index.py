@@ -162,11 +162,15 @@ class NameIndex:
     def with_ids(self, record_ids: Sequence[str]) -> dict[int, Entry]:
         """Every name of these records, by its row. A record's main name comes first."""
         wanted = set(map(str.upper, record_ids))
-        starts, counts = self._ranges(np.unique(whole_keys(list(map(id_label, wanted)))))
+        found = self.filed_under(list(map(id_label, wanted)))
+        return {row: entry for row, entry in found if entry.record_id.upper() in wanted}
+
+    def filed_under(self, labels: Sequence[str]) -> Iterator[tuple[int, Entry]]:
+        """The row and entry of at least every name that has one of these as its whole text, or as a label."""
+        starts, counts = self._ranges(np.unique(whole_keys(labels)))
         rows, places = np.unique(rows_of(self._gather(starts, counts)), return_inverse=True)
         standing = rows[np.bincount(places, np.resize(self.signs, counts.size).repeat(counts.ravel())) > 0]
-        found = zip(standing.tolist(), self._read(standing), strict=True)
-        return {row: entry for row, entry in found if entry.record_id.upper() in wanted}
+        return zip(standing.tolist(), self._read(standing), strict=True)
 
     def search(self, searches: Sequence[Search]) -> list[Found]:
         """For each search, the entries that share most with it, each with its share of the best tally."""

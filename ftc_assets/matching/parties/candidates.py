@@ -12,12 +12,11 @@ from duckdb import DuckDBPyConnection
 
 from ftc_assets.matching.matcher.answers import CANDIDATES_SHOWN, Answer, Matcher, MatchStatus
 from ftc_assets.matching.matcher.evidence import Footprint
-from ftc_assets.matching.matcher.index import NameIndex
 from ftc_assets.matching.matcher.spellings import links
 from ftc_assets.matching.parties.clusters import save_clusters
 from ftc_assets.matching.parties.handovers import with_handovers
 from ftc_assets.matching.rows import Row, answer_rows, evidence_for, stated_ids
-from ftc_assets.matching.stored import INDEX_STEP, failed_registers, index_segments, open_matcher
+from ftc_assets.matching.stored import INDEX_STEP, failed_registers, open_matcher
 from ftc_assets.pipeline.code import code_version
 from ftc_assets.pipeline.cores import on_every_core
 from ftc_assets.pipeline.revision import TOUCHED, Revision
@@ -78,7 +77,7 @@ def build_candidates(run: Run) -> Draft | None:
             asked = _within_reach(revision, matcher, database)
     facts = {"judge": state["judge"], "fresh": run.options.fresh, "names_changed": state != last}
     in_doubt = database.sql(_IN_DOUBT.format(asked=asked), params=facts).to_arrow_table()
-    searched = _answer_all(matcher, in_doubt, database, run)
+    searched = _answer_all(matcher, in_doubt, database, run.scratch)
     if revision.is_partial:
         revision.touch("SELECT party FROM answered")
     revision.save(PARTY_CANDIDATE, _FOUND.format(touched=revision.among("party")))
@@ -95,18 +94,17 @@ def _within_reach(revision: Revision, matcher: Matcher | None, database: DuckDBP
     return revision.among("party", "FROM within_reach")
 
 
-def _answer_all(matcher: Matcher | None, parties: pa.Table, database: DuckDBPyConnection, run: Run) -> int:
+def _answer_all(matcher: Matcher | None, parties: pa.Table, database: DuckDBPyConnection, folder: Path) -> int:
     """Makes the view `answered`, on all cores if there is enough to do. Returns the number of parties in it."""
     count = len(parties) and max(len(parties) // _PARTIES_IN_A_SHARE, 1)
-    files = [run.scratch / f"answers-{number}.parquet" for number in range(count)]
+    files = [folder / f"answers-{number}.parquet" for number in range(count)]
     shares = [(parties.take(np.arange(number, len(parties), count)), file) for number, file in enumerate(files)]
-    answer = partial(_answer, matcher, index_segments(run.store, run.manifest))
-    searched = sum(on_every_core(answer, shares, "matching names"))
+    searched = sum(on_every_core(partial(_answer, matcher), shares, "matching names"))
     database.execute(f"CREATE TEMP VIEW answered AS {parquet_rows(PARTY_CANDIDATE, files)}")
     return searched
 
 
-def _answer(matcher: Matcher | None, segments: list[Path], share: tuple[pa.Table, Path]) -> int:
+def _answer(matcher: Matcher | None, share: tuple[pa.Table, Path]) -> int:
     """Writes the candidates of those parties whose evidence has changed, and returns how many parties that is."""
     parties, target = share
     searched = 0
@@ -119,8 +117,7 @@ def _answer(matcher: Matcher | None, segments: list[Path], share: tuple[pa.Table
                 for party, question in asked
                 if party["evidence"] != (found := evidence.get(question, _NO_FOOTPRINT)).digest.hex()
             ]
-            answers = _ask(matcher, segments, [question for _, question in pending]) if matcher else {}
-            writer.write_table(pa.Table.from_pylist(list(_candidates(answers, pending)), PARTY_CANDIDATE.arrow))
+            writer.write_table(pa.Table.from_pylist(list(_candidates(matcher, pending)), PARTY_CANDIDATE.arrow))
             searched += len(pending)
     return searched
 
@@ -131,14 +128,11 @@ def _question(party: dict[str, Any]) -> Row:
     )
 
 
-def _ask(matcher: Matcher, segments: list[Path], rows: list[Row]) -> dict[Row, Answer]:
-    # A bare number in a ledger is the payer's own code for the supplier.
-    answers = answer_rows(matcher, rows, CANDIDATES_SHOWN, look_up_ids=False)
-    return with_handovers(matcher, NameIndex(*segments), answers)
-
-
-def _candidates(answers: dict[Row, Answer], asked: Sequence[tuple[dict[str, Any], Row]]) -> Iterator[dict[str, Any]]:
+def _candidates(matcher: Matcher | None, asked: Sequence[tuple[dict[str, Any], Row]]) -> Iterator[dict[str, Any]]:
     """A party's first row has the reason for the whole answer, even when there is no candidate or only weak ones."""
+    # A bare number in a ledger is the payer's own code for the supplier.
+    answers = answer_rows(matcher, [row for _, row in asked], CANDIDATES_SHOWN, look_up_ids=False) if matcher else {}
+    answers = with_handovers(matcher, answers) if matcher else answers
     for party, question in asked:
         answer = answers.get(question) or Answer(refusal="No register has been loaded to match against.")
         fields = ("id", "name", "type", "postcode", "score", "reason")

@@ -2,26 +2,20 @@
 
 from dataclasses import replace
 
-from ftc_assets.matching.matcher.answers import CANDIDATES_SHOWN, REVIEW_FROM, Answer, Matcher, MatchStatus, Query
-from ftc_assets.matching.matcher.candidates import searches_for
-from ftc_assets.matching.matcher.index import NameIndex
-from ftc_assets.matching.matcher.readings import readings
+from ftc_assets.matching.matcher.answers import CANDIDATES_SHOWN, REVIEW_FROM, Answer, Matcher, MatchStatus
+from ftc_assets.matching.matcher.names import normalise
 from ftc_assets.matching.rows import Row, answer_rows
 from ftc_assets.schema.bodies import PUBLIC_KINDS
 
 
-def with_handovers(matcher: Matcher, index: NameIndex, answers: dict[Row, Answer]) -> dict[Row, Answer]:
+def with_handovers(matcher: Matcher, answers: dict[Row, Answer]) -> dict[Row, Answer]:
     """The answers, with the score shared wherever another body would be the answer for the party's first day."""
-    searches = [
-        (row, search)
-        for row, answer in answers.items()
-        if row.day and _may_be_shared(answer)
-        for search in searches_for(Query(row.name, row.postcode), readings(row.name)[:1])
-    ]
+    texts = {row: normalise(row.name)[0] for row, answer in answers.items() if row.day and _may_be_shared(answer)}
+    renamings = matcher.renamings(set(texts.values()))
     at_first = {
         row: row._replace(last_day=None)
-        for (row, search), found in zip(searches, index.search([search for _, search in searches]), strict=True)
-        if any(entry.text == search.text and str(row.day) < entry.renamed <= str(row.last_day) for entry, _ in found)
+        for row, text in texts.items()
+        if any(str(row.day) < day <= str(row.last_day) for day in renamings.get(text, ()))
     }
     earlier = answer_rows(matcher, at_first.values(), CANDIDATES_SHOWN, look_up_ids=False)
     return answers | {row: _shared(answers[row], earlier[first]) for row, first in at_first.items()}
