@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import dagster as dg
+from dagster._core.execution.retries import RetryMode
 
 from ftc_assets import clock
 from ftc_assets.errors import FtcError, MissingExtraError
@@ -110,12 +111,12 @@ def celery_options(settings: Settings) -> dict[str, Any]:
     }
 
 
-def _on_workers(context: dg.InitExecutorContext) -> dg.Executor:
+def _on_workers(_: dg.InitExecutorContext) -> dg.Executor:
     try:
-        from dagster_celery import celery_executor
+        from ftc_assets.orchestration.celery_executor import CeleryExecutor
     except ImportError:
         raise MissingExtraError("FTC_CELERY_BROKER", "celery") from None
-    return _create(celery_executor, context, celery_options(Settings.load()))
+    return CeleryExecutor(RetryMode.ENABLED, **celery_options(Settings.load()))  # type: ignore[no-untyped-call]
 
 
 def _in_processes(context: dg.InitExecutorContext) -> dg.Executor:

@@ -20,7 +20,7 @@ from ftc_assets.pipeline.attempt import rebuild
 from ftc_assets.settings import Settings
 from ftc_assets_tests.support.charities import URL, charities, offer
 from ftc_assets_tests.support.dagster_ui import DagsterUi, LaunchError, name_of
-from ftc_assets_tests.support.servers import address
+from ftc_assets_tests.support.servers import celery_broker
 
 pytestmark = pytest.mark.slow
 
@@ -41,10 +41,8 @@ def executor(request):
 def open_ui(executor, ftc, tmp_path, monkeypatch):
     """Workers read `.env` afresh for each step, which lets a story change a setting."""
     monkeypatch.setitem(Settings.model_config, "env_file", ".env")
-    if executor == "celery":
-        ftc.env["FTC_CELERY_BROKER"] = f"{address('REDIS')}/7"
 
-    def opened(module):
+    def opened(module, pool="solo"):
         for declared in (catalogue.SOURCES, catalogue.TABLES, lineage.STEPS, lineage.PARENTS):
             exits.enter_context(mock.patch.dict(declared))
         forget(module)
@@ -54,12 +52,14 @@ def open_ui(executor, ftc, tmp_path, monkeypatch):
         exits.callback(forkserver._forkserver._stop)
         ui = exits.enter_context(DagsterUi(ftc, tmp_path / "dagster-home", module, executor))
         if executor == "celery":
-            arguments = ["--app", "ftc_assets.orchestration.worker", "worker", "--pool", "solo"]
+            arguments = ["--app", "ftc_assets.orchestration.worker", "worker", "--pool", pool, "--concurrency", "1"]
             worker = exits.enter_context(ftc.spawn(*arguments, module="celery", stdout=subprocess.DEVNULL))
-            exits.callback(worker.kill)
+            exits.callback(worker.terminate)
         return ui
 
     with ExitStack() as exits:
+        if executor == "celery":
+            ftc.env["FTC_CELERY_BROKER"] = exits.enter_context(celery_broker())
         yield opened
 
 
@@ -94,6 +94,15 @@ def test_the_whole_graph_works_beside_another_project(open_ui, executor, ftc, pu
     the_shared_tables_are_asked_for(ui)
     assert SIGN_OF.get(executor, "") in a_new_setting_rebuilds_nothing(ui, ftc).log
     assert ui.instance.get_run_by_id(theirs.run_id).status == dg.DagsterRunStatus.STARTED
+
+
+@pytest.mark.parametrize("executor", ["multiprocess", "celery"])
+def test_a_step_whose_process_dies_is_red_and_the_run_goes_on(open_ui):
+    ui = open_ui(SMALL_GRAPH, pool="prefork")
+    run = ui.launch("shared/crashing", "shared/survivor")
+    assert not run.succeeded
+    assert set(run.failed) == ui.red() == {"shared/crashing"}
+    assert set(run.built) == {"shared/survivor"}
 
 
 def with_settings_of(ftc):

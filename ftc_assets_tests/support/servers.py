@@ -7,6 +7,7 @@ from uuid import uuid4
 import psycopg
 import pyarrow as pa
 import pytest
+import redis
 import requests
 from pymongo import MongoClient
 
@@ -40,6 +41,17 @@ def postgres_database():
         connection.execute(f"CREATE DATABASE {name}")
         yield f"{url.rpartition('/')[0]}/{name}"
         connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+@contextmanager
+def celery_broker():
+    """An empty Redis database, so that no other test's worker takes these tasks. Those from 10 up are lent."""
+    with redis.Redis.from_url(url := address("REDIS")) as leases:
+        number = next(number for number in range(10, 16) if leases.set(f"lease-{number}", 1, nx=True, ex=900))
+        with redis.Redis.from_url(broker := f"{url}/{number}") as database:
+            database.flushdb()
+        yield broker
+        leases.delete(f"lease-{number}")
 
 
 @contextmanager

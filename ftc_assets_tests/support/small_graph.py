@@ -3,6 +3,7 @@
 Importing it adds the invented sources to the catalogue, so a test that does so must take them out again.
 """
 
+import os
 from dataclasses import replace
 
 import dagster as dg
@@ -51,7 +52,10 @@ GIANT = replace(CLUBS, name="giant", large=True)
 LISTING = sdk.Step("shared/names", "", list_names, "tests", reads=(VERSIONS, sdk.ORGANISATION), writes=(NAMES,))
 UNDECLARED = replace(LISTING, name="shared/undeclared", writes=())
 UNLISTED = replace(LISTING, name="shared/unlisted", reads=(VERSIONS,))
-INVENTED = [*source_steps(CLUBS), source_steps(GIANT)[0], LISTING, UNDECLARED, UNLISTED]
+NEVER_WRITTEN = replace(NAMES, name="never_written", internal=True)
+CRASHING = sdk.Step("shared/crashing", "", lambda _: os._exit(1), "tests", writes=(NEVER_WRITTEN,))
+SURVIVOR = sdk.Step("shared/survivor", "", lambda _: sdk.Draft("built"), "tests", reads=(NEVER_WRITTEN,))
+INVENTED = [*source_steps(CLUBS), source_steps(GIANT)[0], LISTING, UNDECLARED, UNLISTED, CRASHING, SURVIVOR]
 STEPS = in_order([*catalogue.STEPS, *INVENTED])[len(catalogue.STEPS) :]
 
 catalogue.SOURCES |= {source.name: source for source in (CLUBS, GIANT)}
