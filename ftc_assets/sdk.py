@@ -4,7 +4,6 @@ Each is imported when it is first used, so that declaring a table does not load 
 """
 
 import ast
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -68,4 +67,5 @@ if not TYPE_CHECKING:
     def __getattr__(name: str) -> object:
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module(_HOMES[name]), name)
+        # Unlike `import_module`, this also loads a name that is a submodule.
+        return getattr(__import__(_HOMES[name], fromlist=[name]), name)

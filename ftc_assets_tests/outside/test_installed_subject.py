@@ -137,6 +137,10 @@ def test_a_section_whose_query_fails_is_named(ftc, publishers, installed):
     assert "The query of the section 'berths' failed" in output(ftc, "show", org_id, code=1)
 
 
+def test_a_public_module_can_be_the_first_name_that_is_used():
+    subprocess.run([sys.executable, "-c", "from ftc_assets.sdk import values"], check=True)
+
+
 def test_every_public_name_gives_our_own_thing_of_that_name():
     classes = [one for name in sdk.__all__ if isinstance(one := getattr(sdk, name), type)]
     assert [one for one in classes if not one.__module__.startswith("ftc_assets.")] == []
