@@ -14,6 +14,7 @@ from pydantic import ValidationError
 from starlette.exceptions import HTTPException
 
 from ftc_assets.errors import SEE_DOCTOR, DamageError, FtcError, StoreError, UnknownIdError
+from ftc_assets.queries.unloaded import unknown_id
 from ftc_assets.storage.flaws import is_from_a_parquet_reader
 from ftc_assets.web.parameters import Current
 from ftc_assets.web.rendering import Json, render
@@ -37,6 +38,9 @@ def explain_faults(app: FastAPI) -> None:
 
     @app.exception_handler(FtcError)
     def failed(request: Request, error: FtcError) -> Response:
+        typed = request.path_params.get("org_id") or request.query_params.get("body")
+        if typed and isinstance(error, UnknownIdError):
+            error = unknown_id(str(error), typed, request.app.state.editions.current.manifest)
         return _fault(request, _STATUSES.get(type(error), HTTPStatus.BAD_REQUEST), str(error))
 
     @app.exception_handler(duckdb.OutOfMemoryException)

@@ -135,6 +135,12 @@ def test_an_unknown_filter_value_is_refused(store, option, value, hint):
     assert (result.exit_code, hint in result.stderr) == (1, True)
 
 
+@pytest.mark.parametrize("address", ["/orgid/{}", "/api/v1/organisations/{}", "/api/v1/payments?body={}"])
+def test_the_site_answers_an_unknown_id_with_the_registers_that_are_not_loaded(store, address):
+    reply = Site(store).get(address.format("GB-SC-SC990099"))
+    assert (reply.status_code, "not loaded" in reply.text) == (404, True)
+
+
 def test_an_answer_names_a_register_that_failed_or_was_wanted(ftc):
     publish(ftc, RECORDS)
     assert not ftc("search", "fenby").stderr
