@@ -164,8 +164,9 @@ def require_fit(table: Table, run: Run) -> None:
         return
     with engine(bulk.MEMORY_LIMIT, run.scratch) as database:
         stored, declared = database.sql(f"FROM {parquet_scan(files, 'union_by_name')}"), parquet_rows(table, [])
+        stored_types = dict(zip(stored.columns, stored.types, strict=True))
         for name, kind in zip(table.names, database.sql(declared).types, strict=True):
-            if (was := dict(zip(stored.columns, stored.types, strict=True)).get(name, kind)) != kind:
+            if (was := stored_types.get(name, kind)) != kind:
                 raise FtcError(
                     f"{table.name} keeps rows whose {name} is {was}, not {kind}. Give the column a new name."
                 )

@@ -73,7 +73,7 @@ def load_newest(source: Source, run: Run) -> Draft | None:
     if news := _news(source, run, last):
         snapshot, selection = news
         if source.tables[0].accumulates_by and _load_replaced_files(source, run, snapshot):
-            return _load(source, run, snapshot, selection)
+            may_reuse = False
         if loaded and may_reuse and selection.content == last.selection.content:
             return _confirmation(source, run, loaded, snapshot, selection)
         return _load(source, run, snapshot, selection)

@@ -10,12 +10,12 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from duckdb import DuckDBPyConnection
 
-from ftc_assets.matching.matcher.answers import CANDIDATES_SHOWN, Answer, Matcher, MatchStatus
+from ftc_assets.matching.matcher.answers import Answer, Matcher, MatchStatus
 from ftc_assets.matching.matcher.evidence import Footprint
 from ftc_assets.matching.matcher.spellings import links
 from ftc_assets.matching.parties.clusters import save_clusters
-from ftc_assets.matching.parties.handovers import with_handovers
-from ftc_assets.matching.rows import Row, answer_rows, evidence_for, stated_ids
+from ftc_assets.matching.parties.handovers import answer_parties
+from ftc_assets.matching.rows import Row, evidence_for, stated_ids
 from ftc_assets.matching.stored import INDEX_STEP, failed_registers, open_matcher
 from ftc_assets.pipeline.code import code_version
 from ftc_assets.pipeline.cores import on_every_core
@@ -130,9 +130,7 @@ def _question(party: dict[str, Any]) -> Row:
 
 def _candidates(matcher: Matcher | None, asked: Sequence[tuple[dict[str, Any], Row]]) -> Iterator[dict[str, Any]]:
     """A party's first row has the reason for the whole answer, even when there is no candidate or only weak ones."""
-    # A bare number in a ledger is the payer's own code for the supplier.
-    answers = answer_rows(matcher, [row for _, row in asked], CANDIDATES_SHOWN, look_up_ids=False) if matcher else {}
-    answers = with_handovers(matcher, answers) if matcher else answers
+    answers = answer_parties(matcher, [row for _, row in asked]) if matcher else {}
     for party, question in asked:
         answer = answers.get(question) or Answer(refusal="No register has been loaded to match against.")
         fields = ("id", "name", "type", "postcode", "score", "reason")

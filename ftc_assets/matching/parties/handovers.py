@@ -1,6 +1,8 @@
 """Names that passed from one body to another while they were being paid. A party has one answer for all its rows."""
 
+from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 
 from ftc_assets.matching.matcher.answers import CANDIDATES_SHOWN, REVIEW_FROM, Answer, Matcher, MatchStatus
 from ftc_assets.matching.matcher.names import normalise
@@ -8,8 +10,11 @@ from ftc_assets.matching.rows import Row, answer_rows
 from ftc_assets.schema.bodies import PUBLIC_KINDS
 
 
-def with_handovers(matcher: Matcher, answers: dict[Row, Answer]) -> dict[Row, Answer]:
-    """The answers, with the score shared wherever another body would be the answer for the party's first day."""
+def answer_parties(matcher: Matcher, rows: Iterable[Row]) -> dict[Row, Answer]:
+    """The score is shared wherever another body would be the answer for the party's first day."""
+    # A bare number in a ledger is the payer's own code for the supplier.
+    ask = partial(answer_rows, matcher, limit=CANDIDATES_SHOWN, look_up_ids=False)
+    answers = ask(rows)
     texts = {row: normalise(row.name)[0] for row, answer in answers.items() if row.day and _may_be_shared(answer)}
     renamings = matcher.renamings(set(texts.values()))
     at_first = {
@@ -17,7 +22,7 @@ def with_handovers(matcher: Matcher, answers: dict[Row, Answer]) -> dict[Row, An
         for row, text in texts.items()
         if any(str(row.day) < day <= str(row.last_day) for day in renamings.get(text, ()))
     }
-    earlier = answer_rows(matcher, at_first.values(), CANDIDATES_SHOWN, look_up_ids=False)
+    earlier = ask(at_first.values())
     return answers | {row: _shared(answers[row], earlier[first]) for row, first in at_first.items()}
 
 
